@@ -1,0 +1,53 @@
+"""Compiles the hot modules with mypyc. With no C compiler, or TDS_PURE=1, they run as Python."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+HOT = [
+    "trees",
+    "conversion/converter",
+    "conversion/heads",
+    "conversion/junctions",
+    "conversion/packing",
+    "conversion/parts",
+    "conversion/phrases",
+    "conversion/words",
+]
+
+
+def extensions() -> list[Extension]:
+    # An editable install stays Python, so that an edit takes effect.
+    if os.environ.get("TDS_PURE") == "1" or "editable_wheel" in sys.argv:
+        return []
+    from mypyc.build import mypycify
+
+    with tempfile.TemporaryDirectory() as folder:
+        # mypyc checks whatever the package's __init__ imports, and NumPy is not here yet.
+        copy = shutil.copytree("shared/tds", Path(folder, "tds"))
+        (copy / "__init__.py").write_text("")
+        files = [str(copy / f"{name}.py") for name in HOT]
+        flags = ["--config-file=", f"--cache-dir={folder}/cache"]
+        return list(mypycify(flags + files, group_name="tds.compiled", debug_level="0"))
+
+
+class AllOrNothing(build_ext):
+    """The compiled modules need each other, so one failure drops them all."""
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except (CCompilerError, ExecError, PlatformError, OSError) as error:
+            print(f"tds: not compiled, so conversion is slower: {error}", file=sys.stderr)
+            for extension in self.extensions:
+                Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
+            self.extensions = []
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})

@@ -1,0 +1,1 @@
+"""From Penn trees to TDS. Conversion is total, and does each distinct phrase of a forest once."""

@@ -1,0 +1,131 @@
+"""The rules for a phrase that is no junction. Each takes children and leaves them unchanged."""
+
+from typing import Final
+
+from ..trees import Node
+from .heads import head_child
+from .parts import Part, headed, over, set_content, take_block
+from .words import (
+    ADVERBS,
+    AUXILIARY_TAGS,
+    CONTENT_WHEN_ALONE,
+    NOUN,
+    PROPER_NOUNS,
+    VERBS,
+    labels,
+)
+
+_NAME_PHRASES: Final = labels("NP NML NX NAC ADJP")
+_NEGATIONS: Final = labels("not n't n’t")
+_ADJECTIVES: Final = labels("JJ ADJP")
+
+
+def lone_word(label: str, child: Part) -> Part:
+    """A phrase of one child. In (NP (DT that)) the word has content; (NP (CD two)) is a noun."""
+    part = take_block(over(label, [child]), child)
+    if child.children:
+        return part
+    if child.head is None and label in CONTENT_WHEN_ALONE:
+        if child.label in CONTENT_WHEN_ALONE[label]:
+            part.functional = []
+            set_content(part, child.functional)
+    elif label == "NP" and child.label == "CD":
+        part.original = NOUN
+    return part
+
+
+def dissolve_small_clause(label: str, children: list[Part]) -> list[Part]:
+    """(VP (VBD saw) (S (NP him) (VP go))) is read as (VP (VBD saw) (NP him) (VP go))."""
+    if label != "VP" or children[1].label != "S":
+        return children
+    inner = children[1].children
+    if len([child for child in inner if child.label == "NP" or child.label == "VP"]) < 2:
+        return children
+    return children[:1] + inner + children[2:]
+
+
+def is_name(label: str, children: list[Part]) -> bool:
+    """Whether a phrase holds only proper nouns and functional words: "the New York Times"."""
+    for child in children:
+        if not child.nameable:
+            return False
+    return label in _NAME_PHRASES and any(child.head is not None for child in children)
+
+
+def name(label: str, children: list[Part]) -> Part:
+    """One block with all the content words of the children."""
+    part = over(label, children)
+    content: list[Node] = []
+    part.functional, part.punctuation = [], []
+    for child in children:
+        content.extend(child.content)
+        part.functional.extend(child.functional)
+        part.punctuation.extend(child.punctuation)
+    part.nameable = True
+    return set_content(part, content)
+
+
+def join_names(children: list[Part]) -> list[Part]:
+    """In "president Barack Obama" the run of proper nouns is one child."""
+    joined: list[Part] = []
+    start = 0
+    while start < len(children):
+        end = start + 1
+        if _is_proper(children[start]):
+            while end < len(children) and _is_proper(children[end]):
+                end += 1
+        run = children[start] if end - start == 1 else name("NNP", children[start:end])
+        joined.append(run)
+        start = end
+    return joined
+
+
+def _is_proper(child: Part) -> bool:
+    return child.nameable and child.head is not None and child.label in PROPER_NOUNS
+
+
+def join_adverbs(children: list[Part]) -> list[Part]:
+    """In "a very old song" the bare adverb depends on the adjective after it."""
+    joined: list[Part] = []
+    for child in children:
+        if joined and is_adjective(child) and _modifies(joined[-1]):
+            joined.append(headed(child.label, [joined.pop(), child], 1))
+        else:
+            joined.append(child)
+    return joined
+
+
+def is_adjective(child: Part) -> bool:
+    """Whether an adverb just before this child would depend on it."""
+    return child.head is not None and child.label in _ADJECTIVES and len(child.children) <= 1
+
+
+def _modifies(child: Part) -> bool:
+    if child.label == "ADVP" and len(child.children) == 1:
+        child = child.children[0]
+    return child.label in ADVERBS and child.head is not None and child.word not in _NEGATIONS
+
+
+def _verb_after_auxiliary(children: list[Part], head: int) -> int:
+    """In "has often sung" the place of the VP that takes over as head; else -1."""
+    if children[head].label not in VERBS or children[head].word not in AUXILIARY_TAGS:
+        return -1
+    for index in range(head + 1, len(children)):
+        label = children[index].label
+        if label == "VP":
+            return index if children[index].head is not None else -1
+        if label != "ADVP" and label not in ADVERBS:
+            break
+    return -1
+
+
+def plain_phrase(label: str, children: list[Part]) -> Part:
+    """The head child's block, which the other children join or depend on."""
+    head = head_child(label, children)
+    verb = _verb_after_auxiliary(children, head)
+    if verb < 0:
+        return headed(label, children, head)
+    word = children[head]
+    auxiliary = Part(word.label, word.children, word.start, word.end)
+    auxiliary.functional = word.content + word.functional
+    return headed(label, [*children[:head], auxiliary, *children[head + 1 :]], verb)

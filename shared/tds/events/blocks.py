@@ -1,0 +1,212 @@
+"""The events of a TDS: arcs between blocks, the words that blocks own, and wider contexts."""
+
+import numpy as np
+
+from ..arrays import Ints, Uses, combine, distinct, owners, previous, ranges
+from ..conversion.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION
+from .columns import Events
+from .view import View, bucket
+
+CONJUNCT, LEFT, INSIDE, RIGHT, ROOT = range(5)
+SIDES = ["conjunct", "left", "inside", "right", "root"]
+_ROLES = ["content", "functional", "punctuation", "conjunction"]
+
+
+def _own_extent(view: View) -> tuple[Ints, Ints]:
+    """Each block's first and last own word. A junction's conjuncts count as its own."""
+    tables, links = view.tables, view.tables.block_links
+    first, last = (edge.take(tables.block_core) for edge in view.core_extent)
+    junctions = np.flatnonzero(tables.block_conjuncts)
+    opening, closing = links.child[links.first[junctions]], view.last_conjunct[junctions]
+    first[junctions] = np.minimum(first[junctions], tables.block_start[opening])
+    end = tables.block_start[closing] + tables.block_length[closing] - 1
+    last[junctions] = np.maximum(last[junctions], end)
+    return first, last
+
+
+def _sides(view: View, first: Ints, last: Ints) -> Ints:
+    """For each link, where the child stands."""
+    tables, links = view.tables, view.tables.block_links
+    start = tables.block_start.take(links.child)
+    sides = LEFT + (start > first.take(links.parent)) + (start > last.take(links.parent)).astype(int)
+    place = np.arange(len(start)) - links.first.take(links.parent)
+    sides[place < tables.block_conjuncts.take(links.parent)] = CONJUNCT
+    return sides
+
+
+def _with_roots(view: View) -> Uses:
+    """The blocks of each candidate, and one more row for each candidate, which owns its root."""
+    uses = view.tables.block_uses
+    each = np.arange(uses.candidates)
+    candidate, row = np.append(uses.candidate, each), np.append(uses.row, uses.rows + each)
+    return Uses(candidate, row, uses.candidates, uses.rows + uses.candidates)
+
+
+def arcs(view: View) -> Events:
+    """The root, each dependent and each conjunct (`dep`), after its left sibling (`sib`) under
+    its governor (`gov`); and a stop, which has no `dep`, for each side that can have any.
+
+    `lex` lends the governor's word: a junction's nearest conjunct, or the conjunct before.
+    """
+    tables, links = view.tables, view.tables.block_links
+    first, last = _own_extent(view)
+    sides = _sides(view, first, last)
+    groups = 4 * links.parent + sides
+    possible = np.ones((len(first), 4), bool)
+    possible[:, CONJUNCT] = tables.block_conjuncts > 0
+    possible[:, INSIDE] = last > first
+    stops = np.flatnonzero(possible)
+    final = np.full(possible.size, -1)
+    ends = np.flatnonzero(np.diff(groups, append=-1))
+    final[groups[ends]] = links.child[ends]
+    none = np.full(tables.candidates, -1)
+
+    gov = np.concatenate([links.parent, stops >> 2, none])
+    dep = np.concatenate([links.child, np.full(len(stops), -1), tables.candidate_block])
+    sib = np.concatenate([previous(links.child, groups), final.take(stops), none])
+    side = np.concatenate([sides, stops & 3, np.full(len(none), ROOT)])
+    owner = np.concatenate([gov[: len(gov) - len(none)], len(first) + np.arange(len(none))])
+    lex = np.where(side == RIGHT, np.append(view.last_conjunct, -1).take(gov), gov)
+    lex = np.where(side == CONJUNCT, sib, lex)
+    head = np.append(tables.node_start.take(tables.block_head), 0)
+
+    def distance(at: Ints) -> Ints:
+        apart = bucket(head[dep[at]] - head[lex[at]])
+        return np.where((dep[at] < 0) | (lex[at] < 0), 0, apart)
+
+    return Events(
+        _with_roots(view),
+        owner,
+        combine(view.face.take(gov), view.face.take(dep), view.face.take(sib), side),
+        lambda at: head[np.where(dep[at] < 0, gov[at], dep[at])],
+        {name: (view.blocks, rows) for name, rows in
+         {"gov": gov, "dep": dep, "sib": sib, "lex": lex}.items()},
+        {
+            "side": lambda at: view.symbols(SIDES).take(side[at]),
+            "distance": distance,
+            "attached": lambda at: side[at] != CONJUNCT,
+            "conjoined": lambda at: side[at] == CONJUNCT,
+            "present": lambda at: dep[at] >= 0,
+            "stop": lambda at: dep[at] < 0,
+            "dependent": lambda at: (dep[at] >= 0) & (side[at] != CONJUNCT),
+            "filled": lambda at: (dep[at] >= 0) & ((side[at] != CONJUNCT) | (sib[at] >= 0)),
+        },
+    )  # fmt: skip
+
+
+def members(view: View) -> Events:
+    """For each role, a block's words of that role in order (`next` after `last`), then a stop.
+
+    The head word and the first functional word are left out, as the block's arc has them.
+    """
+    tables = view.tables
+    faces, face_of = distinct(view.face[:-1])
+    cores = tables.block_core[faces]
+    member = ranges(tables.core_first[cores], tables.core_size[cores])
+    face, role = owners(tables.core_size[cores]), tables.core_roles[member]
+    word, groups = view.member_position[member], 4 * face + role
+    before = previous(word, groups)
+    ends = np.flatnonzero(np.diff(groups, append=-1))
+    final = np.full(4 * len(faces), -1)
+    final[groups[ends]] = word[ends]
+
+    # A name is spelled out from its head, which is its last word, leftwards.
+    after = previous(word[::-1], groups[::-1])[::-1]
+    before = np.where(role == CONTENT, after, before)
+    opens = np.flatnonzero((np.diff(groups, prepend=-1) != 0) & (role == CONTENT))
+    final[groups[opens]] = word[opens]
+    spelled = np.flatnonzero((before >= 0) | (role == PUNCTUATION) | (role == CONJUNCTION))
+    stopped = (final >= 0).reshape(-1, 4)
+    stopped[:, PUNCTUATION] = True
+    stopped[:, CONJUNCTION] = tables.block_conjuncts[faces] > 0
+    stops = np.flatnonzero(stopped)
+
+    owner = np.append(face[spelled], stops >> 2)
+    role = np.append(role[spelled], stops & 3)
+    following = np.append(word[spelled], np.full(len(stops), -1))
+    uses = tables.block_uses
+    return Events(
+        Uses(uses.candidate, face_of.take(uses.row), uses.candidates, len(faces)),
+        owner,
+        None,
+        lambda at: tables.node_start[tables.block_head[faces[owner[at]]]],
+        {
+            "block": (view.blocks, faces[owner]),
+            "next": (view.words, following),
+            "last": (view.words, np.append(before[spelled], final[stops])),
+        },
+        {
+            "role": lambda at: view.symbols(_ROLES).take(role[at]),
+            "content": lambda at: role[at] == CONTENT,
+            "conjunction": lambda at: role[at] == CONJUNCTION,
+            "grammatical": lambda at: (role[at] == FUNCTIONAL) | (role[at] == PUNCTUATION),
+        },
+    )
+
+
+def lineages(view: View) -> Events:
+    """Each right dependent or conjunct (`dep`) with its governor and grandparent (`top`)."""
+    tables, links = view.tables, view.tables.block_links
+    sides = _sides(view, *_own_extent(view))
+    lower = np.flatnonzero((sides == RIGHT) | (sides == CONJUNCT))
+    arity = np.bincount(links.parent[lower], minlength=len(tables.block_core))
+    sizes = arity.take(links.child)
+    below = lower.take(ranges((np.cumsum(arity) - arity).take(links.child), sizes))
+    above = owners(sizes)
+    top, gov, dep = links.parent.take(above), links.parent.take(below), links.child.take(below)
+    upper, side = sides.take(above), sides.take(below)
+    return Events(
+        tables.block_uses,
+        top,
+        combine(view.face.take(top), view.face.take(gov), view.face.take(dep), 4 * upper + side),
+        lambda at: tables.node_start[tables.block_head[dep[at]]],
+        {"top": (view.blocks, top), "gov": (view.blocks, gov), "dep": (view.blocks, dep)},
+        {
+            "upper": lambda at: view.symbols(SIDES).take(upper[at]),
+            "side": lambda at: view.symbols(SIDES).take(side[at]),
+        },
+    )
+
+
+def conjunct_pairs(view: View) -> Events:
+    """Each conjunct (`second`) with the one before it (`first`), and how alike they are."""
+    tables, links = view.tables, view.tables.block_links
+    junctions = np.flatnonzero(tables.block_conjuncts > 1)
+    sizes = tables.block_conjuncts[junctions] - 1
+    link = ranges(links.first[junctions] + 1, sizes)
+    junction, first, second = links.parent[link], links.child[link - 1], links.child[link]
+    length = tables.block_length
+
+    def same(name: str, at: Ints) -> Ints:
+        return (view.blocks[name][first[at]] == view.blocks[name][second[at]]).astype(np.int64)
+
+    def growth(at: Ints) -> Ints:
+        change = length[second[at]] - length[first[at]]
+        return 10 + np.sign(change) * bucket(change)
+
+    return Events(
+        tables.block_uses,
+        junction,
+        combine(view.face.take(junction), first, second),
+        lambda at: tables.block_start[second[at]],
+        {"junction": (view.blocks, junction), "first": (view.blocks, first),
+         "second": (view.blocks, second)},
+        {f"same_{name}": lambda at, name=name: same(name, at)  # type: ignore[misc]
+         for name in ("word", "tag", "shape", "suffix", "marker", "frame")}
+        | {"growth": growth},
+    )  # fmt: skip
+
+
+def frames(view: View) -> Events:
+    """Each block with the sequence of its dependents and its length."""
+    tables = view.tables
+    rows = np.arange(len(tables.block_core))
+    end = tables.block_start + tables.block_length - 1
+    return Events(
+        tables.block_uses,
+        rows,
+        combine(view.face[:-1], view.blocks["frame"][:-1], tables.block_start, end),
+        lambda at: tables.node_start[tables.block_head[at]],
+        {"block": (view.blocks, rows), "after": (view.words, view.neighbour(end, 1))},
+        {"remaining": lambda at: bucket(view.words_after(end[at]))},
+    )

@@ -1,0 +1,37 @@
+"""The families of events by name, each built at most once for a batch."""
+
+from collections.abc import Callable, Mapping
+
+from ..arrays import KeyTable
+from ..tables import Tables
+from . import blocks, phrases, tokens
+from .columns import Events
+from .view import View
+
+FAMILIES: Mapping[str, Callable[[View], Events]] = {
+    "arcs": blocks.arcs,
+    "members": blocks.members,
+    "lineages": blocks.lineages,
+    "conjunct pairs": blocks.conjunct_pairs,
+    "frames": blocks.frames,
+    "tokens": tokens.tokens,
+    "rules": phrases.rules,
+    "leaves": phrases.leaves,
+    "spans": phrases.spans,
+    "children": phrases.children,
+    "nestings": phrases.nestings,
+}
+
+
+class BatchEvents:
+    """All that happens in a batch's candidates."""
+
+    def __init__(self, tables: Tables, vocabulary: KeyTable, naming: bool = False) -> None:
+        self.tables = tables
+        self.view = View(tables, vocabulary, naming)
+        self._built: dict[str, Events] = {}
+
+    def __getitem__(self, family: str) -> Events:
+        if family not in self._built:
+            self._built[family] = FAMILIES[family](self.view)
+        return self._built[family]

@@ -1,0 +1,1 @@
+"""k-best lists, and a reader for each parser's format."""

@@ -1,0 +1,18 @@
+"""The largest input that is accepted. Anything past these is refused as soon as it is seen."""
+
+from typing import Final
+
+MAX_WORDS: Final = 10_000
+"""Words in a sentence."""
+
+MAX_DEPTH: Final = 2_000
+"""Brackets open at once in a tree."""
+
+MAX_CANDIDATES: Final = 100_000
+"""Candidates in one list."""
+
+MAX_TREE_CHARACTERS: Final = 2_000_000
+"""The text of one tree."""
+
+MAX_LIST_CHARACTERS: Final = 64_000_000
+"""The text of one sentence's candidates, and of any one line."""

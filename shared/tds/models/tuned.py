@@ -1,0 +1,136 @@
+"""The log-linear reranker: dense features, sparse features and their weights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Keys, KeyTable, on_grid
+from ..events.columns import Events
+from ..events.families import BatchEvents
+from ..tables import Tables
+from .features import Template
+from .risk import Items, posterior
+
+FLOOR = -40.0
+"""A candidate counts as at most this far below the first-best, even if its score is -Infinity."""
+_CONSENSUS = {"consensus": 1.0, "broad consensus": 0.3}
+_COMPARED_RANK = 4
+_SCALE_TOLERANCE = 2.5
+
+
+def parser_margins(tables: Tables, typical_gap: float) -> Floats:
+    """Each parser score less its list's best. An unscored list gets the margins that are typical
+    of its ranks, which grow as the logarithm of the rank."""
+    scores = tables.parser_scores
+    best = scores.take(tables.first_candidate.take(tables.candidate_sentence))
+    with np.errstate(invalid="ignore", over="ignore"):
+        margins = np.where(scores == best, 0.0, np.maximum(scores - best, FLOOR))
+    imputed = -typical_gap * np.log1p(tables.candidate_rank)
+    return on_grid(np.where(np.isnan(scores), imputed, margins))
+
+
+def score_gaps(tables: Tables) -> Floats:
+    """The scale of each list's scores: how far they fall by the fifth, over the log of its rank."""
+    lists = np.flatnonzero(tables.sentence_candidates > 1)
+    rank = np.minimum(tables.sentence_candidates[lists] - 1, _COMPARED_RANK)
+    first = tables.first_candidate[lists]
+    with np.errstate(invalid="ignore", over="ignore"):
+        gaps = (tables.parser_scores[first] - tables.parser_scores[first + rank]) / np.log1p(rank)
+    finite: Floats = gaps[np.isfinite(gaps)]
+    return finite
+
+
+def dense_features(
+    brackets: Items, factors: Mapping[str, Floats], typical_gap: float, k: int | None
+) -> dict[str, Floats]:
+    """The parser's score and rank, each generative factor, and how well the list's first `k`
+    support the candidate's brackets."""
+    tables = brackets.tables
+    margins = parser_margins(tables, typical_gap)
+    first = tables.first_candidate.take(tables.candidate_sentence)
+    return {
+        "parser": margins,
+        "rank": on_grid(np.log1p(tables.candidate_rank)),
+        "first-best": (tables.candidate_rank == 0).astype(float),
+        **{name: logs - logs.take(first) for name, logs in factors.items()},
+        **{
+            name: brackets.support(posterior(tables, scale * margins, k))
+            for name, scale in _CONSENSUS.items()
+        },
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """The weights of one template's features, by sorted key."""
+
+    template: Template
+    keys: Keys
+    values: NDArray[np.float32]
+
+    @cached_property
+    def _table(self) -> KeyTable:
+        return KeyTable(self.keys, self.values)
+
+    def of(self, events: Events) -> Floats:
+        """The weight that each event gets from this template."""
+        weights = np.zeros(events.size)
+        self.add_to(weights, events)
+        return weights
+
+    def add_to(self, totals: Floats, events: Events) -> None:
+        """Add those weights to a total for each event."""
+        chosen = events.select(self.template.condition)
+        hits, values = self._table.find(events.keys("feature", self.template.columns, chosen))
+        totals[hits if chosen is None else chosen[hits]] += values
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """A fitted reranker. A score times `sharpness` is a log-probability within its list.
+
+    `typical_gap` is the median of `score_gaps` over the tuning lists, or 0 if they had no scores.
+    """
+
+    dense: dict[str, float]
+    sparse: tuple[Weights, ...]
+    sharpness: float
+    typical_gap: float
+
+    def sparse_scores(self, batch: BatchEvents) -> dict[str, Floats]:
+        """For each group of templates, each candidate's sum of weights."""
+        by_family: dict[tuple[str, str], Floats] = {}
+        for weights in self.sparse:
+            group, family = weights.template[:2]
+            if (group, family) not in by_family:
+                by_family[group, family] = np.zeros(batch[family].size)
+            weights.add_to(by_family[group, family], batch[family])
+        scores: dict[str, Floats] = {}
+        for (group, family), values in by_family.items():
+            name = f"{group} features"
+            scores[name] = scores.get(name, 0) + batch[family].totals(values)
+        return scores
+
+    def scale_counts(self, tables: Tables) -> list[int]:
+        """How many lists have scores to compare, and how many of those are spread much more
+        widely, and much more narrowly, than the tuning lists."""
+        if not self.typical_gap:
+            return [0, 0, 0]
+        ratios = score_gaps(tables) / self.typical_gap
+        wide, narrow = ratios > _SCALE_TOLERANCE, ratios < 1 / _SCALE_TOLERANCE
+        return [len(ratios), int(wide.sum()), int(narrow.sum())]
+
+
+def scale_warning(compared: int, wide: int, narrow: int) -> str | None:
+    """What to tell the user, given a corpus's summed `Tuned.scale_counts`."""
+    if compared < 10 or max(wide, narrow) < compared * (0.55 + 0.8 / compared**0.5):
+        return None
+    return (
+        f"the parser's scores are on a different scale from those that the model was tuned on: in "
+        f"{max(wide, narrow):,} of {compared:,} lists they are over {_SCALE_TOLERANCE} times as "
+        f"{'far apart' if wide > narrow else 'close together'}. Check that they are "
+        "log-probabilities in the format's base, or tune on this parser's lists"
+    )

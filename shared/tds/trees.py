@@ -1,0 +1,270 @@
+"""Bracketed trees, read so that the candidates of a sentence share their equal subtrees.
+
+A `Forest` holds every distinct word and phrase of one sentence once, children before parents, so
+later steps are plain loops that do each piece once and never recurse. Reading drops traces and
+the phrases that they leave empty, cuts function tags and co-indices, and gives each tree one
+`ROOT` node, whatever wrapper it came with.
+"""
+
+import re
+from typing import Final
+
+from .errors import InputError, excerpt
+from .limits import MAX_DEPTH, MAX_WORDS
+from .spelling import canonical
+
+ROOT: Final = "ROOT"
+WRAPPERS: Final = frozenset({"", "TOP", "ROOT", "S1"})
+_ADVERBIAL: Final = frozenset("ADV BNF CLR DIR EXT LOC MNR PRP TMP VOC".split())
+_TOKENS: Final = re.compile(r"\)|[^) \t\n\r\f\v]+")
+_SUFFIXES: Final = re.compile(r"[-=]")
+_NO_CHILDREN: Final[list["Node"]] = []
+_BARE_BRACKET: Final = "a bracket that is a word must be written -LRB- or -RRB-"
+
+
+class Label:
+    """A phrase label or tag without its suffixes, and what its function tags said."""
+
+    def __init__(self, text: str, function_tags: bool) -> None:
+        parts: list[str] = [text] if text[:1] in "-=" else _SUFFIXES.split(text)
+        self.name: Final = parts[0]
+        self.adverbial: Final = function_tags and not _ADVERBIAL.isdisjoint(parts[1:])
+        self.locative: Final = function_tags and "LOC" in parts[1:]
+        self.number = -1  # A memo for packing: the label's place in the table of labels.
+
+
+class Node:
+    """A phrase over the words `start` to `end - 1`, or a tagged word, which has no children."""
+
+    def __init__(
+        self, index: int, label: Label, children: list["Node"], start: int, end: int
+    ) -> None:
+        self.index: Final = index
+        self.label: Final = label
+        self.children: Final = children
+        self.start: Final = start
+        self.end: Final = end
+
+
+class _Prefix:
+    """A label and some first children: a state in the trie of one sentence's phrases.
+
+    `before` is a place in a list and no reference, so that a forest has no cycle to collect.
+    """
+
+    def __init__(self, label: Label, place: int, before: int, child: Node | None) -> None:
+        self.label: Final = label
+        self.place: Final = place
+        self.before: Final = before
+        self.child: Final = child
+        self.phrase: Node | None = None
+        self.latest: _Prefix | None = None
+        self.others: dict[int, _Prefix] | None = None
+
+    def extended(self, child: Node, prefixes: list["_Prefix"]) -> "_Prefix":
+        latest = self.latest
+        if latest is not None:
+            if latest.child is child:
+                return latest
+            if self.others is None:
+                assert latest.child is not None
+                self.others = {latest.child.index: latest}
+            known = self.others.get(child.index)
+            if known is not None:
+                self.latest = known
+                return known
+        longer = _Prefix(self.label, len(prefixes), self.place, child)
+        prefixes.append(longer)
+        if self.others is not None:
+            self.others[child.index] = longer
+        self.latest = longer
+        return longer
+
+    def children(self, prefixes: list["_Prefix"]) -> list[Node]:
+        found: list[Node] = []
+        prefix = self
+        while prefix.child is not None:
+            found.append(prefix.child)
+            prefix = prefixes[prefix.before]
+        found.reverse()
+        return found
+
+
+class _Piece:
+    """The text from one opening bracket to the next: `NP ` or `NN dog)) `."""
+
+    def __init__(self, label: Label, word: str, closes: int) -> None:
+        self.label: Final = label
+        self.word: Final = word
+        self.closes: Final = closes
+        self.is_trace: Final = label.name == "-NONE-"
+        self.opened: _Prefix | None = None
+        self.position = -1
+        self.leaf: Node | None = None
+
+
+class Forest:
+    """The trees of one sentence. Without `function_tags` they are read as if they had none."""
+
+    def __init__(self, function_tags: bool = False) -> None:
+        self.words: Final[list[str]] = []
+        self.nodes: Final[list[Node]] = []
+        self._function_tags: Final = function_tags
+        self._complete = False
+        self._labels: Final[dict[str, Label]] = {}
+        self._pieces: Final[dict[str, _Piece]] = {}
+        self._leaves: Final[dict[tuple[int, str], Node]] = {}
+        self._starts: Final[dict[str, _Prefix]] = {}
+        self._root: Final = _Prefix(Label(ROOT, False), 0, 0, None)
+        self._prefixes: Final = [self._root]
+
+    def add(self, text: str) -> Node | None:
+        """Read one tree and return its root, or None if it has no word, as `(())` has none."""
+        pieces = text.split("(")
+        if pieces[0].strip() or len(pieces) == 1:
+            raise InputError(f"expected a bracketed tree, found {excerpt(text)}")
+        if is_failure(text):
+            return None
+        above: list[_Prefix] = []
+        current = self._root
+        position = 0
+        for number in range(1, len(pieces)):
+            piece = self._pieces.get(pieces[number])
+            if piece is None:
+                piece = self._read_piece(pieces[number])
+            if number > 1 and not above:
+                raise InputError("a second tree starts where one was expected to end")
+            opened = piece.opened
+            if opened is not None:
+                if opened is self._root and (current is not opened):
+                    opened = self._inner_wrapper(piece.label)
+                above.append(current)
+                current = opened
+                if len(above) > MAX_DEPTH:
+                    raise InputError(f"the tree is nested past the limit of {MAX_DEPTH:,} levels")
+                continue
+            if not piece.is_trace:
+                leaf = piece.leaf
+                if leaf is None or piece.position != position:
+                    leaf = self._leaf(piece, position)
+                current = current.extended(leaf, self._prefixes)
+                position += 1
+            if piece.closes - 1 > len(above):
+                raise InputError(f"too many closing brackets; {_BARE_BRACKET}")
+            for _ in range(piece.closes - 1):
+                outer = above.pop()
+                if current.child is None:
+                    current = outer
+                elif current.label is not self._root.label:
+                    current = outer.extended(self._phrase(current), self._prefixes)
+        if above:
+            raise InputError(f"the tree is not closed: it lacks {len(above)} ')'")
+        if position == 0:
+            return None
+        if position < len(self.words):
+            raise InputError(
+                f"this candidate has {position} words and the first has {len(self.words)}"
+            )
+        self._complete = True
+        return self._phrase(current)
+
+    def _phrase(self, prefix: _Prefix) -> Node:
+        phrase = prefix.phrase
+        if phrase is None:
+            children = prefix.children(self._prefixes)
+            phrase = Node(
+                len(self.nodes), prefix.label, children, children[0].start, children[-1].end
+            )
+            self.nodes.append(phrase)
+            prefix.phrase = phrase
+        return phrase
+
+    def _leaf(self, piece: _Piece, position: int) -> Node:
+        if position < len(self.words):
+            known = self.words[position]
+            if known != piece.word and canonical(known) != canonical(piece.word):
+                raise InputError(
+                    f"word {position + 1} of this candidate is {excerpt(piece.word)}, "
+                    f"but {excerpt(known)} in the first"
+                )
+        elif self._complete:
+            raise InputError(f"this candidate has more words than the first's {position}")
+        elif position == MAX_WORDS:
+            raise InputError(f"the sentence is past the limit of {MAX_WORDS:,} words")
+        else:
+            self.words.append(piece.word)
+        key = (position, piece.label.name)
+        leaf = self._leaves.get(key)
+        if leaf is None:
+            leaf = Node(len(self.nodes), piece.label, _NO_CHILDREN, position, position + 1)
+            self.nodes.append(leaf)
+            self._leaves[key] = leaf
+        piece.position = position
+        piece.leaf = leaf
+        return leaf
+
+    def _read_piece(self, text: str) -> _Piece:
+        tokens: list[str] = _TOKENS.findall(text)
+        closes = tokens.count(")")
+        named = len(tokens) - closes
+        if closes and named == 0:
+            raise InputError(f"empty brackets in a tree; {_BARE_BRACKET}")
+        if closes and named == 1 and tokens[0] != ")":
+            raise InputError(f"the tag {excerpt(tokens[0])} has no word; {_BARE_BRACKET}")
+        if named > (2 if closes else 1) or ")" in tokens[:named]:
+            raise InputError(f"a word has no tag in {excerpt('(' + text)}")
+        label = self._label(tokens[0] if tokens else "")
+        piece = _Piece(label, tokens[1] if closes else "", closes)
+        if not closes:
+            piece.opened = self._root if label.name in WRAPPERS else self._start(label)
+        self._pieces[text] = piece
+        return piece
+
+    def _label(self, text: str) -> Label:
+        label = self._labels.get(text)
+        if label is None:
+            label = self._labels[text] = Label(text, self._function_tags)
+        return label
+
+    def _start(self, label: Label) -> _Prefix:
+        key = label.name + (" adverbial" if label.adverbial else "")
+        key += " locative" if label.locative else ""
+        start = self._starts.get(key)
+        if start is None:
+            start = self._starts[key] = _Prefix(label, len(self._prefixes), 0, None)
+            self._prefixes.append(start)
+        return start
+
+    def _inner_wrapper(self, label: Label) -> _Prefix:
+        if not label.name:
+            raise InputError("a bracket inside the tree has no label; is an earlier ')' missing?")
+        return self._start(label)
+
+
+_FAILURE: Final = re.compile(r"(?:\(\s*(?:TOP|ROOT|S1)?\s*)+(?:\)\s*)+")
+
+
+def is_failure(text: str) -> bool:
+    """Whether a parser wrote this in place of a tree.
+
+    >>> is_failure("(())"), is_failure("(ROOT ())"), is_failure("(NN dog)")
+    (True, True, False)
+    """
+    return len(text) < 24 and _FAILURE.fullmatch(text) is not None
+
+
+def bracketed(root: Node, words: list[str]) -> str:
+    """A tree's text on one line."""
+    out: list[str] = []
+    stack: list[Node | None] = [root]
+    while stack:
+        node = stack.pop()
+        if node is None:
+            out.append(")")
+        elif node.children:
+            out.append(f" ({node.label.name}")
+            stack.append(None)
+            stack.extend(reversed(node.children))
+        else:
+            out.append(f" ({node.label.name} {words[node.start]})")
+    return "".join(out)[1:]
