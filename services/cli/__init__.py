@@ -1,0 +1,1 @@
+"""The `tds` command. Only this package prints and exits."""

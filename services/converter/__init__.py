@@ -1,0 +1,1 @@
+"""The converter stage: k-best text in, TDS candidates out."""

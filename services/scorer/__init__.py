@@ -1,0 +1,1 @@
+"""The scorer stage: TDS candidates in, their ranking out."""

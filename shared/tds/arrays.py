@@ -21,7 +21,7 @@ def ints(values: list[int]) -> Ints:
     return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
 
 
-def offsets(sizes: Ints) -> Ints:
+def offsets(sizes: Ints | Mask) -> Ints:
     """Where each of some consecutive runs starts, and where the last ends.
 
     >>> offsets(np.array([2, 0, 3])).tolist()

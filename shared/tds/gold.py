@@ -1,67 +1,18 @@
-"""Comparing candidates with gold trees: lining them up, and matching all brackets at once."""
+"""Comparing a batch of candidates with its gold trees, all brackets at once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 import numpy as np
 
-from .arrays import Ints, combine, distinct, sums
+from .arrays import Floats, Ints, combine, distinct, sums
 from .conversion.single import structure_of
-from .errors import InputError, excerpt
-from .kbest.lists import KBestList
 from .metrics import SAME_LABEL, Counts, GoldStandard, Match, brackets, span_offsets
-from .spelling import canonical
 from .structure import Structure
 from .tables import Tables
 from .treebank import TreeText
 from .trees import ROOT, Forest
-
-Place = tuple[str | None, int | None]
-
-
-def check_same_words(
-    number: int, gold: Sequence[str], test: Sequence[str], gold_at: Place, test_at: Place
-) -> None:
-    """Refuse a pair of sentences that differ. A sentence with no parse matches any gold."""
-    if not gold:
-        raise InputError(f"the gold for sentence {number} has no words", *gold_at)
-    if not test or gold == test:
-        return
-    pairs = zip_longest(map(canonical, gold), map(canonical, test))
-    first = next((i for i, (a, b) in enumerate(pairs) if a != b), None)
-    if first is not None:
-        start = max(0, first - 20)
-        texts = [excerpt(" ".join(words[start:]), 400) for words in (gold, test)]
-        raise InputError(
-            f"sentence {number} differs from the gold's ({InputError('', *gold_at)}"
-            f"from word {first + 1}); is a sentence missing from one file?\n"
-            f"  gold: {texts[0]}\n  here: {texts[1]}",
-            *test_at,
-        )
-
-
-def ended_early(number: int, which: str, words: Sequence[str], place: Place) -> InputError:
-    """The error for a sentence that only one of two files has."""
-    text = excerpt(" ".join(words), 400)
-    cause = f"sentence {number} has no partner: {which} after {number - 1} sentences\n  here: {text}"
-    return InputError(cause, *place)
-
-
-def with_gold(
-    lists: Iterable[KBestList], gold: Iterable[TreeText]
-) -> Iterator[tuple[KBestList, TreeText]]:
-    """Pair each list with its gold tree, checking that they have the same words."""
-    for number, (kbest, tree) in enumerate(zip_longest(lists, gold), 1):
-        if kbest is None:
-            raise ended_early(number, "the lists end", tree.words(), tree[1:])
-        best, place = kbest.first_best(), (kbest.source, kbest.line)
-        words = best.words() if best else []
-        if tree is None:
-            raise ended_early(number, "the gold ends", words, place)
-        check_same_words(number, tree.words(), words, tree[1:], place)
-        yield kbest, tree
 
 
 @dataclass(frozen=True)
@@ -103,7 +54,9 @@ class BatchGold:
         self._counts: dict[tuple[int, int], Counts] = {}
         wanted: list[Counter[tuple[str, int, int]]] = []
         places = [0]
-        for forest, root, size in zip(self._forests, self._roots, tables.sentence_words, strict=True):
+        for forest, root, size in zip(
+            self._forests, self._roots, tables.sentence_words, strict=True
+        ):
             spans = span_offsets([node.label.name for node in forest.nodes if not node.children])
             spans = [places[-1] + offset for offset in spans]
             wanted.append(Counter(brackets(root, spans)))
@@ -111,13 +64,17 @@ class BatchGold:
         self.gold_size = np.array([counter.total() for counter in wanted], np.int64)
         self.test_size, self.matched = self._match(np.array(places), wanted)
 
-    def _match(self, places: Ints, wanted: list[Counter[tuple[str, int, int]]]) -> tuple[Ints, Ints]:
+    def _match(
+        self, places: Ints, wanted: list[Counter[tuple[str, int, int]]]
+    ) -> tuple[Ints, Ints]:
         tables = self._tables
         start, end = places[tables.node_start], places[tables.node_start + tables.node_length]
         found = Brackets.of(tables, start, end)
         names = [SAME_LABEL.get(label, label) for label in tables.labels]
         sentences = tables.word_sentence[tables.node_start]
-        rows = (column[found.node].tolist() for column in (sentences, tables.node_label, start, end))
+        rows = (
+            column[found.node].tolist() for column in (sentences, tables.node_label, start, end)
+        )
         in_gold = np.array(
             [wanted[s].get((names[label], a, b), 0) for s, label, a, b in zip(*rows, strict=True)]
         )
@@ -125,10 +82,10 @@ class BatchGold:
         test, both = (sums(found.candidate, n, tables.candidates) for n in (found.repeats, matched))
         return test.astype(np.int64), both.astype(np.int64)
 
-    def f_scores(self) -> np.typing.NDArray[np.float64]:
+    def f_scores(self) -> Floats:
         """Each candidate's bracket F1, from 0 to 1."""
         size = self.gold_size[self._tables.candidate_sentence] + self.test_size
-        return np.divide(2 * self.matched, size, out=np.ones(len(size)), where=size > 0)
+        return np.where(size > 0, 2 * self.matched / np.maximum(size, 1), 1.0)
 
     def structure(self, sentence: int) -> Structure:
         """A sentence's gold TDS."""

@@ -43,6 +43,9 @@ class Match(NamedTuple):
         return 100 * self.matched / self.gold if self.gold else None
 
 
+NO_MATCH = Match()
+
+
 def match(gold: Iterable[Hashable], test: Iterable[Hashable]) -> Match:
     """Match two multisets.
 
@@ -58,11 +61,11 @@ class Counts:
     """The counts behind the five metrics. They merge with `+`."""
 
     sentences: int = 0
-    f1: Match = Match()
-    uas: Match = Match()
-    bds: Match = Match()
-    bas: Match = Match()
-    jds: Match = Match()
+    f1: Match = NO_MATCH
+    uas: Match = NO_MATCH
+    bds: Match = NO_MATCH
+    bas: Match = NO_MATCH
+    jds: Match = NO_MATCH
 
     def __add__(self, other: "Counts") -> "Counts":
         sums = (getattr(self, name).plus(getattr(other, name)) for name in METRICS)

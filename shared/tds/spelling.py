@@ -28,7 +28,9 @@ def shape(word: str) -> str:
     >>> shape("Dazap1"), shape("0.5"), shape("mRNA")
     ('Aa0', '0.0', 'aA')
     """
-    marks = ["A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word]
+    marks = [
+        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
+    ]
     return _REPEATS.sub(r"\1", "".join(marks))[:4]
 
 

@@ -23,13 +23,12 @@ _BARE_BRACKET: Final = "a bracket that is a word must be written -LRB- or -RRB-"
 
 
 class Label:
-    """A phrase label or tag without its suffixes, and what its function tags said."""
+    """A phrase label or tag without its suffixes, and whether a function tag called it adverbial."""
 
     def __init__(self, text: str, function_tags: bool) -> None:
         parts: list[str] = [text] if text[:1] in "-=" else _SUFFIXES.split(text)
         self.name: Final = parts[0]
         self.adverbial: Final = function_tags and not _ADVERBIAL.isdisjoint(parts[1:])
-        self.locative: Final = function_tags and "LOC" in parts[1:]
         self.number = -1  # A memo for packing: the label's place in the table of labels.
 
 
@@ -228,7 +227,6 @@ class Forest:
 
     def _start(self, label: Label) -> _Prefix:
         key = label.name + (" adverbial" if label.adverbial else "")
-        key += " locative" if label.locative else ""
         start = self._starts.get(key)
         if start is None:
             start = self._starts[key] = _Prefix(label, len(self._prefixes), 0, None)

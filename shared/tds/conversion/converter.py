@@ -33,7 +33,6 @@ def convert_forest(forest: Forest) -> list[Part]:
             continue
         part = _phrase(label.name, [parts[child.index] for child in node.children])
         part.adverbial = part.adverbial or label.adverbial
-        part.locative = part.locative or label.locative
         parts.append(with_content(part) if label.name == ROOT else part)
     return parts
 
@@ -58,7 +57,7 @@ def _phrase(label: str, children: list[Part]) -> Part:
         child = children[0]
         if child.label == label and child.children:
             part = take_block(over(label, child.children), child)
-            part.adverbial, part.locative = child.adverbial, child.locative
+            part.adverbial = child.adverbial
         else:
             part = lone_word(label, child)
         part.nameable = child.nameable and label != "PP"

@@ -194,9 +194,7 @@ def apposition(label: str, children: list[Part]) -> Part | None:
         if child.head is None:
             if child.functional:
                 return None
-        elif child.label == "ADVP" or child.label == "PRN" or child.adverbial:
-            continue
-        elif chosen and _only_qualifies(children[chosen[0]], child):
+        elif _is_aside(child) or (chosen and _only_qualifies(children[chosen[0]], child)):
             continue
         elif not child.children:
             return None
@@ -225,6 +223,10 @@ def titled_name(label: str, children: list[Part]) -> Part | None:
     if title.head is None or named.head is None or not named.children:
         return None
     return junction(label, children, [0, 1]) if named.label in _NAMES else None
+
+
+def _is_aside(child: Part) -> bool:
+    return child.label == "ADVP" or child.label == "PRN" or child.adverbial
 
 
 def _only_qualifies(first: Part, child: Part) -> bool:

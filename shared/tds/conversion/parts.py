@@ -24,7 +24,6 @@ class Part:
         self.end: Final = end
         self.word = ""
         self.adverbial = False
-        self.locative = False
         self.nameable = False
         self.head: Node | None = None
         self.original = NOUN

@@ -1,8 +1,10 @@
 """The events of a TDS: arcs between blocks, the words that blocks own, and wider contexts."""
 
+from functools import partial
+
 import numpy as np
 
-from ..arrays import Ints, Uses, combine, distinct, owners, previous, ranges
+from ..arrays import Ints, Mask, Uses, combine, distinct, owners, previous, ranges
 from ..conversion.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION
 from .columns import Events
 from .view import View, bucket
@@ -28,7 +30,9 @@ def _sides(view: View, first: Ints, last: Ints) -> Ints:
     """For each link, where the child stands."""
     tables, links = view.tables, view.tables.block_links
     start = tables.block_start.take(links.child)
-    sides = LEFT + (start > first.take(links.parent)) + (start > last.take(links.parent)).astype(int)
+    sides: Ints = (
+        LEFT + (start > first.take(links.parent)) + (start > last.take(links.parent)).astype(int)
+    )
     place = np.arange(len(start)) - links.first.take(links.parent)
     sides[place < tables.block_conjuncts.take(links.parent)] = CONJUNCT
     return sides
@@ -177,24 +181,23 @@ def conjunct_pairs(view: View) -> Events:
     junction, first, second = links.parent[link], links.child[link - 1], links.child[link]
     length = tables.block_length
 
-    def same(name: str, at: Ints) -> Ints:
-        return (view.blocks[name][first[at]] == view.blocks[name][second[at]]).astype(np.int64)
+    def same(name: str, at: Ints) -> Mask:
+        return np.equal(view.blocks[name][first[at]], view.blocks[name][second[at]])
 
     def growth(at: Ints) -> Ints:
         change = length[second[at]] - length[first[at]]
-        return 10 + np.sign(change) * bucket(change)
+        return np.where(change < 0, 10 - bucket(change), 10 + bucket(change))
 
+    roles = {"junction": junction, "first": first, "second": second}
+    likeness = ("word", "tag", "shape", "suffix", "marker", "frame")
     return Events(
         tables.block_uses,
         junction,
         combine(view.face.take(junction), first, second),
         lambda at: tables.block_start[second[at]],
-        {"junction": (view.blocks, junction), "first": (view.blocks, first),
-         "second": (view.blocks, second)},
-        {f"same_{name}": lambda at, name=name: same(name, at)  # type: ignore[misc]
-         for name in ("word", "tag", "shape", "suffix", "marker", "frame")}
-        | {"growth": growth},
-    )  # fmt: skip
+        {name: (view.blocks, rows) for name, rows in roles.items()},
+        {"growth": growth, **{f"same_{name}": partial(same, name) for name in likeness}},
+    )
 
 
 def frames(view: View) -> Events:

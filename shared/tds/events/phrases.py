@@ -133,7 +133,7 @@ def nestings(view: View) -> Events:
     twin += twin * (rule.take(back2) == rule.take(child))
     identity = combine(
         labels.take(parent), _faces(view).take(child), rule.take(child), labels.take(back1),
-        labels.take(ahead), tables.node_start.take(child), 4 * tables.node_length.take(child) + twin,
+        labels.take(ahead), tables.node_start.take(child), tables.node_length.take(child), twin,
     )  # fmt: skip
     return Events(
         tables.phrase_uses,

@@ -21,7 +21,9 @@ def _word_members(view: View) -> tuple[Ints, Ints]:
     sizes = tables.core_size.take(cores)
     member = ranges(tables.core_first.take(cores), sizes)
     ordered = np.empty(len(member), np.int64)
-    ordered[np.repeat(shift.take(uses.candidate), sizes) + view.member_position.take(member)] = member
+    ordered[np.repeat(shift.take(uses.candidate), sizes) + view.member_position.take(member)] = (
+        member
+    )
     return ordered, lengths
 
 

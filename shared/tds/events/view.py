@@ -2,9 +2,7 @@
 
 from functools import cached_property, lru_cache, partial
 
-
 import numpy as np
-
 
 from ..arrays import Ints, Keys, KeyTable, combine, offsets, owners, scramble, symbol
 from ..conversion.packing import CONJUNCTION, FUNCTIONAL, PUNCTUATION
@@ -198,7 +196,9 @@ class View:
         tables, links = self.tables, self.tables.block_links
         rows = np.arange(len(tables.block_core))
         junctions = np.flatnonzero(tables.block_conjuncts)
-        rows[junctions] = links.child[links.first[junctions] + tables.block_conjuncts[junctions] - 1]
+        rows[junctions] = links.child[
+            links.first[junctions] + tables.block_conjuncts[junctions] - 1
+        ]
         return rows
 
     @cached_property
@@ -213,7 +213,9 @@ class View:
         """The word `step` places on from each, or -1 past the end of its sentence."""
         sentence, moved = self.tables.word_sentence, positions + step
         inside = (moved >= 0) & (moved < len(sentence))
-        return np.where(inside & (sentence.take(moved, mode="clip") == sentence[positions]), moved, -1)
+        return np.where(
+            inside & (sentence.take(moved, mode="clip") == sentence[positions]), moved, -1
+        )
 
     def words_after(self, positions: Ints) -> Ints:
         """How many words of its sentence come after each."""

@@ -27,9 +27,13 @@ def read_json_lines(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
         if name is not None and not (type(name) is int and abs(name) < 1 << 63):
             name = one_line(str(name), source, number)
         builder = ListBuilder(source, number, name)
-        for candidate in record["candidates"]:
-            if not isinstance(candidate, dict) or not isinstance(candidate.get("tree"), str):
-                raise InputError("each candidate must be an object with a 'tree'", source, number)
+        candidates = record["candidates"]
+        if not all(isinstance(c, dict) and isinstance(c.get("tree"), str) for c in candidates):
+            raise InputError("each candidate must be an object with a 'tree'", source, number)
+        if all(type(candidate.get("parser_rank")) is int for candidate in candidates):
+            # `--ranked` wrote these in its own order. Ties go back into the parser's.
+            candidates.sort(key=lambda candidate: candidate["parser_rank"])
+        for candidate in candidates:
             tree = one_line(candidate["tree"], source, number)
             builder.add(tree, _score(candidate.get("score"), source, number), number)
         yield builder.build()

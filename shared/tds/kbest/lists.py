@@ -74,7 +74,9 @@ class ListBuilder:
         """The list by descending score, with ties and unscored lists in file order."""
         trees, scores, lines = self._trees, self._scores, self._lines
         if scores and len(scores) != len(trees):
-            raise InputError("some candidates of this list have a score and some none", *self._place)
+            raise InputError(
+                "some candidates of this list have a score and some none", *self._place
+            )
         if scores != sorted(scores, reverse=True):
             order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
             trees, lines = [trees[i] for i in order], [lines[i] for i in order]

@@ -32,7 +32,8 @@ class Lesson:
     """One batch of tuning lists. `fired` is replaced by `features` once the features are chosen."""
 
     tables: Tables
-    brackets: Items
+    brackets: Items | None
+    """Kept only for the lists that are held out."""
     dense: Floats
     matched: Ints
     size: Ints
@@ -56,11 +57,17 @@ def _differences(events: Events, tables: Tables) -> tuple[Matrix, Ints]:
     shape = uses.rows, int(varies.sum())
     rows = _ones(uses.candidate, uses.row, (uses.candidates, uses.rows))
     rows = rows - rows[tables.first_candidate.take(tables.candidate_sentence)]
-    return rows @ _ones(events.owner[kept], numbers[events.event[kept]], shape), np.flatnonzero(varies)
+    return rows @ _ones(events.owner[kept], numbers[events.event[kept]], shape), np.flatnonzero(
+        varies
+    )
 
 
 def lesson(
-    batch: BatchEvents, brackets: Items, dense: Floats, gold: BatchGold, templates: Sequence[Template]
+    batch: BatchEvents,
+    brackets: Items,
+    dense: Floats,
+    gold: BatchGold,
+    templates: Sequence[Template],
 ) -> Lesson:
     """Everything that fitting needs of one batch, and nothing that it does not."""
     tables = batch.tables
@@ -76,7 +83,9 @@ def lesson(
     for template in templates:
         events, (start, chosen) = batch[template.family], varying[template.family]
         allowed = events.select(template.condition)
-        places = np.arange(len(chosen)) if allowed is None else np.flatnonzero(np.isin(chosen, allowed))
+        places = (
+            np.arange(len(chosen)) if allowed is None else np.flatnonzero(np.isin(chosen, allowed))
+        )
         keys = events.keys("feature", template.columns, chosen[places])
         fired.append(((start + places).astype(np.int32), keys))
     bare = tables.lists_only()
@@ -109,7 +118,7 @@ def choose_features(lessons: Sequence[Lesson], templates: int, least: int) -> li
         rows, columns = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
         for table, (events, keys) in zip(numbering, each.fired, strict=True):
             hits, numbers = table.find(keys)
-            rows.append(events[hits])
+            rows.append(events[hits].astype(np.int64))
             columns.append(numbers)
         numbers = np.concatenate(columns)
         used = np.zeros(starts[-1], bool)

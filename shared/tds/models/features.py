@@ -5,9 +5,11 @@ A model file holds its own copy of the templates that it was tuned with.
 
 from typing import NamedTuple
 
+from .steps import FACTORS
+
 
 class Template(NamedTuple):
-    """Each event of the family that meets the condition fires one feature: these columns' values."""
+    """Each event of the family that meets the condition fires one feature, from these columns."""
 
     group: str
     family: str
@@ -19,16 +21,23 @@ def _templates(group: str, family: str, condition: str, text: str) -> list[Templ
     return [Template(group, family, condition, " ".join(row.split())) for row in text.split(";")]
 
 
-GROUPS = ("tds", "phrase")
+ABLATIONS = {
+    "all": (("tds", "phrase"), FACTORS),
+    "tds": (("tds",), FACTORS),
+    "phrase": (("phrase",), ("pos", "pcfg")),
+    "dense": ((), FACTORS),
+}
+"""The groups of templates, and the generative factors, that each choice of features has."""
 
 TEMPLATES = (
     # Governor and dependent, by word, tag, category and functional words
     *_templates("tds", "arcs", "present", """
-        side lex.word dep.word; side lex.word dep.marker dep.word; side lex.word dep.marker dep.cats;
-        side lex.tag dep.marker dep.word; side lex.known dep.tag dep.marker;
-        side lex.tag dep.tag dep.functional dep.kind; side gov.kind dep.kind dep.marker distance;
-        side lex.tag dep.tag distance; side lex.shape dep.shape dep.cats distance;
-        side lex.suffix dep.suffix dep.marker; side gov.functional gov.cats dep.marker dep.cats;
+        side lex.word dep.word; side lex.word dep.marker dep.word;
+        side lex.word dep.marker dep.cats; side lex.tag dep.marker dep.word;
+        side lex.known dep.tag dep.marker; side lex.tag dep.tag dep.functional dep.kind;
+        side gov.kind dep.kind dep.marker distance; side lex.tag dep.tag distance;
+        side lex.shape dep.shape dep.cats distance; side lex.suffix dep.suffix dep.marker;
+        side gov.functional gov.cats dep.marker dep.cats;
         side lex.tag dep.punctuation dep.cats dep.marker; side gov.punctuation gov.cats dep.tag;
         side dep.known dep.kind distance; side lex.known dep.cats distance
     """),
@@ -37,8 +46,8 @@ TEMPLATES = (
         side lex.tag sib.tag dep.tag; side gov.cats sib.cats sib.marker dep.cats dep.marker;
         side lex.known sib.cats sib.marker dep.cats dep.marker; side gov.cats sib.word dep.word;
         side gov.cats sib.known dep.marker dep.tag; side gov.cats sib.tag dep.known;
-        side gov.cats sib.punctuation dep.punctuation dep.cats;
-        side lex.shape sib.shape dep.shape; side gov.marker gov.tag sib.tag dep.cats
+        side gov.cats sib.punctuation dep.punctuation dep.cats; side lex.shape sib.shape dep.shape;
+        side gov.marker gov.tag sib.tag dep.cats
     """),
     # Grandparents
     *_templates("tds", "lineages", "", """
@@ -58,9 +67,12 @@ TEMPLATES = (
     *_templates("tds", "frames", "", """
         block.kind block.functional block.known; block.kind block.frame block.marker;
         block.known block.frame; block.kind block.marker block.length remaining;
-        block.kind block.punctuation block.conjunctions after.tag; block.kind block.functional block.tag
+        block.kind block.punctuation block.conjunctions after.tag;
+        block.kind block.functional block.tag
     """),
-    *_templates("tds", "tokens", "", "chunk this.known back1.tag; chunk this.tag back1.tag ahead.tag"),
+    *_templates("tds", "tokens", "", """
+        chunk this.known back1.tag; chunk this.tag back1.tag ahead.tag
+    """),
     # Tags
     *_templates("phrase", "tokens", "", """
         this.tag this.word; this.tag this.suffix this.shape; this.tag back1.tag back2.tag;
@@ -69,7 +81,8 @@ TEMPLATES = (
     # Rules and heads
     *_templates("phrase", "rules", "", """
         phrase.label phrase.rule; phrase.label phrase.rule phrase.known;
-        phrase.label phrase.rule phrase.first; phrase.label phrase.word; phrase.label phrase.first phrase.tag
+        phrase.label phrase.rule phrase.first; phrase.label phrase.word;
+        phrase.label phrase.first phrase.tag
     """),
     # Edges of spans, heaviness and punctuation
     *_templates("phrase", "spans", "", """
@@ -77,22 +90,27 @@ TEMPLATES = (
         phrase.label after.word; phrase.label before.known first.known;
         phrase.label last.known after.known; phrase.label before.tag first.tag last.tag after.tag;
         phrase.label before.known after.known; phrase.label first.known last.known;
-        phrase.label phrase.length remaining after.tag; phrase.label before2.tag before.tag first.tag;
-        phrase.label last.tag after.tag after2.tag; phrase.label first.shape last.shape phrase.length;
-        phrase.label marks before.tag after.tag; phrase.label first.known second.known phrase.length;
+        phrase.label phrase.length remaining after.tag;
+        phrase.label before2.tag before.tag first.tag; phrase.label last.tag after.tag after2.tag;
+        phrase.label first.shape last.shape phrase.length; phrase.label marks before.tag after.tag;
+        phrase.label first.known second.known phrase.length;
         phrase.label last.shape after.known after2.shape; phrase.label before2.known before.known;
         phrase.label after.known after2.known; phrase.label last.suffix after.tag;
         phrase.label before.tag first.suffix phrase.length
     """),
     # Runs of children, and the words where they meet
     *_templates("phrase", "children", "", """
-        parent.label back1.label child.label place final; parent.label back2 back1.label child.label;
-        parent.label child.label child.known place final; parent.label child.label first.known place;
-        parent.label back1.label child.label before.known; parent.label back1.label back1.known child.label;
+        parent.label back1.label child.label place final;
+        parent.label back2 back1.label child.label;
+        parent.label child.label child.known place final;
+        parent.label child.label first.known place;
+        parent.label back1.label child.label before.known;
+        parent.label back1.label back1.known child.label;
         parent.label back1.label child.label before.tag first.known
     """),
     *_templates("phrase", "children", "modifier", """
-        parent.label parent.word child.label child.word; parent.label parent.known child.label first.known;
+        parent.label parent.word child.label child.word;
+        parent.label parent.known child.label first.known;
         parent.label parent.tag child.label child.tag place distance
     """),
     *_templates("phrase", "children", "later", """

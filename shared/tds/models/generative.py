@@ -1,7 +1,7 @@
 """Counting and scoring the steps of the generative story, with interpolated back-off."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -80,7 +80,8 @@ class Generative:
                 family = distribution.step.family
                 logs = distribution.log_probabilities(batch[family])
                 by_family[family] = by_family.get(family, 0) + logs
-        return np.sum([batch[family].totals(logs) for family, logs in by_family.items()], axis=0)
+        totals = (batch[family].totals(logs) for family, logs in by_family.items())
+        return sum(totals, np.zeros(batch.tables.candidates))
 
 
 class _Tally:
@@ -105,7 +106,7 @@ class _Tally:
 
 
 def train_generative(batches: Sequence[Tables], weights: Sequence[Floats]) -> Generative:
-    """Count the events of a treebank, in which each tree has a weight of 1, or 0 to leave it out."""
+    """Count a treebank's events. Each tree has a weight of 1, or 0 to leave it out."""
     words = [
         word_keys(tables.words)[weight[tables.word_sentence] > 0, 0]
         for tables, weight in zip(batches, weights, strict=True)
@@ -114,7 +115,7 @@ def train_generative(batches: Sequence[Tables], weights: Sequence[Floats]) -> Ge
     untrained = Generative(keys[frequency >= RARE_BELOW], ())
     tallies = [[_Tally() for _ in step.contexts] for step in STEPS]
     for tables, weight in zip(batches, weights, strict=True):
-        batch = BatchEvents(tables, untrained.known)
+        batch = BatchEvents(replace(tables), untrained.known)  # The copy takes the cached links.
         for step, levels in zip(STEPS, tallies, strict=True):
             events = batch[step.family]
             counts, chosen = events.counts(weight), events.select(step.condition)

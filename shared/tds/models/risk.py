@@ -27,7 +27,7 @@ def _list_sums(tables: Tables, values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Items:
-    """The items that a metric matches, such as brackets, as pairs with the candidates that have them."""
+    """The items that a metric matches, such as brackets, paired with their candidates."""
 
     tables: Tables
     candidate: Ints

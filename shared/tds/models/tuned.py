@@ -1,8 +1,10 @@
 """The log-linear reranker: dense features, sparse features and their weights."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,32 +15,30 @@ from ..events.families import BatchEvents
 from ..tables import Tables
 from .features import Template
 from .risk import Items, posterior
+from .scale import TOLERANCE
 
 FLOOR = -40.0
 """A candidate counts as at most this far below the first-best, even if its score is -Infinity."""
 _CONSENSUS = {"consensus": 1.0, "broad consensus": 0.3}
-_COMPARED_RANK = 4
-_SCALE_TOLERANCE = 2.5
+_COMPARED = 5
 
 
 def parser_margins(tables: Tables, typical_gap: float) -> Floats:
     """Each parser score less its list's best. An unscored list gets the margins that are typical
-    of its ranks, which grow as the logarithm of the rank."""
+    of its ranks, which grow as the logarithm of the rank; so does every list if the tuning lists
+    had no scores."""
     scores = tables.parser_scores
     best = scores.take(tables.first_candidate.take(tables.candidate_sentence))
     with np.errstate(invalid="ignore", over="ignore"):
         margins = np.where(scores == best, 0.0, np.maximum(scores - best, FLOOR))
-    imputed = -typical_gap * np.log1p(tables.candidate_rank)
-    return on_grid(np.where(np.isnan(scores), imputed, margins))
+    imputed = -(typical_gap or 1.0) * np.log1p(tables.candidate_rank)
+    return on_grid(np.where(np.isnan(scores) | (typical_gap == 0), imputed, margins))
 
 
-def score_gaps(tables: Tables) -> Floats:
+def score_gaps(lists: Iterable[Sequence[float] | None]) -> Floats:
     """The scale of each list's scores: how far they fall by the fifth, over the log of its rank."""
-    lists = np.flatnonzero(tables.sentence_candidates > 1)
-    rank = np.minimum(tables.sentence_candidates[lists] - 1, _COMPARED_RANK)
-    first = tables.first_candidate[lists]
-    with np.errstate(invalid="ignore", over="ignore"):
-        gaps = (tables.parser_scores[first] - tables.parser_scores[first + rank]) / np.log1p(rank)
+    tops = [scores[:_COMPARED] for scores in lists if scores and len(scores) > 1]
+    gaps = np.array([(top[0] - top[-1]) / math.log(len(top)) for top in tops])
     finite: Floats = gaps[np.isfinite(gaps)]
     return finite
 
@@ -119,18 +119,8 @@ class Tuned:
         widely, and much more narrowly, than the tuning lists."""
         if not self.typical_gap:
             return [0, 0, 0]
-        ratios = score_gaps(tables) / self.typical_gap
-        wide, narrow = ratios > _SCALE_TOLERANCE, ratios < 1 / _SCALE_TOLERANCE
+        scores = tables.parser_scores.tolist()
+        gaps = score_gaps(scores[start:end] for start, end in pairwise(tables.first_candidate))
+        ratios = gaps / self.typical_gap
+        wide, narrow = ratios > TOLERANCE, ratios < 1 / TOLERANCE
         return [len(ratios), int(wide.sum()), int(narrow.sum())]
-
-
-def scale_warning(compared: int, wide: int, narrow: int) -> str | None:
-    """What to tell the user, given a corpus's summed `Tuned.scale_counts`."""
-    if compared < 10 or max(wide, narrow) < compared * (0.55 + 0.8 / compared**0.5):
-        return None
-    return (
-        f"the parser's scores are on a different scale from those that the model was tuned on: in "
-        f"{max(wide, narrow):,} of {compared:,} lists they are over {_SCALE_TOLERANCE} times as "
-        f"{'far apart' if wide > narrow else 'close together'}. Check that they are "
-        "log-probabilities in the format's base, or tune on this parser's lists"
-    )

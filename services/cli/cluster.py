@@ -1,0 +1,140 @@
+"""The commands that run a cluster's processes: worker, monitor and up."""
+
+from contextlib import suppress
+from enum import StrEnum
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from ..pipeline import defaults
+from . import options as o
+
+
+class Stage(StrEnum):
+    converter = "converter"
+    scorer = "scorer"
+    evaluator = "evaluator"
+
+
+class LogFormat(StrEnum):
+    text = "text"
+    json = "json"
+
+
+Logs = Annotated[
+    LogFormat, typer.Option("--log-format", envvar="TDS_LOG_FORMAT", help="One line an event.")
+]
+Lease = Annotated[
+    float,
+    typer.Option(
+        "--lease",
+        min=0.5,
+        max=3600,
+        envvar="TDS_LEASE",
+        metavar="SECONDS",
+        help="How long a silent worker keeps its batch.",
+    ),
+]
+Host = Annotated[str, typer.Option("--host", help="The address to listen on.")]
+Port = Annotated[
+    int,
+    typer.Option(
+        "--port", min=0, max=65535, metavar="N", help="The monitor's port; 0 picks a free one."
+    ),
+]
+Count = Annotated[int, typer.Option(min=0, max=256, metavar="N", help="How many to run.")]
+
+
+def worker(
+    stage: Annotated[Stage, typer.Argument(help="The stage to serve.")],
+    redis: o.Redis = None,
+    prefix: o.Prefix = defaults.PREFIX,
+    lease: Lease = defaults.LEASE,
+    metrics_port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, metavar="N", help="Serve this worker's /metrics."),
+    ] = None,
+    metrics_host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
+    log_format: Logs = LogFormat.text,
+) -> None:
+    """Serve one stage until stopped. Run any number, wherever Redis can be reached.
+
+    \b
+    Example:
+      tds worker scorer --redis redis://:password@queue.example:6379
+    """
+    from ..cluster.telemetry import Log, WorkerMetrics
+    from ..cluster.worker import StageWorker, worker_name
+
+    connection, name = o.connect(redis, prefix), worker_name()
+    connection.check()
+    job = import_module(f"..{stage.value}.job", __package__)
+    metrics = WorkerMetrics(stage.value, metrics_host, metrics_port) if metrics_port else None
+    log = Log(log_format == LogFormat.json, stage=stage.value, worker=name)
+    serving = StageWorker(connection, stage.value, job.run, name, log, lease, metrics)
+    serving.serve()
+
+
+def monitor(
+    redis: o.Redis = None,
+    prefix: o.Prefix = defaults.PREFIX,
+    host: Host = "127.0.0.1",
+    port: Port = defaults.MONITOR_PORT,
+) -> None:
+    """Serve the cluster's live page at / and its Prometheus metrics at /metrics.
+
+    \b
+    Example:
+      tds monitor --redis redis://localhost --port 9108
+    """
+    from ..monitor.server import Monitor
+
+    with Monitor(o.connect(redis, prefix), host, port) as server, suppress(KeyboardInterrupt):
+        print(f"Monitor: {server.url}", flush=True)
+        server.serve_forever()
+
+
+def up(
+    converters: Count = 1,
+    scorers: Count = 1,
+    evaluators: Count = 1,
+    redis: o.Redis = None,
+    redis_port: Annotated[
+        int,
+        typer.Option(
+            min=0, max=65535, metavar="N", help="The private Redis's port; 0 picks a free one."
+        ),
+    ] = 0,
+    data: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Keep the private Redis's runs here, across restarts."),
+    ] = None,
+    prefix: o.Prefix = defaults.PREFIX,
+    host: Host = "127.0.0.1",
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=65535,
+            metavar="N",
+            help=f"The monitor's port.  [default: {defaults.MONITOR_PORT}, or a free one]",
+        ),
+    ] = None,
+    lease: Lease = defaults.LEASE,
+    log_format: Logs = LogFormat.text,
+) -> None:
+    """Run workers and the monitor on this machine until Ctrl-C.
+
+    Unless --redis is given it also runs a private redis-server on loopback, whose runs are gone
+    when it stops unless --data is given. A process that dies is restarted.
+
+    \b
+    Example:
+      tds up --converters 2 --scorers 2
+    """
+    from .supervisor import run_cluster
+
+    counts = {"converter": converters, "scorer": scorers, "evaluator": evaluators}
+    flags = ["--prefix", prefix, "--lease", str(lease), "--log-format", log_format.value]
+    run_cluster(counts, flags, redis, redis_port, data, prefix, host, port)

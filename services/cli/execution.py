@@ -1,0 +1,177 @@
+"""Carrying out a plan, here or through Redis, and writing what comes of it."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any
+
+import orjson
+
+from tds.errors import TdsError
+from tds.files import write_whole
+from tds.metrics import METRICS
+
+from ..pipeline.batching import Source, cut_batches
+from ..pipeline.messages import Batch, Result
+from ..pipeline.plan import STAGES, Plan
+from ..pipeline.totals import Totals
+from .options import open_runs
+from .terminal import METRIC_TITLES, percent, progress, say, table
+
+if TYPE_CHECKING:
+    from tds.models.model import Model
+
+    from ..cluster.runs import Runs
+
+
+@dataclass(frozen=True)
+class Where:
+    """Where a plan runs: in `jobs` local processes, or on the workers of a Redis."""
+
+    jobs: int | None
+    redis: str | None
+    prefix: str
+    batch_size: int
+    name: str
+    keep: float
+    budget: int
+
+
+def start_run(runs: "Runs", plan: Plan, model: "Model | None", source: Source, where: Where) -> str:
+    """Create a run, named after its files unless the user named it."""
+    from tds.models.model import model_bytes
+
+    name = where.name or ", ".join(os.path.basename(path) for path in source.kbest)
+    return runs.create(plan, model_bytes(model) if model else None, name, where.keep, where.budget)
+
+
+def send_input(
+    runs: "Runs", run: str, source: Source, batch_size: int, *, seal: bool, new: bool, resume: bool
+) -> None:
+    """Submit with a progress bar, and say how to go on if that is interrupted."""
+    from ..cluster.errors import ClusterError
+
+    sent = 0
+    try:
+        with progress() as report:
+
+            def count(batch: Batch) -> None:
+                nonlocal sent
+                sent += len(batch.lists)
+                report("Sentences submitted", sent, None)
+
+            runs.send(run, source, batch_size, seal=seal, new=new, resume=resume, on_batch=count)
+    except (KeyboardInterrupt, ClusterError):
+        say(f"the submission is unfinished; give the same input to `tds submit --resume {run}`")
+        raise
+
+
+def wait_for(runs: "Runs", run: str) -> None:
+    """Wait with a progress bar for each stage, and say how to go on if that is interrupted."""
+    from ..cluster.errors import ClusterError
+
+    try:
+        with progress() as report:
+            for status in runs.watch(run):
+                for stage in STAGES:
+                    report(f"Through the {stage}", status.progress[stage], status.sentences)
+    except (KeyboardInterrupt, ClusterError):
+        say(f"the run goes on without us; pick it up with `tds fetch {run} --wait`")
+        raise
+
+
+@contextmanager
+def results_of(
+    plan: Plan, model: "Model | None", source: Source, where: Where
+) -> Iterator[Iterator[Result]]:
+    """Run a plan from start to end."""
+    if where.redis:
+        runs = open_runs(where.redis, where.prefix)
+        run = start_run(runs, plan, model, source, where)
+        say(f"run {run}")
+        send_input(runs, run, source, where.batch_size, seal=True, new=True, resume=False)
+        wait_for(runs, run)
+        yield runs.results(run, fall_back=False)[1]
+        return
+    from ..pipeline.local import local_results, usable_cores
+
+    batches = cut_batches(source.sentences(plan.depth), where.batch_size)
+    jobs = where.jobs or usable_cores()
+    with local_results(batches, plan, model, jobs) as results, progress() as report:
+
+        def counted() -> Iterator[Result]:
+            done = 0
+            for result in results:
+                done += len(result.trees)
+                report("Sentences", done, None)
+                yield result
+
+        yield counted()
+
+
+def comparison_table(report: dict[str, Any], scorer: str) -> str:
+    """The first-best, the reranker and the oracle, from the keys of a report."""
+    names = {"first_best": "first-best", "metrics": scorer, "oracle": "oracle"}
+    rows = [[name, *(percent(report[key][m]) for m in METRICS)] for key, name in names.items()]
+    return table([["", *METRIC_TITLES], *rows])
+
+
+def lines(texts: Iterable[str]) -> bytes:
+    """Texts as UTF-8 lines."""
+    return "".join(f"{text}\n" for text in texts).encode()
+
+
+def json_text(record: object) -> bytes:
+    """Indented JSON with a line end."""
+    return orjson.dumps(record, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+class Outputs(ExitStack):
+    """The files of a reranking. They are opened before the work, and appear only if it ends well.
+
+    Trees go to standard output unless they have a file. The table goes there if nothing else
+    does, and otherwise to standard error.
+    """
+
+    def __init__(self, trees: str | None, report: str | None, ranked: str | None) -> None:
+        super().__init__()
+        self._paths = [
+            trees or ("-" if "-" not in (report, ranked) else os.devnull),
+            report,
+            ranked,
+        ]
+        self._files: list[IO[bytes] | None] = []
+        self._totals: Totals | None = None
+
+    def open(self) -> None:
+        """Open every file, so that one which cannot be written is found at once."""
+        self.push(self._summarise)
+        self._files = [
+            None if path is None else self.enter_context(write_whole(path)) for path in self._paths
+        ]
+
+    def write(self, plan: Plan, results: Iterable[Result]) -> None:
+        """Stream the results into the files."""
+        (trees, report, ranked), totals = self._files, Totals(plan)
+        if ranked and not plan.ranked:
+            raise TdsError("this run kept no candidates' scores; submit it with --ranked")
+        for result in results:
+            totals.add(result)
+            for file, texts in (trees, result.trees), (ranked, result.ranked):
+                if file:
+                    file.write(lines(texts))
+        if report:
+            report.write(json_text(totals.report()))
+        self._totals = totals
+
+    def _summarise(self, error: type[BaseException] | None, *_: object) -> None:
+        if error or not self._totals:
+            return
+        report = self._totals.report()
+        for warning in report["warnings"]:
+            say(f"warning: {warning}")
+        if self._totals.plan.gold:
+            stream = sys.stderr if "-" in self._paths else sys.stdout
+            stream.write(comparison_table(report, report["scorer"]))

@@ -1,0 +1,184 @@
+"""The options that several commands share, and the checks on them."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tds.errors import TdsError
+
+from ..pipeline import defaults
+
+if TYPE_CHECKING:
+    from tds.models.model import Model
+
+    from ..cluster.connection import Connection
+    from ..cluster.runs import Runs
+
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_BYTES = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "k": 10**3, "m": 10**6, "g": 10**9}
+
+
+def _quantity(text: str, units: Mapping[str, int], example: str) -> float:
+    found = re.fullmatch(r"([0-9]{1,13}(?:\.[0-9]+)?) ?([a-z]*)", str(text).lower())
+    if not found or found[2] not in units or not 1 <= float(found[1]) * units[found[2]] < 1e13:
+        raise typer.BadParameter(f"expected something like {example}")
+    return float(found[1]) * units[found[2]]
+
+
+def _seconds(text: str) -> float:
+    return min(_quantity(text, _SECONDS, "90s, 30m, 12h or 7d"), 1e10)
+
+
+def _bytes(text: str) -> int:
+    return int(_quantity(text, _BYTES, "500MB or 2GB"))
+
+
+KBest = Annotated[
+    list[str], typer.Argument(metavar="KBEST...", help="k-best files, or - for standard input.")
+]
+ModelPath = Annotated[
+    str | None, typer.Option("--model", "-m", metavar="MODEL", help="A file from `tds train`.")
+]
+Gold = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--gold", metavar="GOLD", help="Gold trees for the lists. Repeat it for several files."
+    ),
+]
+Scorer = Annotated[
+    str | None,
+    typer.Option(
+        "--scorer",
+        metavar="NAME",
+        help="parser, pcfg, tds, tds-tagged, tuned or a plug-in.  "
+        "[default: tuned if the model has it, else tds-tagged]",
+    ),
+]
+Depth = Annotated[
+    int | None,
+    typer.Option(
+        "-k", min=1, max=10**9, metavar="N", help="Use each list's N best.  [default: all]"
+    ),
+]
+Aim = Annotated[
+    str,
+    typer.Option(
+        "--aim",
+        metavar="METRIC",
+        help="What the tuned scorer minimises risk for: f1, uas, bds, bas, jds, or none.",
+    ),
+]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="charniak, berkeley, stanford, moses, jsonl or trees.  [default: recognised]",
+    ),
+]
+Output = Annotated[
+    str | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write here.  [default: standard output]"),
+]
+ReportPath = Annotated[
+    str | None, typer.Option("--report", metavar="JSON", help="Write the counts and metrics here.")
+]
+RankedPath = Annotated[
+    str | None,
+    typer.Option("--ranked", metavar="FILE", help="Write every candidate's scores as JSON Lines."),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs", "-j", min=1, max=1024, metavar="N", help="Local processes.  [default: one a core]"
+    ),
+]
+BatchSize = Annotated[
+    int,
+    typer.Option(
+        "--batch-size",
+        min=1,
+        max=defaults.MAX_BATCH_SIZE,
+        metavar="N",
+        help="Characters of trees a batch.",
+    ),
+]
+Redis = Annotated[
+    str | None,
+    typer.Option(
+        "--redis", metavar="URL", envvar="TDS_REDIS_URL", help="redis://, rediss:// or unix://."
+    ),
+]
+Prefix = Annotated[
+    str,
+    typer.Option("--prefix", envvar="TDS_REDIS_PREFIX", help="What our keys in Redis start with."),
+]
+Name = Annotated[str, typer.Option("--name", help="A name for the run.  [default: its files]")]
+Keep = Annotated[
+    float,
+    typer.Option(
+        "--keep",
+        parser=_seconds,
+        metavar="TIME",
+        show_default="7d",
+        help="How long the run and its model stay in Redis after it ends.",
+    ),
+]
+Budget = Annotated[
+    int,
+    typer.Option(
+        "--budget",
+        parser=_bytes,
+        metavar="SIZE",
+        show_default="1GB",
+        help="How much compressed input may wait in Redis.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="The id that `tds submit` printed.")]
+
+
+def connect(url: str | None, prefix: str) -> "Connection":
+    """The Redis that the user named."""
+    from ..cluster.connection import Connection
+    from .terminal import say_once
+
+    if not url:
+        raise TdsError("say which Redis to use, with --redis URL or TDS_REDIS_URL")
+    return Connection(url, prefix, say_once())
+
+
+def open_runs(url: str | None, prefix: str) -> "Runs":
+    """The runs in that Redis."""
+    from ..cluster.runs import Runs
+
+    return Runs(connect(url, prefix))
+
+
+def checked_model(
+    path: str | None, scorers: Iterable[str | None], aim: str
+) -> tuple["Model | None", tuple[str, ...]]:
+    """The model, and the scorers with the default filled in, if they go together."""
+    from tds.models.model import load_model
+    from tds.scoring import check_scorer, default_scorer
+
+    model = load_model(path) if path is not None else None
+    names = tuple(dict.fromkeys(name or default_scorer(model) for name in scorers))
+    for name in names:
+        check_scorer(name, model, aim)
+    return model, names
+
+
+def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    """Refuse to write over an input, or to send two outputs to one place."""
+    taken = {os.path.realpath(path) for path in inputs if path and path != "-"}
+    for path in outputs:
+        if path is not None and path != os.devnull:
+            place = path if path == "-" else os.path.realpath(path)
+            if place in taken:
+                name = "standard output" if path == "-" else path
+                raise TdsError(f"{name} is already an input or output of this command")
+            taken.add(place)

@@ -1,0 +1,47 @@
+"""`tds rerank`."""
+
+from ..pipeline import defaults
+from . import options as o
+
+
+def rerank(
+    kbest: o.KBest,
+    model: o.ModelPath = None,
+    gold: o.Gold = None,
+    scorer: o.Scorer = None,
+    k: o.Depth = None,
+    aim: o.Aim = "f1",
+    format: o.Format = None,
+    output: o.Output = None,
+    report: o.ReportPath = None,
+    ranked: o.RankedPath = None,
+    jobs: o.Jobs = None,
+    batch_size: o.BatchSize = defaults.BATCH_SIZE,
+    redis: o.Redis = None,
+    prefix: o.Prefix = defaults.PREFIX,
+    name: o.Name = "",
+    keep: o.Keep = defaults.KEEP,
+    budget: o.Budget = defaults.BUDGET,
+) -> None:
+    """Choose the best tree of each k-best list.
+
+    Writes each chosen tree as the parser wrote it, one a line. With --gold it also prints the
+    metrics of the first-best, the reranker and the oracle. With --redis the workers do the work.
+
+    \b
+    Examples:
+      tds rerank dev.50best.xz -m my.model -o best.mrg
+      tds rerank dev.50best.xz -m my.model --gold dev.mrg -o best.mrg --report report.json
+    """
+    from ..pipeline.batching import Source
+    from ..pipeline.plan import Plan
+    from .execution import Outputs, Where, results_of
+
+    o.check_outputs([*kbest, *(gold or ()), model], [output, report, ranked])
+    loaded, scorers = o.checked_model(model, [scorer], aim)
+    plan = Plan(scorers, (k,), aim, gold=bool(gold), ranked=ranked is not None)
+    where = Where(jobs, redis, prefix, batch_size, name, keep, budget)
+    with Outputs(output, report, ranked) as outputs:
+        outputs.open()
+        with results_of(plan, loaded, Source(kbest, gold or (), format), where) as results:
+            outputs.write(plan, results)

@@ -1,0 +1,212 @@
+"""The commands for runs in Redis: submit, seal, runs, status, fetch, cancel, retry and delete."""
+
+import sys
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tds.drawing.words import printable
+from tds.errors import TdsError
+
+from ..pipeline import defaults
+from ..pipeline.plan import STAGES, Plan
+from . import options as o
+from .terminal import duration, say, table
+
+if TYPE_CHECKING:
+    from ..cluster.status import RunStatus
+
+_WATCH_SECONDS = 1.0
+
+
+def submit(
+    kbest: o.KBest,
+    model: o.ModelPath = None,
+    gold: o.Gold = None,
+    scorer: o.Scorer = None,
+    k: o.Depth = None,
+    aim: o.Aim = "f1",
+    format: o.Format = None,
+    ranked: Annotated[
+        bool, typer.Option("--ranked", help="Keep every candidate's scores for `fetch --ranked`.")
+    ] = False,
+    leave_open: Annotated[
+        bool, typer.Option("--open", help="Leave the run open for more input.")
+    ] = False,
+    to: Annotated[
+        str | None, typer.Option("--to", metavar="RUN", help="Add the input to this open run.")
+    ] = None,
+    resume: Annotated[
+        str | None,
+        typer.Option("--resume", metavar="RUN", help="Go on with an interrupted submission."),
+    ] = None,
+    batch_size: o.BatchSize = defaults.BATCH_SIZE,
+    redis: o.Redis = None,
+    prefix: o.Prefix = defaults.PREFIX,
+    name: o.Name = "",
+    keep: o.Keep = defaults.KEEP,
+    budget: o.Budget = defaults.BUDGET,
+) -> None:
+    """Start a run in Redis, print its id, and return once the input is in.
+
+    No worker has to be running yet. The run is sealed at the end of the input unless --open is
+    given. With --to or --resume the run keeps its own model and settings.
+
+    \b
+    Examples:
+      tds submit corpus.50best.xz -m my.model --name corpus
+      parser < part1.txt | tds submit - -m my.model --open
+      tds submit part2.50best --to RUN
+    """
+    from ..pipeline.batching import Source
+    from .execution import Where, send_input, start_run
+
+    if to and resume:
+        raise TdsError("give --to or --resume, not both")
+    source, runs = Source(kbest, gold or (), format), o.open_runs(redis, prefix)
+    if run := to or resume:
+        runs.check_settings(run, model, scorer, k, aim, ranked)
+    else:
+        loaded, scorers = o.checked_model(model, [scorer], aim)
+        plan = Plan(scorers, (k,), aim, gold=bool(gold), ranked=ranked)
+        where = Where(None, redis, prefix, batch_size, name, keep, budget)
+        run = start_run(runs, plan, loaded, source, where)
+    print(run, flush=True)
+    new = not (to or resume)
+    send_input(runs, run, source, batch_size, seal=not leave_open, new=new, resume=bool(resume))
+
+
+def seal(
+    run: o.Run,
+    force: Annotated[
+        bool, typer.Option("--force", help="Seal it although a submission is unfinished.")
+    ] = False,
+    redis: o.Redis = None,
+    prefix: o.Prefix = defaults.PREFIX,
+) -> None:
+    """Say that an open run has all its input."""
+    o.open_runs(redis, prefix).change("seal", run, int(force))
+    say(f"run {run} is sealed")
+
+
+def runs(
+    as_json: o.Json = False, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX
+) -> None:
+    """List the runs, newest first."""
+    from ..cluster.status import read_snapshot
+    from .execution import json_text
+
+    snapshot = read_snapshot(o.open_runs(redis, prefix).store, 1 << 30)
+    if as_json:
+        sys.stdout.buffer.write(json_text(snapshot.runs))
+        return
+    rows = [
+        [run.id, run.state, run.name, run.scorer, f"{run.progress['evaluator']:,}",
+         f"{run.sentences:,}", duration(snapshot.time - run.created)]
+        for run in snapshot.runs
+    ]  # fmt: skip
+    titles = ["run", "state", "name", "scorer", "done", "sentences", "age"]
+    print(table([titles, *rows], left=4), end="")
+
+
+def _describe(run: "RunStatus") -> str:
+    from .execution import comparison_table
+
+    text = f"run {run.id} ({printable(run.name)}): {run.state}\n"
+    text += f"{run.sentences:,} sentences, {run.candidates:,} candidates, {run.batches:,} batches"
+    text += f", {run.retries:,} retries\n" if run.retries else "\n"
+    rows = [[stage, f"{run.progress[stage]:,}", run.workers[stage]] for stage in STAGES]
+    text += table([["stage", "sentences done", "workers"], *rows])
+    if run.seconds_left is not None:
+        rate = f"{run.sentences_per_second:,.0f} sentences a second"
+        text += f"about {duration(run.seconds_left)} left of the input so far, at {rate}\n"
+    text += "".join(f"waiting: there is no {stage} worker\n" for stage in run.idle_stages)
+    if run.submitting:
+        text += "a submission is going on, or was interrupted\n"
+    if run.results and run.progress["evaluator"]:
+        text += "\n" + comparison_table(run.results, run.scorer.split(", ")[0])
+    if run.error:
+        text += f"error: {printable(run.error)}\n"
+    for failure in run.failures:
+        cause = printable(failure.cause)
+        text += f"sentence {failure.sentence} failed in the {failure.stage}: {cause}\n"
+    if run.failed > len(run.failures):
+        text += f"and {run.failed - len(run.failures):,} more sentences failed\n"
+    if run.expires:
+        text += f"expires in {duration(max(0, run.expires - time.time()))}\n"
+    return text
+
+
+def status(
+    run: o.Run,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep showing it until it ends.")] = False,
+    as_json: o.Json = False,
+    redis: o.Redis = None,
+    prefix: o.Prefix = defaults.PREFIX,
+) -> None:
+    """Show a run's progress by stage, its metrics so far and the time left."""
+    import orjson
+    from rich.console import Console
+
+    shown = 0.0
+    for current in o.open_runs(redis, prefix).watch(run):
+        if shown and not current.ended and time.monotonic() - shown < _WATCH_SECONDS:
+            continue
+        shown = time.monotonic()
+        if as_json:
+            print(orjson.dumps(asdict(current)).decode(), flush=True)
+        else:
+            if watch and sys.stdout.isatty():
+                Console().clear()
+            print(_describe(current), end="\n" if watch else "", flush=True)
+        if not watch:
+            return
+
+
+def fetch(
+    run: o.Run,
+    output: o.Output = None,
+    report: o.ReportPath = None,
+    ranked: o.RankedPath = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for the run to end.")] = False,
+    fall_back: Annotated[
+        bool, typer.Option("--fall-back", help="Take the parser's choice for a failed sentence.")
+    ] = False,
+    redis: o.Redis = None,
+    prefix: o.Prefix = defaults.PREFIX,
+) -> None:
+    """Write a run's trees and report, as `tds rerank` does.
+
+    \b
+    Example:
+      tds fetch RUN --wait -o best.mrg --report report.json
+    """
+    from .execution import Outputs, wait_for
+
+    o.check_outputs([], [output, report, ranked])
+    cluster = o.open_runs(redis, prefix)
+    with Outputs(output, report, ranked) as outputs:
+        outputs.open()
+        if wait:
+            wait_for(cluster, run)
+        outputs.write(*cluster.results(run, fall_back))
+
+
+def cancel(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
+    """Stop a run. Until it expires, `tds retry` can go on with it."""
+    o.open_runs(redis, prefix).change("cancel", run)
+    say(f"run {run} is cancelled")
+
+
+def retry(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
+    """Go on with a failed or cancelled run, and try its failed sentences again."""
+    o.open_runs(redis, prefix).change("retry", run)
+    say(f"run {run} goes on")
+
+
+def delete(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
+    """Remove a run and its results from Redis."""
+    o.open_runs(redis, prefix).change("delete", run)
+    say(f"run {run} is deleted")

@@ -1,0 +1,184 @@
+"""`tds up`: child processes that are restarted when they die and never outlive their parent."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from tds.errors import TdsError
+
+from ..cluster.connection import Connection
+from ..cluster.errors import ClusterError
+from ..monitor.server import Monitor
+from ..pipeline import defaults
+from .terminal import say
+
+_STOP_SECONDS = 8
+_START_SECONDS = 20
+_RESTART_SECONDS = 1.0
+
+_KEEPER = """
+import os, signal, sys
+held = set()
+for line in sys.stdin:
+    held ^= {int(line)}
+for pid in held:
+    try:
+        os.kill(pid, signal.SIGTERM)
+    except OSError:
+        pass
+"""
+"""Hears each child's pid as it starts and as it ends. If its input closes with some still held,
+the supervisor was killed outright, and it stops them."""
+
+
+class Child:
+    """A process that is kept running. It has its own session, so that Ctrl-C reaches only the
+    supervisor, which stops the workers before their Redis."""
+
+    def __init__(
+        self,
+        name: str,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        keeper: "subprocess.Popen[bytes]",
+    ) -> None:
+        self._name, self._command, self._env, self._keeper = name, command, env, keeper
+        self._start()
+
+    def _start(self) -> None:
+        self._started = time.monotonic()
+        self.process = subprocess.Popen(
+            self._command,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            start_new_session=True,
+        )
+        self._tell_keeper()
+
+    def _tell_keeper(self) -> None:
+        assert self._keeper.stdin is not None
+        with suppress(BrokenPipeError):
+            self._keeper.stdin.write(b"%d\n" % self.process.pid)
+
+    def revive(self) -> None:
+        """Start it again if it has died, at most once a second."""
+        if time.monotonic() - self._started > _RESTART_SECONDS and self.process.poll() is not None:
+            say(f"the {self._name} ended with status {self.process.returncode}; restarting it")
+            self._tell_keeper()
+            self._start()
+
+    def reap(self, deadline: float) -> None:
+        """Wait for it to end, and kill it at the deadline."""
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(max(0.0, deadline - time.monotonic()))
+        self.process.kill()
+        self.process.wait()
+        self._tell_keeper()
+
+
+def _stop(children: Sequence[Child]) -> None:
+    for child in children:
+        child.process.terminate()
+    deadline = time.monotonic() + _STOP_SECONDS
+    for child in children:
+        child.reap(deadline)
+
+
+def _free_port(wanted: int) -> int:
+    try:
+        with socket.create_server(("127.0.0.1", wanted)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise TdsError(
+            f"cannot use port {wanted} for Redis: {os.strerror(error.errno or 0)}"
+        ) from None
+
+
+def _redis_command(port: int, folder: str, durable: bool) -> list[str]:
+    program = shutil.which("redis-server")
+    if program is None:
+        raise TdsError(
+            "redis-server is not installed; get it with `apt install redis-server`, `brew install "
+            "redis` or `conda install -c conda-forge redis-server`, or give --redis URL"
+        )
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    settings = {"bind": "127.0.0.1", "port": str(port), "dir": folder, "save": ""}
+    settings |= {"appendonly": "yes" if durable else "no", "logfile": "redis.log"}
+    return [program, *(word for name, value in settings.items() for word in (f"--{name}", value))]
+
+
+def _await_redis(connection: Connection, server: Child, folder: str) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while server.process.poll() is None and time.monotonic() < deadline:
+        with suppress(ClusterError):
+            return connection.check()
+        time.sleep(0.05)
+    log = Path(folder, "redis.log")
+    last = log.read_text(errors="replace").splitlines()[-1:] if log.exists() else []
+    raise TdsError(" ".join(["redis-server did not start.", *last]))
+
+
+def _monitor(connection: Connection, host: str, port: int | None) -> Monitor:
+    if port is None:
+        with suppress(ClusterError):
+            return Monitor(connection, host, defaults.MONITOR_PORT)
+    return Monitor(connection, host, port or 0)
+
+
+def run_cluster(
+    counts: Mapping[str, int],
+    worker_flags: Sequence[str],
+    url: str | None,
+    redis_port: int,
+    data: str | None,
+    prefix: str,
+    host: str,
+    port: int | None,
+) -> None:
+    """Run until SIGINT, SIGTERM or SIGHUP."""
+    stopping = threading.Event()
+    for signum in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        signal.signal(signum, lambda *_: stopping.set())
+    servers: list[Child] = []
+    workers: list[Child] = []
+    with ExitStack() as stack:
+        command = [sys.executable, "-I", "-c", _KEEPER]
+        keeper = stack.enter_context(
+            subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+        )
+        folder = data or stack.enter_context(tempfile.TemporaryDirectory(prefix="tds-"))
+        stack.callback(_stop, servers)
+        stack.callback(_stop, workers)
+        if not url:
+            redis_port = _free_port(redis_port)
+            url = f"redis://127.0.0.1:{redis_port}"
+            command = _redis_command(redis_port, folder, durable=data is not None)
+            servers.append(Child("redis-server", command, os.environ, keeper))
+            _await_redis(Connection(url, prefix), servers[0], folder)
+        connection = Connection(url, prefix)
+        connection.check()
+        monitor = stack.enter_context(_monitor(connection, host, port))
+        threading.Thread(target=monitor.serve_forever, daemon=True).start()
+        stack.callback(monitor.shutdown)
+        # The URL goes by the environment, since anyone on the machine can read a command line.
+        env = os.environ | {"TDS_REDIS_URL": url}
+        for stage, count in counts.items():
+            command = [sys.executable, "-P", "-m", "tds_services", "worker", stage, *worker_flags]
+            workers.extend(Child(stage, command, env, keeper) for _ in range(count))
+        print(f"Redis:   {connection.address}\nMonitor: {monitor.url}", flush=True)
+        if servers:
+            say(f"in another terminal: export TDS_REDIS_URL={url}")
+        while not stopping.is_set():
+            for child in servers + workers:
+                child.revive()
+            time.sleep(0.2)

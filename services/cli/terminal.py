@@ -1,0 +1,88 @@
+"""Messages and progress on standard error, and tables on standard output."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from tds.drawing.words import cells, printable
+
+Report = Callable[[str, int, int | None], None]
+METRIC_TITLES = ("F1", "UAS", "BDS", "BAS", "JDS")
+
+
+def say(message: str) -> None:
+    """Tell the user something that is no result."""
+    print("tds: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+
+
+def say_once() -> Callable[[str], None]:
+    """A `say` that does not repeat itself."""
+    said: set[str] = set()
+
+    def tell(message: str) -> None:
+        if message not in said:
+            said.add(message)
+            say(message)
+
+    return tell
+
+
+@contextmanager
+def progress(steps_in_log: bool = False) -> Iterator[Report]:
+    """A bar for each step on a terminal. Elsewhere, at most a line as each step starts."""
+    if not sys.stderr.isatty():
+        tell = say_once()
+        yield lambda step, *_: tell(step.lower()) if steps_in_log else None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    console, tasks = Console(stderr=True), dict[str, bars.TaskID]()
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
+
+        def report(step: str, done: int, total: int | None) -> None:
+            if step not in tasks:
+                for old in tasks:
+                    display.update(tasks[old], visible=not steps_in_log)
+                tasks[step] = display.add_task(step, total=total)
+            display.update(tasks[step], completed=done, total=total)
+
+        yield report
+
+
+def percent(value: float | None) -> str:
+    """A metric to two decimals, or a dash where there was nothing to count."""
+    return "-" if value is None else f"{value:.2f}"
+
+
+def table(rows: Sequence[Sequence[object]], left: int = 1) -> str:
+    """Rows in aligned columns, of which the first `left` are text and the rest numbers."""
+    texts = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cells, column)) for column in zip(*texts, strict=True)]
+    lines = []
+    for row in texts:
+        pads = [" " * (width - cells(text)) for text, width in zip(row, widths, strict=True)]
+        padded = [
+            t + pad if i < left else pad + t
+            for i, (t, pad) in enumerate(zip(row, pads, strict=True))
+        ]
+        lines.append("  ".join(padded).rstrip())
+    return "\n".join(lines) + "\n"
+
+
+def duration(seconds: float) -> str:
+    """A length of time, roughly.
+
+    >>> duration(75), duration(7 * 86400)
+    ('75 s', '7 days')
+    """
+    for size, unit in (86400, "days"), (3600, "h"), (60, "min"):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} s"

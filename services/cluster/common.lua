@@ -1,0 +1,148 @@
+-- The state of a cluster changes only in these scripts, so each change is atomic. They are sent as
+-- one script: ARGV is the key prefix, an operation's name, and that operation's arguments. Every
+-- operation is safe to repeat, because a caller that loses its connection calls it again.
+--
+-- A *unit* is some sentences of a batch, named "batch-start-end"; it is the whole batch unless that
+-- was split. A unit is in exactly one place: waiting, in flight, among the results, or among the
+-- failures. A *flight*, named "run-unit", is a unit between stages. RQ jobs only announce flights:
+-- an operation returns the flights to announce, and the sweep finds any whose job was lost.
+
+local prefix = ARGV[1] .. ':'
+local call = redis.call
+local time = call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+
+local STAGES = { 'converter', 'scorer', 'evaluator' }
+local RUN_PARTS = { '', ':input', ':left', ':batches', ':waiting', ':results', ':failures' }
+local RUNS, ACTIVE, FLIGHTS = prefix .. 'runs', prefix .. 'active', prefix .. 'flights'
+local WORKERS, COUNTERS = prefix .. 'workers', prefix .. 'counters'
+local JOB_GRACE = 4000 -- milliseconds before the sweep looks for a queued flight's job
+
+local operations = {}
+local announce = {}
+
+local function whole(number) return string.format('%.0f', number) end
+local function run_key(run, part) return prefix .. 'run:' .. run .. (part or '') end
+local function flight_key(flight) return prefix .. 'flight:' .. flight end
+local function model_key(model) return prefix .. 'model:' .. model end
+local function queue_key(stage) return prefix .. 'rq:queue:' .. STAGES[stage] end
+local function job_key(job) return prefix .. 'rq:job:' .. job end
+local function job_id(flight, stage) return flight .. '-' .. STAGES[stage] end
+local function field(key, name) return tonumber(call('HGET', key, name)) or 0 end
+local function state_of(run) return call('HGET', run_key(run), 'state') end
+
+local function parse_flight(flight)
+  local run, unit, batch, first, last = flight:match('^(%w+)%-((%d+)%-(%d+)%-(%d+))$')
+  return run, unit, batch, tonumber(first), tonumber(last)
+end
+
+-- `counted` is the last stage that has counted the unit, so that doing it again counts nothing.
+local function wait(run, unit, counted, push)
+  call(push, run_key(run, ':waiting'), unit .. ' ' .. counted .. ' ' .. whole(now))
+  call('ZADD', ACTIVE, 'NX', 0, run)
+end
+
+local function remove_job(flight, stage)
+  local job = job_id(flight, stage)
+  call('LREM', queue_key(stage), 0, job)
+  call('LREM', queue_key(stage) .. ':intermediate', 0, job)
+  call('DEL', job_key(job))
+end
+
+local function queue(flight, stage)
+  remove_job(flight, stage)
+  call('HSET', flight_key(flight), 'stage', stage, 'owner', '')
+  call('ZADD', FLIGHTS, whole(now + JOB_GRACE), flight)
+  announce[#announce + 1] = { flight, STAGES[stage] }
+end
+
+local function land(flight)
+  remove_job(flight, field(flight_key(flight), 'stage'))
+  call('DEL', flight_key(flight))
+  call('ZREM', FLIGHTS, flight)
+  local run = parse_flight(flight)
+  call('HINCRBY', run_key(run), 'flying', -1)
+end
+
+local function live_workers()
+  local found, all = {}, call('HGETALL', WORKERS)
+  for i = 1, #all, 2 do
+    local stage, expires = all[i + 1]:match('^(%a+) (%d+)$')
+    if tonumber(expires) > now then found[#found + 1] = { all[i], stage } end
+  end
+  return found
+end
+
+-- Keep two flights a worker in the air. Runs take turns, so a small one never waits for a large one.
+local function admit()
+  local room = 2 * call('HLEN', WORKERS) + 2 - call('ZCARD', FLIGHTS)
+  while room > 0 do
+    local run = call('ZRANGE', ACTIVE, 0, 0)[1]
+    if not run then return end
+    local entry = call('LPOP', run_key(run, ':waiting'))
+    if entry then
+      local unit, counted = entry:match('^(%S+) (%d)')
+      local flight = run .. '-' .. unit
+      call('HSET', flight_key(flight), 'counted', counted, 'since', whole(now))
+      call('HINCRBY', run_key(run), 'flying', 1)
+      queue(flight, 1)
+      call('ZADD', ACTIVE, call('HINCRBY', COUNTERS, 'admitted', 1), run)
+      room = room - 1
+    end
+    if call('LLEN', run_key(run, ':waiting')) == 0 then call('ZREM', ACTIVE, run) end
+  end
+end
+
+-- The index of runs is scored by expiry, and itself expires with the last of them.
+local function tidy_index()
+  call('ZREMRANGEBYSCORE', RUNS, '-inf', whole(now))
+  local last = call('ZRANGE', RUNS, -1, -1, 'WITHSCORES')[2]
+  if last == 'inf' then call('PERSIST', RUNS) elseif last then call('PEXPIREAT', RUNS, whole(last)) end
+end
+
+local function revive(run)
+  for _, part in ipairs(RUN_PARTS) do call('PERSIST', run_key(run, part)) end
+  call('HSET', run_key(run), 'state', 'running', 'error', '', 'ended', 0)
+  call('PERSIST', model_key(call('HGET', run_key(run), 'model')))
+  call('ZADD', RUNS, 'inf', run)
+  tidy_index()
+end
+
+-- A model lasts as long as the last run that could still need it.
+local function release_model(model, expires)
+  if call('EXISTS', model_key(model)) == 0 then return end
+  expires = whole(math.max(expires, field(model_key(model), 'expires')))
+  call('HSET', model_key(model), 'expires', expires)
+  for _, other in ipairs(call('ZRANGEBYSCORE', RUNS, 'inf', 'inf')) do
+    if call('HGET', run_key(other), 'model') == model then return end
+  end
+  call('PEXPIREAT', model_key(model), expires)
+end
+
+-- End a run. Its flights go back to waiting, where `retry` finds them.
+local function halt(run, state, cause)
+  for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
+    local owner, unit = parse_flight(flight)
+    if owner == run then
+      local counted = field(flight_key(flight), 'counted')
+      land(flight)
+      wait(run, unit, counted, 'LPUSH')
+    end
+  end
+  call('ZREM', ACTIVE, run)
+  local expires = now + field(run_key(run), 'keep')
+  call('HSET', run_key(run), 'state', state, 'error', cause, 'ended', whole(now))
+  call('ZADD', RUNS, whole(expires), run)
+  release_model(call('HGET', run_key(run), 'model'), expires)
+  for _, part in ipairs(RUN_PARTS) do call('PEXPIREAT', run_key(run, part), whole(expires)) end
+  tidy_index()
+end
+
+local function settle(run)
+  local key = run_key(run)
+  if state_of(run) ~= 'running' or field(key, 'sealed') == 0 then return end
+  local failed = field(key, 'failed')
+  if field(key, 'evaluator') + failed == field(key, 'sentences') then
+    halt(run, failed == 0 and 'done' or 'incomplete', '')
+  end
+end

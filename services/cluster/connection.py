@@ -1,0 +1,125 @@
+"""A connection that waits out restarts and never shows its password."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from .errors import ClusterError
+
+PATIENCE = 120.0
+"""The seconds for which a client waits for a Redis that it had reached, before it gives up."""
+_SOCKET_TIMEOUT = 10.0
+_PREFIX = re.compile(r"[A-Za-z0-9_.:/-]{1,100}")
+_PASSING = (
+    redis.ConnectionError,
+    redis.TimeoutError,
+    redis.OutOfMemoryError,
+    redis.ReadOnlyError,
+    redis.exceptions.ExecAbortError,
+)
+_PASSING_REPLIES = ("OOM", "MISCONF", "BUSY", "LOADING", "UNBLOCKED", "maxmemory")
+_BAD_URL = (
+    "the Redis URL is not valid; write redis://[[user]:password@]host[:port][/db], rediss://... "
+    "or unix:///path, with any of @ / ? # % in the password percent-encoded"
+)
+
+T = TypeVar("T")
+Notify = Callable[[str], None]
+
+
+def _address(url: str) -> str:
+    """The URL without its credentials and options. One that a password has broken is refused,
+    since part of that password would be taken for the host."""
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError:
+        raise ClusterError(_BAD_URL) from None
+    stray = "@" in parts.path + parts.fragment or "@" in parts.query.split("=")[0]
+    if parts.scheme != "unix" and (stray or not re.fullmatch(r"/?[0-9]*", parts.path)):
+        raise ClusterError(_BAD_URL)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+class Connection:
+    """Redis under a key prefix. `notify` hears why a call is waiting."""
+
+    def __init__(
+        self,
+        url: str,
+        prefix: str,
+        notify: Notify | None = None,
+        patience: float = PATIENCE,
+    ) -> None:
+        if not _PREFIX.fullmatch(prefix):
+            raise ClusterError("a key prefix is 1 to 100 letters, digits and _ . : / -")
+        self.prefix = prefix
+        self.address = _address(url)
+        self.notify: Notify = notify or (lambda _: None)
+        self.patience = patience
+        try:
+            self.redis: Any = redis.Redis.from_url(
+                url,
+                socket_timeout=_SOCKET_TIMEOUT,
+                socket_connect_timeout=_SOCKET_TIMEOUT / 2,
+                retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+            )
+            self.redis.connection_pool.make_connection()
+        except (ValueError, TypeError, redis.RedisError):
+            raise ClusterError(_BAD_URL) from None
+
+    def key(self, *parts: str) -> str:
+        """A key under the prefix."""
+        return ":".join((self.prefix, *parts))
+
+    def check(self) -> None:
+        """Fail at once if Redis is not there. One that is still loading its data is there."""
+        try:
+            self.redis.exists(self.key("counters"))
+        except redis.BusyLoadingError:
+            pass
+        except redis.RedisError as error:
+            raise ClusterError(self._describe(error)) from None
+
+    def call(self, action: Callable[[], T]) -> T:
+        """Do something that is safe to repeat, again and again while Redis is away or full."""
+        deadline, pause, told = time.monotonic() + self.patience, 0.05, False
+        while True:
+            try:
+                return action()
+            except redis.RedisError as error:
+                passing = isinstance(error, _PASSING) or any(
+                    w in str(error) for w in _PASSING_REPLIES
+                )
+                refused = isinstance(error, redis.AuthenticationError)
+                if refused or not passing or time.monotonic() >= deadline:
+                    raise ClusterError(self._describe(error)) from None
+                if not told:
+                    self.notify(f"{self._describe(error)}; waiting for it")
+                    told = True
+            time.sleep(pause)
+            pause = min(2 * pause, 1.0)
+
+    def memory(self) -> tuple[int, int]:
+        """The bytes that Redis uses and may use; zeros if it has no limit or will not say."""
+        try:
+            info = self.redis.info("memory")
+        except redis.RedisError:
+            return 0, 0
+        return info.get("used_memory", 0), info.get("maxmemory", 0)
+
+    def _describe(self, error: redis.RedisError) -> str:
+        if isinstance(error, redis.AuthenticationError):
+            return f"Redis at {self.address} refused the user name or password, or needs one"
+        if isinstance(error, redis.OutOfMemoryError) or "maxmemory" in str(error):
+            return f"Redis at {self.address} is out of memory (raise maxmemory, or delete runs)"
+        text = str(error)[:300].rstrip(".")
+        if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+            return f"cannot reach Redis at {self.address}: {text}"
+        return f"Redis at {self.address} answered: {text}"

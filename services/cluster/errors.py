@@ -1,0 +1,11 @@
+"""The errors of the cluster."""
+
+from tds.errors import TdsError
+
+
+class ClusterError(TdsError):
+    """Redis cannot be reached, or refuses what was asked."""
+
+
+class RunError(TdsError):
+    """A run that does not exist, or whose state does not allow what was asked."""

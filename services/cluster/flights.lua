@@ -1,0 +1,176 @@
+-- What workers do to flights.
+
+local ERRORS_TO_BLAME = 3 -- errors of a sentence alone, in a row
+local LOSSES_TO_BLAME = 7 -- workers lost over a sentence alone; a healthy one must survive five
+local LOSSES_TO_SPLIT = 2 -- workers lost over a whole batch; a piece of one splits at the first
+local PIECES = 8
+local RATE_WINDOW = 10000 -- milliseconds between the marks from which a run's pace is measured
+
+local function stage_number(name)
+  for number, stage in ipairs(STAGES) do
+    if stage == name then return number end
+  end
+end
+
+local function split(flight)
+  local run, _, batch, first, last = parse_flight(flight)
+  local counted, size = field(flight_key(flight), 'counted'), math.ceil((last - first) / PIECES)
+  land(flight)
+  for start = first, last - 1, size do
+    wait(run, batch .. '-' .. start .. '-' .. math.min(start + size, last), counted, 'LPUSH')
+  end
+end
+
+local function batch_extent(run, batch)
+  local entry = call('LINDEX', run_key(run, ':batches'), batch) or '0 0'
+  local before, size = entry:match('^(%d+) (%d+)')
+  return tonumber(before), tonumber(size)
+end
+
+local function blame(flight, stage, cause)
+  local run, unit, batch, first = parse_flight(flight)
+  local failure = {
+    sentence = batch_extent(run, batch) + first + 1, stage = STAGES[stage], cause = cause,
+    counted = field(flight_key(flight), 'counted'),
+  }
+  land(flight)
+  call('HSET', run_key(run, ':failures'), unit, cjson.encode(failure))
+  call('HINCRBY', run_key(run), 'failed', 1)
+  call('HINCRBY', COUNTERS, 'failures:' .. STAGES[stage], 1)
+  settle(run)
+end
+
+-- `kind` is 'errors' if the stage raised one, and 'losses' if its worker fell silent.
+local function setback(flight, kind, cause)
+  local run, _, batch, first, last = parse_flight(flight)
+  local stage, times = field(flight_key(flight), 'stage'), call('HINCRBY', flight_key(flight), kind, 1)
+  local _, size = batch_extent(run, batch)
+  if last - first == 1 and times >= (kind == 'errors' and ERRORS_TO_BLAME or LOSSES_TO_BLAME) then
+    return blame(flight, stage, cause .. ' (' .. times .. ' times alone)')
+  end
+  call('HINCRBY', COUNTERS, 'retries:' .. STAGES[stage], 1)
+  call('HINCRBY', run_key(run), 'retries', 1)
+  if last - first > 1 and (kind == 'errors' or last - first < size or times >= LOSSES_TO_SPLIT) then
+    return split(flight)
+  end
+  queue(flight, stage)
+end
+
+local function sweep()
+  for _, flight in ipairs(call('ZRANGEBYSCORE', FLIGHTS, '-inf', whole(now))) do
+    local stage, owner = field(flight_key(flight), 'stage'), call('HGET', flight_key(flight), 'owner')
+    local run = parse_flight(flight)
+    if not owner or not state_of(run) then -- only eviction or a stray DEL does this
+      call('ZREM', FLIGHTS, flight)
+      call('DEL', flight_key(flight))
+      if state_of(run) == 'running' then halt(run, 'failed', 'Redis lost a batch of this run') end
+    elseif owner ~= '' then
+      setback(flight, 'losses', 'its worker died or froze')
+    elseif call('LPOS', queue_key(stage), job_id(flight, stage)) then
+      call('ZADD', FLIGHTS, whole(now + JOB_GRACE), flight)
+    else
+      queue(flight, stage)
+    end
+  end
+  for stage = 1, #STAGES do
+    for _, job in ipairs(call('LRANGE', queue_key(stage) .. ':intermediate', 0, -1)) do
+      local flight = job:match('^(.*)%-' .. STAGES[stage] .. '$')
+      if flight and field(flight_key(flight), 'stage') ~= stage then remove_job(flight, stage) end
+    end
+  end
+  local workers = call('HGETALL', WORKERS)
+  for i = 1, #workers, 2 do
+    if tonumber(workers[i + 1]:match('%d+$')) <= now then call('HDEL', WORKERS, workers[i]) end
+  end
+  tidy_index()
+end
+
+local function owns(worker, flight) return call('HGET', flight_key(flight), 'owner') == worker end
+
+-- Every worker sweeps on every beat. There is no lock for a dying worker to take with it.
+function operations.beat(worker, stage, lease, flight)
+  call('HSET', WORKERS, worker, stage .. ' ' .. whole(now + lease))
+  if call('PTTL', WORKERS) < tonumber(lease) then call('PEXPIRE', WORKERS, lease) end
+  if owns(worker, flight) then call('ZADD', FLIGHTS, whole(now + lease), flight) end
+  sweep()
+  admit()
+  return 'ok'
+end
+
+function operations.leave(worker)
+  call('HDEL', WORKERS, worker)
+  for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
+    if owns(worker, flight) then queue(flight, field(flight_key(flight), 'stage')) end
+  end
+  return 'ok'
+end
+
+function operations.claim(worker, stage, lease, flight)
+  stage = stage_number(stage)
+  local key, run = flight_key(flight), parse_flight(flight)
+  remove_job(flight, stage)
+  if field(key, 'stage') ~= stage or not (owns('', flight) or owns(worker, flight)) then return 'stale' end
+  if not state_of(run) then return 'stale' end
+  call('HSET', key, 'owner', worker)
+  call('ZADD', FLIGHTS, whole(now + lease), flight)
+  call('HSETNX', run_key(run), 'started', whole(now))
+  return call('HGET', run_key(run), 'plan')
+end
+
+local function mark_pace(key)
+  if now - math.max(field(key, 'mark_time'), field(key, 'started')) < RATE_WINDOW then return end
+  call('HSET', key, 'pace_time', whole(field(key, 'mark_time')), 'pace_done', field(key, 'mark_done'),
+    'mark_time', whole(now), 'mark_done', field(key, 'evaluator'))
+end
+
+local function store_result(flight, counts, data)
+  local run, unit, batch, first, last = parse_flight(flight)
+  local key = run_key(run)
+  call('HSET', run_key(run, ':results'), unit, data)
+  for place, count in ipairs(cjson.decode(counts)) do call('HINCRBY', key, 'count:' .. place, count) end
+  if call('HINCRBY', run_key(run, ':left'), batch, first - last) == 0 then
+    call('HINCRBY', key, 'bytes', whole(0 - call('HSTRLEN', run_key(run, ':input'), batch)))
+    call('HDEL', run_key(run, ':input'), batch)
+    call('HDEL', run_key(run, ':left'), batch)
+  end
+  land(flight)
+  mark_pace(key)
+  settle(run)
+end
+
+-- The first worker to finish a stage wins, whoever holds the lease: all compute the same bytes.
+function operations.finish(stage, flight, candidates, counts, data)
+  local name, key = stage, flight_key(flight)
+  local run, _, _, first, last = parse_flight(flight)
+  stage = stage_number(name)
+  if field(key, 'stage') ~= stage or not state_of(run) then return 'stale' end
+  call('HDEL', key, 'message', 'errors', 'losses')
+  if field(key, 'counted') < stage then
+    call('HSET', key, 'counted', stage)
+    call('HINCRBY', run_key(run), name, last - first)
+    call('HINCRBY', COUNTERS, 'sentences:' .. name, last - first)
+    call('HINCRBY', COUNTERS, 'candidates:' .. name, candidates)
+  end
+  if stage == #STAGES then
+    store_result(flight, counts, data)
+  else
+    remove_job(flight, stage)
+    call('HSET', key, 'message', data, 'since', whole(now))
+    queue(flight, stage + 1)
+  end
+  admit()
+  return 'ok'
+end
+
+-- A fatal cause, such as a broken tree or a missing plug-in, ends the run: trying again cannot help.
+function operations.fail(worker, flight, fatal, cause)
+  if not owns(worker, flight) then return 'stale' end
+  if fatal == '1' then
+    call('HINCRBY', COUNTERS, 'failures:' .. STAGES[field(flight_key(flight), 'stage')], 1)
+    halt(parse_flight(flight), 'failed', cause)
+  else
+    setback(flight, 'errors', cause)
+  end
+  admit()
+  return 'ok'
+end

@@ -1,0 +1,107 @@
+-- What clients do to runs. An operation answers 'ok' or the reason why not.
+
+function operations.create(run, version, name, plan, model, keep, budget)
+  if state_of(run) then return 'ok' end
+  if model ~= '' and call('EXISTS', model_key(model)) == 0 then return 'no model' end
+  call('HSET', run_key(run), 'version', version, 'name', name, 'plan', plan, 'model', model,
+    'keep', keep, 'budget', budget, 'created', whole(now))
+  revive(run)
+  return 'ok'
+end
+
+local function refusal(run)
+  local state = state_of(run)
+  if not state then return 'missing' end
+  if state ~= 'running' then return state end
+  if field(run_key(run), 'sealed') == 1 then return 'sealed' end
+end
+
+-- A submission adds batches from `first` on. Its token keeps any other submitter out.
+function operations.begin(run, token, first, fingerprint, resuming)
+  local key, refused = run_key(run), refusal(run)
+  if refused then return refused end
+  local current = call('HGET', key, 'submitter') or ''
+  if resuming == '0' and current ~= '' and current ~= token then return 'submitting' end
+  if resuming == '0' and field(key, 'batches') ~= tonumber(first) then return 'submitting' end
+  call('HSET', key, 'submitter', token, 'first_batch', first, 'fingerprint', fingerprint)
+  return 'ok'
+end
+
+function operations.add(run, token, batch, sentences, candidates, digest, data)
+  local key, refused = run_key(run), refusal(run)
+  if refused then return refused end
+  if call('HGET', key, 'submitter') ~= token then return 'taken over' end
+  if field(key, 'batches') > tonumber(batch) then return 'ok' end
+  if field(key, 'batches') < tonumber(batch) then return 'lost' end
+  local waiting = field(key, 'bytes')
+  local busy = field(key, 'flying') + call('LLEN', run_key(run, ':waiting')) > 0
+  if busy and waiting + #data > field(key, 'budget') then return 'full' end
+  call('HSET', run_key(run, ':input'), batch, data)
+  call('HSET', run_key(run, ':left'), batch, sentences)
+  call('RPUSH', run_key(run, ':batches'), field(key, 'sentences') .. ' ' .. sentences .. ' ' .. digest)
+  call('HINCRBY', key, 'batches', 1)
+  call('HINCRBY', key, 'sentences', sentences)
+  call('HINCRBY', key, 'candidates', candidates)
+  call('HINCRBY', key, 'bytes', #data)
+  wait(run, batch .. '-0-' .. sentences, 0, 'RPUSH')
+  admit()
+  return 'ok'
+end
+
+function operations.complete(run, token, batches, sealed)
+  local key = run_key(run)
+  if not state_of(run) then return 'missing' end
+  if call('HGET', key, 'completed') == token then return 'ok' end
+  if call('HGET', key, 'submitter') ~= token then return 'taken over' end
+  if field(key, 'batches') ~= tonumber(batches) then return 'lost' end
+  call('HSET', key, 'submitter', '', 'completed', token, 'sealed', sealed)
+  settle(run)
+  return 'ok'
+end
+
+function operations.seal(run, force)
+  local refused = refusal(run)
+  if refused and refused ~= 'missing' and field(run_key(run), 'sealed') == 1 then return 'ok' end
+  if refused then return refused end
+  if force == '0' and call('HGET', run_key(run), 'submitter') ~= '' then return 'submitting' end
+  call('HSET', run_key(run), 'submitter', '', 'sealed', 1)
+  settle(run)
+  return 'ok'
+end
+
+function operations.cancel(run)
+  local state = state_of(run)
+  if state == 'cancelled' then return 'ok' end
+  if state ~= 'running' then return state or 'missing' end
+  halt(run, 'cancelled', '')
+  admit()
+  return 'ok'
+end
+
+function operations.retry(run)
+  local state = state_of(run)
+  if not state or state == 'done' then return state or 'missing' end
+  revive(run)
+  local failures = call('HGETALL', run_key(run, ':failures'))
+  for i = 1, #failures, 2 do
+    wait(run, failures[i], cjson.decode(failures[i + 1]).counted, 'LPUSH')
+  end
+  call('DEL', run_key(run, ':failures'))
+  call('HSET', run_key(run), 'failed', 0)
+  call('ZADD', ACTIVE, 'NX', 0, run)
+  admit()
+  settle(run)
+  return 'ok'
+end
+
+function operations.delete(run)
+  if not state_of(run) then return 'missing' end
+  -- Removing something comes first: Redis then lets the script go on when it is out of memory.
+  call('DEL', run_key(run, ':results'))
+  if state_of(run) == 'running' then halt(run, 'cancelled', '') end
+  for _, part in ipairs(RUN_PARTS) do call('DEL', run_key(run, part)) end
+  call('ZREM', RUNS, run)
+  tidy_index()
+  admit()
+  return 'ok'
+end

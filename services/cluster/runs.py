@@ -1,0 +1,122 @@
+"""The operations on runs that the command line and the Python client are both built from."""
+
+import hashlib
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import orjson
+
+from tds.errors import InputError
+
+from ..pipeline.batching import Source
+from ..pipeline.messages import Batch, Result
+from ..pipeline.plan import Plan
+from .connection import Connection
+from .errors import RunError
+from .results import check_fetchable, read_results, run_plan
+from .status import RunStatus, read_status
+from .store import RUN_VERSION, Store
+from .submission import Submission, require_ok
+
+_MAX_NAME = 200
+_IDLE_NOTICE_SECONDS = 2.0
+
+
+def _content_hash(model: bytes) -> str:
+    return hashlib.sha256(model).hexdigest()[:32]
+
+
+class Runs:
+    """The runs of one Redis and key prefix."""
+
+    def __init__(self, connection: Connection) -> None:
+        connection.check()
+        self.store = Store(connection)
+
+    def create(self, plan: Plan, model: bytes | None, name: str, keep: float, budget: int) -> str:
+        """Start an empty, open run, sending its model if Redis does not have it."""
+        if model is not None:
+            plan = replace(plan, model=_content_hash(model))
+            self.store.put_model(plan.model, model)
+        if limit := self.store.connection.memory()[1]:
+            budget = min(budget, limit // 4)  # Input that fills Redis could never be worked off.
+        run, text = uuid.uuid4().hex[:12], name[:_MAX_NAME].encode(errors="replace")
+        settings = orjson.dumps(plan.to_record()), plan.model, round(1000 * keep), budget
+        self.change("create", run, RUN_VERSION, text, *settings)
+        return run
+
+    def check_settings(
+        self, run: str, model: str | None, scorer: str | None, k: int | None, aim: str, ranked: bool
+    ) -> None:
+        """Refuse settings, given again with more input, that are not the run's own."""
+        read_status(self.store, run)
+        plan = run_plan(self.store, run)
+        differing = {
+            "--model": model is not None and _content_hash(Path(model).read_bytes()) != plan.model,
+            "--scorer": scorer not in (None, plan.scorers[0]),
+            "-k": k not in (None, plan.ks[0]),
+            "--aim": aim not in ("f1", plan.aim),
+            "--ranked": ranked and not plan.ranked,
+        }
+        if names := [name for name, differs in differing.items() if differs]:
+            raise RunError(f"run {run} was started with another {' and '.join(names)}")
+
+    def send(
+        self,
+        run: str,
+        source: Source,
+        batch_size: int,
+        *,
+        seal: bool,
+        new: bool = False,
+        resume: bool = False,
+        on_batch: Callable[[Batch], None] = lambda _: None,
+    ) -> None:
+        """Add input to a run. Bad input leaves nothing of a `new` run behind."""
+        try:
+            Submission(self.store, run, source, batch_size).send(resume, seal, on_batch)
+        except InputError:
+            if new:
+                self.store.do("delete", run)
+            raise
+
+    def change(self, operation: str, run: str, *arguments: str | int | bytes) -> None:
+        """Create, seal, cancel, retry or delete a run."""
+        if operation != "create":
+            read_status(self.store, run)
+        answer = self.store.do(operation, run, *arguments)
+        # A delete that lost its connection and was repeated finds its own work.
+        if (operation, answer) != ("delete", "missing"):
+            require_ok(self.store, run, answer)
+
+    def watch(self, run: str) -> Iterator[RunStatus]:
+        """The run's status again and again until it ends, saying what it is waiting for."""
+        connection, moved, before, pause = self.store.connection, time.monotonic(), None, 0.02
+        while not (status := read_status(self.store, run)).ended:
+            yield status
+            if status.progress != before:
+                moved, before = time.monotonic(), status.progress
+            elif time.monotonic() - moved > _IDLE_NOTICE_SECONDS:
+                self._explain_wait(status, *connection.memory())
+            time.sleep(pause)
+            pause = min(1.2 * pause, 0.2)
+        yield status
+
+    def _explain_wait(self, status: RunStatus, used: int, limit: int) -> None:
+        notify = self.store.connection.notify
+        if limit and used > 0.95 * limit:
+            notify("waiting: Redis is out of memory (raise maxmemory, or delete runs)")
+        elif status.idle_stages:
+            for stage in status.idle_stages:
+                notify(f"waiting: there is no {stage} worker; start one with `tds worker {stage}`")
+        elif not status.sealed and status.progress["evaluator"] + status.failed == status.sentences:
+            notify(f"waiting: run {status.id} is open for more input, until `tds seal {status.id}`")
+
+    def results(self, run: str, fall_back: bool) -> tuple[Plan, Iterator[Result]]:
+        """A finished run's plan and results."""
+        status = read_status(self.store, run)
+        check_fetchable(status, fall_back)
+        return run_plan(self.store, run), read_results(self.store, status)

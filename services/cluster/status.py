@@ -1,0 +1,198 @@
+"""A run's progress, and the whole cluster's, as read from Redis in one moment."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from tds.metrics import Counts
+
+from ..pipeline.plan import STAGES, Plan
+from ..pipeline.totals import comparison
+from .errors import RunError
+from .store import RUN_VERSION, Store
+
+STATES = ("open", "running", "done", "incomplete", "failed", "cancelled")
+_ROW = len(Counts().to_row())
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A sentence, numbered from 1, that a stage could not do."""
+
+    sentence: int
+    stage: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    """Where a run stands.
+
+    `state` is `open` until the run is sealed, then `running`, and ends as `done`, `incomplete`
+    (all but the `failed` sentences), `failed` (see `error`) or `cancelled`. `progress` counts the
+    sentences through each stage. `failures` lists at most 100. `results` has the metrics so far,
+    under the keys of a report. Times are seconds since the epoch.
+    """
+
+    id: str
+    name: str
+    state: str
+    sealed: bool
+    submitting: bool
+    scorer: str
+    sentences: int
+    candidates: int
+    batches: int
+    progress: dict[str, int]
+    workers: dict[str, int]
+    retries: int
+    failed: int
+    failures: list[Failure]
+    error: str | None
+    results: dict[str, Any]
+    created: float
+    expires: float | None
+    sentences_per_second: float | None
+    seconds_left: float | None
+
+    @property
+    def ended(self) -> bool:
+        """Whether nothing more will happen to the run unless it is retried."""
+        return self.state not in ("open", "running")
+
+    @property
+    def idle_stages(self) -> list[str]:
+        """The stages that the run still needs and that have no worker."""
+        left = self.sentences - self.failed
+        return [
+            s for s in STAGES if not (self.ended or self.workers[s]) and self.progress[s] < left
+        ]
+
+
+def missing_run(run: str) -> RunError:
+    """The error for an id that Redis does not know."""
+    return RunError(
+        f"there is no run {run!r} in this Redis under this prefix: it never was, or it expired or "
+        "was deleted, or Redis restarted without its data"
+    )
+
+
+def _workers(record: dict[str, Any]) -> dict[str, int]:
+    live = Counter(stage for _, stage in record["workers"])
+    return {stage: live[stage] for stage in STAGES}
+
+
+def _status(run: dict[str, Any], now: float, workers: dict[str, int]) -> RunStatus:
+    def number(name: str) -> int:
+        return int(run.get(name, 0))
+
+    plan = Plan.from_record(orjson.loads(run["plan"]))
+    sums = [number(f"count:{place + 1}") for place in range(_ROW * len(plan.systems))]
+    counts = [Counts.from_row(sums[start : start + _ROW]) for start in range(0, len(sums), _ROW)]
+    failures = [orjson.loads(text) for text in run["failures"]]
+    ended, done = number("ended"), number("evaluator")
+    since, before = number("started"), 0
+    if number("pace_time") and not ended:
+        since, before = number("pace_time"), number("pace_done")
+    rate = 1000 * (done - before) / max((ended or now) - since, 1) if done > before else None
+    left = number("sentences") - done - number("failed")
+    return RunStatus(
+        id=run["id"],
+        name=run["name"],
+        state="open" if run["state"] == "running" and not number("sealed") else run["state"],
+        sealed=bool(number("sealed")),
+        submitting=bool(run.get("submitter")),
+        scorer=", ".join(plan.scorers),
+        sentences=number("sentences"),
+        candidates=number("candidates"),
+        batches=number("batches"),
+        progress={stage: number(stage) for stage in STAGES},
+        workers=workers,
+        retries=number("retries"),
+        failed=number("failed"),
+        failures=sorted(
+            (Failure(f["sentence"], f["stage"], f["cause"]) for f in failures),
+            key=lambda failure: failure.sentence,
+        ),
+        error=run.get("error") or None,
+        results=comparison(plan, counts),
+        created=number("created") / 1000,
+        expires=(ended + number("keep")) / 1000 if ended else None,
+        sentences_per_second=rate,
+        seconds_left=left / rate if rate and not ended and all(workers.values()) else None,
+    )
+
+
+def read_status(store: Store, run: str) -> RunStatus:
+    """One run's status."""
+    record = orjson.loads(store.do("status", run)) if run.isascii() and run.isalnum() else {}
+    if "run" not in record:
+        raise missing_run(run)
+    if int(record["run"]["version"]) > RUN_VERSION:
+        raise RunError(f"run {run} was stored by a later release of tds; upgrade to read it")
+    return _status(record["run"], int(record["now"]), _workers(record))
+
+
+@dataclass(frozen=True)
+class StageStatus:
+    """One stage. `queued` counts all batches that wait for it, and `ready` those in its RQ queue;
+    the converter's others wait with their runs for room in the window."""
+
+    sentences: int
+    candidates: int
+    retries: int
+    failures: int
+    queued: int
+    ready: int
+    oldest_seconds: float
+    workers: int
+    busy: int
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The whole cluster. `states` counts every run; `runs` has only as many as were asked for."""
+
+    time: float
+    stages: dict[str, StageStatus]
+    workers: list[dict[str, Any]]
+    states: dict[str, int]
+    runs: list[RunStatus]
+
+
+def read_snapshot(store: Store, runs: int) -> Snapshot:
+    """The cluster's status, with up to `runs` runs, newest first. It changes nothing in Redis."""
+    record = orjson.loads(store.do("snapshot", runs))
+    now, live, counters = int(record["now"]), _workers(record), dict(record["counters"])
+    owners = {flight["owner"] for flight in record["flights"]}
+    workers = [
+        {"name": name, "stage": stage, "busy": name in owners}
+        for name, stage in sorted(record["workers"], key=lambda w: (STAGES.index(w[1]), w[0]))
+    ]
+    stages = {}
+    for stage in STAGES:
+        ready = [
+            int(f["since"]) for f in record["flights"] if f["stage"] == stage and not f["owner"]
+        ]
+        first = stage == STAGES[0]
+        sentences, candidates, retries, failures = (
+            int(counters.get(f"{name}:{stage}", 0))
+            for name in ("sentences", "candidates", "retries", "failures")
+        )
+        stages[stage] = StageStatus(
+            sentences,
+            candidates,
+            retries,
+            failures,
+            queued=len(ready) + (record["waiting"] if first else 0),
+            ready=len(ready),
+            oldest_seconds=(now - min([*ready, int(record["oldest"]) if first else now])) / 1000,
+            workers=live[stage],
+            busy=sum(worker["busy"] for worker in workers if worker["stage"] == stage),
+        )
+    readable = [run for run in record["runs"] if int(run["version"]) <= RUN_VERSION]
+    listed = sorted((_status(run, now, live) for run in readable), key=lambda run: -run.created)
+    states = {state: dict(record["states"]).get(state, 0) for state in STATES}
+    return Snapshot(now / 1000, stages, workers, states, listed)

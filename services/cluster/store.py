@@ -1,0 +1,90 @@
+"""The cluster's state in Redis. The Lua files beside this one hold every change to it."""
+
+from functools import cached_property
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from .connection import Connection
+from .errors import RunError
+
+if TYPE_CHECKING:
+    from .queues import Queues
+
+RUN_VERSION = 1
+_SCRIPT_PARTS = ("common", "runs", "flights", "views")
+_MODEL_CHUNK = 1 << 24
+_UPLOAD_SECONDS = 3600
+"""How long a model waits for the run that it was sent for."""
+
+
+class Store:
+    """Runs, flights and models, behind one connection."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        parts = [(files(__package__) / f"{name}.lua").read_text() for name in _SCRIPT_PARTS]
+        self._script = connection.redis.register_script("\n".join(parts))
+
+    @cached_property
+    def queues(self) -> "Queues":
+        """The RQ queues, which a process that only reads never loads."""
+        from .queues import Queues
+
+        return Queues(self.connection)
+
+    def do(self, operation: str, *arguments: str | int | bytes) -> str:
+        """Run an operation of the script, and enqueue the jobs that it asks for."""
+        connection = self.connection
+        answer, flights = connection.call(
+            lambda: self._script(args=[connection.prefix, operation, *arguments])
+        )
+        if flights:
+            names = [(flight.decode(), stage.decode()) for flight, stage in flights]
+            connection.call(lambda: self.queues.announce(names))
+        return str(answer.decode())
+
+    def read(self, field: str, *key: str) -> bytes | None:
+        """One field of a hash."""
+        connection = self.connection
+        value: bytes | None = connection.call(
+            lambda: connection.redis.hget(connection.key(*key), field)
+        )
+        return value
+
+    def command(self, name: str, key: tuple[str, ...], *arguments: str | int) -> list[bytes]:
+        """A reading command that answers with a list."""
+        connection = self.connection
+        method = getattr(connection.redis, name)
+        return list(connection.call(lambda: method(connection.key(*key), *arguments)))
+
+    def put_model(self, name: str, data: bytes) -> None:
+        """Store a model under its content hash, unless it is there."""
+        if self.read("chunks", "model", name):
+            return
+        key, starts = self.connection.key("model", name), range(0, len(data), _MODEL_CHUNK)
+
+        def upload() -> None:
+            with self.connection.redis.pipeline() as pipeline:
+                for number, start in enumerate(starts):
+                    pipeline.hset(key, str(number), memoryview(data)[start : start + _MODEL_CHUNK])
+                pipeline.hset(key, "chunks", len(starts))
+                pipeline.eval(_EXPIRE_IF_NEW, 1, key, _UPLOAD_SECONDS)
+                pipeline.execute()
+
+        self.connection.call(upload)
+
+    def get_model(self, name: str) -> bytes:
+        """A stored model's bytes."""
+        count = int(self.read("chunks", "model", name) or 0)
+        chunks = [self.read(str(number), "model", name) or b"" for number in range(count)]
+        if not chunks or not all(chunks):
+            raise RunError("the run's model is no longer in Redis; submit the run again")
+        return b"".join(chunks)
+
+
+# Of two clients that send the same model at once, the second must not put an expiry on it, since
+# the first one's run may hold it by then.
+_EXPIRE_IF_NEW = (
+    "if redis.call('HSETNX', KEYS[1], 'sent', 1) == 1 then "
+    "redis.call('EXPIRE', KEYS[1], ARGV[1]) end"
+)

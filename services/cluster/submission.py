@@ -1,0 +1,142 @@
+"""Streaming input into a run, so that an interrupted submission can go on where it stopped."""
+
+import hashlib
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import orjson
+import zstandard
+
+from tds.errors import InputError
+from tds.files import expand_folders
+
+from ..pipeline.batching import Sentence, Source, as_batch, cut_batches, with_pauses
+from ..pipeline.messages import Batch
+from ..pipeline.plan import Plan
+from .errors import RunError
+from .status import missing_run, read_status
+from .store import Store
+
+_REFUSALS = {
+    "sealed": "is sealed, so nothing can be added to it",
+    "submitting": "has an unfinished submission; let it end, or go on with it by `tds submit "
+    "--resume`, or close the run as it is by `tds seal --force`",
+    "taken over": "was sealed or resumed by another client during this submission",
+    "lost": "lost batches when Redis restarted; go on with `tds submit --resume`",
+    "no model": "could not start, because its model left Redis at once; is it evicting keys?",
+    "done": "is done",
+    "incomplete": "has ended",
+    "cancelled": "was cancelled; `tds retry` starts it again",
+}
+
+
+def require_ok(store: Store, run: str, answer: str) -> None:
+    """Turn an operation's refusal into an error."""
+    if answer == "missing":
+        raise missing_run(run)
+    if answer == "failed":
+        raise RunError(f"run {run} failed: {read_status(store, run).error}")
+    if answer != "ok":
+        raise RunError(f"run {run} {_REFUSALS[answer]}")
+
+
+def _digest(batch: Batch) -> str:
+    """What a batch says, whichever file it came from. Zstandard's frame checksum (XXH64) is used
+    because it keeps up with the reader, where a cryptographic hash would double its work."""
+    lists = [(kbest.trees, kbest.scores) for kbest in batch.lists]
+    content = orjson.dumps((lists, [tree.text for tree in batch.gold]))
+    frame = zstandard.ZstdCompressor(level=-100, write_checksum=True).compress(content)
+    return f"{len(content):x}.{frame[-4:].hex()}"
+
+
+def _fingerprint(source: Source) -> str:
+    """A hash of whole files, which also covers what has not been submitted yet."""
+    digest = hashlib.sha256()
+    try:
+        for path in expand_folders([*source.kbest, *source.gold]):
+            if Source([path]).is_pipe:
+                return ""
+            with open(path, "rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    except OSError:
+        return ""  # Reading will say what is wrong with the file.
+    return digest.hexdigest()
+
+
+class Submission:
+    """One pass over some input, which adds its batches to a run."""
+
+    def __init__(self, store: Store, run: str, source: Source, batch_size: int) -> None:
+        self._store, self._run, self._source, self._size = store, run, source, batch_size
+        self._token = uuid.uuid4().hex
+        self._status = read_status(store, run)
+        plan = Plan.from_record(orjson.loads(self._field("plan")))
+        if plan.gold != bool(source.gold):
+            raise RunError(f"run {run} was started with{'' if plan.gold else 'out'} --gold")
+        self._sentences = source.sentences(plan.depth)
+
+    def send(self, resume: bool, seal: bool, on_batch: Callable[[Batch], None]) -> None:
+        """With `resume`, check and pass over what the run's last submission had already sent."""
+        fingerprint, number = _fingerprint(self._source), self._status.batches
+        first = int(self._field("first_batch") or 0) if resume else number
+        if resume:
+            self._skip_sent(first, fingerprint)
+            if not self._status.submitting and self._field("completed"):
+                return self._already_complete(seal)
+        self._do("begin", self._token, first, fingerprint, int(resume))
+        sentences = with_pauses(self._sentences) if self._source.is_pipe else self._sentences
+        try:
+            for batch in cut_batches(sentences, self._size):
+                self._add(number, batch)
+                number += 1
+                on_batch(batch)
+        except InputError:
+            # The user must change the file, so only what was sent is held against it.
+            with suppress(RunError):
+                self._do("begin", self._token, first, "", 1)
+                if number == first and self._field("completed"):
+                    self._do("complete", self._token, number, 0)
+            raise
+        return self._do("complete", self._token, number, int(seal))
+
+    def _field(self, name: str) -> str:
+        return (self._store.read(name, "run", self._run) or b"").decode()
+
+    def _do(self, operation: str, *arguments: str | int) -> None:
+        require_ok(self._store, self._run, self._store.do(operation, self._run, *arguments))
+
+    def _changed(self, detail: str) -> RunError:
+        return RunError(f"the input is not the one that run {self._run} was given: {detail}")
+
+    def _skip_sent(self, first: int, fingerprint: str) -> None:
+        if fingerprint and self._field("fingerprint") not in ("", fingerprint):
+            raise self._changed("the files have changed")
+        key = ("run", self._run, "batches")
+        for entry in self._store.command("lrange", key, first, -1)[: self._status.batches - first]:
+            before, size, digest = entry.decode().split()
+            sent: Iterator[Sentence] = islice(self._sentences, int(size))
+            if _digest(as_batch(list(sent))) != digest:
+                raise self._changed(
+                    f"sentences {int(before) + 1} to {int(before) + int(size)} differ"
+                )
+
+    def _already_complete(self, seal: bool) -> None:
+        if next(self._sentences, None) is not None:
+            raise self._changed("it is longer, and that submission was complete")
+        if seal:
+            self._do("seal", 0)
+
+    def _add(self, number: int, batch: Batch) -> None:
+        arguments = (number, len(batch.lists), batch.candidates, _digest(batch), batch.encode())
+        while (answer := self._store.do("add", self._run, self._token, *arguments)) == "full":
+            idle = read_status(self._store, self._run).idle_stages
+            self._store.connection.notify(
+                f"the input in Redis has reached its budget of {int(self._field('budget')):,} "
+                "bytes (--budget); waiting for the workers"
+                + (f", but there is no {' and no '.join(idle)}" if idle else "")
+            )
+            time.sleep(0.1)
+        require_ok(self._store, self._run, answer)

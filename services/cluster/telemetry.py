@@ -1,0 +1,70 @@
+"""A worker's own log and metrics."""
+
+import os
+import sys
+from datetime import UTC, datetime
+
+import orjson
+
+from .errors import ClusterError
+
+_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 120)
+
+
+class Log:
+    """One line an event on standard error, as text or JSON. Values are quoted, so never two."""
+
+    def __init__(self, as_json: bool = False, **context: str) -> None:
+        self._as_json = as_json
+        self._context = context
+
+    def __call__(self, event: str, level: str = "info", **details: str | float) -> None:
+        stamp = datetime.now(UTC).isoformat(timespec="milliseconds")
+        values = self._context | {
+            name: value.encode(errors="replace").decode() if isinstance(value, str) else value
+            for name, value in details.items()
+        }
+        if self._as_json:
+            line = orjson.dumps({"time": stamp, "level": level, "event": event, **values})
+        else:
+            pairs = [name.encode() + b"=" + orjson.dumps(value) for name, value in values.items()]
+            line = b" ".join([f"{stamp} {level} {event}".encode(), *pairs])
+        os.write(sys.stderr.fileno(), line + b"\n")
+
+
+class WorkerMetrics:
+    """Batch durations, busy time, model loads and, from the process collector, memory and CPU."""
+
+    def __init__(self, stage: str, host: str, port: int) -> None:
+        import prometheus_client as prometheus
+
+        registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=registry)
+        self._durations = prometheus.Histogram(
+            "tds_worker_batch_duration_seconds",
+            "Time from claiming a batch to handing it on.",
+            ["stage"],
+            registry=registry,
+            buckets=_BUCKETS,
+        ).labels(stage)
+        self._busy, self._loads = (
+            prometheus.Counter(name, text, ["stage"], registry=registry).labels(stage)
+            for name, text in (
+                ("tds_worker_busy_seconds", "Time spent on batches."),
+                ("tds_worker_model_loads", "Models read from Redis."),
+            )
+        )
+        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
+        try:
+            prometheus.start_http_server(port, host, registry)
+        except OSError as error:
+            raise ClusterError(f"cannot serve metrics on {host}:{port}: {error.strerror}") from None
+
+    def batch(self, seconds: float) -> None:
+        """Count a batch, whatever came of it."""
+        self._durations.observe(seconds)
+        self._busy.inc(seconds)
+
+    def model_load(self) -> None:
+        """Count a model read."""
+        self._loads.inc()

@@ -1,0 +1,51 @@
+-- What can be read in one consistent moment. Nothing here writes.
+
+local SHOWN_FAILURES = 100
+
+local function as_table(pairs)
+  local found = {}
+  for i = 1, #pairs, 2 do found[pairs[i]] = pairs[i + 1] end
+  return found
+end
+
+local function describe(run)
+  local record = as_table(call('HGETALL', run_key(run)))
+  if not record.state then return nil end
+  local failures = call('HVALS', run_key(run, ':failures'))
+  record.id, record.failures = run, { unpack(failures, 1, math.min(#failures, SHOWN_FAILURES)) }
+  return record
+end
+
+function operations.status(run)
+  return cjson.encode({ now = whole(now), run = describe(run), workers = live_workers() })
+end
+
+-- `detail` is how many runs to describe: unfinished ones first, then those that expire last.
+function operations.snapshot(detail)
+  local flights, runs, states, waiting, oldest = {}, {}, {}, 0, now
+  for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
+    flights[#flights + 1] = as_table({
+      'stage', STAGES[field(flight_key(flight), 'stage')],
+      'owner', call('HGET', flight_key(flight), 'owner'),
+      'since', call('HGET', flight_key(flight), 'since'),
+    })
+  end
+  for _, run in ipairs(call('ZRANGE', ACTIVE, 0, -1)) do
+    waiting = waiting + call('LLEN', run_key(run, ':waiting'))
+    local entry = call('LINDEX', run_key(run, ':waiting'), 0)
+    if entry then oldest = math.min(oldest, tonumber(entry:match('%d+$'))) end
+  end
+  for _, run in ipairs(call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. whole(now))) do
+    local state = state_of(run)
+    if state == 'running' and field(run_key(run), 'sealed') == 0 then state = 'open' end
+    if state then states[state] = (states[state] or 0) + 1 end
+    if #runs < tonumber(detail) then runs[#runs + 1] = describe(run) end
+  end
+  return cjson.encode({
+    now = whole(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
+    flights = flights, waiting = waiting, oldest = whole(oldest), states = states, runs = runs,
+  })
+end
+
+local answer = operations[ARGV[2]](unpack(ARGV, 3))
+return { answer, announce }

@@ -1,0 +1,102 @@
+"""The three stages without Redis: in this process, or in a pool of processes."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+
+from tds.errors import TdsError
+from tds.models.model import Model
+from tds.scoring import Scorers
+
+from ..converter.stage import convert_batch
+from ..evaluator.stage import evaluate_batch
+from ..scorer.stage import score_batch
+from .memory import after_batch, prepare_for_batches
+from .messages import Batch, Result
+from .plan import Plan
+
+_pool_scorers: list[Scorers] = []
+
+
+def run_stages(batch: Batch, plan: Plan, scorers: Scorers) -> Result:
+    """One batch through all three stages."""
+    return evaluate_batch(score_batch(convert_batch(batch), plan, scorers), batch, plan)
+
+
+def usable_cores() -> int:
+    """How many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def local_results(
+    batches: Iterable[Batch], plan: Plan, model: Model | None, jobs: int
+) -> Iterator[Iterator[Result]]:
+    """The batches' results in order. The pool forks on entry, before any thread starts."""
+    prepare_for_batches()
+    if jobs == 1:
+        yield _in_process(batches, plan, Scorers(model))
+        return
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, _start, (model,))
+    try:
+        pool.submit(int)
+        yield _in_pool(batches, plan, pool, window=2 * jobs)
+    except BrokenProcessPool:
+        raise TdsError(
+            "a worker process died, perhaps for lack of memory; try fewer --jobs"
+        ) from None
+    except BaseException:
+        for process in multiprocessing.active_children():
+            process.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_process(batches: Iterable[Batch], plan: Plan, scorers: Scorers) -> Iterator[Result]:
+    for batch in batches:
+        yield run_stages(batch, plan, scorers)
+        after_batch()
+
+
+def _in_pool(
+    batches: Iterable[Batch], plan: Plan, pool: ProcessPoolExecutor, window: int
+) -> Iterator[Result]:
+    running: deque[Future[Result]] = deque()
+    for batch in batches:
+        running.append(pool.submit(_work, batch, plan))
+        if len(running) > window:
+            yield running.popleft().result()
+            after_batch()
+    while running:
+        yield running.popleft().result()
+
+
+def _start(model: Model | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _pool_scorers.append(Scorers(model))
+    prepare_for_batches()
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    wait([parent.sentinel])
+    os._exit(1)
+
+
+def _work(batch: Batch, plan: Plan) -> Result:
+    result = run_stages(batch, plan, _pool_scorers[0])
+    after_batch()
+    return result

@@ -1,0 +1,165 @@
+"""The functions that `tds` exports. They take `nltk.Tree` objects or strings."""
+
+import math
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from .conversion.single import convert_text
+from .errors import InputError
+from .evaluation import Evaluation, Parse, aligned, read_parses
+from .files import StrPath
+from .kbest.formats import read_lists
+from .kbest.lists import KBestList, ListBuilder
+from .metrics import Counts
+from .models.model import Model
+from .models.scale import scale_warning
+from .nltk_trees import TreeLike, to_nltk, to_text
+from .scoring import BatchScorer, Scorers, check_scorer, default_scorer
+from .structure import Structure
+from .tables import Tables
+from .training import train_model
+from .treebank import TreeText, read_tree_texts
+
+if TYPE_CHECKING:
+    import nltk
+
+Candidates: TypeAlias = "KBestList | Sequence[TreeLike | tuple[TreeLike, float]]"
+"""One sentence's list: from `read_kbest`, or trees, or pairs of tree and natural-log score."""
+_CANDIDATES_A_BATCH = 5000
+
+
+def read_treebank(*paths: StrPath) -> "Iterator[nltk.Tree | None]":
+    """Stream the trees of files and folders as they are written, with None for a failed parse."""
+    for tree in read_tree_texts(paths):
+        yield to_nltk(tree.text) if tree.words() else None
+
+
+def read_kbest(path: StrPath, format: str | None = None) -> Iterator[KBestList]:
+    """Stream a file's k-best lists. The format is recognised unless it is given."""
+    return read_lists(path, format)
+
+
+def read_structures(*paths: StrPath) -> Iterator[Structure]:
+    """Stream the structures of TDS JSON Lines files, or of treebanks, which are converted."""
+    return (parse.structure for parse in read_parses(paths, function_tags=True))
+
+
+def convert(tree: TreeLike) -> Structure:
+    """A tree's TDS. Function tags, where it has them, help to decide categories."""
+    return convert_text(to_text(tree))
+
+
+def train(
+    trees: Iterable[TreeLike],
+    *,
+    tune: tuple[Iterable[Candidates], Iterable[TreeLike]] | None = None,
+    seed: int = 0,
+) -> Model:
+    """Train the generative model, and the tuned scorer if `tune` has lists and their gold trees."""
+    tuning = tune and (_lists(tune[0]), _texts(tune[1], "gold"))
+    return train_model(_texts(trees, "trees"), tuning, seed=seed)
+
+
+def score(candidates: Candidates, model: Model | None, *, scorer: str | None = None) -> list[float]:
+    """The score of each candidate of one sentence, in the order given. Higher is better.
+
+    The generative scorers give natural-log probabilities. A failed parse scores minus infinity.
+    """
+    kbest = next(_lists([candidates]))
+    batch = BatchScorer(Tables.from_lists([kbest]), Scorers(model))
+    totals: list[float] = batch.scores(scorer or default_scorer(model), aim="none").total.tolist()
+    if isinstance(candidates, KBestList):
+        return totals
+    by_place = dict(zip(kbest.lines, totals, strict=True))
+    return [by_place.get(place + 1, -math.inf) for place in range(len(candidates))]
+
+
+def rerank(
+    lists: Iterable[Candidates],
+    model: Model | None,
+    *,
+    scorer: str | None = None,
+    k: int | None = None,
+    aim: str = "f1",
+) -> "list[nltk.Tree | None]":
+    """The chosen tree of each list, or None where the parser failed."""
+    name, scorers = scorer or default_scorer(model), Scorers(model)
+    check_scorer(name, model, aim)
+    if k is not None and k < 1:
+        raise InputError("k must be at least 1")
+    chosen: list[nltk.Tree | None] = []
+    scale = [0, 0, 0]
+    for group in _groups(kbest.top(k) for kbest in _lists(lists)):
+        tables = Tables.from_lists(group)
+        batch = BatchScorer(tables, scorers)
+        picks = zip(group, tables.best(batch.scores(name, None, aim).merit), strict=True)
+        chosen += [to_nltk(kbest.trees[rank]) if rank >= 0 else None for kbest, rank in picks]
+        if name == "tuned":
+            scale = [a + b for a, b in zip(scale, batch.scale_counts(), strict=True)]
+    if warning := scale_warning(*scale):
+        warnings.warn(warning, stacklevel=2)
+    return chosen
+
+
+def evaluate(
+    gold: "Iterable[TreeLike | Structure]", test: "Iterable[TreeLike | Structure]"
+) -> Counts:
+    """The counts of the five metrics. F1 needs phrase trees on both sides."""
+    evaluation = Evaluation()
+    for pair in aligned(_parses(gold, "gold"), _parses(test, "test")):
+        evaluation.add(*pair)
+    return evaluation.total
+
+
+def _require_many(items: object, name: str) -> None:
+    """A path, a string and a tree can all be iterated, and would be misread piece by piece."""
+    if isinstance(items, str | os.PathLike) or hasattr(items, "label"):
+        raise InputError(
+            f"{name} must be a list or other iterable, not one {type(items).__name__}; "
+            "read_treebank and read_kbest read files"
+        )
+
+
+def _texts(trees: Iterable[TreeLike], name: str) -> Iterator[TreeText]:
+    _require_many(trees, name)
+    return (to_text(tree, f"<{name}>", number) for number, tree in enumerate(trees, 1))
+
+
+def _parses(items: "Iterable[TreeLike | Structure]", name: str) -> Iterator[Parse]:
+    _require_many(items, name)
+    for number, item in enumerate(items, 1):
+        place = f"<{name}>", number
+        yield Parse(item, place) if isinstance(item, Structure) else Parse.of(to_text(item, *place))
+
+
+def _lists(lists: Iterable[Candidates]) -> Iterator[KBestList]:
+    _require_many(lists, "lists")
+    for number, candidates in enumerate(lists, 1):
+        if isinstance(candidates, KBestList):
+            yield candidates
+            continue
+        _require_many(candidates, "a sentence's candidates")
+        source = f"<list {number}>"
+        builder = ListBuilder(source, None)
+        for place, item in enumerate(candidates, 1):
+            tree, value = item if isinstance(item, tuple) else (item, None)
+            if value is not None and math.isnan(value):
+                raise InputError("the score is not a number", source, place)
+            text = to_text(tree, source, place).text
+            builder.add(text, None if value is None else float(value), place)
+        yield builder.build()
+
+
+def _groups(lists: Iterator[KBestList]) -> Iterator[list[KBestList]]:
+    group: list[KBestList] = []
+    size = 0
+    for kbest in lists:
+        group.append(kbest)
+        size += 5 + len(kbest.trees)
+        if size >= _CANDIDATES_A_BATCH:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

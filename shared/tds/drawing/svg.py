@@ -1,0 +1,101 @@
+"""A structure as SVG. Every distinction is made by shape, weight or text as well as by colour."""
+
+from collections.abc import Collection
+from html import escape
+
+from ..structure import Block, Structure
+from .layout import Box, Units, lay_out
+from .words import categories, cells
+
+_UNITS = Units(9, 7, 10, 46, 50, 10, 12, 30, bracketed=False)
+_MARGIN = 12
+_FILLS = {"noun": "#dbeafe", "adjective": "#dcfce7", "verb": "#fee2e2", "adverb": "#fef3c7"}
+_STYLES = {
+    "content": 'font-weight="bold"',
+    "functional": 'font-style="italic" fill="#334155"',
+    "punctuation": 'fill="#475569"',
+    "conjunction": 'font-style="italic" text-decoration="underline" fill="#334155"',
+}
+_INK = "#1e293b"
+_LABEL_HEIGHT = 18
+
+
+def draw_svg(structure: Structure) -> str:
+    """A self-contained SVG picture of a structure."""
+    return draw_marked(structure, ())
+
+
+def draw_marked(structure: Structure, marked: Collection[int]) -> str:
+    """The picture, with a heavy outline and a ≠ on the blocks whose `id` is in `marked`."""
+    boxes = lay_out(structure, _UNITS)
+    width, height = (boxes[0].reach, boxes[0].depth) if boxes else (90, 24)
+    width, height = width + 2 * _MARGIN, height + 2 * _MARGIN
+    parts = [_box(box, id(box.block) in marked) for box in boxes]
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
+        f'viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" font-size="15" fill="#0f172a" '
+        'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">\n'
+        f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{width}" height="{height}" fill="white"/>\n'
+        + ("\n".join(parts) or _text("no parse", 0, 16, _STYLES["functional"]))
+        + "\n</svg>\n"
+    )
+
+
+def _text(text: str, x: float, y: int, style: str, character: int = _UNITS.character) -> str:
+    """`textLength` holds the text to its room in whatever font the viewer has."""
+    room = f'textLength="{cells(text) * character}" lengthAdjust="spacingAndGlyphs"'
+    return f'<text x="{x:g}" y="{y}" {room} {style}>{escape(text)}</text>'
+
+
+def _rectangle(box: Box, top: int, height: int, style: str) -> str:
+    return f'<rect x="{box.x}" y="{box.y + top}" width="{box.width}" height="{height}" {style}/>'
+
+
+def _box(box: Box, marked: bool) -> str:
+    block = box.block
+    parts = [
+        f'<path d="M{box.centre} {box.y + box.height}v{_UNITS.down // 2}H{other.centre}V{other.y}" '
+        f'fill="none" stroke="{_INK}"/>'
+        for other in box.dependents
+    ]
+    outline = f'stroke="{"#be123c" if marked else _INK}" stroke-width="{3.5 if marked else 1}"'
+    if box.conjuncts:
+        outline += ' stroke-dasharray="7 4"'
+    parts += [
+        _rectangle(
+            box, 0, box.height, f'fill="{"#f8fafc" if box.conjuncts else _FILLS[block.original]}"'
+        ),
+        _rectangle(box, 0, _LABEL_HEIGHT, f'fill="{_FILLS[block.derived]}"'),
+        _rectangle(box, 0, box.height, f'class="block" fill="none" {outline}'),
+        _label(box, block),
+        *_words(box),
+    ]
+    for text, centre in zip(box.gaps, box.gap_centres, strict=False):
+        if text:
+            left, y = centre - cells(text) * _UNITS.character / 2, box.y + _UNITS.header_height + 37
+            parts.append(_text(text, left, y, _STYLES["conjunction"]))
+    if marked:
+        x, y = box.x + box.width - 2, box.y - 1
+        parts.append(
+            f'<g class="differs"><circle cx="{x}" cy="{y}" r="8" fill="#be123c"/>'
+            f'<text x="{x}" y="{y + 5}" text-anchor="middle" fill="white">≠</text></g>'
+        )
+    return "\n".join(parts)
+
+
+def _label(box: Box, block: Block) -> str:
+    text = ("junction: " if box.conjuncts else "") + categories(block)
+    left = box.centre - len(text) * _UNITS.small_character / 2
+    label = _text(text, left, box.y + 13, 'font-size="11.5"', _UNITS.small_character)
+    if not block.is_transferred:
+        return label
+    return f'{label}<path d="M{box.x} {box.y + _LABEL_HEIGHT}h{box.width}" stroke="{_INK}"/>'
+
+
+def _words(box: Box) -> list[str]:
+    width = sum(cells(word) + 1 for word, _ in box.words) - 1
+    x, parts = box.centre - width * _UNITS.character / 2, []
+    for word, role in box.words:
+        parts.append(_text(word, x, box.y + 37, _STYLES[role]))
+        x += (cells(word) + 1) * _UNITS.character
+    return parts

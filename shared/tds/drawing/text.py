@@ -1,0 +1,93 @@
+"""A structure as text for a terminal: boxes if they fit, else an outline."""
+
+from collections import defaultdict
+
+from ..structure import Block, Structure
+from .layout import Box, Units, lay_out
+from .words import categories, cells, conjunction_gaps, own_words
+
+_UNITS = Units(1, 1, 2, 4, 3, 1, 1, 1, bracketed=True)
+_JOINTS = {
+    "lr": "─", "du": "│", "dlr": "┬", "lru": "┴", "dlru": "┼", "dr": "┌", "dl": "┐",
+    "ru": "└", "lu": "┘", "dru": "├", "dlu": "┤",
+}  # fmt: skip
+
+Canvas = defaultdict[int, dict[int, str]]
+
+
+def draw_text(structure: Structure, width: int | None = None) -> str:
+    """Boxes, with (functional words) in brackets and junctions in double lines. A picture wider
+    than `width` columns is given as an indented outline instead."""
+    boxes = lay_out(structure, _UNITS)
+    if not boxes:
+        return "no parse\n"
+    if width is not None and boxes[0].reach > width:
+        return _outline(structure)
+    canvas: Canvas = defaultdict(dict)
+    for box in boxes:
+        _frame(canvas, box)
+    for box in boxes:
+        _branches(canvas, box)
+    rows = (canvas[y] for y in range(boxes[0].depth))
+    return "".join("".join(row.get(x, " ") for x in range(max(row) + 1)) + "\n" for row in rows)
+
+
+def _spelled(words: list[tuple[str, str]]) -> str:
+    return " ".join(f"({word})" if role == "functional" else word for word, role in words)
+
+
+def _write(canvas: Canvas, text: str, x: int, y: int) -> None:
+    """The text goes in its first cell, and leaves empty the others that it covers."""
+    canvas[y] |= dict.fromkeys(range(x, x + cells(text)), "")
+    if cells(text):
+        canvas[y][x] = text
+
+
+def _frame(canvas: Canvas, box: Box) -> None:
+    corners = "╔╗╚╝═║" if box.conjuncts else "┌┐└┘─│"
+    right, bottom = box.x + box.width - 1, box.y + box.height - 1
+    for y, ends in (box.y, corners[:2]), (bottom, corners[2:4]):
+        canvas[y] |= dict.fromkeys(range(box.x, right), corners[4]) | {
+            box.x: ends[0],
+            right: ends[1],
+        }
+    for y in range(box.y + 1, bottom):
+        canvas[y][box.x] = canvas[y][right] = corners[5]
+    label = ("junction: " if box.conjuncts else "") + categories(box.block)
+    for row, text in enumerate((label, _spelled(box.words)), 1):
+        _write(canvas, text, box.x + (box.width - cells(text)) // 2, box.y + row)
+    for text, centre in zip(box.gaps, box.gap_centres, strict=False):
+        _write(canvas, text, centre - cells(text) // 2, box.y + _UNITS.header_height + 2)
+
+
+def _branches(canvas: Canvas, box: Box) -> None:
+    if not box.dependents:
+        return
+    y, below = box.y + box.height, {other.centre for other in box.dependents}
+    left, right = min(box.centre, *below), max(box.centre, *below)
+    for x in range(left, right + 1):
+        arms = "d" * (x in below) + "l" * (x > left) + "r" * (x < right) + "u" * (x == box.centre)
+        canvas[y][x] = _JOINTS[arms]
+    canvas[y - 1][box.centre] = "╤" if box.conjuncts else "┬"
+    for other in box.dependents:
+        canvas[other.y][other.centre] = "╧" if other.conjuncts else "┴"
+
+
+def _outline(structure: Structure) -> str:
+    """One block a line. A conjunct hangs from its junction by a double line."""
+    assert structure.root is not None
+    heads, lines = structure.head_words(), []
+    stack: list[tuple[Block, str, str]] = [(structure.root, "", "")]
+    while stack:
+        block, branch, indent = stack.pop()
+        words = _spelled(own_words(structure, block))
+        if block.is_junction:
+            joined = " … ".join(filter(None, conjunction_gaps(structure, block, heads)))
+            words = f"junction{f' «{joined}»' if joined else ''} {words}".rstrip()
+        lines.append(f"{branch}{words}  [{categories(block)}]\n")
+        below = [*block.conjuncts, *block.dependents]
+        for place in reversed(range(len(below))):
+            last = place == len(below) - 1
+            arms = ("╞═ ", "╘═ ") if place < len(block.conjuncts) else ("├─ ", "└─ ")
+            stack.append((below[place], indent + arms[last], indent + ("   " if last else "│  ")))
+    return "".join(lines)

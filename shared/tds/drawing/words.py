@@ -1,0 +1,50 @@
+"""What a block shows, in any medium."""
+
+import unicodedata
+
+from ..spelling import canonical
+from ..structure import Block, Structure
+
+
+def printable(word: str) -> str:
+    """The word with any control character, which XML forbids and terminals obey, spelled out."""
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Cn", "Zl", "Zp") else c
+        for c in word
+    )
+
+
+def own_words(structure: Structure, block: Block) -> list[tuple[str, str]]:
+    """The block's words in order, conjunctions aside, each with its role."""
+    roles = dict.fromkeys(block.punctuation, "punctuation")
+    roles |= dict.fromkeys(block.functional, "functional") | dict.fromkeys(block.content, "content")
+    return [(shown_word(structure, word), roles[word]) for word in sorted(roles)]
+
+
+def shown_word(structure: Structure, position: int) -> str:
+    """A word as a reader would write it: `(` and not `-LRB-`."""
+    return printable(canonical(structure.words[position]))
+
+
+def categories(block: Block) -> str:
+    """The category, or for a transferred block both, with an arrow from original to derived."""
+    return f"{block.original} → {block.derived}" if block.is_transferred else str(block.original)
+
+
+def conjunction_gaps(structure: Structure, block: Block, heads: dict[int, int]) -> list[str]:
+    """The conjunctions before each conjunct of a junction, and after its last."""
+    gaps: list[list[str]] = [[] for _ in range(len(block.conjuncts) + 1)]
+    gap = 0
+    for word in block.conjunctions:
+        while gap < len(block.conjuncts) and heads[id(block.conjuncts[gap])] < word:
+            gap += 1
+        gaps[gap].append(shown_word(structure, word))
+    return [" ".join(words) for words in gaps]
+
+
+def cells(text: str) -> int:
+    """How many columns of a fixed-width font the text takes."""
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
