@@ -28,6 +28,7 @@ Treebanks = Annotated[
 
 class Features(StrEnum):
     all = "all"
+    linear = "linear"
     tds = "tds"
     phrase = "phrase"
     dense = "dense"

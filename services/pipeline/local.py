@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -12,7 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from multiprocessing.connection import wait
 
-from tds.errors import TdsError
+from tds.errors import ScorerError, TdsError
 from tds.models.model import Model
 from tds.scoring import Scorers
 
@@ -28,7 +29,18 @@ _pool_scorers: list[Scorers] = []
 
 def run_stages(batch: Batch, plan: Plan, scorers: Scorers) -> Result:
     """One batch through all three stages."""
-    return evaluate_batch(score_batch(convert_batch(batch), plan, scorers), batch, plan)
+    tables = convert_batch(batch)
+    try:
+        ranking = score_batch(tables, plan, scorers)
+    except (TdsError, MemoryError):
+        raise
+    except Exception as error:
+        place, first = traceback.extract_tb(error.__traceback__)[-1], batch.lists[0]
+        raise ScorerError(
+            f"scoring failed in the batch that starts at {first.source}:{first.line}: "
+            f"{type(error).__name__}: {error} (raised at {place.filename}:{place.lineno})"
+        ) from error
+    return evaluate_batch(ranking, batch, plan)
 
 
 def usable_cores() -> int:

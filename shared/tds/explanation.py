@@ -96,6 +96,11 @@ def _events(
 
 def _features(model: Model, batch: BatchScorer, contrast: Floats) -> Iterator[Reason]:
     assert model._tuned is not None
+    network = model._tuned.network
+    for family, scores in (network.judge(batch.events) if network else {}).items():
+        form = f"the network on {family}: ", "claim from.word to.word"
+        values = model._tuned.dense[family] * scores
+        yield from _reasons(batch, batch.events[family], values, contrast, family, form)
     for weights in model._tuned.sparse:
         group, family, _, columns = weights.template
         events = batch.events[family]

@@ -125,10 +125,19 @@ class BatchScorer:
         assert self._model._tuned is not None
         return self._model._tuned.sparse_scores(self.events)
 
+    @cached_property
+    def _claims(self) -> dict[str, Floats]:
+        """Like the generative factors, these are given against the first-best's."""
+        tuned, tables = self._model._tuned, self._tables
+        totals = tuned.network.totals(self.events) if tuned and tuned.network else {}
+        first = tables.first_candidate.take(tables.candidate_sentence)
+        return {family: values - values.take(first) for family, values in totals.items()}
+
     def _tuned(self, k: int | None, aim: str) -> Scores:
         tuned = self._model._tuned
         assert tuned is not None
         dense = dense_features(self._items_of("f1"), self._logs(FACTORS), tuned.typical_gap, k)
+        dense |= self._claims
         parts = {name: on_grid(weight * dense[name]) for name, weight in tuned.dense.items()}
         parts |= self._sparse
         total = np.sum(list(parts.values()), axis=0)

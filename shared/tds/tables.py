@@ -13,6 +13,7 @@ from .conversion.single import CATEGORIES
 from .errors import InputError
 from .kbest.lists import KBestList
 from .structure import Block, Structure
+from .treebank import TreeText
 from .trees import Forest
 
 
@@ -71,6 +72,11 @@ class Tables:
             scores += kbest.scores or [np.nan] * len(roots)
         columns = {name: ints(getattr(packer, name)) for name in _COLUMNS}
         return cls(list(packer.labels), packer.words, np.array(scores, np.float64), **columns)
+
+    @classmethod
+    def from_trees(cls, trees: Iterable[TreeText]) -> "Tables":
+        """Each tree as the only candidate of its sentence."""
+        return cls.from_lists(KBestList([t.text], None, [t.line or 0], t.source) for t in trees)
 
     def to_record(self) -> dict[str, Any]:
         """The tables for orjson with `OPT_SERIALIZE_NUMPY`. JSON has no infinity, so scores that

@@ -8,6 +8,7 @@ import numpy as np
 from .alignment import with_gold
 from .errors import InputError
 from .kbest.lists import KBestList, in_batches
+from .models.folds import Example
 from .models.generative import train_generative
 from .models.model import Model
 from .tables import Tables
@@ -31,8 +32,7 @@ def train_model(
     treebank: list[Tables] = []
     sentences = 0
     for batch in in_batches((tree for tree in trees if tree.add_to(Forest())), _TREES_A_BATCH):
-        lists = (KBestList([tree.text], None, [tree.line or 0], tree.source) for tree in batch)
-        treebank.append(Tables.from_lists(lists))
+        treebank.append(Tables.from_trees(batch))
         sentences += len(batch)
         report("Converting the treebank", sentences, None)
     if not treebank:
@@ -41,7 +41,7 @@ def train_model(
     generative = train_generative(treebank, [np.ones(tables.candidates) for tables in treebank])
     if tuning is None:
         return Model(generative, None, sentences, {})
-    from .models.tuning import Example, tune
+    from .models.tuning import tune
 
     examples: deque[Example] = deque()
     for example in with_gold(*tuning):

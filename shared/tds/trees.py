@@ -23,7 +23,7 @@ _BARE_BRACKET: Final = "a bracket that is a word must be written -LRB- or -RRB-"
 
 
 class Label:
-    """A phrase label or tag without its suffixes, and whether a function tag called it adverbial."""
+    """A phrase label or tag without its suffixes, and whether a function tag made it adverbial."""
 
     def __init__(self, text: str, function_tags: bool) -> None:
         parts: list[str] = [text] if text[:1] in "-=" else _SUFFIXES.split(text)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from ..arrays import KeyTable
 from ..tables import Tables
-from . import blocks, phrases, tokens
+from . import blocks, claims, phrases, tokens
 from .columns import Events
 from .view import View
 
@@ -20,6 +20,9 @@ FAMILIES: Mapping[str, Callable[[View], Events]] = {
     "spans": phrases.spans,
     "children": phrases.children,
     "nestings": phrases.nestings,
+    "bracket claims": claims.bracket_claims,
+    "link claims": claims.link_claims,
+    "tag claims": claims.tag_claims,
 }
 
 

@@ -5,21 +5,21 @@ candidate's row holds what it has more or less of than the first-best.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Keys, KeyTable, combine, distinct
+from ..arrays import Floats, Ints, Keys, KeyTable, combine, distinct, sums
 from ..events.columns import Events
 from ..events.families import BatchEvents
 from ..gold import BatchGold
 from ..tables import Tables
 from .features import Template
-from .risk import Items
 
 Matrix = sparse.csr_array
+_NONE = np.zeros(0, np.int64)
 
 
 def _ones(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
@@ -29,22 +29,19 @@ def _ones(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
 
 @dataclass
 class Lesson:
-    """One batch of tuning lists. `fired` is replaced by `features` once the features are chosen."""
+    """One batch of tuning lists: all that fitting needs of it, and nothing that it does not."""
 
     tables: Tables
-    brackets: Items | None
-    """Kept only for the lists that are held out."""
     dense: Floats
     matched: Ints
     size: Ints
     """For each candidate, its brackets plus the gold's."""
     events: Matrix
-    fired: list[tuple[NDArray[np.int32], Keys]]
-    """For each template, the events that it applies to and their keys."""
-    event_sentence: Ints
-    features: Matrix | None = None
-    feature_numbers: Ints | None = None
-    """The number, among all features, of each column of `features`."""
+    features: Matrix
+    fired: list[tuple[Keys, NDArray[np.uint8]]]
+    """Until features are chosen: for each template, its columns' keys and in how many lists."""
+    feature_numbers: Ints = field(init=False)
+    """Once they are chosen: the number, among all features, of each column of `features`."""
 
 
 def _differences(events: Events, tables: Tables) -> tuple[Matrix, Ints]:
@@ -52,79 +49,66 @@ def _differences(events: Events, tables: Tables) -> tuple[Matrix, Ints]:
     uses = events.uses
     lists = tables.sentence_candidates.take(tables.word_sentence.take(events.position))
     varies = events.counts(np.ones(uses.candidates)) != lists
-    kept = varies.take(events.event)
-    numbers = np.cumsum(varies) - 1
-    shape = uses.rows, int(varies.sum())
+    kept, numbers = varies.take(events.event), np.cumsum(varies) - 1
     rows = _ones(uses.candidate, uses.row, (uses.candidates, uses.rows))
     rows = rows - rows[tables.first_candidate.take(tables.candidate_sentence)]
-    return rows @ _ones(events.owner[kept], numbers[events.event[kept]], shape), np.flatnonzero(
-        varies
-    )
+    owned = _ones(events.owner[kept], numbers[events.event[kept]], (uses.rows, int(varies.sum())))
+    return rows @ owned, np.flatnonzero(varies)
 
 
 def lesson(
-    batch: BatchEvents,
-    brackets: Items,
-    dense: Floats,
-    gold: BatchGold,
-    templates: Sequence[Template],
+    batch: BatchEvents, dense: Floats, gold: BatchGold, templates: Sequence[Template]
 ) -> Lesson:
-    """Everything that fitting needs of one batch, and nothing that it does not."""
+    """The matrices of one batch, with a column for every feature that varies in it."""
     tables = batch.tables
-    matrices, sentences, start = [], [], 0
-    varying: dict[str, tuple[int, Ints]] = {}
-    for family in dict.fromkeys(template.family for template in templates):
-        matrix, chosen = _differences(batch[family], tables)
-        matrices.append(matrix)
-        sentences.append(tables.word_sentence[batch[family].position[chosen]])
-        varying[family] = start, chosen
-        start += len(chosen)
-    fired = []
+    matrices, events_so_far = [_ones(_NONE, _NONE, (tables.candidates, 0))], 0
+    rows, columns, fired, features_so_far = [_NONE], [_NONE], [], 0
+    varying: dict[str, tuple[int, Ints, Ints]] = {}
     for template in templates:
-        events, (start, chosen) = batch[template.family], varying[template.family]
+        events = batch[template.family]
+        if template.family not in varying:
+            matrix, chosen = _differences(events, tables)
+            matrices.append(matrix)
+            varying[template.family] = events_so_far, chosen, tables.word_sentence[events.position]
+            events_so_far += len(chosen)
+        start, chosen, sentence = varying[template.family]
         allowed = events.select(template.condition)
-        places = (
-            np.arange(len(chosen)) if allowed is None else np.flatnonzero(np.isin(chosen, allowed))
-        )
+        places = np.flatnonzero(np.isin(chosen, chosen if allowed is None else allowed))
         keys = events.keys("feature", template.columns, chosen[places])
-        fired.append(((start + places).astype(np.int32), keys))
-    bare = tables.lists_only()
-    empty = sparse.csr_array((tables.candidates, 0), dtype=np.float32)
+        kept, feature = distinct(keys)
+        once_a_list, _ = distinct(combine(keys, sentence[chosen[places]]))
+        fired.append((keys[kept], np.bincount(feature[once_a_list]).astype(np.uint8)))
+        rows.append(start + places)
+        columns.append(features_so_far + feature)
+        features_so_far += len(kept)
     return Lesson(
-        bare,
-        replace(brackets, tables=bare),
+        tables.lists_only(),
         dense,
         gold.matched,
         gold.test_size + gold.gold_size[tables.candidate_sentence],
-        sparse.csr_array(sparse.hstack([empty, *matrices], format="csr")),
+        sparse.csr_array(sparse.hstack(matrices, format="csr")),
+        _ones(np.concatenate(rows), np.concatenate(columns), (events_so_far, features_so_far)),
         fired,
-        np.concatenate([np.zeros(0, np.int64), *sentences]),
     )
 
 
-def choose_features(lessons: Sequence[Lesson], templates: int, least: int) -> list[Keys]:
-    """For each template, the keys that vary in at least `least` lists. Fills in each lesson."""
+def choose_features(lessons: Sequence[Lesson], least: int) -> list[Keys]:
+    """For each template, the keys that vary in at least `least` lists. Lessons keep only those."""
     chosen = []
-    for template in range(templates):
-        found = []
-        for each in lessons:
-            events, keys = each.fired[template]
-            found.append(keys[distinct(combine(keys, each.event_sentence[events]))[0]])
-        keys, lists = np.unique(np.concatenate(found), return_counts=True)
-        chosen.append(keys[lists >= least])
+    for found in zip(*(each.fired for each in lessons), strict=True):
+        keys, inverse = np.unique(np.concatenate([k for k, _ in found]), return_inverse=True)
+        chosen.append(
+            keys[sums(inverse, np.concatenate([n for _, n in found]), len(keys)) >= least]
+        )
     starts = np.cumsum([0, *map(len, chosen)])
     numbering = [KeyTable(k, s + np.arange(len(k))) for k, s in zip(chosen, starts, strict=False)]
     for each in lessons:
-        rows, columns = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-        for table, (events, keys) in zip(numbering, each.fired, strict=True):
-            hits, numbers = table.find(keys)
-            rows.append(events[hits].astype(np.int64))
-            columns.append(numbers)
-        numbers = np.concatenate(columns)
-        used = np.zeros(starts[-1], bool)
-        used[numbers] = True
-        each.feature_numbers = np.flatnonzero(used)
-        shape = each.events.shape[1], len(each.feature_numbers)
-        each.features = _ones(np.concatenate(rows), (np.cumsum(used) - 1)[numbers], shape)
-        each.fired = []
+        columns, numbers, start = [_NONE], [_NONE], 0
+        for table, (keys, _) in zip(numbering, each.fired, strict=True):
+            hits, values = table.find(keys)
+            columns.append(start + hits)
+            numbers.append(values)
+            start += len(keys)
+        each.features = each.features[:, np.concatenate(columns).astype(np.int32)]
+        each.feature_numbers, each.fired = np.concatenate(numbers), []
     return chosen

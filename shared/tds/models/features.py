@@ -21,13 +21,21 @@ def _templates(group: str, family: str, condition: str, text: str) -> list[Templ
     return [Template(group, family, condition, " ".join(row.split())) for row in text.split(";")]
 
 
+class Ablation(NamedTuple):
+    """The groups of templates and the generative factors to tune, and whether with the network."""
+
+    groups: tuple[str, ...]
+    factors: tuple[str, ...]
+    network: bool = False
+
+
 ABLATIONS = {
-    "all": (("tds", "phrase"), FACTORS),
-    "tds": (("tds",), FACTORS),
-    "phrase": (("phrase",), ("pos", "pcfg")),
-    "dense": ((), FACTORS),
+    "all": Ablation(("tds", "phrase"), FACTORS, network=True),
+    "linear": Ablation(("tds", "phrase"), FACTORS),
+    "tds": Ablation(("tds",), FACTORS),
+    "phrase": Ablation(("phrase",), ("pos", "pcfg")),
+    "dense": Ablation((), FACTORS),
 }
-"""The groups of templates, and the generative factors, that each choice of features has."""
 
 TEMPLATES = (
     # Governor and dependent, by word, tag, category and functional words

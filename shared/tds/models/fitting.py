@@ -33,7 +33,6 @@ class Fitted(NamedTuple):
 
     def scores(self, lesson: Lesson) -> Floats:
         """The score of each of a lesson's candidates."""
-        assert lesson.features is not None
         events = lesson.features @ self.sparse[lesson.feature_numbers].astype(np.float32)
         scores: Floats = lesson.events @ events + (lesson.dense * self.dense).sum(axis=1)
         return scores
@@ -53,7 +52,6 @@ def fit(lessons: Sequence[Lesson], features: int, settings: Settings, seed: int)
     for epoch in range(epochs):
         for index in random.permutation(len(lessons)):
             lesson = lessons[index]
-            assert lesson.features is not None
             slope, used = _slope(lesson, weights.scores(lesson), settings), lesson.feature_numbers
             gradient = (lesson.dense * slope[:, None]).sum(axis=0)
             squares.dense[:] += gradient**2

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import ModelError
 from ..files import StrPath, source_name, write_whole
+from ..network.network import Network
 from .features import Template
 from .generative import Distribution, Generative
 from .steps import Step
@@ -52,6 +53,7 @@ class Model:
 def model_bytes(model: Model) -> bytes:
     """The contents of a model's file."""
     generative, tuned = model._generative, model._tuned
+    network = tuned.network if tuned else None
     header: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
@@ -62,6 +64,7 @@ def model_bytes(model: Model) -> bytes:
             "dense": tuned.dense,
             "sharpness": tuned.sharpness,
             "typical_gap": tuned.typical_gap,
+            "network": network and {name: w.shape for name, w in network.parameters.items()},
             "templates": [weights.template._asdict() for weights in tuned.sparse],
         },
     }  # fmt: skip
@@ -74,6 +77,11 @@ def model_bytes(model: Model) -> bytes:
     for name, table in tables.items():
         members[f"{name}.keys"] = table.keys.astype(_KEY).tobytes()
         members[f"{name}.values"] = table.values.astype(_VALUE).tobytes()
+    if network:
+        members["network/forms.keys"] = network.forms.astype(_KEY).tobytes()
+        members["network/claims.keys"] = network.claims.astype(_KEY).tobytes()
+        for name, weights in network.parameters.items():
+            members[f"network/{name}.values"] = weights.astype(_VALUE).tobytes()
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, data in members.items():
@@ -114,6 +122,17 @@ def _read(file: Path | io.BytesIO, source: str) -> Model:
         ) from None
 
 
+def _network(archive: zipfile.ZipFile, shapes: dict[str, list[int]]) -> Network:
+    forms, claims = (
+        np.frombuffer(archive.read(f"network/{name}.keys"), _KEY) for name in ("forms", "claims")
+    )
+    parameters = {
+        name: np.frombuffer(archive.read(f"network/{name}.values"), _VALUE).reshape(shape)
+        for name, shape in shapes.items()
+    }
+    return Network(forms, claims, parameters)
+
+
 def _model(archive: zipfile.ZipFile, header: dict[str, Any]) -> Model:
     def table(name: str) -> tuple[NDArray[Any], NDArray[Any]]:
         keys = np.frombuffer(archive.read(f"{name}.keys"), _KEY)
@@ -129,7 +148,8 @@ def _model(archive: zipfile.ZipFile, header: dict[str, Any]) -> Model:
             Weights(Template._make(row[f] for f in Template._fields), *table(f"templates/{number}"))
             for number, row in enumerate(fitted["templates"])
         )
-        tuned = Tuned(fitted["dense"], sparse, fitted["sharpness"], fitted["typical_gap"])
+        network = _network(archive, fitted["network"]) if fitted["network"] else None
+        tuned = Tuned(fitted["dense"], sparse, network, fitted["sharpness"], fitted["typical_gap"])
     vocabulary = np.frombuffer(archive.read("vocabulary"), _KEY)
     generative = Generative(vocabulary, tuple(distributions))
     return Model(generative, tuned, header["sentences"], header["tuning"])

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Keys, KeyTable, on_grid
 from ..events.columns import Events
 from ..events.families import BatchEvents
+from ..network.network import Network
 from ..tables import Tables
 from .features import Template
 from .risk import Items, posterior
@@ -92,11 +93,13 @@ class Weights:
 class Tuned:
     """A fitted reranker. A score times `sharpness` is a log-probability within its list.
 
+    `dense` has the weights of `dense_features` and of the network's families of claims.
     `typical_gap` is the median of `score_gaps` over the tuning lists, or 0 if they had no scores.
     """
 
     dense: dict[str, float]
     sparse: tuple[Weights, ...]
+    network: Network | None
     sharpness: float
     typical_gap: float
 

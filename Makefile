@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+SOURCES := pyproject.toml setup.py $(shell find shared services -type f -not -path '*/__pycache__/*')
+export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: demo test lint bench chaos clean
+
+demo: $(VENV)/installed
+	@mkdir -p build
+	$(BIN)/tds train examples/treebank.mrg --tune examples/train.kbest examples/treebank.mrg -o build/demo.model
+	$(BIN)/tds rerank examples/dev.kbest -m build/demo.model --gold examples/dev.gold.mrg -o build/demo.mrg
+
+test: $(VENV)/tools-installed
+	sh tests/install-tools.sh
+	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+
+# mypy finds a package by its folder's name, so it is given links under the installed names.
+lint: $(VENV)/tools-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p build/packages
+	@ln -sfn ../../shared/tds build/packages/tds
+	@ln -sfn ../../services build/packages/tds_services
+	cd build/packages && $(BIN)/mypy --strict --config-file ../../pyproject.toml -p tds -p tds_services
+
+bench: $(VENV)/installed
+	PYTHONPATH=tests $(BIN)/python benchmarks/bench.py $(ARGS)
+
+chaos: $(VENV)/installed
+	PYTHONPATH=tests $(BIN)/python benchmarks/chaos.py $(ARGS)
+
+clean:
+	rm -rf $(VENV) .tools build *.egg-info
+
+# A plain, compiled install, as users get it. It is made again whenever the source changes.
+$(VENV)/installed: $(SOURCES)
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	rm -rf build/lib.* build/bdist.*
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check ".$(EXTRAS)"
+	@touch $@
+
+$(VENV)/tools-installed: $(SOURCES)
+	$(MAKE) --no-print-directory --always-make $(VENV)/installed EXTRAS="[test,lint]"
+	@touch $@

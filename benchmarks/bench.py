@@ -1,0 +1,242 @@
+"""`make bench`: speed, memory and scale-out on CRAFT, as Markdown tables."""
+
+import argparse
+import tempfile
+import time
+from contextlib import contextmanager
+
+from measure import Data, cost, cpu_so_far, machine, medians, nltk_seconds, peak_memory, table
+
+from support.lists import EXAMPLES
+from support.processes import PLUGINS, STAGES, Cluster
+from tds_services.pipeline.batching import Source, cut_batches
+from tds_services.pipeline.defaults import BATCH_SIZE
+
+MAIN_SCORERS = ("tds-tagged", "tuned")
+
+
+def count(path, k=None):
+    return sum(len(kbest.trees) for kbest, _ in Source([path]).sentences(k))
+
+
+def job(data, scorer, lists=None):
+    return ["rerank", lists or data.lists(), "-m", data.model(tuned=True), "--scorer", scorer]
+
+
+@contextmanager
+def cluster():
+    with tempfile.TemporaryDirectory() as folder, Cluster(folder, lease=None) as started:
+        yield started
+
+
+def speed(data, runs):
+    """The whole command on one core and on two, against NLTK merely reading the same trees."""
+    scorers, candidates, trials = ("parser", "pcfg", "tds", *MAIN_SCORERS), count(data.lists()), {}
+    for _ in range(runs):
+        reading = nltk_seconds(data.lists())
+        for scorer in scorers:
+            one, two = (cost(*job(data, scorer), "--jobs", jobs) for jobs in (1, 2))
+            row = (
+                one.cpu,
+                reading,
+                reading / one.cpu,
+                candidates / one.cpu,
+                one.memory,
+                one.wall / two.wall,
+            )
+            trials.setdefault(scorer, []).append(row)
+    rows = [[scorer, *medians(trials[scorer])] for scorer in scorers]
+    titles = (
+        "Scorer",
+        "CPU s",
+        "NLTK s",
+        "Multiple",
+        "Candidates a second",
+        "Peak MB",
+        "Speed-up, 2 jobs",
+    )
+    table(
+        "One core", titles, *([*row[:4], f"{row[4]:,.0f}", round(row[5]), row[6]] for row in rows)
+    )
+
+
+def _through_redis(arguments):
+    """Fresh processes, one worker a stage: the client's cost, and the other processes' figures."""
+    with cluster() as started:
+        workers = started.workers()
+        client = cost(*arguments, "--redis", started.url)
+        others = [*workers, started.server]
+        return (
+            client,
+            list(map(cpu_so_far, others)),
+            list(map(peak_memory, others)),
+            started.redis.info(),
+        )
+
+
+def stages(data, runs):
+    """Each process's CPU through Redis, start-up included, against the local run's."""
+    millions, rows, traffic = count(data.lists()) / 1e6, [], []
+    for scorer, gold in [
+        (scorer, gold) for scorer in MAIN_SCORERS for gold in ([], ["--gold", data.gold])
+    ]:
+        trials, wire = [], []
+        for _ in range(runs):
+            local = cost(*job(data, scorer), *gold, "--jobs", 1)
+            client, cpus, _, info = _through_redis([*job(data, scorer), *gold])
+            trials.append(
+                [
+                    client.cpu,
+                    *cpus,
+                    client.cpu + sum(cpus),
+                    local.cpu,
+                    (client.cpu + sum(cpus)) / local.cpu,
+                ]
+            )
+            model = data.model(tuned=True).stat().st_size
+            moved = info["total_net_input_bytes"] + info["total_net_output_bytes"] - 2 * model
+            wire.append(
+                [cpus[-1] / millions, moved / 1e6 / millions, info["used_memory_peak"] / 1e6]
+            )
+        name = scorer + (", with gold" if gold else "")
+        rows.append([name, *medians(trials)])
+        traffic.append([name, *medians(wire)])
+    table(
+        "CPU seconds through Redis",
+        ["Run", "Client", *map(str.title, STAGES), "Redis", "All", "Local", "Ratio"],
+        *rows,
+    )
+    titles = (
+        "Run",
+        "CPU s a million candidates",
+        "MB in and out a million, model aside",
+        "Peak MB, with the model",
+    )
+    table("Redis", titles, *traffic)
+
+
+def wire(data, _):
+    """The size of each message. It does not vary between runs."""
+    from tds.scoring import Scorers
+    from tds_services.converter.stage import convert_batch
+    from tds_services.evaluator.stage import evaluate_batch
+    from tds_services.pipeline.messages import encode_tables
+    from tds_services.pipeline.plan import Plan
+    from tds_services.scorer.stage import score_batch
+
+    sizes, plan = [0, 0, 0, 0], Plan(("parser",))
+    for batch in cut_batches(Source([data.lists()]).sentences(None), BATCH_SIZE):
+        ranking = score_batch(tables := convert_batch(batch), plan, Scorers(None))
+        result = evaluate_batch(ranking, batch, plan)
+        messages = batch.encode(), encode_tables(tables), ranking.encode(), result.encode()
+        sizes = [size + len(message) for size, message in zip(sizes, messages, strict=True)]
+    row = [size / count(data.lists()) for size in (data.lists().stat().st_size, *sizes)]
+    table(
+        "Bytes a candidate, without gold",
+        ["The file", "Input", "Candidates", "Ranking", "Result"],
+        row,
+    )
+
+
+def growth(data, runs):
+    """Ten times the lists, which tds does all over again; and the cost of a candidate by k."""
+    rows = []
+    for times in 1, 10:
+        trials = []
+        for _ in range(runs if times == 1 else 1):
+            local = cost(*job(data, "tuned", data.lists(times=times)), "--jobs", 1)
+            client, _, peaks, _ = _through_redis(job(data, "tuned", data.lists(times=times)))
+            trials.append([local.wall, client.wall, local.memory, client.memory, *peaks[:3]])
+        rows.append(medians(trials))
+    ratios = [large / small for small, large in zip(*rows, strict=True)]
+    titles = [
+        "Lists",
+        "Local s",
+        "Redis s",
+        "Local MB",
+        "Client MB",
+        *(f"{s.title()} MB" for s in STAGES),
+    ]
+    table(
+        "Growth, tuned",
+        titles,
+        ["dev", *rows[0]],
+        ["10 times dev (one run)", *rows[1]],
+        ["ratio", *ratios],
+    )
+    rows = []
+    for name, k in ("dev.50best", 5), ("dev.50best", 50), ("dev200.1000best", 1000):
+        lists = data.lists(name)
+        spent = medians(
+            [cost(*job(data, s, lists), "-k", k, "-j", 1).cpu for s in MAIN_SCORERS]
+            for _ in range(runs)
+        )
+        batches = sum(1 for _ in cut_batches(Source([lists]).sentences(k), BATCH_SIZE))
+        rows.append([f"{name}, k={k}", batches, *(1e6 * cpu / count(lists, k) for cpu in spent)])
+    table("CPU microseconds a candidate", ["Lists", "Batches", *MAIN_SCORERS], *rows)
+
+
+def training(data, runs):
+    """The generative model; and the time from starting a scorer to its first finished batch."""
+    treebank, trials = data.craft / "train", []
+    for _ in range(runs):
+        spent = cost("train", treebank, "-o", data.folder / "timed.model")
+        trials.append([spent.cpu, spent.cpu / nltk_seconds(*treebank.iterdir()), spent.memory])
+    table("Generative training", ["CPU s", "NLTK readings", "Peak MB"], medians(trials))
+    trials = []
+    for _ in range(runs):
+        with cluster() as started:
+            started.tds("submit", EXAMPLES / "dev.kbest", "-m", data.model(tuned=True))
+            started.worker("converter").says('"finished"')
+            start, scorer, moments = time.perf_counter(), started.worker("scorer"), []
+            for event in "claimed", "finished":
+                scorer.says(f'"{event}"')
+                moments.append(time.perf_counter() - start)
+            trials.append(moments)
+    table(
+        "Seconds from starting a scorer",
+        ["To its first batch", "To that batch done, model loaded"],
+        medians(trials),
+    )
+
+
+def scale(data, _):
+    """A scorer that waits 1 s a batch, timed once from submission to result."""
+    rows, lists = [], [EXAMPLES / "train.kbest"] * 10
+    for scorers in 1, 4, 16:
+        with cluster() as started:
+            workers = started.workers("converter", "evaluator", *["scorer"] * scorers)
+            seconds = cost(
+                "rerank",
+                *lists,
+                "--scorer",
+                "waits",
+                "--batch-size",
+                1,
+                "--redis",
+                started.url,
+                env=PLUGINS,
+            ).wall
+            rows.append([scorers, len(workers[1].events("finished")), seconds])
+    table(
+        "Scale-out",
+        ["Scorers", "Batches", "Seconds", "Speed-up"],
+        *([*row, rows[0][2] / row[2]] for row in rows),
+    )
+
+
+# `wire` loads NumPy here, which children would count in their peak memory, so it comes last.
+PARTS = {part.__name__: part for part in (speed, stages, growth, training, scale, wire)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(PARTS)}")
+    parser.add_argument("--runs", type=int, default=3, help="how many runs a median is of")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    craft = Data()
+    print(f"{machine()}. Medians of {options.runs} runs.")
+    for name, part in PARTS.items():
+        if name in (options.parts or PARTS):
+            part(craft, options.runs)

@@ -1,0 +1,119 @@
+"""Measuring processes, on Linux. Everything is run as the installed `tds` command."""
+
+import lzma
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from support.processes import TDS, environment, tds
+
+_NLTK = """
+import sys, time, nltk
+trees = [line for path in sys.argv[1:] for line in open(path, encoding="utf-8") if line[0] == "("]
+start = time.process_time()
+for tree in trees:
+    try:
+        nltk.Tree.fromstring(tree)
+    except ValueError:
+        pass
+print(time.process_time() - start)
+"""
+
+
+class Cost(NamedTuple):
+    """Seconds, with children's and threads' CPU included, and the largest process's megabytes."""
+
+    wall: float
+    cpu: float
+    memory: float
+
+
+def cost(*arguments, env=None):
+    start = time.perf_counter()
+    command = [*TDS, *map(str, arguments)]
+    process = subprocess.Popen(
+        command, env=environment(env), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    errors = process.stderr.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(errors.decode())
+    return Cost(
+        time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
+
+
+def medians(rows):
+    return [median(column) for column in zip(*rows, strict=True)]
+
+
+def nltk_seconds(*paths):
+    """The CPU time of `Tree.fromstring` alone on every tree line."""
+    return float(subprocess.check_output([sys.executable, "-c", _NLTK, *paths]))
+
+
+def cpu_so_far(process):
+    fields = Path(f"/proc/{process.popen.pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_memory(process):
+    status = Path(f"/proc/{process.popen.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def machine():
+    model = (
+        Path("/proc/cpuinfo")
+        .read_text()
+        .partition("model name")[2]
+        .partition("\n")[0]
+        .strip("\t: ")
+    )
+    cores = len(os.sched_getaffinity(0))
+    version = tds("--version").stdout.strip()
+    return f"{model or platform.machine()}, {cores} cores; Python {platform.python_version()}; {version}"
+
+
+class Data:
+    """CRAFT's files, with uncompressed lists and trained models kept under build/."""
+
+    def __init__(self):
+        if not os.environ.get("TDS_DATA"):
+            sys.exit(
+                "set TDS_DATA to the folder that holds craft/; docs/development.md describes it"
+            )
+        self.craft = Path(os.environ["TDS_DATA"], "craft")
+        self.folder = Path("build/bench")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.gold = self.craft / "dev.gold.mrg"
+
+    def lists(self, name="dev.50best", times=1):
+        path = self.folder / f"{name}.x{times}"
+        if not path.exists():
+            with open(path, "wb") as plain:
+                for _ in range(times):
+                    with lzma.open(self.craft / f"{name}.xz") as packed:
+                        shutil.copyfileobj(packed, plain)
+        return path
+
+    def model(self, tuned):
+        path = self.folder / ("tuned.model" if tuned else "generative.model")
+        if not path.exists():
+            tune = ["--tune", self.craft / "train.50best.xz", self.craft / "train.gold.mrg.xz"]
+            spent = cost("train", self.craft / "train", "-o", path, *(tune if tuned else ()))
+            print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
+        return path
+
+
+def table(title, *rows):
+    print(f"\n### {title}\n")
+    for row in rows[0], ["---"] + ["---:"] * (len(rows[0]) - 1), *rows[1:]:
+        cells = (f"{cell:,.2f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("| " + " | ".join(cells) + " |", flush=True)

@@ -1,0 +1,82 @@
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
+
+import tds
+from support.lists import EXAMPLES, TREEBANK, make_lists, write_lists
+from support.processes import Cluster, program
+from tds_services import Client
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("TDS_DATA"):
+        pytest.skip("TDS_DATA does not name the folder with the CRAFT and reference data")
+    return Path(os.environ["TDS_DATA"])
+
+
+@pytest.fixture(scope="session")
+def model():
+    """A tuned model of the examples."""
+    lists, gold = tds.read_kbest(EXAMPLES / "train.kbest"), tds.read_treebank(TREEBANK)
+    return tds.train(tds.read_treebank(TREEBANK), tune=(lists, gold))
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory, model):
+    """120 made-up lists, of which the 8th has no parse and the 31st has the word "poison"."""
+    folder = tmp_path_factory.mktemp("corpus")
+    gold = (EXAMPLES / "dev.gold.mrg").read_text().splitlines() * 10
+    gold[30] = gold[30].replace("key", "poison")
+    lists = make_lists(gold, 6)
+    lists[7] = []
+    (folder / "gold.mrg").write_text("\n".join(gold) + "\n")
+    model.save(folder / "model")
+    return SimpleNamespace(
+        lists=lists,
+        kbest=write_lists(folder / "lists.kbest", lists),
+        gold=folder / "gold.mrg",
+        model=folder / "model",
+        last=[kbest[-1][1] if kbest else "(())" for kbest in lists],
+    )
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with Cluster(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+def client(cluster):
+    return Client(cluster.url, prefix="tds")
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium, which fails the test if a script errs or opens a dialog."""
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        path = program("chromium", "chromium-browser", "google-chrome")
+        browser = playwright.chromium.launch(
+            executable_path=path, args=[*quiet, "--no-proxy-server"]
+        )
+        opened, troubles = browser.new_page(), []
+        opened.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        opened.on("pageerror", lambda error: troubles.append(error))
+        yield opened
+        browser.close()
+    assert not troubles

@@ -1,0 +1,1 @@
+"""What the tests and benchmarks share: real processes, made-up lists and plain oracles."""

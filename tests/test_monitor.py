@@ -1,0 +1,128 @@
+import json
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+from prometheus_client.parser import text_string_to_metric_families
+
+from support.processes import PLUGINS, STAGES, TDS, free_port, get, program, tds, until
+
+SLOW = PLUGINS | {"SCORER_WAIT": "0.2"}
+expect.set_options(timeout=60_000)
+
+
+def samples(url):
+    families = text_string_to_metric_families(get(url + "metrics"))
+    return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
+
+
+def address(process, name):
+    return until(lambda: re.search(rf"{name}: +(\S+)\n", process.output()))[1]
+
+
+@pytest.fixture
+def monitor(cluster):
+    return address(cluster.start("monitor", "--port", 0), "Monitor")
+
+
+def test_metrics_are_fixed_in_number_never_fall_and_change_nothing(
+    cluster, client, corpus, monitor
+):
+    assert monitor.startswith("http://127.0.0.1:")
+    names = set(samples(monitor))
+    run = client.submit(corpus.kbest, scorer="parser", batch_size=1)
+    changes = cluster.redis.info()["rdb_changes_since_last_save"]
+    queued = samples(monitor)
+    assert json.loads(get(monitor + "state"))["advice"].startswith("Start a worker")
+    assert cluster.redis.info()["rdb_changes_since_last_save"] == changes
+    assert (queued["tds_queued_batches", "converter"], queued["tds_runs", "running"]) == (120, 1)
+    assert queued["tds_oldest_batch_age_seconds", "converter"] > 0
+    cluster.workers()
+    client.wait(run)
+    client.delete(run)
+    after = samples(monitor)
+    assert set(after) == names
+    assert {
+        key[1]: n for key, n in after.items() if key[0] == "tds_sentences_total"
+    } == dict.fromkeys(STAGES, 120)
+    assert after["tds_candidates_total", "scorer"] == sum(map(len, corpus.lists))
+    cluster.server.kill()
+    assert samples(monitor) == {("tds_redis_up",): 0}
+
+
+def test_promtool_passes_the_metrics_and_a_worker_serves_its_own(cluster, client, corpus, monitor):
+    port = free_port()
+    cluster.workers("converter", "evaluator")
+    scorer = cluster.start("worker", "scorer", "--metrics-port", port)
+    client.fetch(client.submit(corpus.kbest, corpus.model))
+    own = f"http://127.0.0.1:{port}/"
+    until(lambda: samples(own)["tds_worker_batch_duration_seconds_count", "scorer"] == 1)
+    assert samples(own)["tds_worker_model_loads_total", "scorer"] == 1
+    assert re.search(r'^\S+ info finished stage="scorer" .* candidates=\d+', scorer.output(), re.M)
+    for url in monitor, own:
+        subprocess.run(
+            [program("promtool"), "check", "metrics"],
+            input=get(url + "metrics"),
+            text=True,
+            check=True,
+        )
+
+
+def test_the_page_follows_a_run(cluster, client, corpus, monitor, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(monitor)
+    expect(page.locator("#advice")).to_contain_text("Idle")
+    cluster.workers(env=SLOW)
+    name = "<script>alert(1)</script>"
+    client.wait(client.submit(corpus.kbest, scorer="raises", name="poisoned"))
+    expect(page.locator("#failures")).to_contain_text("cannot stomach <b>this</b>")
+    client.submit(
+        [corpus.kbest] * 10, gold=[corpus.gold] * 10, scorer="waits", name=name, batch_size=1
+    )
+    expect(page.locator("#runs .name").first).to_have_text(name)
+    done = page.locator("#evaluator .done")
+    for _ in range(2):
+        expect(done).not_to_have_text(done.inner_text())
+    expect(page.locator("#advice")).to_contain_text("Add scorers")
+    expect(page.locator("#runs tr").first).to_contain_text(re.compile(r"\d (s|min)\d+\.\d\d"))
+    expect(page.locator("#workers td.scorer")).to_have_count(1)
+    cluster.worker("scorer", env=SLOW)
+    expect(page.locator("#workers td.scorer")).to_have_count(2)
+    cluster.server.kill()
+    expect(page.locator("#advice")).to_contain_text("Redis is down")
+    assert all(url.startswith(monitor) for url in requests)
+
+
+def children(pid):
+    listed = subprocess.run([program("pgrep"), "-P", str(pid)], capture_output=True, text=True)
+    return set(map(int, listed.stdout.split()))
+
+
+def running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_up_restarts_workers_and_leaves_nothing_behind(cluster, corpus, tmp_path, stop):
+    up = cluster.spawn(
+        [*TDS, "up", "--scorers", 2, "--port", 0, "--log-format", "json"], {"TMPDIR": str(tmp_path)}
+    )
+    url, monitor = address(up, "Redis"), address(up, "Monitor")
+    until(lambda: len(up.events("started")) == 4)
+    os.kill(int(up.events("started")[0]["worker"].split(":")[1]), signal.SIGKILL)
+    until(lambda: len(up.events("started")) == 5)
+    assert (
+        len(tds("rerank", corpus.kbest, "-m", corpus.model, "--redis", url).stdout.splitlines())
+        == 120
+    )
+    assert samples(monitor)["tds_sentences_total", "evaluator"] == 120
+    started = children(up.popen.pid)
+    assert len(started) >= 5
+    up.signal(stop)
+    assert up.wait() == (0 if stop == signal.SIGINT else -stop)
+    until(lambda: not any(map(running, started)))

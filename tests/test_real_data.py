@@ -1,0 +1,105 @@
+"""Against CRAFT and the reference programs' output. These skip unless TDS_DATA is set."""
+
+import csv
+import json
+from itertools import islice
+
+import pytest
+
+import tds
+from support.lists import WRITERS, write_lists
+from support.plain import PlainModel
+from support.processes import tds as command
+from tds.metrics import block_extents
+from tds.nltk_trees import to_text
+
+pytestmark = pytest.mark.xdist_group("craft")
+
+
+@pytest.fixture(scope="module")
+def craft_model(data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("craft") / "model"
+    assert "24,248 sentences" in command("train", data / "craft/train", "-o", path).stderr
+    return path
+
+
+@pytest.mark.parametrize("name", ["craft", "gum"])
+def test_conversion_agrees_with_the_reference(data, name):
+    reference = list(tds.read_structures(data / f"reference/{name}.tds.jsonl.xz"))
+    ours = list(tds.read_structures(data / f"reference/{name}.mrg"))
+    scores = tds.evaluate(reference, ours).scores()
+    assert scores["bds"] >= 99
+    assert scores["bas"] >= 98
+    assert scores["jds"] >= 92
+    same = []
+    for pair in zip(reference, ours, strict=True):
+        a, b = ({at: (x.original, x.derived) for x, at in block_extents(side)} for side in pair)
+        same += [a[extent] == b[extent] for extent in a.keys() & b.keys()]
+    assert sum(same) / len(same) >= 0.98
+
+
+def test_metrics_agree_with_the_reference(data):
+    sides = (data / f"reference/metrics.{side}.mrg" for side in ("gold", "test"))
+    scores = json.loads(command("evaluate", *sides, "--json").stdout)
+    assert [scores[m] for m in ("uas", "bds", "bas")] == pytest.approx(
+        [90.53, 95.40, 87.15], abs=0.6
+    )
+    assert scores["jds"] == pytest.approx(75.72, abs=1.5)
+
+
+def test_brackets_equal_evalb(data):
+    first = [
+        kbest.trees[0] if kbest.trees else None
+        for kbest in tds.read_kbest(data / "craft/dev.50best.xz")
+    ]
+    gold = (data / "craft/dev.gold.mrg").read_text(encoding="utf-8").split("\n")[:-1]
+    counts = [tds.evaluate([wanted], [tree]) for wanted, tree in zip(gold, first, strict=True)]
+    with open(data / "reference/evalb.dev.tsv") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert [counts[int(row["sentence"]) - 1].f1 for row in rows] == [
+        (int(row["gold"]), int(row["test"]), int(row["matched"])) for row in rows
+    ]
+    assert round(sum(counts, tds.Counts()).score("f1"), 2) == 82.21
+
+
+def test_dev_through_redis_equals_the_local_run(data, craft_model, cluster, tmp_path):
+    cluster.lease = None
+    workers = cluster.workers("converter", "scorer", "scorer", "evaluator")
+    job = [
+        "rerank",
+        data / "craft/dev.50best.xz",
+        "-m",
+        craft_model,
+        "--gold",
+        data / "craft/dev.gold.mrg",
+    ]
+    local = command(*job, "--report", tmp_path / "local.json")
+    remote = cluster.tds(*job, "--report", tmp_path / "remote.json", "--batch-size", 1_700_000)
+    assert remote.stdout == local.stdout
+    assert (tmp_path / "remote.json").read_bytes() == (tmp_path / "local.json").read_bytes()
+    assert all(worker.events("finished") for worker in workers)
+    report = json.loads((tmp_path / "local.json").read_text())
+    assert report["candidates"] == 186_425
+    assert report["metrics"]["f1"] >= 81.8
+    assert [round(report[key]["f1"], 2) for key in ("first_best", "oracle")] == [82.21, 91.47]
+    assert json.loads(command(*job, "-k", 5, "--report", "-").stdout)["metrics"]["f1"] >= 82.4
+
+
+def test_every_format_gives_the_same_trees(data, craft_model, tmp_path):
+    model = tds.load_model(craft_model)
+    original = list(islice(tds.read_kbest(data / "craft/dev.50best.xz"), 0, 1000, 8))
+    lists = [list(zip(kbest.scores or (), kbest.trees, strict=True)) for kbest in original]
+    expected = tds.rerank(original, model)
+    for format in WRITERS:
+        path = write_lists(tmp_path / format, lists, format)
+        assert tds.rerank(tds.read_kbest(path), model) == expected, format
+
+
+def test_shared_scoring_equals_plain_scoring(data):
+    treebank = [to_text(tree).text for tree in tds.read_treebank(data / "craft/dev200.gold.mrg")][
+        50:
+    ]
+    model, plain = tds.train(treebank), PlainModel(treebank)
+    for kbest in islice(tds.read_kbest(data / "craft/dev.50best.xz"), 8):
+        factors = [plain.factors(tree) for tree in kbest.trees]
+        assert tds.score(kbest, model) == pytest.approx([f.total() - f["pcfg"] for f in factors])
