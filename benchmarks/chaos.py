@@ -20,7 +20,7 @@ def faults(job, count, seed):
         rows.append(
             [kind, times, len(seconds), *((median(seconds), max(seconds)) if seconds else "--")]
         )
-    title = f"{record.faults.total()} faults in {record.runs} runs, each byte-identical to the undisturbed run"
+    title = f"{record.faults.total()} faults in {record.runs} runs, all with the undisturbed result"
     table(title, ["Fault", "Injected", "Recoveries timed", "Median s", "Longest s"], *rows)
 
 

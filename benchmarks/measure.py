@@ -3,6 +3,7 @@
 import lzma
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -69,16 +70,11 @@ def peak_memory(process):
 
 
 def machine():
-    model = (
-        Path("/proc/cpuinfo")
-        .read_text()
-        .partition("model name")[2]
-        .partition("\n")[0]
-        .strip("\t: ")
-    )
+    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    model = named[1] if named else platform.machine()
     cores = len(os.sched_getaffinity(0))
     version = tds("--version").stdout.strip()
-    return f"{model or platform.machine()}, {cores} cores; Python {platform.python_version()}; {version}"
+    return f"{model}, {cores} cores; Python {platform.python_version()}; {version}"
 
 
 class Data:
