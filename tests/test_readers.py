@@ -190,3 +190,12 @@ def test_bad_lists(file, text, message):
 def test_format_settles_doubt(file):
     path = file(f"{BARK}\n{NOUN}\n")
     assert [len(list(tds.read_kbest(path, name))) for name in ("berkeley", "trees")] == [1, 2]
+
+
+def test_a_blank_line_inside_a_berkeley_list_is_not_taken_for_its_end(file):
+    first, second = "-1\t( (NP (NN a)) )\n", "-2\t( (VP (VB a)) )\n"
+    path = file(f"{first}\n{second}\n")
+    with pytest.raises(tds.InputError, match=r":3: .*seems to continue it"):
+        list(tds.read_kbest(path))
+    assert len(list(tds.read_kbest(path, "berkeley"))) == 2
+    assert len(list(tds.read_kbest(file(f"{first}{second}\n" * 2)))) == 2

@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` and the workers start quickly.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -65,6 +66,7 @@ def main() -> None:
     """Run the command line."""
     # The work is split over processes. BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
     signal.signal(signal.SIGTERM, _interrupt)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

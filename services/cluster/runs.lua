@@ -1,8 +1,20 @@
 -- What clients do to runs. An operation answers 'ok' or the reason why not.
 
+local UPLOAD_SECONDS = 3600 -- how long a model waits for the run that it was sent for
+
+-- A model is whole once it has `chunks`. From then on a run may hold it, so it is left alone.
+function operations.upload(model, number, chunks, data)
+  local key = model_key(model)
+  if call('HEXISTS', key, 'chunks') == 1 then return 'ok' end
+  call('HSET', key, number, data)
+  if call('HLEN', key) >= tonumber(chunks) then call('HSET', key, 'chunks', chunks) end
+  call('EXPIRE', key, UPLOAD_SECONDS)
+  return 'ok'
+end
+
 function operations.create(run, version, name, plan, model, keep, budget)
   if state_of(run) then return 'ok' end
-  if model ~= '' and call('EXISTS', model_key(model)) == 0 then return 'no model' end
+  if model ~= '' and call('HEXISTS', model_key(model), 'chunks') == 0 then return 'no model' end
   call('HSET', run_key(run), 'version', version, 'name', name, 'plan', plan, 'model', model,
     'keep', keep, 'budget', budget, 'created', whole(now))
   revive(run)

@@ -1,5 +1,6 @@
 """The cluster's state in Redis. The Lua files beside this one hold every change to it."""
 
+import io
 from functools import cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING
@@ -12,9 +13,7 @@ if TYPE_CHECKING:
 
 RUN_VERSION = 1
 _SCRIPT_PARTS = ("common", "runs", "flights", "views")
-_MODEL_CHUNK = 1 << 24
-_UPLOAD_SECONDS = 3600
-"""How long a model waits for the run that it was sent for."""
+_MODEL_CHUNK = 1 << 20
 
 
 class Store:
@@ -32,7 +31,7 @@ class Store:
 
         return Queues(self.connection)
 
-    def do(self, operation: str, *arguments: str | int | bytes) -> str:
+    def do(self, operation: str, *arguments: str | int | bytes | memoryview) -> str:
         """Run an operation of the script, and enqueue the jobs that it asks for."""
         connection = self.connection
         answer, flights = connection.call(
@@ -59,32 +58,15 @@ class Store:
 
     def put_model(self, name: str, data: bytes) -> None:
         """Store a model under its content hash, unless it is there."""
-        if self.read("chunks", "model", name):
-            return
-        key, starts = self.connection.key("model", name), range(0, len(data), _MODEL_CHUNK)
-
-        def upload() -> None:
-            with self.connection.redis.pipeline() as pipeline:
-                for number, start in enumerate(starts):
-                    pipeline.hset(key, str(number), memoryview(data)[start : start + _MODEL_CHUNK])
-                pipeline.hset(key, "chunks", len(starts))
-                pipeline.eval(_EXPIRE_IF_NEW, 1, key, _UPLOAD_SECONDS)
-                pipeline.execute()
-
-        self.connection.call(upload)
+        starts, view = range(0, len(data), _MODEL_CHUNK), memoryview(data)
+        while not self.read("chunks", "model", name):  # Again, if Redis lost some on the way.
+            for number, start in enumerate(starts):
+                self.do("upload", name, number, len(starts), view[start : start + _MODEL_CHUNK])
 
     def get_model(self, name: str) -> bytes:
         """A stored model's bytes."""
-        count = int(self.read("chunks", "model", name) or 0)
-        chunks = [self.read(str(number), "model", name) or b"" for number in range(count)]
-        if not chunks or not all(chunks):
-            raise RunError("the run's model is no longer in Redis; submit the run again")
-        return b"".join(chunks)
-
-
-# Of two clients that send the same model at once, the second must not put an expiry on it, since
-# the first one's run may hold it by then.
-_EXPIRE_IF_NEW = (
-    "if redis.call('HSETNX', KEYS[1], 'sent', 1) == 1 then "
-    "redis.call('EXPIRE', KEYS[1], ARGV[1]) end"
-)
+        data = io.BytesIO()
+        for number in range(int(self.read("chunks", "model", name) or 1)):
+            if not data.write(self.read(str(number), "model", name) or b""):
+                raise RunError("the run's model is no longer in Redis; submit the run again")
+        return data.getvalue()

@@ -28,7 +28,7 @@ class MessageError(TdsError):
 
 def _dumps(kind: str, **content: Any) -> bytes:
     record = {"version": VERSION, "kind": kind, **content}
-    data = orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY)
+    data = orjson.dumps(record)
     if len(data) > MAX_MESSAGE_BYTES:
         raise MessageError(
             f"a message is past the limit of {MAX_MESSAGE_BYTES:,} bytes; lower --batch-size or -k"

@@ -1,6 +1,7 @@
 """Array tools for ragged tables and 64-bit keys."""
 
 import struct
+from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
@@ -19,6 +20,24 @@ _GRID = float(1 << 24)
 def ints(values: list[int]) -> Ints:
     """A list as an array; `struct` does this three times as fast as `np.array`."""
     return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
+
+
+def packed(column: Ints | Floats) -> dict[str, str]:
+    """A column for JSON: floats as they are, or counts in the narrowest type that holds them.
+
+    Reading this takes a tenth of the time that a JSON array takes, and it can hold infinities.
+
+    >>> packed(np.array([1, 2, 300]))
+    {'type': '<u2', 'base64': 'AQACACwB'}
+    """
+    narrow = column.dtype if column.dtype.kind == "f" else np.min_scalar_type(column.max(initial=0))
+    values = column.astype(narrow.newbyteorder("<"))
+    return {"type": values.dtype.str, "base64": b64encode(values.tobytes()).decode()}
+
+
+def unpacked(record: dict[str, str]) -> NDArray[Any]:
+    """The reverse of `packed`."""
+    return np.frombuffer(b64decode(record["base64"]), record["type"])
 
 
 def offsets(sizes: Ints | Mask) -> Ints:

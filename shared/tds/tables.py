@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Ints, Uses, ints, offsets, owners, reachable
+from .arrays import Floats, Ints, Uses, ints, offsets, owners, packed, reachable, unpacked
 from .conversion.packing import Packer
 from .conversion.single import CATEGORIES
 from .errors import InputError
@@ -79,16 +79,15 @@ class Tables:
         return cls.from_lists(KBestList([t.text], None, [t.line or 0], t.source) for t in trees)
 
     def to_record(self) -> dict[str, Any]:
-        """The tables for orjson with `OPT_SERIALIZE_NUMPY`. JSON has no infinity, so scores that
-        are not finite are strings."""
-        scores = [s if s - s == 0 else str(s) for s in self.parser_scores.tolist()]
-        return {f.name: getattr(self, f.name) for f in fields(self)} | {"parser_scores": scores}
+        """The tables as JSON data, with each numeric column packed."""
+        columns = {name: packed(getattr(self, name)) for name in ("parser_scores", *_COLUMNS)}
+        return {"labels": self.labels, "words": self.words, **columns}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Tables":
-        """The reverse of `to_record`, after a trip through JSON."""
-        scores = np.array([float(score) for score in record["parser_scores"]], np.float64)
-        columns = {name: ints(record[name]) for name in _COLUMNS}
+        """The reverse of `to_record`."""
+        scores = unpacked(record["parser_scores"]).astype(np.float64)
+        columns = {name: unpacked(record[name]).astype(np.int64) for name in _COLUMNS}
         return cls(record["labels"], record["words"], scores, **columns)
 
     def lists_only(self) -> "Tables":

@@ -3,21 +3,22 @@
 import math
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from ..errors import InputError, excerpt
 from ..files import Line
 from ..limits import MAX_CANDIDATES
 from ..treebank import whole_tree
-from .lists import NUMBER, KBestList, ListBuilder, parse_score
+from .lists import NUMBER, KBestList, ListBuilder
 
 HEADER = re.compile(r"([0-9]{1,18})(?:[ \t]+([^(|].*))?")
-_SCORES = re.compile(rf"(?:{NUMBER}[ \t]+)?({NUMBER})")
+_SCORES = re.compile(rf"({NUMBER})(?:[ \t]+({NUMBER}))?")
 _LN2 = math.log(2)
 
 
 def read_charniak(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
     """Scores are in base 2. Of the two that BLLIP's reranker writes, the parser's is the last."""
-    filled = (line for line in lines if line[1])
+    filled = filter(itemgetter(1), lines)
     for start, header in filled:
         found = HEADER.fullmatch(header)
         if found is None:
@@ -41,5 +42,7 @@ def read_charniak(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
                     number or start,
                 )
             tree = whole_tree(tree, tree_line, filled, source)
-            builder.add(tree, parse_score(scores[1], source, number) * _LN2, tree_line)
+            if math.isnan(value := float(scores[2] or scores[1])):
+                raise InputError(f"expected a score, found {excerpt(score)}", source, number)
+            builder.add(tree, value * _LN2, tree_line)
         yield builder.build()

@@ -48,7 +48,7 @@ def read_lists(path: StrPath, format: str | None = None) -> Iterator[KBestList]:
     seen: list[Line] = []
     format = _recognise(_remembered(lines, seen), source)
     lists = READERS[format](chain(seen, lines), source)
-    yield from _without_lists(lists) if format == "trees" else lists
+    yield from {"trees": _without_lists, "berkeley": _unbroken}.get(format, iter)(lists)
 
 
 def _remembered(lines: Iterator[Line], seen: list[Line]) -> Iterator[Line]:
@@ -109,13 +109,40 @@ def _recognise_bare(lines: Iterator[Line], source: str) -> str:
     return "berkeley" if alike and len(groups) > 1 else "trees"
 
 
+def _words(tree: str) -> list[str]:
+    return [canonical(word) for word in _WORD.findall(tree)]
+
+
+def _unbroken(lists: Iterator[KBestList]) -> Iterator[KBestList]:
+    """Pass on Berkeley's lists, unless one looks like the rest of the list before it. A sentence
+    that really comes twice starts with the same best tree both times."""
+    before: KBestList | None = None
+    for kbest in lists:
+        if (
+            before
+            and before.trees
+            and kbest.trees
+            and not (kbest.scores and before.scores and kbest.scores[0] > before.scores[-1])
+            and kbest.trees[0] not in before.trees
+            and _words(kbest.trees[0]) == _words(before.trees[0])
+        ):
+            raise InputError(
+                "this list has the same words as the one before, and seems to continue it; remove "
+                "the blank line between them, or say --format berkeley if they are two sentences",
+                kbest.source,
+                kbest.line,
+            )
+        before = kbest
+        yield kbest
+
+
 def _without_lists(lists: Iterator[KBestList]) -> Iterator[KBestList]:
     """Pass on what was taken for single trees, unless it turns out to hold rival candidates."""
     before: TreeText | None = None
     words: list[str] = []
     for kbest in lists:
         tree = kbest.first_best()
-        current = [canonical(word) for word in _WORD.findall(tree.text)] if tree else []
+        current = _words(tree.text) if tree else []
         if tree and before and current == words and tree.text != before.text:
             raise InputError(
                 "this tree and the one before are different parses of the same words; say "
