@@ -229,3 +229,22 @@ def test_the_library_loads_nothing_of_the_services():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"redis", "rq", "prometheus_client", "typer", "tds_services"} & set(loaded)
     assert "tds.api" in loaded
+
+
+def test_outputs_destroy_nothing(corpus, tmp_path):
+    inside = tmp_path / "treebank" / "one.mrg"
+    inside.parent.mkdir()
+    inside.write_text("(NP (NN a))\n")
+    assert "already an input" in tds("train", inside.parent, "-o", inside, status=1).stderr
+    job = ["rerank", corpus.kbest, "--scorer", "parser"]
+    with open(inside, "ab") as log:
+        subprocess.run([*TDS, *job, "-o", "/dev/stdout"], env=environment(), stdout=log, check=True)
+    assert inside.read_text() == "(NP (NN a))\n" + tds(*job).stdout
+    tds(*job, "-o", "/dev/full", "--report", tmp_path / "report", status=1)
+    assert not (tmp_path / "report").exists()
+
+
+def test_a_misplaced_url_is_not_quoted():
+    error = tds("worker", "scorer", "redis://:hunter2@127.0.0.1:1", status=1).stderr
+    assert "--redis" in error
+    assert "hunter2" not in error

@@ -199,3 +199,25 @@ def test_a_blank_line_inside_a_berkeley_list_is_not_taken_for_its_end(file):
         list(tds.read_kbest(path))
     assert len(list(tds.read_kbest(path, "berkeley"))) == 2
     assert len(list(tds.read_kbest(file(f"{first}{second}\n" * 2)))) == 2
+
+
+DOGS, CATS = "( (NP (NNS Dogs)) )", "( (NP (NNS Cats)) )"
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes"),
+    [
+        (f"-1\t{DOGS}\n\n(())\n(())\n-1\t{CATS}\n\n", [1, 0, 0, 1]),
+        (f"-1\t{DOGS}\n-2\t{CATS}\n-2\t{CATS}\n-Infinity\t(())\n-3\t{DOGS}\n", [1, 1, 1, 0, 1]),
+        (f"-1\t{DOGS}\n(())\n-2\t{CATS}\n", [1, 0, 1]),
+        ("(())\n\n" * 60 + f"-1\t{BARK}\n-2\t{NOUN}\n\n", [0] * 60 + [2]),
+    ],
+)
+def test_berkeley_sentences_keep_their_place_without_blank_lines(file, text, sizes):
+    assert [len(kbest.trees) for kbest in tds.read_kbest(file(text))] == sizes
+
+
+@pytest.mark.parametrize("rest", [f"-3\t{CATS}\n", "(())\n"])
+def test_berkeley_lists_that_ran_together_are_refused(file, rest):
+    with pytest.raises(tds.InputError, match="blank line"):
+        list(tds.read_kbest(file(f"-1\t{BARK}\n-2\t{NOUN}\n{rest}\n")))

@@ -232,3 +232,22 @@ def test_tls_an_acl_user_and_a_prefix(corpus, local, tmp_path):
             said.append(tds("runs", "--redis", url, status=1).stderr)
         assert "refused the user name or password" in said[2]
         assert "hunter2" not in "".join([*said, *(worker.output() for worker in workers)])
+
+
+def test_a_pipe_that_breaks_off_keeps_its_run(cluster, client, corpus):
+    text = corpus.kbest.read_text()
+    flags = ["--batch-size", 6000, "--open"]
+    cut = text[: text.index("(", len(text) // 2)]
+    broken = cluster.tds("submit", "-", "--scorer", "parser", *flags, input=cut, status=1)
+    run = broken.stdout.strip()
+    assert f"tds submit --resume {run} --open" in broken.stderr
+    assert 0 < client.status(run).sentences < 120
+    cluster.tds("submit", "-", "--resume", run, *flags, input=text)
+    assert (client.status(run).state, client.status(run).sentences) == ("open", 120)
+
+
+def test_a_run_can_be_kept_for_ever_through_a_url_that_asks_for_text(cluster, corpus):
+    cluster.workers()
+    client = Client(f"{cluster.url}?decode_responses=True", prefix="tds")
+    run = client.submit(corpus.kbest, scorer="parser", keep=float("inf"))
+    assert len(client.fetch(run).trees) == 120

@@ -1,11 +1,15 @@
 """The commands that run a cluster's processes: worker, monitor and up."""
 
+import math
+import os
 from contextlib import suppress
 from enum import StrEnum
 from importlib import import_module
 from typing import Annotated
 
 import typer
+
+from tds.errors import TdsError
 
 from ..pipeline import defaults
 from . import options as o
@@ -22,6 +26,12 @@ class LogFormat(StrEnum):
     json = "json"
 
 
+def _a_number(value: float) -> float:
+    if math.isnan(value):
+        raise typer.BadParameter("expected a number")
+    return value
+
+
 Logs = Annotated[
     LogFormat, typer.Option("--log-format", envvar="TDS_LOG_FORMAT", help="One line an event.")
 ]
@@ -31,6 +41,7 @@ Lease = Annotated[
         "--lease",
         min=0.5,
         max=3600,
+        callback=_a_number,
         envvar="TDS_LEASE",
         metavar="SECONDS",
         help="How long a silent worker keeps its batch.",
@@ -135,6 +146,10 @@ def up(
     """
     from .supervisor import run_cluster
 
+    if redis and (data or redis_port):
+        if redis != os.environ.get("TDS_REDIS_URL"):
+            raise TdsError("--data and --redis-port are for a private Redis; leave out --redis")
+        redis = None
     counts = {"converter": converters, "scorer": scorers, "evaluator": evaluators}
     flags = ["--prefix", prefix, "--lease", str(lease), "--log-format", log_format.value]
     run_cluster(counts, flags, redis, redis_port, data, prefix, host, port)

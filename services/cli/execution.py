@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any
 import orjson
 
 from tds.errors import TdsError
-from tds.files import write_whole
+from tds.files import is_stream, write_whole
 from tds.metrics import METRICS
 
 from ..pipeline.batching import Source, cut_batches
@@ -52,6 +52,7 @@ def send_input(
 ) -> None:
     """Submit with a progress bar, and say how to go on if that is interrupted."""
     from ..cluster.errors import ClusterError
+    from ..cluster.runs import resume_command
 
     sent = 0
     try:
@@ -64,7 +65,7 @@ def send_input(
 
             runs.send(run, source, batch_size, seal=seal, new=new, resume=resume, on_batch=count)
     except (KeyboardInterrupt, ClusterError):
-        say(f"the submission is unfinished; give the same input to `tds submit --resume {run}`")
+        say(f"the submission is unfinished; give the same input to `{resume_command(run, seal)}`")
         raise
 
 
@@ -148,9 +149,10 @@ class Outputs(ExitStack):
     def open(self) -> None:
         """Open every file, so that one which cannot be written is found at once."""
         self.push(self._summarise)
-        self._files = [
-            None if path is None else self.enter_context(write_whole(path)) for path in self._paths
-        ]
+        # Streams are entered last and so written first: if one fails, no file has appeared yet.
+        places = [(is_stream(p), n, p) for n, p in enumerate(self._paths) if p is not None]
+        files = {n: self.enter_context(write_whole(path)) for _, n, path in sorted(places)}
+        self._files = [files.get(n) for n in range(len(self._paths))]
 
     def write(self, plan: Plan, results: Iterable[Result]) -> None:
         """Stream the results into the files."""

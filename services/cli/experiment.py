@@ -91,7 +91,8 @@ def experiment(
     loaded, names = o.checked_model(model, wanted, aim)
     plan = Plan(names, depths, aim, gold=True, by_sentence=True)
     where = Where(jobs, redis, prefix, batch_size, name, keep, budget)
-    style = to or _SUFFIXES.get(Path(output or "").suffix.lower(), Style.text)
+    plain_name = re.sub(r"\.(gz|bz2|xz)$", "", (output or "").lower())
+    style = to or _SUFFIXES.get(Path(plain_name).suffix, Style.text)
     with (
         write_whole(output or "-") as file,
         write_whole(plot, compress=False) if plot else nullcontext() as picture,

@@ -5,8 +5,10 @@ Each command imports what it needs when it runs, so that `--help` and the worker
 
 import gc
 import os
+import re
 import signal
 import sys
+from itertools import pairwise
 from types import FrameType
 from typing import Annotated
 
@@ -62,14 +64,24 @@ def _interrupt(signum: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
+def _refuse_stray_url(arguments: list[str]) -> None:
+    """Any other error would quote the URL, and with it the password."""
+    for before, argument in pairwise(arguments):
+        if before != "--redis" and re.match(r"(?!--redis=)(-[\w-]+=)?(rediss?|unix)://", argument):
+            raise TdsError("give the Redis URL after --redis, or in TDS_REDIS_URL")
+
+
 def main() -> None:
     """Run the command line."""
     # The work is split over processes. BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Imports make many objects and no garbage.
     signal.signal(signal.SIGTERM, _interrupt)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, _interrupt)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
+        _refuse_stray_url(sys.argv)
         app()
     except TdsError as error:
         say(f"error: {error}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tds.errors import TdsError
+from tds.files import expand_folders
 
 from ..pipeline import defaults
 
@@ -29,7 +30,7 @@ def _quantity(text: str, units: Mapping[str, int], example: str) -> float:
 
 
 def _seconds(text: str) -> float:
-    return min(_quantity(text, _SECONDS, "90s, 30m, 12h or 7d"), 1e10)
+    return _quantity(text, _SECONDS, "90s, 30m, 12h or 7d")
 
 
 def _bytes(text: str) -> int:
@@ -174,7 +175,8 @@ def checked_model(
 
 def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
     """Refuse to write over an input, or to send two outputs to one place."""
-    taken = {os.path.realpath(path) for path in inputs if path and path != "-"}
+    files = expand_folders(path for path in inputs if path and path != "-")
+    taken = {os.path.realpath(path) for path in files}
     for path in outputs:
         if path is not None and path != os.devnull:
             place = path if path == "-" else os.path.realpath(path)

@@ -74,6 +74,8 @@ def train(
 
     from ..pipeline.memory import prepare_for_batches
 
+    if not tune and (format or features != Features.all):
+        raise InputError("--format and --features are about tuning; add --tune KBEST GOLD")
     o.check_outputs([*treebanks, *(tune or ())], [output])
     tuning = tune and (read_lists(tune[0], format), read_tree_texts([tune[1]]))
     prepare_for_batches()
@@ -220,6 +222,8 @@ def draw(
     from tds.evaluation import read_parses
 
     o.check_outputs(treebanks, [output])
+    if to is None and (output or "").lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):
+        raise InputError("pictures are SVG or text; name the output .svg or .txt")
     parse = next(islice(read_parses(treebanks, function_tags=True), sentence - 1, None), None)
     if parse is None:
         raise InputError(f"there is no sentence {sentence}", source_name(treebanks[-1]))

@@ -87,7 +87,7 @@ class Client:
         batch_size: int = BATCH_SIZE,
     ) -> str:
         """Start a run and return its id once the input is in. Unless sealed, `add` can add more."""
-        if min(1 if k is None else k, keep, budget, batch_size) <= 0:
+        if not all(number > 0 for number in (1 if k is None else k, keep, budget, batch_size)):
             raise InputError("k, keep, budget and batch_size must be above 0")
         loaded = load_model(model) if isinstance(model, str | os.PathLike) else model
         scorer = scorer or default_scorer(loaded)

@@ -70,6 +70,8 @@ class Connection:
                 socket_connect_timeout=_SOCKET_TIMEOUT / 2,
                 retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
             )
+            # A URL that is shared with other programs may ask for text. Our values are bytes.
+            self.redis.connection_pool.connection_kwargs["decode_responses"] = False
             self.redis.connection_pool.make_connection()
         except (ValueError, TypeError, redis.RedisError):
             raise ClusterError(_BAD_URL) from None

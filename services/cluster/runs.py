@@ -22,11 +22,18 @@ from .store import RUN_VERSION, Store
 from .submission import Submission, require_ok
 
 _MAX_NAME = 200
+_MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
+"""As good as no limit, and within what Redis can count."""
 _IDLE_NOTICE_SECONDS = 2.0
 
 
 def _content_hash(model: bytes) -> str:
     return hashlib.sha256(model).hexdigest()[:32]
+
+
+def resume_command(run: str, seal: bool) -> str:
+    """What goes on with an interrupted submission."""
+    return f"tds submit --resume {run}{'' if seal else ' --open'}"
 
 
 class Runs:
@@ -44,6 +51,7 @@ class Runs:
         if limit := self.store.connection.memory()[1]:
             budget = min(budget, limit // 4)  # Input that fills Redis could never be worked off.
         run, text = uuid.uuid4().hex[:12], name[:_MAX_NAME].encode(errors="replace")
+        keep, budget = min(keep, _MAX_KEEP), int(min(budget, _MAX_BUDGET))
         settings = orjson.dumps(plan.to_record()), plan.model, round(1000 * keep), budget
         self.change("create", run, RUN_VERSION, text, *settings)
         return run
@@ -75,12 +83,21 @@ class Runs:
         resume: bool = False,
         on_batch: Callable[[Batch], None] = lambda _: None,
     ) -> None:
-        """Add input to a run. Bad input leaves nothing of a `new` run behind."""
+        """Add input to a run. Bad input leaves nothing of a `new` run behind, unless some came
+        through a pipe: the run may then hold the only copy of hours of parsing."""
         try:
             Submission(self.store, run, source, batch_size).send(resume, seal, on_batch)
-        except InputError:
-            if new:
+        except InputError as error:
+            held = read_status(self.store, run).sentences
+            if new and not (held and source.is_pipe):
                 self.store.do("delete", run)
+            elif held:
+                raise InputError(
+                    f"{error.cause}\nrun {run} keeps its {held:,} sentences: give the mended input "
+                    f"to `{resume_command(run, seal)}`, or end the run by `tds seal {run} --force`",
+                    error.source,
+                    error.line,
+                ) from None
             raise
 
     def change(self, operation: str, run: str, *arguments: str | int | bytes) -> None:

@@ -95,6 +95,8 @@ class StageWorker(SimpleWorker):
     def bootstrap(self, *_: Any, **__: Any) -> None:
         for signum in signal.SIGINT, signal.SIGTERM:
             signal.signal(signum, self.request_stop)
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, self.request_stop)
         prepare_for_batches()
         self._beats.start()
         self._log("started", redis=self._store.connection.address)

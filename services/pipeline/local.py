@@ -94,7 +94,8 @@ def _in_pool(
 
 
 def _start(model: Model | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for signum in signal.SIGINT, signal.SIGHUP:
+        signal.signal(signum, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     _pool_scorers.append(Scorers(model))

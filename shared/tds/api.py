@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from .conversion.single import convert_text
-from .errors import InputError
+from .errors import InputError, ModelError
 from .evaluation import Evaluation, Parse, aligned, read_parses
 from .files import StrPath
 from .kbest.formats import read_lists
@@ -68,8 +68,9 @@ def score(candidates: Candidates, model: Model | None, *, scorer: str | None = N
     The generative scorers give natural-log probabilities. A failed parse scores minus infinity.
     """
     kbest = next(_lists([candidates]))
-    batch = BatchScorer(Tables.from_lists([kbest]), Scorers(model))
-    totals: list[float] = batch.scores(scorer or default_scorer(model), aim="none").total.tolist()
+    batch = BatchScorer(Tables.from_lists([kbest]), _scorers(model))
+    scores = batch.scores(scorer or default_scorer(model), aim="none")
+    totals: list[float] = (scores.total if kbest.scores else scores.merit).tolist()
     if isinstance(candidates, KBestList):
         return totals
     by_place = dict(zip(kbest.lines, totals, strict=True))
@@ -85,7 +86,7 @@ def rerank(
     aim: str = "f1",
 ) -> "list[nltk.Tree | None]":
     """The chosen tree of each list, or None where the parser failed."""
-    name, scorers = scorer or default_scorer(model), Scorers(model)
+    scorers, name = _scorers(model), scorer or default_scorer(model)
     check_scorer(name, model, aim)
     if k is not None and k < 1:
         raise InputError("k must be at least 1")
@@ -111,6 +112,12 @@ def evaluate(
     for pair in aligned(_parses(gold, "gold"), _parses(test, "test")):
         evaluation.add(*pair)
     return evaluation.total
+
+
+def _scorers(model: Model | None) -> Scorers:
+    if not isinstance(model, Model | None):
+        raise ModelError(f"expected a Model, not a {type(model).__name__}; load_model reads a file")
+    return Scorers(model)
 
 
 def _require_many(items: object, name: str) -> None:

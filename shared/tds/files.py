@@ -26,6 +26,7 @@ Line = tuple[int, str]
 SPACE = " \t\n\r\f\v"
 """Only ASCII white space separates: a no-break space is part of its word."""
 
+_STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
 _CODECS: dict[str, Callable[..., Any]] = {
     ".gz": lambda stream, mode: gzip.GzipFile("", mode, fileobj=stream, mtime=0),
     ".bz2": bz2.BZ2File,
@@ -85,13 +86,21 @@ def expand_folders(paths: Iterable[StrPath]) -> Iterator[StrPath]:
         yield from files
 
 
+def is_stream(path: StrPath) -> bool:
+    """Whether an output is a pipe, a device or an open descriptor, which cannot be replaced."""
+    name = os.fspath(path)
+    if name in _STANDARD_OUTPUT or name.startswith(("/dev/stderr", "/dev/fd/")):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
 @contextmanager
 def write_whole(path: StrPath, *, compress: bool = True) -> Iterator[IO[bytes]]:
     """Open an output that appears only if the block ends well. `-` is standard output.
 
     With `compress`, a name that ends in `.gz`, `.bz2` or `.xz` gets that compression.
     """
-    if os.fspath(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+    if is_stream(path):
         with _spooled(path) as spool:
             yield spool
         return
@@ -119,9 +128,9 @@ def _spooled(path: StrPath) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as spool:
         yield spool
         spool.seek(0)
-        if os.fspath(path) == "-":
+        if os.fspath(path) in _STANDARD_OUTPUT:
             shutil.copyfileobj(spool, sys.stdout.buffer)
             sys.stdout.buffer.flush()
         else:
-            with open(path, "wb") as device:
+            with open(path, "ab") as device:
                 shutil.copyfileobj(spool, device)

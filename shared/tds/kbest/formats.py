@@ -1,21 +1,19 @@
 """Recognising a k-best file's format, and reading it."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
 from ..errors import InputError, excerpt
 from ..files import Line, StrPath, read_lines, source_name
-from ..spelling import canonical
 from ..treebank import FAILURE_LINES, TreeText, split_trees
+from ..trees import is_failure
 from . import berkeley, charniak, moses, stanford
 from .json_lines import read_json_lines
-from .lists import KBestList, ListBuilder
+from .lists import KBestList, ListBuilder, spotted_words
 
 Reader = Callable[[Iterator[Line], str], Iterator[KBestList]]
 _LOOKAHEAD = 50
 """How many trees decide between the formats that start with a bare tree."""
-_WORD = re.compile(r"([^() \t]+)[ \t]*\)")
 
 
 def read_single_trees(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
@@ -86,8 +84,9 @@ def _recognise_bare(lines: Iterator[Line], source: str) -> str:
                 return "stanford"
             if (found := berkeley.CANDIDATE.match(line)) and found[1]:
                 return "berkeley"
-            if not line:
+            if not line and groups[-1]:
                 groups.append([])
+            if not line or is_failure(line) or line.startswith(FAILURE_LINES):
                 continue
             group = groups[-1]
             if len(group) > 1 and group[-1] and group[-2] and group[-1] != group[-2]:
@@ -97,7 +96,7 @@ def _recognise_bare(lines: Iterator[Line], source: str) -> str:
             groups[-1].append([])
             depth = 0
         depth += line.count("(") - line.count(")")
-        groups[-1][-1] += _WORD.findall(line)
+        groups[-1][-1] += spotted_words(line)
     alike = [group for group in groups if len(group) > 1 and group[0] and group[0] == group[1]]
     if alike and len(groups) == 1 and all(words == alike[0][0] for words in alike[0]):
         raise InputError(
@@ -107,10 +106,6 @@ def _recognise_bare(lines: Iterator[Line], source: str) -> str:
             1,
         )
     return "berkeley" if alike and len(groups) > 1 else "trees"
-
-
-def _words(tree: str) -> list[str]:
-    return [canonical(word) for word in _WORD.findall(tree)]
 
 
 def _unbroken(lists: Iterator[KBestList]) -> Iterator[KBestList]:
@@ -124,7 +119,7 @@ def _unbroken(lists: Iterator[KBestList]) -> Iterator[KBestList]:
             and kbest.trees
             and not (kbest.scores and before.scores and kbest.scores[0] > before.scores[-1])
             and kbest.trees[0] not in before.trees
-            and _words(kbest.trees[0]) == _words(before.trees[0])
+            and spotted_words(kbest.trees[0]) == spotted_words(before.trees[0])
         ):
             raise InputError(
                 "this list has the same words as the one before, and seems to continue it; remove "
@@ -142,7 +137,7 @@ def _without_lists(lists: Iterator[KBestList]) -> Iterator[KBestList]:
     words: list[str] = []
     for kbest in lists:
         tree = kbest.first_best()
-        current = _words(tree.text) if tree else []
+        current = spotted_words(tree.text) if tree else []
         if tree and before and current == words and tree.text != before.text:
             raise InputError(
                 "this tree and the one before are different parses of the same words; say "

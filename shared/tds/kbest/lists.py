@@ -8,11 +8,13 @@ from typing import TypeVar
 
 from ..errors import InputError, excerpt
 from ..limits import MAX_CANDIDATES, MAX_LIST_CHARACTERS
+from ..spelling import canonical
 from ..treebank import TreeText
 from ..trees import is_failure
 
 NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[Ii]nf(?:inity)?|NaN|nan)"
 _NUMBER = re.compile(NUMBER)
+_LEAF = re.compile(r"\([ \t]*+([^() \t]++)[ \t]++([^() \t]++)")
 T = TypeVar("T")
 
 
@@ -89,6 +91,11 @@ def parse_score(text: str, source: str | None, line: int | None) -> float:
     if not _NUMBER.fullmatch(text) or math.isnan(score := float(text)):
         raise InputError(f"expected a score, found {excerpt(text)}", source, line)
     return score
+
+
+def spotted_words(tree: str) -> list[str]:
+    """A tree's words, found without reading it, to tell sentences apart quickly."""
+    return [canonical(word) for tag, word in _LEAF.findall(tree) if tag != "-NONE-"]
 
 
 def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
