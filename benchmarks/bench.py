@@ -36,14 +36,8 @@ def speed(data, runs):
         reading = nltk_seconds(data.lists())
         for scorer in scorers:
             one, two = (cost(*job(data, scorer), "--jobs", jobs) for jobs in (1, 2))
-            row = (
-                one.cpu,
-                reading,
-                reading / one.cpu,
-                candidates / one.cpu,
-                one.memory,
-                one.wall / two.wall,
-            )
+            rates = reading / one.cpu, candidates / one.cpu
+            row = one.cpu, reading, *rates, one.memory, one.wall / two.wall
             trials.setdefault(scorer, []).append(row)
     rows = [[scorer, *medians(trials[scorer])] for scorer in scorers]
     titles = (
@@ -93,7 +87,7 @@ def stages(data, runs):
                     (client.cpu + sum(cpus)) / local.cpu,
                 ]
             )
-            model = data.model(tuned=True).stat().st_size
+            model = data.model(tuned=scorer == "tuned").stat().st_size
             moved = info["total_net_input_bytes"] + info["total_net_output_bytes"] - 2 * model
             wire.append(
                 [cpus[-1] / millions, moved / 1e6 / millions, info["used_memory_peak"] / 1e6]

@@ -41,10 +41,8 @@ class Where:
 
 def start_run(runs: "Runs", plan: Plan, model: "Model | None", source: Source, where: Where) -> str:
     """Create a run, named after its files unless the user named it."""
-    from tds.models.model import model_bytes
-
     name = where.name or ", ".join(os.path.basename(path) for path in source.kbest)
-    return runs.create(plan, model_bytes(model) if model else None, name, where.keep, where.budget)
+    return runs.create(plan, model, name, where.keep, where.budget)
 
 
 def send_input(

@@ -67,7 +67,8 @@ def submit(
         raise TdsError("give --to or --resume, not both")
     source, runs = Source(kbest, gold or (), format), o.open_runs(redis, prefix)
     if run := to or resume:
-        runs.check_settings(run, model, scorer, k, aim, ranked)
+        loaded = o.checked_model(model, [], aim)[0] if model else None
+        runs.check_settings(run, loaded, scorer, k, aim, ranked)
     else:
         loaded, scorers = o.checked_model(model, [scorer], aim)
         plan = Plan(scorers, (k,), aim, gold=bool(gold), ranked=ranked)

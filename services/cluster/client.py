@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tds.errors import InputError
 from tds.files import StrPath
-from tds.models.model import Model, load_model, model_bytes
+from tds.models.model import Model, load_model
 from tds.scoring import check_scorer, default_scorer
 
 from ..pipeline.batching import Source
@@ -94,7 +94,7 @@ class Client:
         check_scorer(scorer, loaded, aim)
         source = _source(kbest, gold, format)
         plan = Plan((scorer,), (k,), aim, gold=bool(source.gold))
-        run = self._runs.create(plan, model_bytes(loaded) if loaded else None, name, keep, budget)
+        run = self._runs.create(plan, loaded, name, keep, budget)
         self._runs.send(run, source, batch_size, seal=seal, new=True)
         return run
 

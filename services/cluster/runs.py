@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -21,10 +21,22 @@ from .status import RunStatus, read_status
 from .store import RUN_VERSION, Store
 from .submission import Submission, require_ok
 
+if TYPE_CHECKING:
+    from tds.models.model import Model
+
 _MAX_NAME = 200
 _MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
 """As good as no limit, and within what Redis can count."""
 _IDLE_NOTICE_SECONDS = 2.0
+
+
+def _shipped(model: "Model", plan: Plan) -> bytes:
+    """The model's bytes, without the tuned half if no scorer of the plan can use that."""
+    from tds.models.model import model_bytes
+    from tds.scoring import GENERATIVE_SCORERS
+
+    generative = set(plan.scorers) <= {"parser", *GENERATIVE_SCORERS}
+    return model_bytes(replace(model, _tuned=None, tuning={}) if generative else model)
 
 
 def _content_hash(model: bytes) -> str:
@@ -43,11 +55,12 @@ class Runs:
         connection.check()
         self.store = Store(connection)
 
-    def create(self, plan: Plan, model: bytes | None, name: str, keep: float, budget: int) -> str:
+    def create(self, plan: Plan, model: "Model | None", name: str, keep: float, budget: int) -> str:
         """Start an empty, open run, sending its model if Redis does not have it."""
         if model is not None:
-            plan = replace(plan, model=_content_hash(model))
-            self.store.put_model(plan.model, model)
+            data = _shipped(model, plan)
+            plan = replace(plan, model=_content_hash(data))
+            self.store.put_model(plan.model, data)
         if limit := self.store.connection.memory()[1]:
             budget = min(budget, limit // 4)  # Input that fills Redis could never be worked off.
         run, text = uuid.uuid4().hex[:12], name[:_MAX_NAME].encode(errors="replace")
@@ -57,13 +70,19 @@ class Runs:
         return run
 
     def check_settings(
-        self, run: str, model: str | None, scorer: str | None, k: int | None, aim: str, ranked: bool
+        self,
+        run: str,
+        model: "Model | None",
+        scorer: str | None,
+        k: int | None,
+        aim: str,
+        ranked: bool,
     ) -> None:
         """Refuse settings, given again with more input, that are not the run's own."""
         read_status(self.store, run)
         plan = run_plan(self.store, run)
         differing = {
-            "--model": model is not None and _content_hash(Path(model).read_bytes()) != plan.model,
+            "--model": model is not None and _content_hash(_shipped(model, plan)) != plan.model,
             "--scorer": scorer not in (None, plan.scorers[0]),
             "-k": k not in (None, plan.ks[0]),
             "--aim": aim not in ("f1", plan.aim),

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 
 import orjson
-import zstandard
 
 from tds.errors import InputError
 from tds.files import expand_folders
@@ -41,15 +40,6 @@ def require_ok(store: Store, run: str, answer: str) -> None:
         raise RunError(f"run {run} failed: {read_status(store, run).error}")
     if answer != "ok":
         raise RunError(f"run {run} {_REFUSALS[answer]}")
-
-
-def _digest(batch: Batch) -> str:
-    """What a batch says, whichever file it came from. Zstandard's frame checksum (XXH64) is used
-    because it keeps up with the reader, where a cryptographic hash would double its work."""
-    lists = [(kbest.trees, kbest.scores) for kbest in batch.lists]
-    content = orjson.dumps((lists, [tree.text for tree in batch.gold]))
-    frame = zstandard.ZstdCompressor(level=-100, write_checksum=True).compress(content)
-    return f"{len(content):x}.{frame[-4:].hex()}"
 
 
 def _fingerprint(source: Source) -> str:
@@ -118,7 +108,7 @@ class Submission:
         for entry in self._store.command("lrange", key, first, -1)[: self._status.batches - first]:
             before, size, digest = entry.decode().split()
             sent: Iterator[Sentence] = islice(self._sentences, int(size))
-            if _digest(as_batch(list(sent))) != digest:
+            if as_batch(list(sent)).digest != digest:
                 raise self._changed(
                     f"sentences {int(before) + 1} to {int(before) + int(size)} differ"
                 )
@@ -130,7 +120,7 @@ class Submission:
             self._do("seal", 0)
 
     def _add(self, number: int, batch: Batch) -> None:
-        arguments = (number, len(batch.lists), batch.candidates, _digest(batch), batch.encode())
+        arguments = (number, len(batch.lists), batch.candidates, batch.digest, batch.encode())
         while (answer := self._store.do("add", self._run, self._token, *arguments)) == "full":
             idle = read_status(self._store, self._run).idle_stages
             self._store.connection.notify(

@@ -85,7 +85,8 @@ def _in_pool(
 ) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
     for batch in batches:
-        running.append(pool.submit(_work, batch, plan))
+        # Compressed, a batch fits the pipe's buffer, and costs half as much to send as a pickle.
+        running.append(pool.submit(_work, batch.encode(), plan))
         if len(running) > window:
             yield running.popleft().result()
             after_batch()
@@ -109,7 +110,7 @@ def _die_with_parent() -> None:
     os._exit(1)
 
 
-def _work(batch: Batch, plan: Plan) -> Result:
-    result = run_stages(batch, plan, _pool_scorers[0])
+def _work(batch: bytes, plan: Plan) -> Result:
+    result = run_stages(Batch.decode(batch), plan, _pool_scorers[0])
     after_batch()
     return result

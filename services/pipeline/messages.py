@@ -4,7 +4,9 @@ Input and results wait in Redis for long, so they are compressed. The tables bet
 are read once, at once, so they are not.
 """
 
+import zlib
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -69,18 +71,30 @@ class Batch:
         """Some of the sentences."""
         return Batch(self.lists[start:end], self.gold[start:end])
 
+    @cached_property
+    def _candidates(self) -> bytes:
+        return orjson.dumps([(kbest.trees, _spelled(kbest.scores)) for kbest in self.lists])
+
+    @property
+    def digest(self) -> str:
+        """A checksum of what the batch says, whichever file it came from. A cryptographic hash
+        would add much to the submitter's work, and only accidents have to be caught."""
+        gold = orjson.dumps([tree.text for tree in self.gold])
+        return f"{len(self._candidates):x}.{zlib.crc32(gold, zlib.crc32(self._candidates)):x}"
+
     def encode(self) -> bytes:
         """The batch as compressed JSON."""
-        lists = [(k.trees, _spelled(k.scores), k.lines, k.source, k.line, k.id) for k in self.lists]
-        return zstandard.compress(_dumps("input", lists=lists, gold=list(map(tuple, self.gold))), 1)
+        places = [(kbest.lines, kbest.source, kbest.line, kbest.id) for kbest in self.lists]
+        lists, gold = orjson.Fragment(self._candidates), list(map(tuple, self.gold))
+        return zstandard.compress(_dumps("input", lists=lists, places=places, gold=gold), 1)
 
     @classmethod
     def decode(cls, data: bytes) -> "Batch":
         """The reverse of `encode`."""
         record = _loads("input", zstandard.decompress(data))
         lists = [
-            KBestList(trees, scores and list(map(float, scores)), *rest)
-            for trees, scores, *rest in record["lists"]
+            KBestList(trees, scores and list(map(float, scores)), *place)
+            for (trees, scores), place in zip(record["lists"], record["places"], strict=True)
         ]
         return cls(lists, [TreeText(*tree) for tree in record["gold"]])
 

@@ -50,6 +50,10 @@ class Model:
             stream.write(model_bytes(self))
 
 
+def _raw(array: NDArray[Any], kind: str) -> memoryview:
+    return np.ascontiguousarray(array, kind).reshape(-1).view(np.uint8).data
+
+
 def model_bytes(model: Model) -> bytes:
     """The contents of a model's file."""
     generative, tuned = model._generative, model._tuned
@@ -68,20 +72,22 @@ def model_bytes(model: Model) -> bytes:
             "templates": [weights.template._asdict() for weights in tuned.sparse],
         },
     }  # fmt: skip
-    members = {_HEADER: orjson.dumps(header, option=orjson.OPT_INDENT_2)}
-    members["vocabulary"] = generative.vocabulary.astype(_KEY).tobytes()
+    members: dict[str, bytes | memoryview] = {
+        _HEADER: orjson.dumps(header, option=orjson.OPT_INDENT_2)
+    }
+    members["vocabulary"] = _raw(generative.vocabulary, _KEY)
     tables: dict[str, Distribution | Weights] = {
         **{f"steps/{n}": table for n, table in enumerate(generative.distributions)},
         **{f"templates/{n}": table for n, table in enumerate(tuned.sparse if tuned else ())},
     }
     for name, table in tables.items():
-        members[f"{name}.keys"] = table.keys.astype(_KEY).tobytes()
-        members[f"{name}.values"] = table.values.astype(_VALUE).tobytes()
+        members[f"{name}.keys"] = _raw(table.keys, _KEY)
+        members[f"{name}.values"] = _raw(table.values, _VALUE)
     if network:
-        members["network/forms.keys"] = network.forms.astype(_KEY).tobytes()
-        members["network/claims.keys"] = network.claims.astype(_KEY).tobytes()
+        members["network/forms.keys"] = _raw(network.forms, _KEY)
+        members["network/claims.keys"] = _raw(network.claims, _KEY)
         for name, weights in network.parameters.items():
-            members[f"network/{name}.values"] = weights.astype(_VALUE).tobytes()
+            members[f"network/{name}.values"] = _raw(weights, _VALUE)
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, data in members.items():
