@@ -109,6 +109,17 @@ def stages(data, runs):
     table("Redis", titles, *traffic)
 
 
+def submitting(data, runs):
+    """`tds submit` of ten times the lists, with no worker and no model."""
+    lists, millions, trials = data.lists(times=10), 10 * count(data.lists()) / 1e6, []
+    for _ in range(runs):
+        with cluster() as started:
+            spent = cost("submit", lists, "--scorer", "parser", "--redis", started.url)
+            held = started.redis.info("memory")["used_memory"] / 1e6
+            trials.append([spent.cpu / millions, held / millions])
+    table("Submitting a million candidates", ["CPU s", "MB in Redis"], medians(trials))
+
+
 def wire(data, _):
     """The size of each message. It does not vary between runs."""
     from tds.scoring import Scorers
@@ -220,7 +231,7 @@ def scale(data, _):
 
 
 # `wire` loads NumPy here, which children would count in their peak memory, so it comes last.
-PARTS = {part.__name__: part for part in (speed, stages, growth, training, scale, wire)}
+PARTS = {part.__name__: part for part in (speed, stages, submitting, growth, training, scale, wire)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

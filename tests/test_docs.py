@@ -1,0 +1,108 @@
+"""The examples in the README, the docs and the docstrings, run as they are written."""
+
+import doctest
+import importlib
+import os
+import pkgutil
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tds
+import tds_services
+from support.processes import environment, free_port
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+def blocks(page, language):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert found
+    return found
+
+
+def shell(script, env=None):
+    command = ["bash", "-euo", "pipefail", "-c", script]
+    done = subprocess.run(
+        command, env=environment(PATH | (env or {})), capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture(autouse=True)
+def checkout(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "checkout/examples")
+    monkeypatch.chdir(tmp_path / "checkout")
+
+
+def test_the_readme_from_training_to_a_fetched_result(cluster):
+    port = str(free_port())
+    local, up, remote = (block.replace("6380", port) for block in blocks("README.md", "sh"))
+    shell(local)
+    started = cluster.spawn(["bash", "-c", f"exec {up}"], PATH)
+    started.says("Monitor:")
+    shell(remote)
+    started.signal(signal.SIGINT)
+    assert started.wait() == 0
+    assert Path("fetched.mrg").read_bytes() == Path("best.mrg").read_bytes()
+    assert Path("mary.svg").read_bytes() == (ROOT / "docs/images/mary.svg").read_bytes()
+
+
+@pytest.mark.parametrize("page", ["structure", "scorers"])
+def test_local_commands(page):
+    shell("".join(blocks(f"docs/{page}.md", "sh")))
+
+
+def test_the_commands_for_runs(cluster):
+    cluster.workers()
+    shell("".join(blocks("docs/runs.md", "sh")), {"TDS_REDIS_URL": cluster.url})
+    assert len(Path("all.mrg").read_text().splitlines()) == 40 + 12
+
+
+def test_the_python_page(cluster, monkeypatch):
+    cluster.workers()
+    monkeypatch.setenv("TDS_REDIS_URL", cluster.url)
+    monkeypatch.delenv("TDS_REDIS_PREFIX", raising=False)
+    result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False, encoding="utf-8")
+    assert (result.failed, result.attempted > 10) == (0, True)
+
+
+def test_the_plugin_on_the_python_page(tmp_path):
+    (tmp_path / "my_package.py").write_text(blocks("docs/python.md", "python")[0])
+    entry = (
+        blocks("docs/python.md", "toml")[0].replace('"', "").replace("project.entry-points.", "")
+    )
+    (tmp_path / "mine-1.dist-info").mkdir()
+    (tmp_path / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
+    (tmp_path / "mine-1.dist-info/entry_points.txt").write_text(entry)
+    shell("tds rerank examples/dev.kbest --scorer few-blocks -o out", {"PYTHONPATH": str(tmp_path)})
+    assert len(Path("out").read_text().splitlines()) == 12
+
+
+def test_docstrings():
+    results = [
+        doctest.testmod(importlib.import_module(module.name))
+        for package in (tds, tds_services)
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+        if "__mypyc" not in module.name
+    ]
+    assert sum(result.failed for result in results) == 0
+    assert sum(result.attempted for result in results) > 5
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [title.lower().replace(" ", "-") for title in titles]
