@@ -4,8 +4,20 @@ import argparse
 import tempfile
 import time
 from contextlib import contextmanager
+from itertools import product
 
-from measure import Data, cost, cpu_so_far, machine, medians, nltk_seconds, peak_memory, table
+from measure import (
+    Data,
+    cost,
+    cpu_so_far,
+    machine,
+    medians,
+    nltk_seconds,
+    one_core,
+    peak_memory,
+    side_by_side,
+    table,
+)
 
 from support.lists import EXAMPLES
 from support.processes import PLUGINS, STAGES, Cluster
@@ -30,28 +42,31 @@ def cluster():
 
 
 def speed(data, runs):
-    """The whole command on one core and on two, against NLTK merely reading the same trees."""
-    scorers, candidates, trials = ("parser", "pcfg", "tds", *MAIN_SCORERS), count(data.lists()), {}
+    """The whole command on one core, against NLTK merely reading the same trees."""
+    candidates, trials = count(data.lists()), {}
     for _ in range(runs):
         reading = nltk_seconds(data.lists())
-        for scorer in scorers:
-            one, two = (cost(*job(data, scorer), "--jobs", jobs) for jobs in (1, 2))
-            rates = reading / one.cpu, candidates / one.cpu
-            row = one.cpu, reading, *rates, one.memory, one.wall / two.wall
+        for scorer in "parser", "pcfg", "tds", *MAIN_SCORERS:
+            one = cost(*job(data, scorer), "--jobs", 1)
+            row = one.cpu, reading, reading / one.cpu, candidates / one.cpu, one.memory
             trials.setdefault(scorer, []).append(row)
-    rows = [[scorer, *medians(trials[scorer])] for scorer in scorers]
-    titles = (
-        "Scorer",
-        "CPU s",
-        "NLTK s",
-        "Multiple",
-        "Candidates a second",
-        "Peak MB",
-        "Speed-up, 2 jobs",
-    )
-    table(
-        "One core", titles, *([*row[:4], f"{row[4]:,.0f}", round(row[5]), row[6]] for row in rows)
-    )
+    rows = [[scorer, *medians(measured)] for scorer, measured in trials.items()]
+    titles = "Scorer", "CPU s", "NLTK s", "Multiple", "Candidates a second", "Peak MB"
+    table("One core", titles, *([*row[:4], f"{row[4]:,.0f}", round(row[5])] for row in rows))
+
+
+def cores(data, runs):
+    """Two jobs against one. Two separate runs at once show what the machine's second core gives."""
+    rows = []
+    for scorer in MAIN_SCORERS:
+        trials = []
+        for _ in range(runs):
+            one, two = (cost(*job(data, scorer), "--jobs", jobs).wall for jobs in (1, 2))
+            pair = side_by_side(*job(data, scorer), "--jobs", 1)
+            trials.append([one, two, one / two, 2 * one / pair])
+        rows.append([scorer, *medians(trials)])
+    titles = "Scorer", "1 job, s", "2 jobs, s", "Speed-up", "Speed-up of two separate runs"
+    table("Two cores", titles, *rows)
 
 
 def _through_redis(arguments):
@@ -68,45 +83,36 @@ def _through_redis(arguments):
         )
 
 
+def _against_local(arguments):
+    """The CPU of each process through Redis, of all, and of the local run; then the ratio."""
+    local = cost(*arguments, "--jobs", 1).cpu
+    client, cpus, _, info = _through_redis(arguments)
+    total = client.cpu + sum(cpus)
+    return [client.cpu, *cpus, total, local, total / local], info
+
+
 def stages(data, runs):
-    """Each process's CPU through Redis, start-up included, against the local run's."""
+    """Each process's CPU through Redis, start-up included, against the local run's. Cores that
+    slow each other inflate only the former, so the ratio is also taken with all on one core."""
     millions, rows, traffic = count(data.lists()) / 1e6, [], []
-    for scorer, gold in [
-        (scorer, gold) for scorer in MAIN_SCORERS for gold in ([], ["--gold", data.gold])
-    ]:
+    for scorer, gold in product(MAIN_SCORERS, ([], ["--gold", data.gold])):
         trials, wire = [], []
+        model = data.model(tuned=scorer == "tuned").stat().st_size
         for _ in range(runs):
-            local = cost(*job(data, scorer), *gold, "--jobs", 1)
-            client, cpus, _, info = _through_redis([*job(data, scorer), *gold])
-            trials.append(
-                [
-                    client.cpu,
-                    *cpus,
-                    client.cpu + sum(cpus),
-                    local.cpu,
-                    (client.cpu + sum(cpus)) / local.cpu,
-                ]
-            )
-            model = data.model(tuned=scorer == "tuned").stat().st_size
+            seconds, info = _against_local([*job(data, scorer), *gold])
+            with one_core():
+                trials.append([*seconds, _against_local([*job(data, scorer), *gold])[0][-1]])
             moved = info["total_net_input_bytes"] + info["total_net_output_bytes"] - 2 * model
-            wire.append(
-                [cpus[-1] / millions, moved / 1e6 / millions, info["used_memory_peak"] / 1e6]
-            )
+            peak = info["used_memory_peak"] / 1e6
+            wire.append([seconds[4] / millions, moved / 1e6 / millions, peak])
         name = scorer + (", with gold" if gold else "")
         rows.append([name, *medians(trials)])
         traffic.append([name, *medians(wire)])
-    table(
-        "CPU seconds through Redis",
-        ["Run", "Client", *map(str.title, STAGES), "Redis", "All", "Local", "Ratio"],
-        *rows,
-    )
-    titles = (
-        "Run",
-        "CPU s a million candidates",
-        "MB in and out a million, model aside",
-        "Peak MB, with the model",
-    )
-    table("Redis", titles, *traffic)
+    processes = "Client", *map(str.title, STAGES), "Redis"
+    titles = "Run", *processes, "All", "Local", "Ratio", "Ratio on one core"
+    table("CPU seconds through Redis", titles, *rows)
+    titles = "CPU s a million candidates", "MB in and out a million, model aside"
+    table("Redis", ["Run", *titles, "Peak MB, with the model"], *traffic)
 
 
 def submitting(data, runs):
@@ -231,7 +237,10 @@ def scale(data, _):
 
 
 # `wire` loads NumPy here, which children would count in their peak memory, so it comes last.
-PARTS = {part.__name__: part for part in (speed, stages, submitting, growth, training, scale, wire)}
+PARTS = {
+    part.__name__: part
+    for part in (speed, cores, stages, submitting, growth, training, scale, wire)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

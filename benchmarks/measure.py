@@ -8,8 +8,10 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import NamedTuple
 
 from support.processes import TDS, environment, tds
@@ -48,6 +50,23 @@ def cost(*arguments, env=None):
     return Cost(
         time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
     )
+
+
+def side_by_side(*arguments):
+    """The mean seconds of two separate copies of a command, run at once."""
+    with ThreadPoolExecutor() as threads:
+        return mean(threads.map(lambda _: cost(*arguments).wall, range(2)))
+
+
+@contextmanager
+def one_core():
+    """Keep whatever is started inside the block on one core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def medians(rows):

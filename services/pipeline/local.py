@@ -8,11 +8,12 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from multiprocessing.connection import wait
 
+from tds.arrays import Keyed
 from tds.errors import ScorerError, TdsError
 from tds.models.model import Model
 from tds.scoring import Scorers
@@ -52,12 +53,16 @@ def usable_cores() -> int:
 def local_results(
     batches: Iterable[Batch], plan: Plan, model: Model | None, jobs: int
 ) -> Iterator[Iterator[Result]]:
-    """The batches' results in order. The pool forks on entry, before any thread starts."""
+    """The batches' results in order. The pool forks on entry, while no other thread runs."""
     prepare_for_batches()
     if jobs == 1:
         yield _in_process(batches, plan, Scorers(model))
         return
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    if context.get_start_method() == "fork":
+        # Look-up tables that are built before the fork are built once, and share their memory.
+        with ThreadPoolExecutor(jobs) as threads:
+            list(threads.map(Keyed.table, Scorers(model).parts_used(plan.scorers)))
     pool = ProcessPoolExecutor(jobs, context, _start, (model,))
     try:
         pool.submit(int)

@@ -1,6 +1,10 @@
 """Memory settings for a process that does nothing but batches."""
 
+import ctypes
 import gc
+from contextlib import suppress
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def prepare_for_batches() -> None:
@@ -8,6 +12,11 @@ def prepare_for_batches() -> None:
     them. Make it rare; `after_batch` runs it when there is little to scan."""
     gc.freeze()
     gc.set_threshold(1_000_000)
+    # glibc would return each batch's arrays to the system, and fault them in again for the next.
+    with suppress(AttributeError):  # Other C libraries have no mallopt.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
 
 
 def after_batch() -> None:

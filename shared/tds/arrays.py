@@ -164,6 +164,20 @@ class KeyTable:
         return hits, self._values.take(slots[hits])
 
 
+class Keyed:
+    """A part of a model that is sorted keys with a value each."""
+
+    keys: Keys
+    values: NDArray[np.float32]
+
+    def table(self) -> KeyTable:
+        """Built on first use. Python 3.11's `cached_property` would make threads take turns."""
+        if "_table" not in vars(self):
+            vars(self)["_table"] = KeyTable(self.keys, self.values)
+        table: KeyTable = vars(self)["_table"]
+        return table
+
+
 @dataclass(frozen=True)
 class Uses:
     """Which rows of a table each candidate has, as parallel arrays of pairs."""

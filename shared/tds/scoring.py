@@ -1,12 +1,12 @@
 """Scoring a batch's candidates, by any scorer, and choosing among them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, on_grid
+from .arrays import Floats, Keyed, on_grid
 from .errors import ModelError, ScorerError
 from .events.families import BatchEvents
 from .metrics import METRICS
@@ -22,6 +22,7 @@ GENERATIVE_SCORERS: Mapping[str, tuple[str, ...]] = {
     "tds": ("generate", "expand", "fill"),
     "tds-tagged": ("generate", "expand", "fill", "pos", "chunk"),
 }
+_FACTORS_USED = {**GENERATIVE_SCORERS, "tuned": FACTORS}
 BUILT_IN = ("parser", *GENERATIVE_SCORERS, "tuned")
 AIMS = (*METRICS, "none")
 """What the tuned scorer minimises its risk for. With `none` it takes the highest score."""
@@ -64,6 +65,15 @@ class Scorers:
         if name not in self._plugins:
             self._plugins[name] = load_plugin(name, self.model)
         return self._plugins[name]
+
+    def parts_used(self, names: Sequence[str]) -> Iterator[Keyed]:
+        """The parts of the model in which some built-in scorers look things up."""
+        if self.model is None:
+            return
+        factors = {factor for name in names for factor in _FACTORS_USED.get(name, ())}
+        yield from (d for d in self.model._generative.distributions if d.step.factor in factors)
+        if self.model._tuned and "tuned" in names:
+            yield from self.model._tuned.sparse
 
 
 class BatchScorer:

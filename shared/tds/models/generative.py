@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Keys, KeyTable, on_grid, scramble, sums
+from ..arrays import Floats, Ints, Keyed, Keys, KeyTable, on_grid, scramble, sums
 from ..events.columns import Events
 from ..events.families import BatchEvents
 from ..events.view import word_keys
@@ -19,7 +19,7 @@ RARE_BELOW = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Distribution:
+class Distribution(Keyed):
     """One step's numbers. `keys` are sorted. A context's value is the weight that it leaves to
     the next level; a context and outcome's is that level's share of the probability."""
 
@@ -28,17 +28,13 @@ class Distribution:
     keys: Keys
     values: NDArray[np.float32]
 
-    @cached_property
-    def _table(self) -> KeyTable:
-        return KeyTable(self.keys, self.values)
-
     def probabilities(self, contexts: Sequence[Keys], outcomes: Keys) -> Floats:
         """P(outcome | context), given the key of the context at each level."""
         result = np.full(len(outcomes), 1 / (self.outcomes + 1))
         for context in reversed(contexts):
-            seen, left_over = self._table.find(context)
+            seen, left_over = self.table().find(context)
             result[seen] *= left_over
-            together, share = self._table.find(context[seen] + outcomes[seen])
+            together, share = self.table().find(context[seen] + outcomes[seen])
             result[seen[together]] += share
         return result
 

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Keys, KeyTable, on_grid
+from ..arrays import Floats, Keyed, Keys, on_grid
 from ..events.columns import Events
 from ..events.families import BatchEvents
 from ..network.network import Network
@@ -65,16 +64,12 @@ def dense_features(
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class Weights(Keyed):
     """The weights of one template's features, by sorted key."""
 
     template: Template
     keys: Keys
     values: NDArray[np.float32]
-
-    @cached_property
-    def _table(self) -> KeyTable:
-        return KeyTable(self.keys, self.values)
 
     def of(self, events: Events) -> Floats:
         """The weight that each event gets from this template."""
@@ -85,7 +80,7 @@ class Weights:
     def add_to(self, totals: Floats, events: Events) -> None:
         """Add those weights to a total for each event."""
         chosen = events.select(self.template.condition)
-        hits, values = self._table.find(events.keys("feature", self.template.columns, chosen))
+        hits, values = self.table().find(events.keys("feature", self.template.columns, chosen))
         totals[hits if chosen is None else chosen[hits]] += values
 
 
