@@ -11,11 +11,11 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 HOT = [
-    "trees",
+    "trees/forest",
     "conversion/converter",
     "conversion/heads",
     "conversion/junctions",
-    "conversion/packing",
+    "batch/packing",
     "conversion/parts",
     "conversion/phrases",
     "conversion/words",

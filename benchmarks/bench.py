@@ -21,8 +21,8 @@ from measure import (
 
 from support.lists import EXAMPLES
 from support.processes import PLUGINS, STAGES, Cluster
-from tds_services.pipeline.batching import Source, cut_batches
-from tds_services.pipeline.defaults import BATCH_SIZE
+from tds_services.protocol.batching import Source, cut_batches
+from tds_services.protocol.defaults import BATCH_SIZE
 
 MAIN_SCORERS = ("tds-tagged", "tuned")
 
@@ -128,11 +128,11 @@ def submitting(data, runs):
 
 def wire(data, _):
     """The size of each message. It does not vary between runs."""
-    from tds.scoring import Scorers
+    from tds.scoring.scorers import Scorers
     from tds_services.converter.stage import convert_batch
     from tds_services.evaluator.stage import evaluate_batch
-    from tds_services.pipeline.messages import encode_tables
-    from tds_services.pipeline.plan import Plan
+    from tds_services.protocol.messages import encode_tables
+    from tds_services.protocol.plan import Plan
     from tds_services.scorer.stage import score_batch
 
     sizes, plan = [0, 0, 0, 0], Plan(("parser",))

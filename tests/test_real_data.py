@@ -10,8 +10,8 @@ import tds
 from support.lists import WRITERS, write_lists
 from support.plain import PlainModel
 from support.processes import tds as command
-from tds.metrics import block_extents
-from tds.nltk_trees import to_text
+from tds.evaluation.metrics import block_extents
+from tds.formats.nltk_trees import to_text
 
 pytestmark = pytest.mark.xdist_group("craft")
 

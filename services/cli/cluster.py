@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from tds.errors import TdsError
+from tds.trees.errors import TdsError
 
-from ..pipeline import defaults
+from ..protocol import defaults
 from . import options as o
 
 

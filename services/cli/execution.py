@@ -9,19 +9,19 @@ from typing import IO, TYPE_CHECKING, Any
 
 import orjson
 
-from tds.errors import TdsError
-from tds.files import is_stream, write_whole
-from tds.metrics import METRICS
+from tds.evaluation.metrics import METRICS
+from tds.formats.files import is_stream, write_whole
+from tds.trees.errors import TdsError
 
-from ..pipeline.batching import Source, cut_batches
-from ..pipeline.messages import Batch, Result
-from ..pipeline.plan import STAGES, Plan
-from ..pipeline.totals import Totals
+from ..protocol.batching import Source, cut_batches
+from ..protocol.messages import Batch, Result
+from ..protocol.plan import STAGES, Plan
+from ..protocol.totals import Totals
 from .options import open_runs
 from .terminal import METRIC_TITLES, percent, progress, say, table
 
 if TYPE_CHECKING:
-    from tds.models.model import Model
+    from tds.scoring.model import Model
 
     from ..cluster.runs import Runs
 
@@ -94,7 +94,7 @@ def results_of(
         wait_for(runs, run)
         yield runs.results(run, fall_back=False)[1]
         return
-    from ..pipeline.local import local_results, usable_cores
+    from ..local.pool import local_results, usable_cores
 
     batches = cut_batches(source.sentences(plan.depth), where.batch_size)
     jobs = where.jobs or usable_cores()

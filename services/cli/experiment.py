@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tds.errors import TdsError
-from tds.files import write_whole
+from tds.formats.files import write_whole
+from tds.trees.errors import TdsError
 
-from ..pipeline import defaults
-from ..pipeline.plan import FIRST_BEST, ORACLE, Plan
+from ..protocol import defaults
+from ..protocol.plan import FIRST_BEST, ORACLE, Plan
 from . import options as o
 from .terminal import say
 
 if TYPE_CHECKING:
-    from ..pipeline.messages import Result
+    from ..protocol.messages import Result
 
 _MAX_DEPTHS = 20
 
@@ -79,7 +79,7 @@ def experiment(
     Example:
       tds experiment dev.50best --gold dev.mrg -m my.model -k 5,10,50 -o table.md --plot f1.png
     """
-    from ..pipeline.batching import Source
+    from ..protocol.batching import Source
     from .execution import Where, results_of
     from .presentation import STYLES, check_plot, draw_plot
 
@@ -121,9 +121,9 @@ def _depths(items: list[str]) -> tuple[int, ...]:
 def _record(plan: Plan, results: Iterable["Result"], samples: int, seed: int) -> dict[str, Any]:
     import numpy as np
 
-    from tds.significance import paired_bootstrap
+    from tds.evaluation.significance import paired_bootstrap
 
-    from ..pipeline.totals import Totals
+    from ..protocol.totals import Totals
 
     totals, rows = Totals(plan), []
     for result in results:

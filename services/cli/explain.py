@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tds.errors import InputError
-from tds.files import source_name, write_whole
+from tds.formats.files import source_name, write_whole
+from tds.trees.errors import InputError
 
-from ..pipeline import defaults
+from ..protocol import defaults
 from . import options as o
 from .terminal import progress
 
 if TYPE_CHECKING:
-    from tds.scoring import Scorers
+    from tds.scoring.scorers import Scorers
 
-    from ..pipeline.batching import Sentence
+    from ..protocol.batching import Sentence
 
 Numbered = tuple[int, "Sentence"]
 
@@ -50,11 +50,11 @@ def explain(
     Example:
       tds explain dev.50best -m my.model --gold dev.mrg --sentence 12 -o why.html
     """
-    from tds.drawing.page import Case, render_page
-    from tds.explanation import explain as explain_list
-    from tds.scoring import Scorers
+    from tds.explanation.page import Case, render_page
+    from tds.explanation.reasons import explain as explain_list
+    from tds.scoring.scorers import Scorers
 
-    from ..pipeline.batching import Source
+    from ..protocol.batching import Source
 
     o.check_outputs([*kbest, *(gold or ()), model], [output])
     loaded, (name,) = o.checked_model(model, [scorer], aim)
@@ -83,11 +83,11 @@ def _extremes(
     sentences: Iterator["Sentence"], scorers: "Scorers", scorer: str, aim: str, top: int
 ) -> tuple[str, dict[str, list[Numbered]]]:
     """The changed sentences that matter most, found in one pass that keeps only those."""
-    from tds.gold import BatchGold
-    from tds.scoring import BatchScorer
-    from tds.tables import Tables
+    from tds.batch.tables import Tables
+    from tds.evaluation.gold import BatchGold
+    from tds.scoring.scorers import BatchScorer
 
-    from ..pipeline.batching import cut_batches
+    from ..protocol.batching import cut_batches
 
     kept: dict[str, list[tuple[float, int, Sentence]]] = {}
     counts = {"Largest gains": 0, "Largest losses": 0, "Changes with the largest lead": 0}

@@ -14,7 +14,7 @@ from typing import Annotated
 
 import typer
 
-from tds.errors import TdsError
+from tds.trees.errors import TdsError
 from tds.version import __version__
 
 from . import cluster, experiment, explain, rerank, runs, trees
@@ -38,7 +38,7 @@ for _command in (
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from tds import trees as hot
+        from tds.trees import forest as hot
 
         compiled = not (hot.__file__ or "").endswith(".py")
         print(f"tds {__version__} ({'compiled' if compiled else 'pure Python'})")

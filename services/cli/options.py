@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tds.errors import TdsError
-from tds.files import expand_folders
+from tds.formats.files import expand_folders
+from tds.trees.errors import TdsError
 
-from ..pipeline import defaults
+from ..protocol import defaults
 
 if TYPE_CHECKING:
-    from tds.models.model import Model
+    from tds.scoring.model import Model
 
     from ..cluster.connection import Connection
     from ..cluster.runs import Runs
@@ -163,8 +163,8 @@ def checked_model(
     path: str | None, scorers: Iterable[str | None], aim: str
 ) -> tuple["Model | None", tuple[str, ...]]:
     """The model, and the scorers with the default filled in, if they go together."""
-    from tds.models.model import load_model
-    from tds.scoring import check_scorer, default_scorer
+    from tds.scoring.model import load_model
+    from tds.scoring.scorers import check_scorer, default_scorer
 
     model = load_model(path) if path is not None else None
     names = tuple(dict.fromkeys(name or default_scorer(model) for name in scorers))

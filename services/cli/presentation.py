@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-from tds.errors import TdsError
-from tds.metrics import METRICS
+from tds.evaluation.metrics import METRICS
+from tds.trees.errors import TdsError
 
-from ..pipeline.plan import FIRST_BEST, ORACLE
+from ..protocol.plan import FIRST_BEST, ORACLE
 from .execution import json_text
 from .terminal import METRIC_TITLES, percent, table
 

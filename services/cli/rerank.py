@@ -1,6 +1,6 @@
 """`tds rerank`."""
 
-from ..pipeline import defaults
+from ..protocol import defaults
 from . import options as o
 
 
@@ -33,8 +33,8 @@ def rerank(
       tds rerank dev.50best.xz -m my.model -o best.mrg
       tds rerank dev.50best.xz -m my.model --gold dev.mrg -o best.mrg --report report.json
     """
-    from ..pipeline.batching import Source
-    from ..pipeline.plan import Plan
+    from ..protocol.batching import Source
+    from ..protocol.plan import Plan
     from .execution import Outputs, Where, results_of
 
     o.check_outputs([*kbest, *(gold or ()), model], [output, report, ranked])

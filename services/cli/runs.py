@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tds.drawing.words import printable
-from tds.errors import TdsError
+from tds.trees.errors import TdsError
 
-from ..pipeline import defaults
-from ..pipeline.plan import STAGES, Plan
+from ..protocol import defaults
+from ..protocol.plan import STAGES, Plan
 from . import options as o
 from .terminal import duration, say, table
 
@@ -60,7 +60,7 @@ def submit(
       parser < part1.txt | tds submit - -m my.model --open
       tds submit part2.50best --to RUN
     """
-    from ..pipeline.batching import Source
+    from ..protocol.batching import Source
     from .execution import Where, send_input, start_run
 
     if to and resume:

@@ -13,12 +13,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from tds.errors import TdsError
+from tds.trees.errors import TdsError
 
 from ..cluster.connection import Connection
 from ..cluster.errors import ClusterError
 from ..monitor.server import Monitor
-from ..pipeline import defaults
+from ..protocol import defaults
 from .terminal import say
 
 _STOP_SECONDS = 8

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tds.errors import InputError
-from tds.files import source_name, write_whole
+from tds.formats.files import source_name, write_whole
+from tds.trees.errors import InputError
 
 from . import options as o
 from .terminal import METRIC_TITLES, percent, progress, say, table
 
 if TYPE_CHECKING:
-    from tds.evaluation import Evaluation
+    from tds.evaluation.corpus import Evaluation
 
 Treebanks = Annotated[
     list[str],
@@ -67,12 +67,12 @@ def train(
       tds train treebank/ -o my.model
       tds train treebank/ -o my.model --tune train.50best.xz train.gold.mrg
     """
-    from tds.kbest.formats import read_lists
-    from tds.models.model import model_bytes
-    from tds.training import train_model
-    from tds.treebank import read_tree_texts
+    from tds.formats.kbest.reading import read_lists
+    from tds.formats.treebank import read_tree_texts
+    from tds.scoring.model import model_bytes
+    from tds.training.train import train_model
 
-    from ..pipeline.memory import prepare_for_batches
+    from ..protocol.memory import prepare_for_batches
 
     if not tune and (format or features != Features.all):
         raise InputError("--format and --features are about tuning; add --tune KBEST GOLD")
@@ -109,8 +109,8 @@ def evaluate(
     Example:
       tds evaluate dev.gold.mrg best.mrg --breakdown --sentences counts.tsv
     """
-    from tds.evaluation import Evaluation, aligned, read_parses
-    from tds.metrics import METRICS, Match
+    from tds.evaluation.corpus import Evaluation, aligned, read_parses
+    from tds.evaluation.metrics import METRICS, Match
 
     from .execution import json_text, lines
 
@@ -135,7 +135,7 @@ def evaluate(
 
 
 def _evaluation_record(evaluation: "Evaluation", breakdown: bool) -> dict[str, Any]:
-    from ..pipeline.totals import counts_record
+    from ..protocol.totals import counts_record
 
     record = counts_record(evaluation.total)
     if breakdown:
@@ -151,7 +151,7 @@ def _evaluation_record(evaluation: "Evaluation", breakdown: bool) -> dict[str, A
 
 
 def _evaluation_tables(record: dict[str, Any]) -> str:
-    from tds.metrics import METRICS
+    from tds.evaluation.metrics import METRICS
 
     groups = {"all": record} | record.get("by_length", {})
     rows = [[name, g["sentences"], *(percent(g[m]) for m in METRICS)] for name, g in groups.items()]
@@ -181,9 +181,9 @@ def convert(
       tds convert treebank/ -o treebank.tds.jsonl
       tds convert treebank.tds.jsonl --to conllu
     """
-    from tds.conllu import to_conllu
-    from tds.evaluation import read_parses
-    from tds.jsonl import to_json
+    from tds.evaluation.corpus import read_parses
+    from tds.formats.conllu import to_conllu
+    from tds.formats.jsonl import to_json
 
     o.check_outputs(treebanks, [output])
     number = 0
@@ -219,7 +219,7 @@ def draw(
     """
     from tds.drawing.svg import draw_svg
     from tds.drawing.text import draw_text
-    from tds.evaluation import read_parses
+    from tds.evaluation.corpus import read_parses
 
     o.check_outputs(treebanks, [output])
     if to is None and (output or "").lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):

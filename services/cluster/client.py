@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from tds.errors import InputError
-from tds.files import StrPath
-from tds.models.model import Model, load_model
-from tds.scoring import check_scorer, default_scorer
+from tds.formats.files import StrPath
+from tds.scoring.model import Model, load_model
+from tds.scoring.scorers import check_scorer, default_scorer
+from tds.trees.errors import InputError
 
-from ..pipeline.batching import Source
-from ..pipeline.defaults import BATCH_SIZE, BUDGET, KEEP, PREFIX
-from ..pipeline.plan import Plan
-from ..pipeline.totals import Totals
+from ..protocol.batching import Source
+from ..protocol.defaults import BATCH_SIZE, BUDGET, KEEP, PREFIX
+from ..protocol.plan import Plan
+from ..protocol.totals import Totals
 from .connection import Connection
 from .errors import ClusterError, RunError
 from .runs import Runs
@@ -38,8 +38,8 @@ class RunResult:
 
     def nltk_trees(self) -> "list[nltk.Tree | None]":
         """The chosen trees, with None for no parse."""
-        from tds.nltk_trees import to_nltk
-        from tds.treebank import NO_PARSE
+        from tds.formats.nltk_trees import to_nltk
+        from tds.formats.treebank import NO_PARSE
 
         return [None if tree == NO_PARSE else to_nltk(tree) for tree in self.trees]
 

@@ -8,8 +8,8 @@ import orjson
 import rq
 from rq.job import Job
 
-from ..pipeline.messages import VERSION
-from ..pipeline.plan import STAGES
+from ..protocol.messages import VERSION
+from ..protocol.plan import STAGES
 from .connection import Connection
 
 _FLIGHT = re.compile(r"[0-9a-f]+(?:-[0-9]+){3}")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import orjson
 
-from ..pipeline.messages import Batch, Result
-from ..pipeline.plan import Plan
+from ..protocol.messages import Batch, Result
+from ..protocol.plan import Plan
 from .errors import RunError
 from .status import RunStatus, missing_run
 from .store import Store
@@ -68,9 +68,9 @@ def read_results(store: Store, status: RunStatus) -> Iterator[Result]:
 
 def _parsers_choice(batch: Batch, plan: Plan) -> Result:
     """The result of a sentence as if its list held only the first-best. No scorer runs."""
-    from tds.scoring import Scorers
+    from tds.scoring.scorers import Scorers
 
-    from ..pipeline.local import run_stages
+    from ..local.pool import run_stages
 
     parser = replace(plan, scorers=("parser",) * len(plan.scorers))
     first = replace(batch, lists=[kbest.top(1) for kbest in batch.lists])

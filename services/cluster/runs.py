@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from tds.errors import InputError
+from tds.trees.errors import InputError
 
-from ..pipeline.batching import Source
-from ..pipeline.messages import Batch, Result
-from ..pipeline.plan import Plan
+from ..protocol.batching import Source
+from ..protocol.messages import Batch, Result
+from ..protocol.plan import Plan
 from .connection import Connection
 from .errors import RunError
 from .results import check_fetchable, read_results, run_plan
@@ -22,7 +22,7 @@ from .store import RUN_VERSION, Store
 from .submission import Submission, require_ok
 
 if TYPE_CHECKING:
-    from tds.models.model import Model
+    from tds.scoring.model import Model
 
 _MAX_NAME = 200
 _MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
@@ -32,8 +32,8 @@ _IDLE_NOTICE_SECONDS = 2.0
 
 def _shipped(model: "Model", plan: Plan) -> bytes:
     """The model's bytes, without the tuned half if no scorer of the plan can use that."""
-    from tds.models.model import model_bytes
-    from tds.scoring import GENERATIVE_SCORERS
+    from tds.scoring.model import model_bytes
+    from tds.scoring.scorers import GENERATIVE_SCORERS
 
     generative = set(plan.scorers) <= {"parser", *GENERATIVE_SCORERS}
     return model_bytes(replace(model, _tuned=None, tuning={}) if generative else model)

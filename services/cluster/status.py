@@ -6,10 +6,10 @@ from typing import Any
 
 import orjson
 
-from tds.metrics import Counts
+from tds.evaluation.metrics import Counts
 
-from ..pipeline.plan import STAGES, Plan
-from ..pipeline.totals import comparison
+from ..protocol.plan import STAGES, Plan
+from ..protocol.totals import comparison
 from .errors import RunError
 from .store import RUN_VERSION, Store
 

@@ -9,12 +9,12 @@ from itertools import islice
 
 import orjson
 
-from tds.errors import InputError
-from tds.files import expand_folders
+from tds.formats.files import expand_folders
+from tds.trees.errors import InputError
 
-from ..pipeline.batching import Sentence, Source, as_batch, cut_batches, with_pauses
-from ..pipeline.messages import Batch
-from ..pipeline.plan import Plan
+from ..protocol.batching import Sentence, Source, as_batch, cut_batches, with_pauses
+from ..protocol.messages import Batch
+from ..protocol.plan import Plan
 from .errors import RunError
 from .status import missing_run, read_status
 from .store import Store

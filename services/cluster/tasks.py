@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..pipeline.messages import Batch
-from ..pipeline.plan import Plan
+from ..protocol.messages import Batch
+from ..protocol.plan import Plan
 from .errors import RunError
 from .store import Store
 

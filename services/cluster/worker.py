@@ -22,10 +22,10 @@ from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job
 
-from tds.errors import TdsError
+from tds.trees.errors import TdsError
 
-from ..pipeline.memory import after_batch, prepare_for_batches
-from ..pipeline.plan import Plan
+from ..protocol.memory import after_batch, prepare_for_batches
+from ..protocol.plan import Plan
 from .connection import Connection
 from .errors import ClusterError
 from .queues import JsonSerializer, StageJob

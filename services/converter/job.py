@@ -1,7 +1,7 @@
 """The converter as a job."""
 
 from ..cluster.tasks import Outcome, Task
-from ..pipeline.messages import encode_tables
+from ..protocol.messages import encode_tables
 from .stage import convert_batch
 
 

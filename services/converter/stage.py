@@ -1,8 +1,8 @@
 """The converter as a plain function."""
 
-from tds.tables import Tables
+from tds.batch.tables import Tables
 
-from ..pipeline.messages import Batch
+from ..protocol.messages import Batch
 
 
 def convert_batch(batch: Batch) -> Tables:

@@ -1,7 +1,7 @@
 """The evaluator as a job."""
 
 from ..cluster.tasks import Outcome, Task
-from ..pipeline.messages import Ranking
+from ..protocol.messages import Ranking
 from .stage import evaluate_batch
 
 

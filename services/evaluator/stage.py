@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from tds.metrics import Counts
-from tds.treebank import NO_PARSE
+from tds.evaluation.metrics import Counts
+from tds.formats.treebank import NO_PARSE
 
-from ..pipeline.messages import Batch, Ranking, Result
-from ..pipeline.plan import Plan
+from ..protocol.messages import Batch, Ranking, Result
+from ..protocol.plan import Plan
 
 if TYPE_CHECKING:
-    from tds.tables import Tables
+    from tds.batch.tables import Tables
 
 
 def evaluate_batch(ranking: Ranking, batch: Batch, plan: Plan) -> Result:
@@ -32,7 +32,7 @@ def evaluate_batch(ranking: Ranking, batch: Batch, plan: Plan) -> Result:
 def _counts(
     tables: "Tables", picks: list[list[int]], batch: Batch, plan: Plan
 ) -> list[list[Counts]]:
-    from tds.gold import BatchGold
+    from tds.evaluation.gold import BatchGold
 
     gold = BatchGold(tables, batch.gold)
     f_scores = gold.f_scores()

@@ -2,11 +2,11 @@
 
 from collections import OrderedDict
 
-from tds.models.model import model_from_bytes
-from tds.scoring import Scorers
+from tds.scoring.model import model_from_bytes
+from tds.scoring.scorers import Scorers
 
 from ..cluster.tasks import Outcome, Task
-from ..pipeline.messages import decode_tables
+from ..protocol.messages import decode_tables
 from .stage import score_batch
 
 _CACHED_MODELS = 3

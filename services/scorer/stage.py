@@ -2,11 +2,11 @@
 
 import math
 
-from tds.scoring import BatchScorer, Scorers, Scores
-from tds.tables import Tables
+from tds.batch.tables import Tables
+from tds.scoring.scorers import BatchScorer, Scorers, Scores
 
-from ..pipeline.messages import Ranking
-from ..pipeline.plan import Plan
+from ..protocol.messages import Ranking
+from ..protocol.plan import Plan
 
 
 def score_batch(tables: Tables, plan: Plan, scorers: Scorers) -> Ranking:

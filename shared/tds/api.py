@@ -6,28 +6,40 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from .batch.tables import Tables
 from .conversion.single import convert_text
-from .errors import InputError, ModelError
-from .evaluation import Evaluation, Parse, aligned, read_parses
-from .files import StrPath
-from .kbest.formats import read_lists
-from .kbest.lists import KBestList, ListBuilder
-from .metrics import Counts
-from .models.model import Model
-from .models.scale import scale_warning
-from .nltk_trees import TreeLike, to_nltk, to_text
-from .scoring import BatchScorer, Scorers, check_scorer, default_scorer
-from .structure import Structure
-from .tables import Tables
-from .training import train_model
-from .treebank import TreeText, read_tree_texts
+from .drawing.svg import draw_svg
+from .drawing.text import draw_text
+from .evaluation.corpus import Evaluation, Parse, aligned, read_parses
+from .evaluation.metrics import Counts
+from .formats.files import StrPath
+from .formats.kbest.lists import KBestList, ListBuilder
+from .formats.kbest.reading import read_lists
+from .formats.nltk_trees import TreeLike, to_nltk, to_text
+from .formats.treebank import TreeText, read_tree_texts
+from .scoring.model import Model, load_model
+from .scoring.plugins import Candidate, Scorer
+from .scoring.scale import scale_warning
+from .scoring.scorers import BatchScorer, Scorers, check_scorer, default_scorer
+from .training.train import train_model
+from .trees.errors import InputError, ModelError
+from .trees.structure import Block, Category, Structure
 
 if TYPE_CHECKING:
     import nltk
 
+__all__ = [
+    "Block", "Candidate", "Category", "Counts", "KBestList", "Model", "Scorer", "Structure",
+    "convert", "draw_svg", "draw_text", "evaluate", "load_model", "read_kbest", "read_structures",
+    "read_treebank", "rerank", "score", "train",
+]  # fmt: skip
+
 Candidates: TypeAlias = "KBestList | Sequence[TreeLike | tuple[TreeLike, float]]"
 """One sentence's list: from `read_kbest`, or trees, or pairs of tree and natural-log score."""
 _CANDIDATES_A_BATCH = 5000
+
+# A structure is plain data. This lets a notebook draw it.
+Structure._repr_svg_ = draw_svg  # type: ignore[attr-defined]
 
 
 def read_treebank(*paths: StrPath) -> "Iterator[nltk.Tree | None]":

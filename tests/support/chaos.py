@@ -9,7 +9,7 @@ from datetime import datetime
 
 import redis
 
-from tds_services.pipeline.defaults import LEASE
+from tds_services.protocol.defaults import LEASE
 
 from .processes import tds
 

@@ -5,7 +5,7 @@ import math
 import random
 from pathlib import Path
 
-from tds.nltk_trees import to_nltk, to_text
+from tds.formats.nltk_trees import to_nltk, to_text
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TREEBANK = EXAMPLES / "treebank.mrg"

@@ -7,10 +7,10 @@ import math
 from collections import Counter, defaultdict
 
 import tds
-from tds.models.generative import RARE_BELOW
-from tds.models.steps import STEPS
-from tds.nltk_trees import to_nltk
-from tds.spelling import canonical, rare_class
+from tds.formats.nltk_trees import to_nltk
+from tds.scoring.generative.factors import RARE_BELOW
+from tds.scoring.generative.steps import STEPS
+from tds.trees.spelling import canonical, rare_class
 
 
 def _extent(block):

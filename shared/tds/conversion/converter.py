@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..trees import ROOT, Forest, Node
+from ..trees.forest import ROOT, Forest, Node
 from .junctions import apposition, coordination, is_conjunction, opening_conjunction, titled_name
 from .parts import NO_PARTS, Part, over, set_content, take_block, with_content
 from .phrases import (

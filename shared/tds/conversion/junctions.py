@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import Final
 
-from ..trees import Node
+from ..trees.forest import Node
 from .parts import Part, attach, headed, over
 from .phrases import plain_phrase
 from .words import NOUNS, PROPER_NOUNS, labels

@@ -6,7 +6,7 @@ that has its phrase, so no rule changes a part that it was given.
 
 from typing import Final
 
-from ..trees import Node
+from ..trees.forest import Node
 from .words import ADJECTIVE, ADVERB, NOUN, ORIGINAL_CATEGORY, VERB, labels
 
 NO_WORDS: Final[list[Node]] = []

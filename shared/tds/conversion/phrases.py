@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..trees import Node
+from ..trees.forest import Node
 from .heads import head_child
 from .parts import Part, headed, over, set_content, take_block
 from .words import (

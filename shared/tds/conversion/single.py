@@ -1,8 +1,8 @@
 """Converting one tree to a `Structure`."""
 
-from ..structure import Block, Category, Structure
-from ..treebank import TreeText
-from ..trees import Forest, Node
+from ..formats.treebank import TreeText
+from ..trees.forest import Forest, Node
+from ..trees.structure import Block, Category, Structure
 from .converter import convert_forest
 from .parts import Part, derived_as_conjunct, derived_as_dependent
 from .words import CATEGORY_NAMES

@@ -7,7 +7,7 @@ encloses its conjuncts, side by side, with all their dependents; its shared depe
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..structure import Block, Structure
+from ..trees.structure import Block, Structure
 from .words import categories, cells, conjunction_gaps, own_words
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from html import escape
 
-from ..structure import Block, Structure
+from ..trees.structure import Block, Structure
 from .layout import Box, Units, lay_out
 from .words import categories, cells
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ..structure import Block, Structure
+from ..trees.structure import Block, Structure
 from .layout import Box, Units, lay_out
 from .words import categories, cells, conjunction_gaps, own_words
 

@@ -2,8 +2,8 @@
 
 import unicodedata
 
-from ..spelling import canonical
-from ..structure import Block, Structure
+from ..trees.spelling import canonical
+from ..trees.structure import Block, Structure
 
 
 def printable(word: str) -> str:

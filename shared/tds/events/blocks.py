@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Ints, Mask, Uses, combine, distinct, owners, previous, ranges
-from ..conversion.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION
+from ..batch.arrays import Ints, Mask, Uses, combine, distinct, owners, previous, ranges
+from ..batch.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION
 from .columns import Events
 from .view import View, bucket
 

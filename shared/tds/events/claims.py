@@ -5,7 +5,7 @@ Each family has the columns `left` and `right`, which are word positions, and `c
 
 import numpy as np
 
-from ..arrays import Ints, Keys, Uses, combine
+from ..batch.arrays import Ints, Keys, Uses, combine
 from ..conversion.words import CATEGORY_NAMES
 from .columns import Events
 from .view import View

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Keys, Mask, Uses, as_keys, distinct, sums, symbol
+from ..batch.arrays import Floats, Ints, Keys, Mask, Uses, as_keys, distinct, sums, symbol
 
 NOTHING = symbol("none")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from ..arrays import KeyTable
-from ..tables import Tables
+from ..batch.arrays import KeyTable
+from ..batch.tables import Tables
 from . import blocks, claims, phrases, tokens
 from .columns import Events
 from .view import View

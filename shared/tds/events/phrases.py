@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Ints, Keys, combine, previous, scramble
+from ..batch.arrays import Ints, Keys, combine, previous, scramble
 from .columns import NOTHING, Events
 from .view import View, bucket
 

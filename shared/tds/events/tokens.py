@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Ints, Uses, combine, offsets, owners, ranges
-from ..conversion.packing import PUNCTUATION
+from ..batch.arrays import Ints, Uses, combine, offsets, owners, ranges
+from ..batch.packing import PUNCTUATION
 from .columns import Events
 from .view import View
 

@@ -4,11 +4,11 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from ..arrays import Ints, Keys, KeyTable, combine, offsets, owners, scramble, symbol
-from ..conversion.packing import CONJUNCTION, FUNCTIONAL, PUNCTUATION
+from ..batch.arrays import Ints, Keys, KeyTable, combine, offsets, owners, scramble, symbol
+from ..batch.packing import CONJUNCTION, FUNCTIONAL, PUNCTUATION
+from ..batch.tables import Tables
 from ..conversion.words import AUXILIARY_TAGS, CATEGORY_NAMES, labels
-from ..spelling import canonical, rare_class, shape
-from ..tables import Tables
+from ..trees.spelling import canonical, rare_class, shape
 from .columns import NOTHING, Attributes
 
 _FORMS = ("word", "rare", "shape", "suffix")

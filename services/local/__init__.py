@@ -1,0 +1,1 @@
+"""Running a plan on this machine, with no server."""

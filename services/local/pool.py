@@ -1,0 +1,121 @@
+"""The three stages without Redis: in this process, or in a pool of processes."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+
+from tds.batch.arrays import Keyed
+from tds.scoring.model import Model
+from tds.scoring.scorers import Scorers
+from tds.trees.errors import ScorerError, TdsError
+
+from ..converter.stage import convert_batch
+from ..evaluator.stage import evaluate_batch
+from ..protocol.memory import after_batch, prepare_for_batches
+from ..protocol.messages import Batch, Result
+from ..protocol.plan import Plan
+from ..scorer.stage import score_batch
+
+_pool_scorers: list[Scorers] = []
+
+
+def run_stages(batch: Batch, plan: Plan, scorers: Scorers) -> Result:
+    """One batch through all three stages."""
+    tables = convert_batch(batch)
+    try:
+        ranking = score_batch(tables, plan, scorers)
+    except (TdsError, MemoryError):
+        raise
+    except Exception as error:
+        place, first = traceback.extract_tb(error.__traceback__)[-1], batch.lists[0]
+        raise ScorerError(
+            f"scoring failed in the batch that starts at {first.source}:{first.line}: "
+            f"{type(error).__name__}: {error} (raised at {place.filename}:{place.lineno})"
+        ) from error
+    return evaluate_batch(ranking, batch, plan)
+
+
+def usable_cores() -> int:
+    """How many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def local_results(
+    batches: Iterable[Batch], plan: Plan, model: Model | None, jobs: int
+) -> Iterator[Iterator[Result]]:
+    """The batches' results in order. The pool forks on entry, while no other thread runs."""
+    prepare_for_batches()
+    if jobs == 1:
+        yield _in_process(batches, plan, Scorers(model))
+        return
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    if context.get_start_method() == "fork":
+        # Look-up tables that are built before the fork are built once, and share their memory.
+        with ThreadPoolExecutor(jobs) as threads:
+            list(threads.map(Keyed.table, Scorers(model).parts_used(plan.scorers)))
+    pool = ProcessPoolExecutor(jobs, context, _start, (model,))
+    try:
+        pool.submit(int)
+        yield _in_pool(batches, plan, pool, window=2 * jobs)
+    except BrokenProcessPool:
+        raise TdsError(
+            "a worker process died, perhaps for lack of memory; try fewer --jobs"
+        ) from None
+    except BaseException:
+        for process in multiprocessing.active_children():
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_process(batches: Iterable[Batch], plan: Plan, scorers: Scorers) -> Iterator[Result]:
+    for batch in batches:
+        yield run_stages(batch, plan, scorers)
+        after_batch()
+
+
+def _in_pool(
+    batches: Iterable[Batch], plan: Plan, pool: ProcessPoolExecutor, window: int
+) -> Iterator[Result]:
+    running: deque[Future[Result]] = deque()
+    for batch in batches:
+        # Compressed, a batch fits the pipe's buffer, and costs half as much to send as a pickle.
+        running.append(pool.submit(_work, batch.encode(), plan))
+        if len(running) > window:
+            yield running.popleft().result()
+            after_batch()
+    while running:
+        yield running.popleft().result()
+
+
+def _start(model: Model | None) -> None:
+    for signum in signal.SIGINT, signal.SIGHUP:
+        signal.signal(signum, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _pool_scorers.append(Scorers(model))
+    prepare_for_batches()
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    wait([parent.sentinel])
+    os._exit(1)
+
+
+def _work(batch: bytes, plan: Plan) -> Result:
+    result = run_stages(Batch.decode(batch), plan, _pool_scorers[0])
+    after_batch()
+    return result

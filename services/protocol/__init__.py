@@ -1,0 +1,1 @@
+"""What all stages and runners share: plans, routes, batches and messages."""

@@ -1,0 +1,1 @@
+"""A batch's candidates as flat tables of distinct phrases and blocks."""

@@ -1,0 +1,134 @@
+"""Writing sentences' distinct phrases and blocks into the columns of `tds.batch.tables.Tables`."""
+
+from typing import Final
+
+from ..conversion.converter import convert_forest
+from ..conversion.parts import Part, derived_as_conjunct, derived_as_dependent
+from ..trees.forest import Forest, Node
+
+CONTENT: Final = 0
+FUNCTIONAL: Final = 1
+PUNCTUATION: Final = 2
+CONJUNCTION: Final = 3
+"""The roles that a word can have in its block."""
+
+
+class Packer:
+    """Growing columns. `Tables` says what each one holds."""
+
+    def __init__(self) -> None:
+        self.labels: Final[dict[str, int]] = {}
+        self.words: Final[list[str]] = []
+        self.sentence_words: Final[list[int]] = []
+        self.sentence_candidates: Final[list[int]] = []
+        self.candidate_node: Final[list[int]] = []
+        self.candidate_block: Final[list[int]] = []
+        self.node_label: Final[list[int]] = []
+        self.node_head: Final[list[int]] = []
+        self.node_start: Final[list[int]] = []
+        self.node_length: Final[list[int]] = []
+        self.node_arity: Final[list[int]] = []
+        self.node_children: Final[list[int]] = []
+        self.core_size: Final[list[int]] = []
+        self.core_leaves: Final[list[int]] = []
+        self.core_roles: Final[list[int]] = []
+        self.block_core: Final[list[int]] = []
+        self.block_head: Final[list[int]] = []
+        self.block_start: Final[list[int]] = []
+        self.block_length: Final[list[int]] = []
+        self.block_categories: Final[list[int]] = []
+        self.block_conjuncts: Final[list[int]] = []
+        self.block_arity: Final[list[int]] = []
+        self.block_children: Final[list[int]] = []
+        self._first_node = 0
+        self._first_word = 0
+        self._cores: dict[object, int] = {}
+        self._blocks: dict[object, int] = {}
+
+    def add(self, forest: Forest, roots: list[Node]) -> None:
+        """Convert and append one sentence, whose candidates are the trees at `roots`."""
+        self._first_node, self._first_word = len(self.node_label), len(self.words)
+        self._cores, self._blocks = {}, {}
+        parts = convert_forest(forest)
+        for node in forest.nodes:
+            self._add_node(node, parts[node.index].head)
+        for root in roots:
+            self.candidate_node.append(self._first_node + root.index)
+            self.candidate_block.append(self._add_structure(parts[root.index]))
+        self.words.extend(forest.words)
+        self.sentence_words.append(len(forest.words))
+        self.sentence_candidates.append(len(roots))
+
+    def _add_node(self, node: Node, head: Node | None) -> None:
+        label = node.label
+        if label.number < 0:
+            label.number = self.labels.setdefault(label.name, len(self.labels))
+        if head is None:
+            head = node
+            while head.children:
+                head = head.children[-1]
+        self.node_label.append(label.number)
+        self.node_head.append(self._first_node + head.index)
+        self.node_start.append(self._first_word + node.start)
+        self.node_length.append(node.end - node.start)
+        self.node_arity.append(len(node.children))
+        for child in node.children:
+            self.node_children.append(node.index - child.index)
+
+    def _add_structure(self, root: Part) -> int:
+        parts, categories = [root], [root.original]
+        while parts:
+            part, derived, height = parts[-1], categories[-1], len(parts)
+            for other in part.conjuncts:
+                category = derived_as_conjunct(part, derived, other)
+                if other.row_derived != category:
+                    parts.append(other)
+                    categories.append(category)
+            for other in part.dependents:
+                category = derived_as_dependent(part, other)
+                if other.row_derived != category:
+                    parts.append(other)
+                    categories.append(category)
+            if len(parts) == height:
+                part.row = self._add_block(parts.pop(), categories.pop())
+                part.row_derived = derived
+        return root.row
+
+    def _add_block(self, part: Part, derived: int) -> int:
+        core, categories = self._add_core(part), 4 * part.original + derived
+        key = [(core * 16 + categories) * 16384 + len(part.conjuncts)]
+        for other in part.conjuncts:
+            key.append(other.row)
+        for other in part.dependents:
+            key.append(other.row)
+        row = len(self.block_core)
+        known = self._blocks.setdefault(tuple(key), row)
+        if known == row:
+            assert part.head is not None
+            self.block_core.append(core)
+            self.block_head.append(self._first_node + part.head.index)
+            self.block_start.append(self._first_word + part.start)
+            self.block_length.append(part.end - part.start)
+            self.block_categories.append(categories)
+            self.block_conjuncts.append(len(part.conjuncts))
+            self.block_arity.append(len(key) - 1)
+            for index in range(1, len(key)):
+                self.block_children.append(row - key[index])
+        return known
+
+    def _add_core(self, part: Part) -> int:
+        key = [4 * word.index + CONTENT for word in part.content]
+        for word in part.functional:
+            key.append(4 * word.index + FUNCTIONAL)
+        for word in part.punctuation:
+            key.append(4 * word.index + PUNCTUATION)
+        for word in part.conjunctions:
+            key.append(4 * word.index + CONJUNCTION)
+        row = len(self.core_size)
+        known = self._cores.setdefault(tuple(key), row)
+        if known == row:
+            self.core_size.append(len(key))
+            for member in key:
+                self.core_leaves.append(self._first_node + (member >> 2))
+                self.core_roles.append(member & 3)
+        return known

@@ -1,0 +1,1 @@
+"""Alignment with the gold, the metrics, and significance."""

@@ -1,0 +1,105 @@
+"""Comparing a batch of candidates with its gold trees, all brackets at once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..batch.arrays import Floats, Ints, combine, distinct, sums
+from ..batch.tables import Tables
+from ..conversion.single import structure_of
+from ..formats.treebank import TreeText
+from ..trees.forest import ROOT, Forest
+from ..trees.structure import Structure
+from .metrics import SAME_LABEL, Counts, GoldStandard, Match, brackets, span_offsets
+
+
+@dataclass(frozen=True)
+class Brackets:
+    """The distinct brackets of a batch, and how many times each candidate has each."""
+
+    candidate: Ints
+    bracket: Ints
+    repeats: Ints
+    node: Ints
+    """A phrase that has each bracket."""
+
+    @classmethod
+    def of(cls, tables: Tables, start: Ints, end: Ints) -> "Brackets":
+        """`start` and `end` are each node's span, once punctuation is left out."""
+        names = [SAME_LABEL.get(label, label) for label in tables.labels]
+        numbers = {name: number for number, name in enumerate(names)}
+        label = np.array([numbers[name] for name in names], np.int64).take(tables.node_label)
+        counted = (tables.node_arity > 0) & (start < end) & (label != numbers.get(ROOT, -1))
+        nodes = np.flatnonzero(counted)
+        kept, inverse = distinct(combine(label[nodes], start[nodes], end[nodes]))
+        of_node = np.full(len(label), -1)
+        of_node[nodes] = inverse
+        uses = tables.phrase_uses
+        bracket = of_node.take(uses.row)
+        candidate, bracket = uses.candidate[bracket >= 0], bracket[bracket >= 0]
+        pairs, pair_of = distinct(combine(candidate, bracket))
+        return cls(candidate[pairs], bracket[pairs], np.bincount(pair_of), nodes[kept])
+
+
+class BatchGold:
+    """A batch's gold trees, read without function tags as the candidates are."""
+
+    def __init__(self, tables: Tables, trees: Sequence[TreeText]) -> None:
+        self._tables = tables
+        self._forests = [Forest() for _ in trees]
+        self._roots = [tree.add_to(f) for tree, f in zip(trees, self._forests, strict=True)]
+        self._standards: dict[int, GoldStandard] = {}
+        self._counts: dict[tuple[int, int], Counts] = {}
+        wanted: list[Counter[tuple[str, int, int]]] = []
+        places = [0]
+        for forest, root, size in zip(
+            self._forests, self._roots, tables.sentence_words, strict=True
+        ):
+            spans = span_offsets([node.label.name for node in forest.nodes if not node.children])
+            spans = [places[-1] + offset for offset in spans]
+            wanted.append(Counter(brackets(root, spans)))
+            places += spans[1 : size + 1]
+        self.gold_size = np.array([counter.total() for counter in wanted], np.int64)
+        self.test_size, self.matched = self._match(np.array(places), wanted)
+
+    def _match(
+        self, places: Ints, wanted: list[Counter[tuple[str, int, int]]]
+    ) -> tuple[Ints, Ints]:
+        tables = self._tables
+        start, end = places[tables.node_start], places[tables.node_start + tables.node_length]
+        found = Brackets.of(tables, start, end)
+        names = [SAME_LABEL.get(label, label) for label in tables.labels]
+        sentences = tables.word_sentence[tables.node_start]
+        rows = (
+            column[found.node].tolist() for column in (sentences, tables.node_label, start, end)
+        )
+        in_gold = np.array(
+            [wanted[s].get((names[label], a, b), 0) for s, label, a, b in zip(*rows, strict=True)]
+        )
+        matched = np.minimum(found.repeats, in_gold[found.bracket])
+        test, both = (sums(found.candidate, n, tables.candidates) for n in (found.repeats, matched))
+        return test.astype(np.int64), both.astype(np.int64)
+
+    def f_scores(self) -> Floats:
+        """Each candidate's bracket F1, from 0 to 1."""
+        size = self.gold_size[self._tables.candidate_sentence] + self.test_size
+        return np.where(size > 0, 2 * self.matched / np.maximum(size, 1), 1.0)
+
+    def structure(self, sentence: int) -> Structure:
+        """A sentence's gold TDS."""
+        return structure_of(self._forests[sentence], self._roots[sentence])
+
+    def counts(self, sentence: int, rank: int) -> Counts:
+        """The counts for one candidate, or for no parse if `rank` is -1."""
+        if sentence not in self._standards:
+            self._standards[sentence] = GoldStandard(self.structure(sentence))
+        if (sentence, rank) not in self._counts:
+            test, found = Structure((), (), None), Match(int(self.gold_size[sentence]))
+            if rank >= 0:
+                row = int(self._tables.first_candidate[sentence]) + rank
+                test = self._tables.structure(row)
+                found = Match(found.gold, int(self.test_size[row]), int(self.matched[row]))
+            self._counts[sentence, rank] = self._standards[sentence].counts(test, found)
+        return self._counts[sentence, rank]

@@ -1,0 +1,57 @@
+"""The paired bootstrap: how far a system's gain over a baseline depends on the sentences drawn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..batch.arrays import Floats, Ints
+from .metrics import METRICS
+
+_DRAWN_AT_ONCE = 4_000_000
+
+
+class Gain(NamedTuple):
+    """A 95% percentile interval for a difference in points, and its two-sided p-value."""
+
+    low: float
+    high: float
+    p: float
+
+
+def _scores(sums: Floats) -> Floats:
+    """The five metrics from summed `Counts` rows, which lie along the last axis."""
+    gold, test, matched = sums[..., 1::3], sums[..., 2::3], sums[..., 3::3]
+    by_recall = np.array([name in ("uas", "bas") for name in METRICS])
+    size = np.where(by_recall, 2 * gold, gold + test)
+    scores: Floats = np.divide(200 * matched, size, out=np.zeros_like(size), where=size > 0)
+    return scores
+
+
+def paired_bootstrap(rows: Ints, baseline: int, samples: int, seed: int) -> list[dict[str, Gain]]:
+    """For each system, its gain on each metric. `rows` is sentences by systems by `Counts` row.
+
+    Every system is scored on the same resamples of the sentences. The p-value is the share of
+    resampled differences that lie at least as far from the observed one as that lies from zero,
+    with one added above and below the line.
+    """
+    random, sentences = np.random.default_rng(seed), len(rows)
+    flat = rows.reshape(sentences, -1).astype(np.float64)
+    step, drawn = max(1, _DRAWN_AT_ONCE // sentences), []
+    for start in range(0, samples, step):
+        picks = random.integers(sentences, size=(min(step, samples - start), sentences))
+        times = np.array([np.bincount(row, minlength=sentences) for row in picks], np.float64)
+        drawn.append(_scores((times @ flat).reshape(len(times), *rows.shape[1:])))
+    scores, observed = np.concatenate(drawn), _scores(flat.sum(axis=0).reshape(rows.shape[1:]))
+    gains, seen = scores - scores[:, [baseline]], observed - observed[baseline]
+    low, high = np.percentile(gains, [2.5, 97.5], axis=0)
+    p = ((np.abs(gains - seen) >= np.abs(seen)).sum(axis=0) + 1) / (samples + 1)
+    return [
+        dict(
+            zip(
+                METRICS,
+                map(Gain, *(column[system].tolist() for column in (low, high, p))),
+                strict=True,
+            )
+        )
+        for system in range(rows.shape[1])
+    ]

@@ -1,0 +1,1 @@
+"""Why a parse won, and the page that shows it."""

@@ -1,0 +1,125 @@
+"""TDS as JSON Lines, one sentence a line. The format only ever gains fields."""
+
+import re
+from typing import Any
+
+import orjson
+
+from ..trees.errors import InputError
+from ..trees.limits import MAX_WORDS
+from ..trees.structure import Block, Category, Structure
+
+_SHALLOW = 400
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^"{}]+')
+
+
+def to_json(structure: Structure) -> str:
+    """One line, without its line end. Blocks are written from a stack, so any depth works."""
+    out = [orjson.dumps({"words": structure.words, "tags": structure.tags})[:-1].decode()]
+    stack: list[Block | str] = ["}", structure.root or "null", ',"root":']
+    while stack:
+        item = stack.pop()
+        if isinstance(item, str):
+            out.append(item)
+        else:
+            stack += reversed(_pieces(item))
+    return "".join(out)
+
+
+def _pieces(block: Block) -> list[Block | str]:
+    def numbers(key: str, positions: tuple[int, ...]) -> str:
+        return f',"{key}":[{",".join(map(str, positions))}]'
+
+    def blocks(key: str, items: tuple[Block, ...]) -> list[Block | str]:
+        between: list[Block | str] = [piece for item in items for piece in (",", item)]
+        return [f',"{key}":[', *between[1:], "]"]
+
+    own: list[Block | str] = [numbers("content", block.content)]
+    if block.is_junction:
+        own = [*blocks("conjuncts", block.conjuncts), numbers("conjunctions", block.conjunctions)]
+    return [
+        f'{{"original":"{block.original}","derived":"{block.derived}"',
+        *own,
+        numbers("functional", block.functional) + numbers("punctuation", block.punctuation),
+        *blocks("dependents", block.dependents),
+        "}",
+    ]
+
+
+def from_json(line: str, source: str | None = None, number: int | None = None) -> Structure:
+    """Read one line back, checking that each word is in exactly one block."""
+    try:
+        return _structure(_loads(line))
+    except KeyError as error:
+        cause = f"the key {error} is missing"
+    except (ValueError, TypeError) as error:
+        cause = str(error)
+    raise InputError(f"not a TDS line: {cause}", source, number)
+
+
+def _loads(line: str) -> Any:
+    """orjson stops at 1,024 levels, so a line that may be deeper is read an object at a time."""
+    if line.count("{") < _SHALLOW:
+        return orjson.loads(line)
+    objects: list[Any] = []
+    texts: list[list[str]] = [[]]
+    for token in _TOKEN.findall(line):
+        if token == "{":
+            texts.append([])
+        texts[-1].append(token)
+        if token == "}" and len(texts) > 1:
+            objects.append(_joined(orjson.loads("".join(texts.pop())), objects))
+            texts[-1].append(f'{{"at":{len(objects) - 1}}}')
+    return _joined(orjson.loads("".join(texts[0])), objects, whole=True)
+
+
+def _joined(value: Any, objects: list[Any], whole: bool = False) -> Any:
+    """A value with the objects read earlier put back in place of their references."""
+    if isinstance(value, list):
+        return [objects[item["at"]] if isinstance(item, dict) else item for item in value]
+    if not isinstance(value, dict):
+        return value
+    if whole:
+        return objects[value["at"]]
+    return {key: _joined(item, objects, whole=True) for key, item in value.items()}
+
+
+def _items(record: Any, key: str, kind: type, required: bool = False) -> tuple[Any, ...]:
+    if not isinstance(record, dict):
+        raise TypeError("expected a JSON object")
+    items = record[key] if required else record.get(key, [])
+    if not isinstance(items, list) or any(type(item) is not kind for item in items):
+        raise TypeError(f"'{key}' must be a list of {kind.__name__}")
+    return tuple(items)
+
+
+def _structure(record: Any) -> Structure:
+    words, tags = _items(record, "words", str, True), _items(record, "tags", str, True)
+    if len(words) != len(tags):
+        raise ValueError(f"it has {len(words)} words and {len(tags)} tags")
+    if len(words) > MAX_WORDS:
+        raise ValueError(f"the sentence is past the limit of {MAX_WORDS:,} words")
+    order = [] if record["root"] is None else [record["root"]]
+    for item in order:
+        order += _items(item, "conjuncts", dict) + _items(item, "dependents", dict)
+    blocks: dict[int, Block] = {}
+    placed: list[int] = []
+    for item in reversed(order):
+        content, functional, punctuation, conjunctions = (
+            tuple(sorted(_items(item, key, int)))
+            for key in ("content", "functional", "punctuation", "conjunctions")
+        )
+        dependents, conjuncts = (
+            tuple(blocks[id(other)] for other in item.get(key, ()))
+            for key in ("dependents", "conjuncts")
+        )
+        if bool(content) == bool(conjuncts) or (content and conjunctions):
+            raise ValueError("a block must have either content words or conjuncts")
+        placed += content + functional + punctuation + conjunctions
+        categories = Category(item["original"]), Category(item["derived"])
+        blocks[id(item)] = Block(
+            *categories, content, functional, punctuation, dependents, conjuncts, conjunctions
+        )
+    if sorted(placed) != list(range(len(words))):
+        raise ValueError("each word must be in exactly one block")
+    return Structure(words, tags, blocks[id(order[0])] if order else None)

@@ -1,0 +1,110 @@
+"""One sentence's candidates, in rank order."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ...trees.errors import InputError, excerpt
+from ...trees.forest import is_failure
+from ...trees.limits import MAX_CANDIDATES, MAX_LIST_CHARACTERS
+from ...trees.spelling import canonical
+from ..treebank import TreeText
+
+NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[Ii]nf(?:inity)?|NaN|nan)"
+_NUMBER = re.compile(NUMBER)
+_LEAF = re.compile(r"\([ \t]*+([^() \t]++)[ \t]++([^() \t]++)")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class KBestList:
+    """A sentence's candidate trees as the parser wrote them, best first.
+
+    `scores` are natural logs, or None if the parser gave none. A sentence that the parser failed
+    on has no trees. `source`, `line` and `lines` say where the list and each tree were read.
+    """
+
+    trees: list[str]
+    scores: list[float] | None
+    lines: list[int]
+    source: str | None = None
+    line: int | None = None
+    id: str | int | None = None
+
+    def top(self, k: int | None) -> "KBestList":
+        """The first `k` candidates, or all of them."""
+        if k is None or k >= len(self.trees):
+            return self
+        scores = self.scores and self.scores[:k]
+        return replace(self, trees=self.trees[:k], scores=scores, lines=self.lines[:k])
+
+    def first_best(self) -> TreeText | None:
+        """The parser's own choice."""
+        return TreeText(self.trees[0], self.source, self.lines[0]) if self.trees else None
+
+
+class ListBuilder:
+    """Collects a list in file order, within the limits, and ranks it."""
+
+    def __init__(self, source: str | None, line: int | None, name: str | int | None = None) -> None:
+        self._place = source, line
+        self._name = name
+        self._size = 0
+        self._trees: list[str] = []
+        self._scores: list[float] = []
+        self._lines: list[int] = []
+
+    def add(self, tree: str, score: float | None, line: int) -> None:
+        """Add a candidate. A failure such as `(())` is none."""
+        if len(tree) < 24 and is_failure(tree):
+            return
+        if score is not None:
+            self._scores.append(score)
+        self._trees.append(tree)
+        self._lines.append(line)
+        self._size += len(tree)
+        if self._size > MAX_LIST_CHARACTERS or len(self._trees) > MAX_CANDIDATES:
+            raise InputError(
+                f"the list is past the limit of {MAX_CANDIDATES:,} candidates or "
+                f"{MAX_LIST_CHARACTERS:,} characters",
+                *self._place,
+            )
+
+    def build(self) -> KBestList:
+        """The list by descending score, with ties and unscored lists in file order."""
+        trees, scores, lines = self._trees, self._scores, self._lines
+        if scores and len(scores) != len(trees):
+            raise InputError(
+                "some candidates of this list have a score and some none", *self._place
+            )
+        if scores != sorted(scores, reverse=True):
+            order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+            trees, lines = [trees[i] for i in order], [lines[i] for i in order]
+            scores = [scores[i] for i in order]
+        return KBestList(trees, scores or None, lines, *self._place, self._name)
+
+
+def parse_score(text: str, source: str | None, line: int | None) -> float:
+    """A score, which may be infinite."""
+    if not _NUMBER.fullmatch(text) or math.isnan(score := float(text)):
+        raise InputError(f"expected a score, found {excerpt(text)}", source, line)
+    return score
+
+
+def spotted_words(tree: str) -> list[str]:
+    """A tree's words, found without reading it, to tell sentences apart quickly."""
+    return [canonical(word) for tag, word in _LEAF.findall(tree) if tag != "-NONE-"]
+
+
+def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Consecutive groups of at most `size` items."""
+    batch: list[T] = []
+    for item in items:
+        batch.append(item)
+        if len(batch) == size:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

@@ -1,0 +1,150 @@
+"""Recognising a k-best file's format, and reading it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
+
+from ...trees.errors import InputError, excerpt
+from ...trees.forest import is_failure
+from ..files import Line, StrPath, read_lines, source_name
+from ..treebank import FAILURE_LINES, TreeText, split_trees
+from . import berkeley, charniak, moses, stanford
+from .json_lines import read_json_lines
+from .lists import KBestList, ListBuilder, spotted_words
+
+Reader = Callable[[Iterator[Line], str], Iterator[KBestList]]
+_LOOKAHEAD = 50
+"""How many trees decide between the formats that start with a bare tree."""
+
+
+def read_single_trees(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
+    """One tree a sentence, as any parser writes for k=1."""
+    for tree in split_trees(lines, source):
+        builder = ListBuilder(source, tree.line)
+        builder.add(tree.text, None, tree.line or 0)
+        yield builder.build()
+
+
+READERS: Mapping[str, Reader] = {
+    "charniak": charniak.read_charniak,
+    "berkeley": berkeley.read_berkeley,
+    "stanford": stanford.read_stanford,
+    "moses": moses.read_moses,
+    "jsonl": read_json_lines,
+    "trees": read_single_trees,
+}
+_KNOWN = f"the known formats are {', '.join(READERS)}"
+
+
+def read_lists(path: StrPath, format: str | None = None) -> Iterator[KBestList]:
+    """Stream a file's lists, with scores as natural logs. The format is recognised if not given."""
+    if format is not None and format not in READERS:
+        raise InputError(f"there is no format {format!r}; {_KNOWN}")
+    source, lines = source_name(path), read_lines(path)
+    if format is not None:
+        yield from READERS[format](lines, source)
+        return
+    seen: list[Line] = []
+    format = _recognise(_remembered(lines, seen), source)
+    lists = READERS[format](chain(seen, lines), source)
+    yield from {"trees": _without_lists, "berkeley": _unbroken}.get(format, iter)(lists)
+
+
+def _remembered(lines: Iterator[Line], seen: list[Line]) -> Iterator[Line]:
+    for line in lines:
+        seen.append(line)
+        yield line
+
+
+def _recognise(lines: Iterator[Line], source: str) -> str:
+    number, line = next((line for line in lines if line[1]), (0, ""))
+    if not line:
+        raise InputError("the file has no k-best lists", source)
+    if line.startswith("{"):
+        return "jsonl"
+    if line.startswith(("(", "*x*", *FAILURE_LINES)) or stanford.HEADER.fullmatch(line):
+        return _recognise_bare(chain([(number, line)], lines), source)
+    for name, pattern in ("moses", moses.CANDIDATE), ("berkeley", berkeley.CANDIDATE):
+        if pattern.match(line):
+            return name
+    if charniak.HEADER.fullmatch(line):
+        return "charniak"
+    raise InputError(f"{excerpt(line)} does not start a k-best list; {_KNOWN}", source, number)
+
+
+def _recognise_bare(lines: Iterator[Line], source: str) -> str:
+    """Tell Stanford's lists, Berkeley's (unscored, or starting with a failure) and single trees.
+
+    Unscored lists are known by their blank lines, between which all trees have the same words.
+    """
+    groups: list[list[list[str]]] = [[]]
+    depth = trees = 0
+    for _, line in lines:
+        if depth <= 0:
+            if stanford.HEADER.fullmatch(line):
+                return "stanford"
+            if (found := berkeley.CANDIDATE.match(line)) and found[1]:
+                return "berkeley"
+            if not line and groups[-1]:
+                groups.append([])
+            if not line or is_failure(line) or line.startswith(FAILURE_LINES):
+                continue
+            group = groups[-1]
+            if len(group) > 1 and group[-1] and group[-2] and group[-1] != group[-2]:
+                break
+            if len(groups) > _LOOKAHEAD or (trees := trees + 1) > 200 * _LOOKAHEAD:
+                break
+            groups[-1].append([])
+            depth = 0
+        depth += line.count("(") - line.count(")")
+        groups[-1][-1] += spotted_words(line)
+    alike = [group for group in groups if len(group) > 1 and group[0] and group[0] == group[1]]
+    if alike and len(groups) == 1 and all(words == alike[0][0] for words in alike[0]):
+        raise InputError(
+            "these unscored trees have the same words and no blank line after them; say "
+            "--format berkeley if they are one list, or --format trees if each is a sentence",
+            source,
+            1,
+        )
+    return "berkeley" if alike and len(groups) > 1 else "trees"
+
+
+def _unbroken(lists: Iterator[KBestList]) -> Iterator[KBestList]:
+    """Pass on Berkeley's lists, unless one looks like the rest of the list before it. A sentence
+    that really comes twice starts with the same best tree both times."""
+    before: KBestList | None = None
+    for kbest in lists:
+        if (
+            before
+            and before.trees
+            and kbest.trees
+            and not (kbest.scores and before.scores and kbest.scores[0] > before.scores[-1])
+            and kbest.trees[0] not in before.trees
+            and spotted_words(kbest.trees[0]) == spotted_words(before.trees[0])
+        ):
+            raise InputError(
+                "this list has the same words as the one before, and seems to continue it; remove "
+                "the blank line between them, or say --format berkeley if they are two sentences",
+                kbest.source,
+                kbest.line,
+            )
+        before = kbest
+        yield kbest
+
+
+def _without_lists(lists: Iterator[KBestList]) -> Iterator[KBestList]:
+    """Pass on what was taken for single trees, unless it turns out to hold rival candidates."""
+    before: TreeText | None = None
+    words: list[str] = []
+    for kbest in lists:
+        tree = kbest.first_best()
+        current = spotted_words(tree.text) if tree else []
+        if tree and before and current == words and tree.text != before.text:
+            raise InputError(
+                "this tree and the one before are different parses of the same words; say "
+                "--format berkeley if blank lines end your lists, or --format trees if each "
+                "tree is a sentence",
+                tree.source,
+                tree.line,
+            )
+        before, words = tree, current
+        yield kbest

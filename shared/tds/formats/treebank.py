@@ -1,0 +1,123 @@
+"""Finding the trees in a treebank: one a line or spread over many, in files or folders."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..trees.errors import InputError, excerpt
+from ..trees.forest import Forest, Node
+from ..trees.limits import MAX_TREE_CHARACTERS
+from .files import SPACE, Line, StrPath, expand_folders, read_lines, source_name
+
+NO_PARSE = "(())"
+FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
+_BRACKET = re.compile(r"[()]")
+_LINE_BREAK = re.compile(r"[\r\n]+")
+_SURROGATE = re.compile("[\\ud800-\\udfff]")
+_ROOT_START = re.compile(r"\(\s*(?:\(|(?:TOP|ROOT|S1)\b)")
+
+
+class TreeText(NamedTuple):
+    """One tree as it was written, on one line, and where it starts."""
+
+    text: str
+    source: str | None = None
+    line: int | None = None
+
+    def add_to(self, forest: Forest) -> Node | None:
+        """Read the tree into a forest; an error names this place."""
+        try:
+            return forest.add(self.text)
+        except InputError as error:
+            raise InputError(error.cause, self.source, self.line) from None
+
+    def words(self) -> list[str]:
+        """The tree's words, which are none if the parser failed."""
+        forest = Forest()
+        self.add_to(forest)
+        return forest.words
+
+
+def one_line(text: str, source: str | None = None, line: int | None = None) -> str:
+    """A tree that came as a string, with its line breaks as spaces."""
+    if len(text) > MAX_TREE_CHARACTERS:
+        cause = f"the tree is past the limit of {MAX_TREE_CHARACTERS:,} characters"
+        raise InputError(cause, source, line)
+    if not text.isascii() and _SURROGATE.search(text):
+        raise InputError("the text has half of a Unicode surrogate pair", source, line)
+    if "\n" in text or "\r" in text:
+        text = " ".join(part.strip(SPACE) for part in _LINE_BREAK.split(text))
+    return text.strip(SPACE)
+
+
+def whole_tree(text: str, number: int, lines: Iterator[Line], source: str) -> str:
+    """`text`, from line `number`, joined with the lines that it takes to close its brackets."""
+    depth = text.count("(") - text.count(")")
+    if depth > 0:
+        parts, size = [text], len(text)
+        for _, line in lines:
+            if _ROOT_START.match(line) and (len(parts) > 1 or ")" in text):
+                break
+            if line:
+                parts.append(line)
+                size += len(line)
+                depth += line.count("(") - line.count(")")
+            if depth <= 0 or size > MAX_TREE_CHARACTERS:
+                break
+        text = " ".join(parts)
+        if depth > 0 and size <= MAX_TREE_CHARACTERS:
+            raise InputError(
+                "the tree that starts here is not closed: a ')' is missing, the file is cut "
+                "short, or a bare '(' is a word (write it -LRB-)",
+                source,
+                number,
+            )
+    if len(text) > MAX_TREE_CHARACTERS:
+        cause = f"the tree is not closed within the limit of {MAX_TREE_CHARACTERS:,} characters"
+        raise InputError(cause, source, number)
+    return text
+
+
+def _first_tree_end(text: str, start: int) -> int:
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            return bracket.end()
+    return -1
+
+
+def split_trees(lines: Iterator[Line], source: str) -> Iterator[TreeText]:
+    """The trees among some lines. A parser's failure line becomes `(())`."""
+    for number, line in lines:
+        if line.startswith(FAILURE_LINES):
+            yield TreeText(NO_PARSE, source, number)
+            continue
+        start = len(line) if line.startswith("*x*") else 0
+        while start < len(line):
+            if line[start] in SPACE:
+                start += 1
+            elif line[start] != "(":
+                raise InputError(_stray(line, start), source, number)
+            elif (end := _first_tree_end(line, start)) < 0:
+                line, start = whole_tree(line[start:], number, lines, source), 0
+            elif end - start > MAX_TREE_CHARACTERS:
+                cause = f"the tree is past the limit of {MAX_TREE_CHARACTERS:,} characters"
+                raise InputError(cause, source, number)
+            else:
+                if line[end:].lstrip(SPACE)[:1] == ")":
+                    raise InputError(_stray(")", 0), source, number)
+                yield TreeText(line[start:end], source, number)
+                start = end
+
+
+def _stray(line: str, start: int) -> str:
+    if line[start] == ")":
+        return "too many closing brackets; a bracket that is a word must be written -LRB- or -RRB-"
+    return f"expected a bracketed tree, found {excerpt(line[start:])}"
+
+
+def read_tree_texts(paths: Iterable[StrPath]) -> Iterator[TreeText]:
+    """Stream the trees of some files and folders."""
+    for path in expand_folders(paths):
+        yield from split_trees(read_lines(path), source_name(path))

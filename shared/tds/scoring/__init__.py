@@ -1,0 +1,1 @@
+"""The model, its file and its components, and the plug-ins."""

@@ -1,0 +1,1 @@
+"""The generative TDS model and the PCFG."""

@@ -1,0 +1,112 @@
+"""The network: word embeddings, two LSTM layers, and one hidden layer for each family of claims.
+
+A claim's score is the log-odds that the gold makes it too. The sentence is read once, however
+many candidates it has, and each distinct claim is judged once.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...batch.arrays import Floats, Ints, Keys, KeyTable, on_grid
+from ...events.columns import Events, constant
+from ...events.families import BatchEvents
+from ...events.view import View, bucket
+from .layer import Array, Pass, Schedule, rounded
+
+CLAIMS = ("bracket claims", "link claims", "tag claims")
+FORMS = ("word", "rare", "shape", "suffix", "tag")
+"""What is embedded of each word. Its tag is the one that it has in the first-best."""
+LAYERS = 2
+DISTANCES = 19
+_WORDS_AT_ONCE = 4000
+_CLAIMS_AT_ONCE = 1000
+
+Parameters = Mapping[str, Array]
+
+
+def form_keys(view: View) -> Keys:
+    """For each word, a key for each of its forms."""
+    return np.column_stack([view.words[form][:-1] * constant(form) for form in FORMS])
+
+
+def claim_columns(events: Events, family: str) -> tuple[Ints, Ints, Keys]:
+    """The two words of each claim, and a key for what it says of them."""
+    left, right = (events.column(name).view(np.int64) for name in ("left", "right"))
+    return left, right, events.keys(family, "claim")
+
+
+def distances(left: Ints, right: Ints) -> Ints:
+    """The row of each pair's signed distance."""
+    return np.where(right < left, 9 - bucket(right - left), 9 + bucket(right - left))
+
+
+def numbered(table: KeyTable, keys: Keys) -> Ints:
+    """Each key's row, or row 0 for one that training never saw."""
+    rows = np.zeros(keys.size, np.int64)
+    hits, found = table.find(keys.ravel())
+    rows[hits] = found
+    return rows.reshape(keys.shape)
+
+
+def numbering(keys: Keys) -> KeyTable:
+    """Rows from 1 up for some sorted keys."""
+    return KeyTable(keys, np.arange(1, len(keys) + 1))
+
+
+def layer_weights(parameters: Parameters, layer: int) -> tuple[Array, Array, Array]:
+    """One LSTM layer's weights."""
+    inward, recurrent, bias = (parameters[f"{n} {layer}"] for n in ("inward", "recurrent", "bias"))
+    return inward, recurrent, bias
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A trained network, with the sorted keys of the forms and claims that it has rows for."""
+
+    forms: Keys
+    claims: Keys
+    parameters: Parameters
+
+    @cached_property
+    def _rows(self) -> tuple[KeyTable, KeyTable]:
+        return numbering(self.forms), numbering(self.claims)
+
+    def totals(self, batch: BatchEvents) -> dict[str, Floats]:
+        """For each family, the sum of each candidate's claims' scores."""
+        return {family: batch[family].totals(s) for family, s in self.judge(batch).items()}
+
+    def judge(self, batch: BatchEvents) -> dict[str, Floats]:
+        """For each family, the score of each distinct claim."""
+        states = self._read(numbered(self._rows[0], form_keys(batch.view)), batch.tables.first_word)
+        return {family: self._scores(states, batch[family], family) for family in CLAIMS}
+
+    def _read(self, forms: Ints, bounds: Ints) -> Array:
+        outputs, first = [], 0
+        while first < len(bounds) - 1:
+            last = int(np.searchsorted(bounds, bounds[first] + _WORDS_AT_ONCE))
+            some = bounds[first : last + 1]
+            schedule = Schedule.of(np.diff(some))
+            states = rounded(np.tanh(self.parameters["forms"][forms[some[0] : some[-1]].T].sum(0)))
+            for layer in range(LAYERS):
+                states = Pass(states, schedule, layer_weights(self.parameters, layer), True).output
+            outputs.append(states)
+            first = last
+        return np.concatenate(outputs)
+
+    def _scores(self, states: Array, events: Events, family: str) -> Floats:
+        weights = self.parameters
+        left, right, keys = claim_columns(events, family)
+        claim, apart = numbered(self._rows[1], keys), distances(left, right)
+        as_left, as_right = states @ weights[f"ends of {family}"]
+        scores = weights["claim bias"][claim, 0].astype(np.float64)
+        for start in range(0, len(claim), _CLAIMS_AT_ONCE):
+            some = slice(start, start + _CLAIMS_AT_ONCE)
+            hidden = as_left[left[some]] + as_right[right[some]]
+            hidden += weights[f"distances of {family}"][apart[some]]
+            np.maximum(hidden, 0, out=hidden)
+            hidden *= weights["claims"][claim[some]]
+            scores[some] += np.rint(hidden * 4096).sum(axis=1) / 4096
+        return on_grid(scores)

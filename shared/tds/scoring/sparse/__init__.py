@@ -1,0 +1,1 @@
+"""Sparse features of the TDS and of the phrase tree."""

@@ -1,0 +1,1 @@
+"""From a treebank and tuning lists to a model."""

@@ -1,0 +1,79 @@
+"""Cutting the tuning lists into folds, each scored by a generative model that has not seen it.
+
+A model that has seen a sentence's gold tree overrates it. Folds are consecutive, because random
+ones would leak each article's vocabulary into its own sentences' scores.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import pairwise
+
+import numpy as np
+
+from ..batch.tables import Tables
+from ..formats.kbest.lists import KBestList
+from ..formats.treebank import TreeText
+from ..scoring.generative.factors import Generative, train_generative
+from ..trees.spelling import canonical
+
+FOLDS = 5
+_LISTS_A_BATCH = 64
+_CANDIDATES_A_BATCH = 4000
+
+Example = tuple[KBestList, TreeText]
+
+
+def sentence_key(words: Iterable[str]) -> bytes:
+    """The same for a sentence in a raw treebank and in cleaned gold, which may respell its
+    brackets, quotes and inner spaces."""
+    letters = "".join(filter(str.isalnum, canonical("".join(words))))
+    return blake2b(letters.encode(), digest_size=8).digest()
+
+
+@dataclass(frozen=True)
+class FoldBatch:
+    """Some lists of one fold, with that fold's model."""
+
+    fold: int
+    model: Generative
+    lists: Sequence[KBestList]
+    gold: Sequence[TreeText]
+
+
+class Folds:
+    """Iterating empties `examples`, to save memory. `overlap` counts those in the treebank."""
+
+    def __init__(
+        self, treebank: Sequence[Tables], whole: Generative, examples: deque[Example]
+    ) -> None:
+        self._treebank, self._whole, self._examples = treebank, whole, examples
+        self._tree_keys = [
+            [sentence_key(tables.words[start:end]) for start, end in pairwise(tables.first_word)]
+            for tables in treebank
+        ]
+        self._in_treebank = {key for keys in self._tree_keys for key in keys}
+        self._list_keys = [sentence_key(gold.words()) for _, gold in examples]
+        self.overlap = sum(key in self._in_treebank for key in self._list_keys)
+
+    def __iter__(self) -> Iterator[FoldBatch]:
+        bounds = (len(self._list_keys) * fold // FOLDS for fold in range(FOLDS + 1))
+        for fold, (start, end) in enumerate(pairwise(bounds)):
+            seen = self._in_treebank.intersection(self._list_keys[start:end])
+            weights = [
+                np.array([float(key not in seen) for key in keys]) for keys in self._tree_keys
+            ]
+            model = train_generative(self._treebank, weights) if seen else self._whole
+            while start < end:
+                lists, gold = zip(*self._take(min(_LISTS_A_BATCH, end - start)), strict=True)
+                start += len(lists)
+                yield FoldBatch(fold, model, lists, gold)
+
+    def _take(self, most: int) -> list[Example]:
+        taken: list[Example] = []
+        candidates = 0
+        while len(taken) < most and candidates < _CANDIDATES_A_BATCH:
+            taken.append(self._examples.popleft())
+            candidates += len(taken[-1][0].trees)
+        return taken

@@ -1,0 +1,1 @@
+"""Phrase trees and the structure, as plain data; errors and limits."""

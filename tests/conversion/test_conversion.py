@@ -1,0 +1,157 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+
+import tds
+from support.lists import TREEBANK
+from support.trees import nested, notation, trees
+from tds.batch.tables import Tables
+from tds.formats.jsonl import from_json, to_json
+from tds.formats.kbest.lists import KBestList
+
+RULES = {
+    "a discontinuous block": ("(NP (DT an) (JJ old) (NN song))", "[an SONG [OLD]]"),
+    "traces go": ("(S (NP-SBJ-1 (-NONE- *)) (VP (VB go) (NP (-NONE- *T*-1))))", "[GO]"),
+    "a lone determiner": ("(S (NP (DT That)) (VP (VBZ works)))", "[WORKS [THAT]]"),
+    "a lone modal": ("(S (NP (PRP I)) (VP (MD can)))", "[CAN [I]]"),
+    "a fixed expression": (
+        "(PP (IN in) (NP (NP (NN front)) (PP (IN of) (NP (NN us)))))",
+        "[in front of US]",
+    ),
+    "no content word": ("(PP (IN of) (DT the) (. .))", "[of THE]"),
+    "only punctuation": ("(X (. !) (. ?))", "[!]"),
+    "an auxiliary": ("(VP (VBZ has) (RB often) (VP (VBN sung)))", "[has SUNG [OFTEN]]"),
+    "Charniak's auxiliary": ("(VP (AUX has) (VP (VBN sung)))", "[has SUNG]"),
+    "a copula": ("(VP (VBZ is) (ADJP (JJ old)))", "[IS [OLD]]"),
+    "a shared auxiliary": (
+        "(VP (VBZ is) (VP (VP (VBG singing)) (CC and) (VP (VBG dancing))))",
+        "{is &and =[SINGING] =[DANCING]}",
+    ),
+    "a name": ("(NP (DT the) (NNP New) (NNP York) (NNPS Times))", "[the NEW YORK TIMES]"),
+    "a name with an ampersand": ("(NP (NNP Smith) (CC &) (NNP Sons))", "[SMITH & SONS]"),
+    "a run of proper nouns": ("(NP (NNP New) (NNP York) (NN taxi))", "[TAXI [NEW YORK]]"),
+    "a small clause": ("(VP (VBD saw) (S (NP (PRP him)) (VP (VB go))))", "[SAW [HIM] [GO]]"),
+    "adverb before adjective": ("(NP (RB very) (JJ old) (NN song))", "[SONG [OLD [VERY]]]"),
+    "not before adjective": ("(NP (RB not) (JJ old) (NN song))", "[SONG [NOT] [OLD]]"),
+    "a list": (
+        "(NP (NP (NN a)) (, ,) (NP (NN b)) (, ,) (CC and) (NP (NN c)))",
+        "{&, &and =[A] =[B] =[C]}",
+    ),
+    "a CONJP": (
+        "(NP (NP (NN a)) (CONJP (RB as) (RB well) (IN as)) (NP (NN b)))",
+        "{&as &well &as =[A] =[B]}",
+    ),
+    "stretches": (
+        "(NP (JJ old) (NNS songs) (CC and) (JJ new) (NNS dances))",
+        "{&and =[SONGS [OLD]] =[DANCES [NEW]]}",
+    ),
+    "a junction before its noun": (
+        "(NP (DT an) (JJ old) (CC and) (JJ beautiful) (NN song))",
+        "[an SONG {&and =[OLD] =[BEAUTIFUL]}]",
+    ),
+    "a shared dependent": (
+        "(VP (VB cook) (CC and) (VB eat) (NP (NN rice)))",
+        "{&and =[COOK] =[EAT] [RICE]}",
+    ),
+    "an opening conjunction": (
+        "(S (CC But) (NP (PRP she)) (VP (VBD sang)))",
+        "{&but =[SANG [SHE]]}",
+    ),
+    "apposition": (
+        "(NP (NP (NNP Snoopy)) (, ,) (NP (DT the) (NN dog)))",
+        "{&, =[SNOOPY] =[the DOG]}",
+    ),
+    "no apposition of proper nouns": (
+        "(NP (NP (NNP Paris)) (, ,) (NP (NNP Texas)))",
+        "[PARIS [TEXAS]]",
+    ),
+    "no apposition of a possessor": (
+        "(NP (NP (NN cat) (POS 's)) (NP (NN tail)))",
+        "[CAT 's [TAIL]]",
+    ),
+}
+
+
+@pytest.mark.parametrize(("tree", "expected"), RULES.values(), ids=RULES)
+def test_rule(tree, expected):
+    assert notation(tds.convert(tree)) == expected
+
+
+def test_the_json_form():
+    def block(original, derived, content, functional, dependents=()):
+        own = {"content": content, "functional": functional, "punctuation": []}
+        return {"original": original, "derived": derived, **own, "dependents": list(dependents)}
+
+    structure = tds.convert(
+        "(S (NP (NNP Snoopy)) (VP (VBZ is) (VP (VBG flying) "
+        "(PP (IN on) (NP (DT the) (NN doghouse))))))"
+    )
+    below = block("noun", "noun", [0], []), block("noun", "adverb", [5], [3, 4])
+    assert json.loads(to_json(structure)) == {
+        "words": ["Snoopy", "is", "flying", "on", "the", "doghouse"],
+        "tags": ["NNP", "VBZ", "VBG", "IN", "DT", "NN"],
+        "root": block("verb", "verb", [2], [1], below),
+    }
+
+
+@pytest.mark.parametrize(
+    ("dependent", "original", "derived"),
+    [
+        ("(NP (NN today))", "noun", "noun"),
+        ("(NP-TMP (NN today))", "noun", "adverb"),
+        ("(NP (CD two))", "noun", "noun"),
+        ("(ADVP (RB away))", "adverb", "adverb"),
+        ("(SBAR (IN that) (S (VP (VBD rained))))", "verb", "noun"),
+    ],
+)
+def test_categories_under_a_verb(dependent, original, derived):
+    (block,) = tds.convert(f"(VP (VBD said) {dependent})").root.dependents
+    assert (block.original, block.derived) == (original, derived)
+    assert block.is_transferred == (original != derived)
+
+
+def test_a_junction_with_functional_words_is_transferred_as_a_whole():
+    shared = "(VP (VB go) (PP (IN by) (NP (NN bus) (CC or) (NN train))))"
+    apart = "(VP (VB go) (PP (PP (IN by) (NP (NN bus))) (CC or) (PP (IN on) (NP (NN foot)))))"
+    for tree, derived in (shared, "noun"), (apart, "adverb"):
+        (junction,) = tds.convert(tree).root.dependents
+        assert junction.derived == "adverb"
+        assert [conjunct.derived for conjunct in junction.conjuncts] == [derived, derived]
+
+
+@settings(max_examples=600)
+@given(trees)
+def test_each_word_lands_in_exactly_one_block(tree):
+    structure = tds.convert(tree)
+    blocks = list(structure.blocks())
+    words = [w for b in blocks for w in b.content + b.functional + b.punctuation + b.conjunctions]
+    assert sorted(words) == list(range(len(structure.words)))
+    assert all(bool(block.content) != block.is_junction for block in blocks)
+    assert from_json(to_json(structure)) == structure
+
+
+def test_shared_conversion_equals_converting_each_candidate_alone(corpus):
+    lists = list(tds.read_kbest(corpus.kbest))
+    tables = Tables.from_lists(lists)
+    texts = [tree for kbest in lists for tree in kbest.trees]
+    assert [tables.structure(row) for row in range(len(texts))] == list(map(tds.convert, texts))
+    assert len(tables.node_label) < sum(text.count("(") for text in texts) / 2
+
+
+def test_equal_candidates_share_everything():
+    tree = TREEBANK.read_text().splitlines()[0]
+    once, twice = (Tables.from_lists([KBestList([tree] * n, None, [1] * n)]) for n in (1, 2))
+    assert (len(twice.node_label), len(twice.block_core)) == (
+        len(once.node_label),
+        len(once.block_core),
+    )
+
+
+@pytest.mark.parametrize(
+    "tree", [nested(990), "(NP " + "(NN a) (CC and) " * 4000 + "(JJ z))"], ids=["deep", "wide"]
+)
+def test_huge_trees_convert_and_read_back(tree):
+    structure = tds.convert(tree)
+    assert len(structure.words) > 1900
+    assert from_json(to_json(structure)) == structure

@@ -1,0 +1,101 @@
+"""The container files. There may be no Docker engine, so their commands run as plain processes."""
+
+import json
+import subprocess
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+import yaml
+
+from support.processes import STAGES, TDS, Cluster, environment, free_port, get, program, until
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+PASSWORD = "s3cret"
+
+
+@pytest.fixture(scope="module")
+def services():
+    command = [program("docker-compose"), "-f", DEPLOY / "docker-compose.yml", "config"]
+    text = subprocess.check_output(command, env=environment({"REDIS_PASSWORD": PASSWORD}))
+    return yaml.safe_load(text)["services"]
+
+
+def test_compose_accepts_the_file_and_it_is_careful(services):
+    assert set(services) == {"redis", *STAGES, "monitor", "prometheus", "grafana"}
+    for name, service in services.items():
+        assert service["healthcheck"]["test"], name
+        assert all("127.0.0.1" in str(port) for port in service.get("ports", ()))
+        assert "build" in service or service["image"].count(".") >= 2
+    assert not {"ports", "container_name"} & set(services["scorer"]), "it could not be scaled"
+    assert "\nUSER 10001" in (DEPLOY / "Dockerfile").read_text()
+
+
+@pytest.mark.parametrize("check", ["check config prometheus.yml", "test rules alerts.test.yml"])
+def test_promtool_passes_the_configuration_and_the_alerts(check):
+    done = subprocess.run(
+        [program("promtool"), *check.split()], cwd=DEPLOY / "prometheus", capture_output=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def start_service(cluster, service):
+    """Its command, environment and health check, with loopback for every host and a free port."""
+    port = str(free_port())
+
+    def local(text):
+        text = text.replace("@redis:6379", f"@127.0.0.1:{cluster.port}")
+        return text.replace("0.0.0.0", "127.0.0.1").replace("9108", port)
+
+    assert service["command"][0] == "tds"
+    env = {name: local(value) for name, value in service["environment"].items()}
+    cluster.url = env["TDS_REDIS_URL"]
+    cluster.spawn([*TDS, *map(local, service["command"][1:])], env)
+    check = [TDS[0], *map(local, service["healthcheck"]["test"][2:])]
+    until(lambda: subprocess.run(check, env=environment(), capture_output=True).returncode == 0)
+    return f"127.0.0.1:{port}"
+
+
+def start_prometheus(cluster, monitor, workers):
+    """With the deployed configuration, but for its targets and its pace."""
+    config = yaml.safe_load((DEPLOY / "prometheus/prometheus.yml").read_text())
+    config["global"]["scrape_interval"] = "500ms"
+    config["rule_files"] = [str(DEPLOY / "prometheus" / name) for name in config["rule_files"]]
+    assert config["scrape_configs"][1].pop("dns_sd_configs")[0]["names"] == list(STAGES)
+    for job, targets in zip(config["scrape_configs"], ([monitor], workers), strict=True):
+        job["static_configs"] = [{"targets": targets}]
+    path, place = cluster.folder / "prometheus.yml", f"127.0.0.1:{free_port()}"
+    path.write_text(yaml.safe_dump(config))
+    flags = [
+        f"--config.file={path}",
+        f"--storage.tsdb.path={cluster.folder}/tsdb",
+        f"--web.listen-address={place}",
+    ]
+    cluster.spawn([program("prometheus"), *flags]).says("Server is ready to receive")
+    return lambda query: json.loads(
+        get(f"http://{place}/api/v1/query?{urlencode({'query': query})}")
+    )["data"]["result"]
+
+
+def test_the_services_do_a_run_and_every_dashboard_query_has_data(services, corpus, tmp_path):
+    with Cluster(tmp_path, *services["redis"]["command"][1:]) as cluster:
+        check = services["redis"]["healthcheck"]["test"][1].replace(
+            "redis-cli", f"redis-cli -p {cluster.port}"
+        )
+        subprocess.run(
+            check, shell=True, env=environment(services["redis"]["environment"]), check=True
+        )
+        monitor, *workers = (
+            start_service(cluster, services[name]) for name in ("monitor", *STAGES, "scorer")
+        )
+        query = start_prometheus(cluster, monitor, workers)
+        until(lambda: len(query("up == 1")) == 5)
+        trees = cluster.tds("rerank", corpus.kbest, "-m", corpus.model, "--batch-size", 6000).stdout
+        assert len(trees.splitlines()) == 120
+        until(lambda: [row["value"][1] for row in query("tds_sentences_total")] == ["120"] * 3)
+        panels = json.loads((DEPLOY / "grafana/dashboards/tds.json").read_text())["panels"]
+        for expression in (target["expr"] for panel in panels for target in panel["targets"]):
+            assert until(lambda e=expression: [r for r in query(e) if r["value"][1] != "NaN"]), (
+                expression
+            )
+        assert not any(PASSWORD in process.output() for process in cluster.processes)
