@@ -12,12 +12,14 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 HOT = [
     "trees/forest",
+    "conversion/appositions",
     "conversion/converter",
     "conversion/heads",
     "conversion/junctions",
     "batch/packing",
     "conversion/parts",
     "conversion/phrases",
+    "conversion/rules",
     "conversion/words",
 ]
 

@@ -1,12 +1,14 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
 
 import tds
-from support.lists import TREEBANK
+from support.lists import EXAMPLES, TREEBANK
 from support.trees import nested, notation, trees
 from tds.batch.tables import Tables
+from tds.conversion import rules
 from tds.formats.jsonl import from_json, to_json
 from tds.formats.kbest.lists import KBestList
 
@@ -76,6 +78,20 @@ RULES = {
 @pytest.mark.parametrize(("tree", "expected"), RULES.values(), ids=RULES)
 def test_rule(tree, expected):
     assert notation(tds.convert(tree)) == expected
+
+
+MANUAL = (EXAMPLES.parent / "docs/structure.md").read_text(encoding="utf-8")
+DOCUMENTED = re.findall(r"^\| (.*?) ?\| (.*) \| `(\(.*)` \| `(.*)` \|$", MANUAL, re.MULTILINE)
+
+
+@pytest.mark.parametrize(("rule", "what", "tree", "expected"), DOCUMENTED)
+def test_the_manuals_example(rule, what, tree, expected):
+    assert notation(tds.convert(tree)) == expected
+
+
+def test_the_manual_has_every_rule_in_order():
+    names = [rule.name for rule in rules.RULES]
+    assert [row[0] for row in DOCUMENTED if row[0] in names] == names
 
 
 def test_the_json_form():

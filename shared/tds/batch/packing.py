@@ -4,13 +4,24 @@ from typing import Final
 
 from ..conversion.converter import convert_forest
 from ..conversion.parts import Part, derived_as_conjunct, derived_as_dependent
+from ..conversion.words import CATEGORY_NAMES
 from ..trees.forest import Forest, Node
 
 CONTENT: Final = 0
 FUNCTIONAL: Final = 1
 PUNCTUATION: Final = 2
 CONJUNCTION: Final = 3
+ROLE_NAMES: Final = ["content", "functional", "punctuation", "conjunction"]
 """The roles that a word can have in its block."""
+
+
+def category_pair(original: int, derived: int) -> int:
+    """A block's two categories as one number."""
+    return original * len(CATEGORY_NAMES) + derived
+
+
+def _member(word: Node, role: int) -> int:
+    return word.index * len(ROLE_NAMES) + role
 
 
 class Packer:
@@ -95,7 +106,7 @@ class Packer:
         return root.row
 
     def _add_block(self, part: Part, derived: int) -> int:
-        core, categories = self._add_core(part), 4 * part.original + derived
+        core, categories = self._add_core(part), category_pair(part.original, derived)
         key = [(core * 16 + categories) * 16384 + len(part.conjuncts)]
         for other in part.conjuncts:
             key.append(other.row)
@@ -117,18 +128,18 @@ class Packer:
         return known
 
     def _add_core(self, part: Part) -> int:
-        key = [4 * word.index + CONTENT for word in part.content]
+        key = [_member(word, CONTENT) for word in part.content]
         for word in part.functional:
-            key.append(4 * word.index + FUNCTIONAL)
+            key.append(_member(word, FUNCTIONAL))
         for word in part.punctuation:
-            key.append(4 * word.index + PUNCTUATION)
+            key.append(_member(word, PUNCTUATION))
         for word in part.conjunctions:
-            key.append(4 * word.index + CONJUNCTION)
+            key.append(_member(word, CONJUNCTION))
         row = len(self.core_size)
         known = self._cores.setdefault(tuple(key), row)
         if known == row:
             self.core_size.append(len(key))
             for member in key:
-                self.core_leaves.append(self._first_node + (member >> 2))
-                self.core_roles.append(member & 3)
+                self.core_leaves.append(self._first_node + member // len(ROLE_NAMES))
+                self.core_roles.append(member % len(ROLE_NAMES))
         return known

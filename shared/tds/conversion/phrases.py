@@ -20,8 +20,19 @@ _NEGATIONS: Final = labels("not n't n’t")
 _ADJECTIVES: Final = labels("JJ ADJP")
 
 
-def lone_word(label: str, child: Part) -> Part:
-    """A phrase of one child. In (NP (DT that)) the word has content; (NP (CD two)) is a noun."""
+def only_child(label: str, child: Part) -> Part:
+    """A phrase of one child takes its block. X over X is read as one X."""
+    if child.label == label and child.children:
+        part = take_block(over(label, child.children), child)
+        part.adverbial = child.adverbial
+    else:
+        part = _lone_word(label, child)
+    part.nameable = child.nameable and label != "PP"
+    return part
+
+
+def _lone_word(label: str, child: Part) -> Part:
+    """In (NP (DT that)) the word has content; (NP (CD two)) is a noun."""
     part = take_block(over(label, [child]), child)
     if child.children:
         return part
@@ -36,7 +47,7 @@ def lone_word(label: str, child: Part) -> Part:
 
 def dissolve_small_clause(label: str, children: list[Part]) -> list[Part]:
     """(VP (VBD saw) (S (NP him) (VP go))) is read as (VP (VBD saw) (NP him) (VP go))."""
-    if label != "VP" or children[1].label != "S":
+    if label != "VP":
         return children
     inner = children[1].children
     if len([child for child in inner if child.label == "NP" or child.label == "VP"]) < 2:
@@ -44,15 +55,14 @@ def dissolve_small_clause(label: str, children: list[Part]) -> list[Part]:
     return children[:1] + inner + children[2:]
 
 
-def is_name(label: str, children: list[Part]) -> bool:
-    """Whether a phrase holds only proper nouns and functional words: "the New York Times"."""
-    for child in children:
-        if not child.nameable:
-            return False
-    return label in _NAME_PHRASES and any(child.head is not None for child in children)
+def whole_name(label: str, children: list[Part]) -> Part | None:
+    """A phrase of only proper nouns and functional words is one block: "the New York Times"."""
+    if label in _NAME_PHRASES and any(child.head is not None for child in children):
+        return _name(label, children)
+    return None
 
 
-def name(label: str, children: list[Part]) -> Part:
+def _name(label: str, children: list[Part]) -> Part:
     """One block with all the content words of the children."""
     part = over(label, children)
     content: list[Node] = []
@@ -65,7 +75,7 @@ def name(label: str, children: list[Part]) -> Part:
     return set_content(part, content)
 
 
-def join_names(children: list[Part]) -> list[Part]:
+def join_names(label: str, children: list[Part]) -> list[Part]:
     """In "president Barack Obama" the run of proper nouns is one child."""
     joined: list[Part] = []
     start = 0
@@ -74,7 +84,7 @@ def join_names(children: list[Part]) -> list[Part]:
         if _is_proper(children[start]):
             while end < len(children) and _is_proper(children[end]):
                 end += 1
-        run = children[start] if end - start == 1 else name("NNP", children[start:end])
+        run = children[start] if end - start == 1 else _name("NNP", children[start:end])
         joined.append(run)
         start = end
     return joined
@@ -84,7 +94,7 @@ def _is_proper(child: Part) -> bool:
     return child.nameable and child.head is not None and child.label in PROPER_NOUNS
 
 
-def join_adverbs(children: list[Part]) -> list[Part]:
+def join_adverbs(label: str, children: list[Part]) -> list[Part]:
     """In "a very old song" the bare adverb depends on the adjective after it."""
     joined: list[Part] = []
     for child in children:

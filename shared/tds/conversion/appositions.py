@@ -1,0 +1,107 @@
+"""Junctions with no conjunction. A rule returns None for a phrase that it refuses, for the reason
+that the name of its test gives."""
+
+from typing import Final
+
+from .junctions import CLASSES, class_of, junction
+from .parts import Part
+from .words import PROPER_NOUNS, labels
+
+_NAMES: Final = labels("NML NNP")
+_FINAL_DEPENDENTS: Final = labels("SBAR VP ADJP")
+
+
+def apposition(label: str, children: list[Part]) -> Part | None:
+    """Phrases of one class, with only punctuation and dependents beside: Snoopy, the dog."""
+    chosen: list[int] = []
+    for index, child in enumerate(children):
+        if _functional_word(child):
+            return None
+        if child.head is None or _is_aside(child):
+            continue
+        if chosen and _only_qualifies(children[chosen[0]], child):
+            continue
+        if _bare_word(child):
+            return None
+        if not chosen or class_of(child) == class_of(children[chosen[0]]):
+            chosen.append(index)
+        elif _unlike_phrase(children, children[chosen[0]], index):
+            return None
+    members = [children[index] for index in chosen]
+    if (
+        _single_phrase(members)
+        or _row_of_prepositions(members)
+        or _verbless_clause(label, members)
+        or _possessor(members)
+        or _proper_nouns_alone(members)
+    ):
+        return None
+    return junction(label, children, chosen)
+
+
+def _is_aside(child: Part) -> bool:
+    return child.label == "ADVP" or child.label == "PRN" or child.adverbial
+
+
+def _only_qualifies(first: Part, child: Part) -> bool:
+    """A later phrase that is no second name for the first: "the law itself", "June 21, 2007"."""
+    if len(child.children) != 1:
+        return False
+    word = child.children[0]
+    return word.label == "PRP" or (word.label == "CD" and _is_proper(first))
+
+
+def _is_proper(part: Part) -> bool:
+    return part.head is not None and part.head.label.name in PROPER_NOUNS
+
+
+def _functional_word(child: Part) -> bool:
+    return child.head is None and len(child.functional) > 0
+
+
+def _bare_word(child: Part) -> bool:
+    return not child.children
+
+
+def _unlike_phrase(children: list[Part], first: Part, index: int) -> bool:
+    """A PP after a noun phrase, and a final SBAR, VP or ADJP, are only dependents."""
+    label = children[index].label
+    if label == "PP" and class_of(first) == "NP":
+        return False
+    return label not in _FINAL_DEPENDENTS or any(c.head is not None for c in children[index + 1 :])
+
+
+def _single_phrase(members: list[Part]) -> bool:
+    return len(members) < 2
+
+
+def _row_of_prepositions(members: list[Part]) -> bool:
+    return members[0].label == "PP"
+
+
+def _verbless_clause(label: str, members: list[Part]) -> bool:
+    return CLASSES.get(label, label) == "S" and class_of(members[0]) == "NP"
+
+
+def _possessor(members: list[Part]) -> bool:
+    return any(member.children[-1].label == "POS" for member in members)
+
+
+def _proper_nouns_alone(members: list[Part]) -> bool:
+    return all(_is_proper(member) for member in members)
+
+
+def titled_name(label: str, children: list[Part]) -> Part | None:
+    """A singular noun before a name is in apposition to it, as in "musician Nina Simone"."""
+    if _no_title(label, children) or _no_full_name(children[1]):
+        return None
+    return junction(label, children, [0, 1])
+
+
+def _no_title(label: str, children: list[Part]) -> bool:
+    title = children[0]
+    return label != "NP" or len(children) != 2 or title.label != "NN" or title.head is None
+
+
+def _no_full_name(named: Part) -> bool:
+    return named.head is None or not named.children or named.label not in _NAMES
