@@ -11,11 +11,12 @@ demo: $(VENV)/installed
 	$(BIN)/tds train examples/treebank.mrg --tune examples/train.kbest examples/treebank.mrg -o build/demo.model
 	$(BIN)/tds rerank examples/dev.kbest -m build/demo.model --gold examples/dev.gold.mrg -o build/demo.mrg
 
+# The tests run in several processes, and threads would only spin beside them.
 test: $(VENV)/tools-installed
 	sh tests/install-tools.sh
-	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
-# mypy finds a package by its folder's name, so it is given links under the installed names.
+# mypy and import-linter find a package by its folder's name, so they are given links under the installed names.
 lint: $(VENV)/tools-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -23,6 +24,7 @@ lint: $(VENV)/tools-installed
 	@ln -sfn ../../shared/tds build/packages/tds
 	@ln -sfn ../../services build/packages/tds_services
 	cd build/packages && $(BIN)/mypy --strict --config-file ../../pyproject.toml -p tds -p tds_services
+	cd build/packages && $(BIN)/lint-imports --config ../../pyproject.toml --no-cache
 
 bench: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python benchmarks/bench.py $(ARGS)

@@ -129,18 +129,13 @@ def submitting(data, runs):
 def wire(data, _):
     """The size of each message. It does not vary between runs."""
     from tds.scoring.scorers import Scorers
-    from tds_services.converter.stage import convert_batch
-    from tds_services.evaluator.stage import evaluate_batch
-    from tds_services.protocol.messages import encode_tables
+    from tds_services.local.route import route_messages
     from tds_services.protocol.plan import Plan
-    from tds_services.scorer.stage import score_batch
 
     sizes, plan = [0, 0, 0, 0], Plan(("parser",))
     for batch in cut_batches(Source([data.lists()]).sentences(None), BATCH_SIZE):
-        ranking = score_batch(tables := convert_batch(batch), plan, Scorers(None))
-        result = evaluate_batch(ranking, batch, plan)
-        messages = batch.encode(), encode_tables(tables), ranking.encode(), result.encode()
-        sizes = [size + len(message) for size, message in zip(sizes, messages, strict=True)]
+        messages = batch, *route_messages(batch, plan, Scorers(None))
+        sizes = [n + len(m.encode(plan.version)) for n, m in zip(sizes, messages, strict=True)]
     row = [size / count(data.lists()) for size in (data.lists().stat().st_size, *sizes)]
     table(
         "Bytes a candidate, without gold",

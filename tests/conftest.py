@@ -2,6 +2,7 @@ import os
 import signal
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -34,9 +35,10 @@ def data():
 
 @pytest.fixture(scope="session")
 def model():
-    """A tuned model of the examples."""
+    """A tuned model of the examples. On so few, the network would be given no weight."""
     lists, gold = tds.read_kbest(EXAMPLES / "train.kbest"), tds.read_treebank(TREEBANK)
-    return tds.train(tds.read_treebank(TREEBANK), tune=(lists, gold))
+    with mock.patch("tds.training.tuning.TRUST", (0.2,)):
+        return tds.train(tds.read_treebank(TREEBANK), tune=(lists, gold))
 
 
 @pytest.fixture(scope="session")

@@ -103,3 +103,13 @@ def test_shared_scoring_equals_plain_scoring(data):
     for kbest in islice(tds.read_kbest(data / "craft/dev.50best.xz"), 8):
         factors = [plain.factors(tree) for tree in kbest.trees]
         assert tds.score(kbest, model) == pytest.approx([f.total() - f["pcfg"] for f in factors])
+
+
+def test_a_scorer_tuned_on_a_few_lists_beats_the_first_best(data):
+    gold = list(islice(tds.read_treebank(data / "craft/train.gold.mrg.xz"), 2000))
+    lists = [kbest.top(10) for kbest in islice(tds.read_kbest(data / "craft/train.50best.xz"), 400)]
+    model = tds.train(gold, tune=(lists, gold[:400]))
+    gold = list(islice(tds.read_treebank(data / "craft/dev.gold.mrg"), 800))
+    lists = [kbest.top(10) for kbest in islice(tds.read_kbest(data / "craft/dev.50best.xz"), 800)]
+    tuned, first = (tds.evaluate(gold, tds.rerank(lists, model, k=k)).score("f1") for k in (10, 1))
+    assert tuned > first + 0.3

@@ -4,7 +4,6 @@ import math
 import os
 from contextlib import suppress
 from enum import StrEnum
-from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -12,13 +11,10 @@ import typer
 from tds.trees.errors import TdsError
 
 from ..protocol import defaults
+from ..protocol.stages import STAGES
 from . import options as o
 
-
-class Stage(StrEnum):
-    converter = "converter"
-    scorer = "scorer"
-    evaluator = "evaluator"
+Stage = StrEnum("Stage", STAGES)  # type: ignore[misc]
 
 
 class LogFormat(StrEnum):
@@ -80,10 +76,9 @@ def worker(
 
     connection, name = o.connect(redis, prefix), worker_name()
     connection.check()
-    job = import_module(f"..{stage.value}.job", __package__)
     metrics = WorkerMetrics(stage.value, metrics_host, metrics_port) if metrics_port else None
     log = Log(log_format == LogFormat.json, stage=stage.value, worker=name)
-    serving = StageWorker(connection, stage.value, job.run, name, log, lease, metrics)
+    serving = StageWorker(connection, stage.value, name, log, lease, metrics)
     serving.serve()
 
 
@@ -150,6 +145,6 @@ def up(
         if redis != os.environ.get("TDS_REDIS_URL"):
             raise TdsError("--data and --redis-port are for a private Redis; leave out --redis")
         redis = None
-    counts = {"converter": converters, "scorer": scorers, "evaluator": evaluators}
+    counts = dict(zip(STAGES, (converters, scorers, evaluators), strict=True))
     flags = ["--prefix", prefix, "--lease", str(lease), "--log-format", log_format.value]
     run_cluster(counts, flags, redis, redis_port, data, prefix, host, port)

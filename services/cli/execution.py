@@ -13,9 +13,10 @@ from tds.evaluation.metrics import METRICS
 from tds.formats.files import is_stream, write_whole
 from tds.trees.errors import TdsError
 
-from ..protocol.batching import Source, cut_batches
+from ..protocol.batching import Source
 from ..protocol.messages import Batch, Result
-from ..protocol.plan import STAGES, Plan
+from ..protocol.plan import Plan
+from ..protocol.runner import Runner
 from ..protocol.totals import Totals
 from .options import open_runs
 from .terminal import METRIC_TITLES, percent, progress, say, table
@@ -37,12 +38,6 @@ class Where:
     name: str
     keep: float
     budget: int
-
-
-def start_run(runs: "Runs", plan: Plan, model: "Model | None", source: Source, where: Where) -> str:
-    """Create a run, named after its files unless the user named it."""
-    name = where.name or ", ".join(os.path.basename(path) for path in source.kbest)
-    return runs.create(plan, model, name, where.keep, where.budget)
 
 
 def send_input(
@@ -74,31 +69,55 @@ def wait_for(runs: "Runs", run: str) -> None:
     try:
         with progress() as report:
             for status in runs.watch(run):
-                for stage in STAGES:
-                    report(f"Through the {stage}", status.progress[stage], status.sentences)
+                for stage, done in status.progress.items():
+                    report(f"Through the {stage}", done, status.sentences)
     except (KeyboardInterrupt, ClusterError):
         say(f"the run goes on without us; pick it up with `tds fetch {run} --wait`")
         raise
+
+
+@dataclass(frozen=True)
+class RedisRunner:
+    """Runs a plan on the workers of a Redis, and shows how it goes."""
+
+    runs: "Runs"
+    batch_size: int
+    name: str
+    keep: float
+    budget: int
+
+    def start(self, plan: Plan, model: "Model | None", source: Source) -> str:
+        """Create a run, named after its files unless the user named it."""
+        name = self.name or ", ".join(os.path.basename(path) for path in source.kbest)
+        return self.runs.create(plan, model, name, self.keep, self.budget)
+
+    @contextmanager
+    def results(
+        self, plan: Plan, model: "Model | None", source: Source
+    ) -> Iterator[Iterator[Result]]:
+        """Submit, wait and fetch."""
+        run = self.start(plan, model, source)
+        say(f"run {run}")
+        send_input(self.runs, run, source, self.batch_size, seal=True, new=True, resume=False)
+        wait_for(self.runs, run)
+        yield self.runs.results(run, fall_back=False)[1]
+
+
+def _runner(where: Where) -> Runner:
+    if where.redis:
+        runs = open_runs(where.redis, where.prefix)
+        return RedisRunner(runs, where.batch_size, where.name, where.keep, where.budget)
+    from ..local.pool import LocalRunner
+
+    return LocalRunner(where.jobs, where.batch_size)
 
 
 @contextmanager
 def results_of(
     plan: Plan, model: "Model | None", source: Source, where: Where
 ) -> Iterator[Iterator[Result]]:
-    """Run a plan from start to end."""
-    if where.redis:
-        runs = open_runs(where.redis, where.prefix)
-        run = start_run(runs, plan, model, source, where)
-        say(f"run {run}")
-        send_input(runs, run, source, where.batch_size, seal=True, new=True, resume=False)
-        wait_for(runs, run)
-        yield runs.results(run, fall_back=False)[1]
-        return
-    from ..local.pool import local_results, usable_cores
-
-    batches = cut_batches(source.sentences(plan.depth), where.batch_size)
-    jobs = where.jobs or usable_cores()
-    with local_results(batches, plan, model, jobs) as results, progress() as report:
+    """Run a plan from start to end, with a count of the sentences that have come."""
+    with _runner(where).results(plan, model, source) as results, progress() as report:
 
         def counted() -> Iterator[Result]:
             done = 0

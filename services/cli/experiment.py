@@ -121,7 +121,7 @@ def _depths(items: list[str]) -> tuple[int, ...]:
 def _record(plan: Plan, results: Iterable["Result"], samples: int, seed: int) -> dict[str, Any]:
     import numpy as np
 
-    from tds.evaluation.significance import paired_bootstrap
+    from tds.evaluation.significance import compare_systems
 
     from ..protocol.totals import Totals
 
@@ -132,15 +132,11 @@ def _record(plan: Plan, results: Iterable["Result"], samples: int, seed: int) ->
     if not rows:
         raise TdsError("there are no sentences")
     baseline = plan.systems.index((FIRST_BEST, 1))
-    gains = paired_bootstrap(np.concatenate(rows), baseline, samples, seed)
-    table = []
-    for (system, k), counts, gain in zip(plan.systems, totals.counts, gains, strict=True):
-        against = {}
-        for metric, interval in gain.items() if system not in (FIRST_BEST, ORACLE) else ():
-            ours, theirs = counts.score(metric), totals.counts[baseline].score(metric)
-            if ours is not None and theirs is not None:
-                against[metric] = {"gain": ours - theirs, **interval._asdict()}
-        table.append({"scorer": system, "k": k, **counts.scores(), "against_first_best": against})
+    compared = compare_systems(np.concatenate(rows), baseline, samples, seed)
+    table = [
+        {"scorer": name, "k": k, **scores, "against_first_best": {} if name == ORACLE else gains}
+        for (name, k), (scores, gains) in zip(plan.systems, compared, strict=True)
+    ]
     table.insert(0, table.pop(baseline))
     return {
         "sentences": totals.sentences,

@@ -163,8 +163,9 @@ def checked_model(
     path: str | None, scorers: Iterable[str | None], aim: str
 ) -> tuple["Model | None", tuple[str, ...]]:
     """The model, and the scorers with the default filled in, if they go together."""
+    from tds.decoding.decode import check_scorer
     from tds.scoring.model import load_model
-    from tds.scoring.scorers import check_scorer, default_scorer
+    from tds.scoring.scorers import default_scorer
 
     model = load_model(path) if path is not None else None
     names = tuple(dict.fromkeys(name or default_scorer(model) for name in scorers))

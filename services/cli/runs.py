@@ -11,7 +11,7 @@ from tds.drawing.words import printable
 from tds.trees.errors import TdsError
 
 from ..protocol import defaults
-from ..protocol.plan import STAGES, Plan
+from ..protocol.plan import Plan
 from . import options as o
 from .terminal import duration, say, table
 
@@ -61,7 +61,7 @@ def submit(
       tds submit part2.50best --to RUN
     """
     from ..protocol.batching import Source
-    from .execution import Where, send_input, start_run
+    from .execution import RedisRunner, send_input
 
     if to and resume:
         raise TdsError("give --to or --resume, not both")
@@ -72,8 +72,7 @@ def submit(
     else:
         loaded, scorers = o.checked_model(model, [scorer], aim)
         plan = Plan(scorers, (k,), aim, gold=bool(gold), ranked=ranked)
-        where = Where(None, redis, prefix, batch_size, name, keep, budget)
-        run = start_run(runs, plan, loaded, source, where)
+        run = RedisRunner(runs, batch_size, name, keep, budget).start(plan, loaded, source)
     print(run, flush=True)
     new = not (to or resume)
     send_input(runs, run, source, batch_size, seal=not leave_open, new=new, resume=bool(resume))
@@ -104,7 +103,7 @@ def runs(
         sys.stdout.buffer.write(json_text(snapshot.runs))
         return
     rows = [
-        [run.id, run.state, run.name, run.scorer, f"{run.progress['evaluator']:,}",
+        [run.id, run.state, run.name, run.scorer, f"{run.done:,}",
          f"{run.sentences:,}", duration(snapshot.time - run.created)]
         for run in snapshot.runs
     ]  # fmt: skip
@@ -118,7 +117,7 @@ def _describe(run: "RunStatus") -> str:
     text = f"run {run.id} ({printable(run.name)}): {run.state}\n"
     text += f"{run.sentences:,} sentences, {run.candidates:,} candidates, {run.batches:,} batches"
     text += f", {run.retries:,} retries\n" if run.retries else "\n"
-    rows = [[stage, f"{run.progress[stage]:,}", run.workers[stage]] for stage in STAGES]
+    rows = [[stage, f"{run.progress[stage]:,}", run.workers[stage]] for stage in run.progress]
     text += table([["stage", "sentences done", "workers"], *rows])
     if run.seconds_left is not None:
         rate = f"{run.sentences_per_second:,.0f} sentences a second"
@@ -126,7 +125,7 @@ def _describe(run: "RunStatus") -> str:
     text += "".join(f"waiting: there is no {stage} worker\n" for stage in run.idle_stages)
     if run.submitting:
         text += "a submission is going on, or was interrupted\n"
-    if run.results and run.progress["evaluator"]:
+    if run.results and run.done:
         text += "\n" + comparison_table(run.results, run.scorer.split(", ")[0])
     if run.error:
         text += f"error: {printable(run.error)}\n"

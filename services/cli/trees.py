@@ -69,7 +69,9 @@ def train(
     """
     from tds.formats.kbest.reading import read_lists
     from tds.formats.treebank import read_tree_texts
-    from tds.scoring.model import model_bytes
+    from tds.scoring.model import contents_of
+    from tds.scoring.model_file import model_bytes
+    from tds.training.progress import Progress
     from tds.training.train import train_model
 
     from ..protocol.memory import prepare_for_batches
@@ -80,8 +82,10 @@ def train(
     tuning = tune and (read_lists(tune[0], format), read_tree_texts([tune[1]]))
     prepare_for_batches()
     with write_whole(output, compress=False) as file, progress(steps_in_log=bool(tune)) as report:
-        model = train_model(read_tree_texts(treebanks), tuning, features.value, seed, report)
-        file.write(model_bytes(model))
+        model = train_model(
+            read_tree_texts(treebanks), tuning, features.value, seed, Progress(report)
+        )
+        file.write(model_bytes(contents_of(model)))
     say(f"trained on {model.sentences:,} sentences")
     if picked := model.tuning:
         say(

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from tds.decoding.decode import check_scorer
 from tds.formats.files import StrPath
 from tds.scoring.model import Model, load_model
-from tds.scoring.scorers import check_scorer, default_scorer
+from tds.scoring.scorers import default_scorer
 from tds.trees.errors import InputError
 
 from ..protocol.batching import Source

@@ -6,13 +6,13 @@
 -- was split. A unit is in exactly one place: waiting, in flight, among the results, or among the
 -- failures. A *flight*, named "run-unit", is a unit between stages. RQ jobs only announce flights:
 -- an operation returns the flights to announce, and the sweep finds any whose job was lost.
+-- A flight's *stage* is a place in its run's route, from 1. store.py declares the stages' names.
 
 local prefix = ARGV[1] .. ':'
 local call = redis.call
 local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
-local STAGES = { 'converter', 'scorer', 'evaluator' }
 local RUN_PARTS = { '', ':input', ':left', ':batches', ':waiting', ':results', ':failures' }
 local RUNS, ACTIVE, FLIGHTS = prefix .. 'runs', prefix .. 'active', prefix .. 'flights'
 local WORKERS, COUNTERS = prefix .. 'workers', prefix .. 'counters'
@@ -25,9 +25,9 @@ local function whole(number) return string.format('%.0f', number) end
 local function run_key(run, part) return prefix .. 'run:' .. run .. (part or '') end
 local function flight_key(flight) return prefix .. 'flight:' .. flight end
 local function model_key(model) return prefix .. 'model:' .. model end
-local function queue_key(stage) return prefix .. 'rq:queue:' .. STAGES[stage] end
+local function queue_key(name) return prefix .. 'rq:queue:' .. name end
 local function job_key(job) return prefix .. 'rq:job:' .. job end
-local function job_id(flight, stage) return flight .. '-' .. STAGES[stage] end
+local function job_id(flight, name) return flight .. '-' .. name end
 local function field(key, name) return tonumber(call('HGET', key, name)) or 0 end
 local function state_of(run) return call('HGET', run_key(run), 'state') end
 
@@ -36,28 +36,43 @@ local function parse_flight(flight)
   return run, unit, batch, tonumber(first), tonumber(last)
 end
 
+local function names(text)
+  local found = {}
+  for name in text:gmatch('%a+') do found[#found + 1] = name end
+  return found
+end
+
+local function route_of(run) return names(call('HGET', run_key(run), 'route') or LIST_ROUTE) end
+local function done_in(run) return field(run_key(run), table.remove(route_of(run))) end
+
+-- The name of the stage at which a flight stands, or '' if it has landed.
+local function stage_of(flight)
+  return call('HGET', flight_key(flight), 'stage') and
+    route_of(parse_flight(flight) or '')[field(flight_key(flight), 'stage')] or ''
+end
+
 -- `counted` is the last stage that has counted the unit, so that doing it again counts nothing.
 local function wait(run, unit, counted, push)
   call(push, run_key(run, ':waiting'), unit .. ' ' .. counted .. ' ' .. whole(now))
   call('ZADD', ACTIVE, 'NX', 0, run)
 end
 
-local function remove_job(flight, stage)
-  local job = job_id(flight, stage)
-  call('LREM', queue_key(stage), 0, job)
-  call('LREM', queue_key(stage) .. ':intermediate', 0, job)
+local function remove_job(flight, name)
+  local job = job_id(flight, name)
+  call('LREM', queue_key(name), 0, job)
+  call('LREM', queue_key(name) .. ':intermediate', 0, job)
   call('DEL', job_key(job))
 end
 
 local function queue(flight, stage)
-  remove_job(flight, stage)
   call('HSET', flight_key(flight), 'stage', stage, 'owner', '')
+  remove_job(flight, stage_of(flight))
   call('ZADD', FLIGHTS, whole(now + JOB_GRACE), flight)
-  announce[#announce + 1] = { flight, STAGES[stage] }
+  announce[#announce + 1] = { flight, stage_of(flight) }
 end
 
 local function land(flight)
-  remove_job(flight, field(flight_key(flight), 'stage'))
+  remove_job(flight, stage_of(flight))
   call('DEL', flight_key(flight))
   call('ZREM', FLIGHTS, flight)
   local run = parse_flight(flight)
@@ -142,7 +157,7 @@ local function settle(run)
   local key = run_key(run)
   if state_of(run) ~= 'running' or field(key, 'sealed') == 0 then return end
   local failed = field(key, 'failed')
-  if field(key, 'evaluator') + failed == field(key, 'sentences') then
+  if done_in(run) + failed == field(key, 'sentences') then
     halt(run, failed == 0 and 'done' or 'incomplete', '')
   end
 end

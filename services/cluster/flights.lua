@@ -6,12 +6,6 @@ local LOSSES_TO_SPLIT = 2 -- workers lost over a whole batch; a piece of one spl
 local PIECES = 8
 local RATE_WINDOW = 10000 -- milliseconds between the marks from which a run's pace is measured
 
-local function stage_number(name)
-  for number, stage in ipairs(STAGES) do
-    if stage == name then return number end
-  end
-end
-
 local function split(flight)
   local run, _, batch, first, last = parse_flight(flight)
   local counted, size = field(flight_key(flight), 'counted'), math.ceil((last - first) / PIECES)
@@ -27,16 +21,17 @@ local function batch_extent(run, batch)
   return tonumber(before), tonumber(size)
 end
 
-local function blame(flight, stage, cause)
+local function blame(flight, cause)
+  local name = stage_of(flight)
   local run, unit, batch, first = parse_flight(flight)
   local failure = {
-    sentence = batch_extent(run, batch) + first + 1, stage = STAGES[stage], cause = cause,
+    sentence = batch_extent(run, batch) + first + 1, stage = name, cause = cause,
     counted = field(flight_key(flight), 'counted'),
   }
   land(flight)
   call('HSET', run_key(run, ':failures'), unit, cjson.encode(failure))
   call('HINCRBY', run_key(run), 'failed', 1)
-  call('HINCRBY', COUNTERS, 'failures:' .. STAGES[stage], 1)
+  call('HINCRBY', COUNTERS, 'failures:' .. name, 1)
   settle(run)
 end
 
@@ -46,9 +41,9 @@ local function setback(flight, kind, cause)
   local stage, times = field(flight_key(flight), 'stage'), call('HINCRBY', flight_key(flight), kind, 1)
   local _, size = batch_extent(run, batch)
   if last - first == 1 and times >= (kind == 'errors' and ERRORS_TO_BLAME or LOSSES_TO_BLAME) then
-    return blame(flight, stage, cause .. ' (' .. times .. ' times alone)')
+    return blame(flight, cause .. ' (' .. times .. ' times alone)')
   end
-  call('HINCRBY', COUNTERS, 'retries:' .. STAGES[stage], 1)
+  call('HINCRBY', COUNTERS, 'retries:' .. stage_of(flight), 1)
   call('HINCRBY', run_key(run), 'retries', 1)
   if last - first > 1 and (kind == 'errors' or last - first < size or times >= LOSSES_TO_SPLIT) then
     return split(flight)
@@ -66,16 +61,16 @@ local function sweep()
       if state_of(run) == 'running' then halt(run, 'failed', 'Redis lost a batch of this run') end
     elseif owner ~= '' then
       setback(flight, 'losses', 'its worker died or froze')
-    elseif call('LPOS', queue_key(stage), job_id(flight, stage)) then
+    elseif call('LPOS', queue_key(stage_of(flight)), job_id(flight, stage_of(flight))) then
       call('ZADD', FLIGHTS, whole(now + JOB_GRACE), flight)
     else
       queue(flight, stage)
     end
   end
-  for stage = 1, #STAGES do
-    for _, job in ipairs(call('LRANGE', queue_key(stage) .. ':intermediate', 0, -1)) do
-      local flight = job:match('^(.*)%-' .. STAGES[stage] .. '$')
-      if flight and field(flight_key(flight), 'stage') ~= stage then remove_job(flight, stage) end
+  for _, name in ipairs(names(STAGE_NAMES)) do
+    for _, job in ipairs(call('LRANGE', queue_key(name) .. ':intermediate', 0, -1)) do
+      local flight = job:match('^(.*)%-' .. name .. '$')
+      if flight and stage_of(flight) ~= name then remove_job(flight, name) end
     end
   end
   local workers = call('HGETALL', WORKERS)
@@ -105,11 +100,10 @@ function operations.leave(worker)
   return 'ok'
 end
 
-function operations.claim(worker, stage, lease, flight)
-  stage = stage_number(stage)
+function operations.claim(worker, name, lease, flight)
   local key, run = flight_key(flight), parse_flight(flight)
-  remove_job(flight, stage)
-  if field(key, 'stage') ~= stage or not (owns('', flight) or owns(worker, flight)) then return 'stale' end
+  remove_job(flight, name)
+  if stage_of(flight) ~= name or not (owns('', flight) or owns(worker, flight)) then return 'stale' end
   if not state_of(run) then return 'stale' end
   call('HSET', key, 'owner', worker)
   call('ZADD', FLIGHTS, whole(now + lease), flight)
@@ -117,10 +111,11 @@ function operations.claim(worker, stage, lease, flight)
   return call('HGET', run_key(run), 'plan')
 end
 
-local function mark_pace(key)
+local function mark_pace(run)
+  local key = run_key(run)
   if now - math.max(field(key, 'mark_time'), field(key, 'started')) < RATE_WINDOW then return end
   call('HSET', key, 'pace_time', whole(field(key, 'mark_time')), 'pace_done', field(key, 'mark_done'),
-    'mark_time', whole(now), 'mark_done', field(key, 'evaluator'))
+    'mark_time', whole(now), 'mark_done', done_in(run))
 end
 
 local function store_result(flight, counts, data)
@@ -134,16 +129,16 @@ local function store_result(flight, counts, data)
     call('HDEL', run_key(run, ':left'), batch)
   end
   land(flight)
-  mark_pace(key)
+  mark_pace(run)
   settle(run)
 end
 
 -- The first worker to finish a stage wins, whoever holds the lease: all compute the same bytes.
-function operations.finish(stage, flight, candidates, counts, data)
-  local name, key = stage, flight_key(flight)
+function operations.finish(name, flight, candidates, counts, data)
+  local key = flight_key(flight)
   local run, _, _, first, last = parse_flight(flight)
-  stage = stage_number(name)
-  if field(key, 'stage') ~= stage or not state_of(run) then return 'stale' end
+  local stage = field(key, 'stage')
+  if stage_of(flight) ~= name or not state_of(run) then return 'stale' end
   call('HDEL', key, 'message', 'errors', 'losses')
   if field(key, 'counted') < stage then
     call('HSET', key, 'counted', stage)
@@ -151,10 +146,10 @@ function operations.finish(stage, flight, candidates, counts, data)
     call('HINCRBY', COUNTERS, 'sentences:' .. name, last - first)
     call('HINCRBY', COUNTERS, 'candidates:' .. name, candidates)
   end
-  if stage == #STAGES then
+  if stage == #route_of(run) then
     store_result(flight, counts, data)
   else
-    remove_job(flight, stage)
+    remove_job(flight, name)
     call('HSET', key, 'message', data, 'since', whole(now))
     queue(flight, stage + 1)
   end
@@ -166,7 +161,7 @@ end
 function operations.fail(worker, flight, fatal, cause)
   if not owns(worker, flight) then return 'stale' end
   if fatal == '1' then
-    call('HINCRBY', COUNTERS, 'failures:' .. STAGES[field(flight_key(flight), 'stage')], 1)
+    call('HINCRBY', COUNTERS, 'failures:' .. stage_of(flight), 1)
     halt(parse_flight(flight), 'failed', cause)
   else
     setback(flight, 'errors', cause)

@@ -30,7 +30,7 @@ def check_fetchable(status: RunStatus, fall_back: bool) -> None:
     if status.state == "cancelled":
         raise RunError(f"{run} was cancelled; `tds retry {status.id}` starts it again")
     if not status.ended:
-        done = f"{status.progress['evaluator']:,} of {status.sentences:,} sentences"
+        done = f"{status.done:,} of {status.sentences:,} sentences"
         unsealed = "" if status.sealed else ", and it is not sealed"
         raise RunError(f"{run} is not finished ({done}{unsealed}); add --wait to wait for it")
     if status.failed and not fall_back:
@@ -70,9 +70,9 @@ def _parsers_choice(batch: Batch, plan: Plan) -> Result:
     """The result of a sentence as if its list held only the first-best. No scorer runs."""
     from tds.scoring.scorers import Scorers
 
-    from ..local.pool import run_stages
+    from ..local.route import run_route
 
     parser = replace(plan, scorers=("parser",) * len(plan.scorers))
     first = replace(batch, lists=[kbest.top(1) for kbest in batch.lists])
-    result = run_stages(first, parser, Scorers(None))
+    result = run_route(first, parser, Scorers(None))
     return replace(result, candidates=batch.candidates, fallbacks=len(batch.lists))

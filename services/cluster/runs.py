@@ -1,6 +1,5 @@
 """The operations on runs that the command line and the Python client are both built from."""
 
-import hashlib
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -16,9 +15,10 @@ from ..protocol.messages import Batch, Result
 from ..protocol.plan import Plan
 from .connection import Connection
 from .errors import RunError
+from .models import read_run_model
 from .results import check_fetchable, read_results, run_plan
 from .status import RunStatus, read_status
-from .store import RUN_VERSION, Store
+from .store import Store
 from .submission import Submission, require_ok
 
 if TYPE_CHECKING:
@@ -30,17 +30,14 @@ _MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
 _IDLE_NOTICE_SECONDS = 2.0
 
 
-def _shipped(model: "Model", plan: Plan) -> bytes:
-    """The model's bytes, without the tuned half if no scorer of the plan can use that."""
-    from tds.scoring.model import model_bytes
-    from tds.scoring.scorers import GENERATIVE_SCORERS
+def _shipped(model: "Model", plan: Plan) -> tuple[str, bytes]:
+    """The hash and the bytes of as much of a model as the plan's scorers can use."""
+    from tds.scoring.archive import content_hash
+    from tds.scoring.model import contents_of
+    from tds.scoring.model_file import model_bytes
 
-    generative = set(plan.scorers) <= {"parser", *GENERATIVE_SCORERS}
-    return model_bytes(replace(model, _tuned=None, tuning={}) if generative else model)
-
-
-def _content_hash(model: bytes) -> str:
-    return hashlib.sha256(model).hexdigest()[:32]
+    data = model_bytes(contents_of(model).only_for(plan.scorers))
+    return content_hash(data), data
 
 
 def resume_command(run: str, seal: bool) -> str:
@@ -58,15 +55,15 @@ class Runs:
     def create(self, plan: Plan, model: "Model | None", name: str, keep: float, budget: int) -> str:
         """Start an empty, open run, sending its model if Redis does not have it."""
         if model is not None:
-            data = _shipped(model, plan)
-            plan = replace(plan, model=_content_hash(data))
+            digest, data = _shipped(model, plan)
+            plan = replace(plan, model=digest)
             self.store.put_model(plan.model, data)
         if limit := self.store.connection.memory()[1]:
             budget = min(budget, limit // 4)  # Input that fills Redis could never be worked off.
         run, text = uuid.uuid4().hex[:12], name[:_MAX_NAME].encode(errors="replace")
         keep, budget = min(keep, _MAX_KEEP), int(min(budget, _MAX_BUDGET))
         settings = orjson.dumps(plan.to_record()), plan.model, round(1000 * keep), budget
-        self.change("create", run, RUN_VERSION, text, *settings)
+        self.change("create", run, plan.version, text, *settings, " ".join(plan.route))
         return run
 
     def check_settings(
@@ -82,7 +79,7 @@ class Runs:
         read_status(self.store, run)
         plan = run_plan(self.store, run)
         differing = {
-            "--model": model is not None and _content_hash(_shipped(model, plan)) != plan.model,
+            "--model": model is not None and not self._has_model(plan, model),
             "--scorer": scorer not in (None, plan.scorers[0]),
             "-k": k not in (None, plan.ks[0]),
             "--aim": aim not in ("f1", plan.aim),
@@ -90,6 +87,13 @@ class Runs:
         }
         if names := [name for name, differs in differing.items() if differs]:
             raise RunError(f"run {run} was started with another {' and '.join(names)}")
+
+    def _has_model(self, plan: Plan, model: "Model") -> bool:
+        """An earlier release may have sent the same model in its own format."""
+        digest, _ = _shipped(model, plan)
+        if not plan.model or digest == plan.model:
+            return digest == plan.model
+        return digest == _shipped(read_run_model(self.store, plan), plan)[0]
 
     def send(
         self,
@@ -148,7 +152,7 @@ class Runs:
         elif status.idle_stages:
             for stage in status.idle_stages:
                 notify(f"waiting: there is no {stage} worker; start one with `tds worker {stage}`")
-        elif not status.sealed and status.progress["evaluator"] + status.failed == status.sentences:
+        elif not status.sealed and status.done + status.failed == status.sentences:
             notify(f"waiting: run {status.id} is open for more input, until `tds seal {status.id}`")
 
     def results(self, run: str, fall_back: bool) -> tuple[Plan, Iterator[Result]]:

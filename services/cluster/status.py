@@ -8,10 +8,12 @@ import orjson
 
 from tds.evaluation.metrics import Counts
 
-from ..protocol.plan import STAGES, Plan
+from ..protocol.messages import VERSION
+from ..protocol.plan import Plan
+from ..protocol.stages import STAGES
 from ..protocol.totals import comparison
 from .errors import RunError
-from .store import RUN_VERSION, Store
+from .store import Store
 
 STATES = ("open", "running", "done", "incomplete", "failed", "cancelled")
 _ROW = len(Counts().to_row())
@@ -32,8 +34,8 @@ class RunStatus:
 
     `state` is `open` until the run is sealed, then `running`, and ends as `done`, `incomplete`
     (all but the `failed` sentences), `failed` (see `error`) or `cancelled`. `progress` counts the
-    sentences through each stage. `failures` lists at most 100. `results` has the metrics so far,
-    under the keys of a report. Times are seconds since the epoch.
+    sentences through each stage of its route, in order. `failures` lists at most 100. `results` has
+    the metrics so far, under the keys of a report. Times are seconds since the epoch.
     """
 
     id: str
@@ -58,6 +60,11 @@ class RunStatus:
     seconds_left: float | None
 
     @property
+    def done(self) -> int:
+        """How many sentences have been through the whole route."""
+        return list(self.progress.values())[-1]
+
+    @property
     def ended(self) -> bool:
         """Whether nothing more will happen to the run unless it is retried."""
         return self.state not in ("open", "running")
@@ -67,7 +74,9 @@ class RunStatus:
         """The stages that the run still needs and that have no worker."""
         left = self.sentences - self.failed
         return [
-            s for s in STAGES if not (self.ended or self.workers[s]) and self.progress[s] < left
+            s
+            for s in self.progress
+            if not (self.ended or self.workers[s]) and self.progress[s] < left
         ]
 
 
@@ -92,7 +101,8 @@ def _status(run: dict[str, Any], now: float, workers: dict[str, int]) -> RunStat
     sums = [number(f"count:{place + 1}") for place in range(_ROW * len(plan.systems))]
     counts = [Counts.from_row(sums[start : start + _ROW]) for start in range(0, len(sums), _ROW)]
     failures = [orjson.loads(text) for text in run["failures"]]
-    ended, done = number("ended"), number("evaluator")
+    workers = {stage: workers[stage] for stage in plan.route}
+    ended, done = number("ended"), number(plan.route[-1])
     since, before = number("started"), 0
     if number("pace_time") and not ended:
         since, before = number("pace_time"), number("pace_done")
@@ -108,7 +118,7 @@ def _status(run: dict[str, Any], now: float, workers: dict[str, int]) -> RunStat
         sentences=number("sentences"),
         candidates=number("candidates"),
         batches=number("batches"),
-        progress={stage: number(stage) for stage in STAGES},
+        progress={stage: number(stage) for stage in plan.route},
         workers=workers,
         retries=number("retries"),
         failed=number("failed"),
@@ -130,7 +140,7 @@ def read_status(store: Store, run: str) -> RunStatus:
     record = orjson.loads(store.do("status", run)) if run.isascii() and run.isalnum() else {}
     if "run" not in record:
         raise missing_run(run)
-    if int(record["run"]["version"]) > RUN_VERSION:
+    if int(record["run"]["version"]) > VERSION:
         raise RunError(f"run {run} was stored by a later release of tds; upgrade to read it")
     return _status(record["run"], int(record["now"]), _workers(record))
 
@@ -138,7 +148,7 @@ def read_status(store: Store, run: str) -> RunStatus:
 @dataclass(frozen=True)
 class StageStatus:
     """One stage. `queued` counts all batches that wait for it, and `ready` those in its RQ queue;
-    the converter's others wait with their runs for room in the window."""
+    the others wait with their runs for room in the window."""
 
     sentences: int
     candidates: int
@@ -176,7 +186,10 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
         ready = [
             int(f["since"]) for f in record["flights"] if f["stage"] == stage and not f["owner"]
         ]
-        first = stage == STAGES[0]
+        waiting, oldest = (
+            dict(record["waiting"]).get(stage, 0),
+            dict(record["oldest"]).get(stage, now),
+        )
         sentences, candidates, retries, failures = (
             int(counters.get(f"{name}:{stage}", 0))
             for name in ("sentences", "candidates", "retries", "failures")
@@ -186,13 +199,13 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             candidates,
             retries,
             failures,
-            queued=len(ready) + (record["waiting"] if first else 0),
+            queued=len(ready) + waiting,
             ready=len(ready),
-            oldest_seconds=(now - min([*ready, int(record["oldest"]) if first else now])) / 1000,
+            oldest_seconds=(now - min([*ready, int(oldest)])) / 1000,
             workers=live[stage],
             busy=sum(worker["busy"] for worker in workers if worker["stage"] == stage),
         )
-    readable = [run for run in record["runs"] if int(run["version"]) <= RUN_VERSION]
+    readable = [run for run in record["runs"] if int(run["version"]) <= VERSION]
     listed = sorted((_status(run, now, live) for run in readable), key=lambda run: -run.created)
     states = {state: dict(record["states"]).get(state, 0) for state in STATES}
     return Snapshot(now / 1000, stages, workers, states, listed)

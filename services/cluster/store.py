@@ -5,14 +5,15 @@ from functools import cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from ..protocol.stages import LIST_ROUTE, STAGES
 from .connection import Connection
 from .errors import RunError
 
 if TYPE_CHECKING:
     from .queues import Queues
 
-RUN_VERSION = 1
 _SCRIPT_PARTS = ("common", "runs", "flights", "views")
+_DECLARED = f"local STAGE_NAMES, LIST_ROUTE = '{' '.join(STAGES)}', '{' '.join(LIST_ROUTE)}'"
 _MODEL_CHUNK = 1 << 20
 
 
@@ -22,7 +23,7 @@ class Store:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         parts = [(files(__package__) / f"{name}.lua").read_text() for name in _SCRIPT_PARTS]
-        self._script = connection.redis.register_script("\n".join(parts))
+        self._script = connection.redis.register_script("\n".join([_DECLARED, *parts]))
 
     @cached_property
     def queues(self) -> "Queues":

@@ -66,6 +66,8 @@ class Submission:
         plan = Plan.from_record(orjson.loads(self._field("plan")))
         if plan.gold != bool(source.gold):
             raise RunError(f"run {run} was started with{'' if plan.gold else 'out'} --gold")
+        plan.check_understood()
+        self._version = plan.version
         self._sentences = source.sentences(plan.depth)
 
     def send(self, resume: bool, seal: bool, on_batch: Callable[[Batch], None]) -> None:
@@ -120,7 +122,8 @@ class Submission:
             self._do("seal", 0)
 
     def _add(self, number: int, batch: Batch) -> None:
-        arguments = (number, len(batch.lists), batch.candidates, batch.digest, batch.encode())
+        data = batch.encode(self._version)
+        arguments = (number, len(batch.lists), batch.candidates, batch.digest, data)
         while (answer := self._store.do("add", self._run, self._token, *arguments)) == "full":
             idle = read_status(self._store, self._run).idle_stages
             self._store.connection.notify(

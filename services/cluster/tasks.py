@@ -1,27 +1,31 @@
-"""What a stage's job is given, and what it gives back."""
+"""A claimed flight, as the task of a stage's job."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..protocol.messages import Batch
 from ..protocol.plan import Plan
+from ..protocol.task import M
 from .errors import RunError
+from .models import ModelCache
 from .store import Store
+
+if TYPE_CHECKING:
+    from tds.scoring.scorers import Scorers
 
 
 @dataclass(frozen=True)
-class Task:
-    """A claimed flight. Its data is read from Redis when the job asks for it."""
+class FlightTask:
+    """Its data is read from Redis when the job asks for it."""
 
     store: Store
     flight: str
     plan: Plan
-    on_model_load: Callable[[str], None]
+    models: ModelCache
 
-    @property
-    def message(self) -> bytes:
+    def message(self, kind: type[M]) -> M:
         """What the stage before wrote."""
-        return _found(self.store.read("message", "flight", self.flight))
+        return kind.decode(_found(self.store.read("message", "flight", self.flight)))
 
     def batch(self) -> Batch:
         """The flight's sentences, from the run's input."""
@@ -29,20 +33,9 @@ class Task:
         data = _found(self.store.read(batch, "run", run, "input"))
         return Batch.decode(data).part(int(start), int(end))
 
-    def model(self) -> bytes:
-        """The run's model file."""
-        data = self.store.get_model(self.plan.model)
-        self.on_model_load(self.plan.model)
-        return data
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A stage's message, its number of candidates, and the evaluator's counts end to end."""
-
-    message: bytes
-    candidates: int
-    counts: list[int] = field(default_factory=list)
+    def scorers(self) -> "Scorers":
+        """The run's model and plug-ins."""
+        return self.models.scorers(self.plan)
 
 
 def _found(data: bytes | None) -> bytes:

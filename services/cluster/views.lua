@@ -22,18 +22,19 @@ end
 
 -- `detail` is how many runs to describe: unfinished ones first, then those that expire last.
 function operations.snapshot(detail)
-  local flights, runs, states, waiting, oldest = {}, {}, {}, 0, now
+  local flights, runs, states, waiting, oldest = {}, {}, {}, {}, {}
   for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
     flights[#flights + 1] = as_table({
-      'stage', STAGES[field(flight_key(flight), 'stage')],
+      'stage', stage_of(flight),
       'owner', call('HGET', flight_key(flight), 'owner'),
       'since', call('HGET', flight_key(flight), 'since'),
     })
   end
   for _, run in ipairs(call('ZRANGE', ACTIVE, 0, -1)) do
-    waiting = waiting + call('LLEN', run_key(run, ':waiting'))
+    local first = route_of(run)[1]
+    waiting[first] = (waiting[first] or 0) + call('LLEN', run_key(run, ':waiting'))
     local entry = call('LINDEX', run_key(run, ':waiting'), 0)
-    if entry then oldest = math.min(oldest, tonumber(entry:match('%d+$'))) end
+    if entry then oldest[first] = whole(math.min(oldest[first] or now, entry:match('%d+$'))) end
   end
   for _, run in ipairs(call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. whole(now))) do
     local state = state_of(run)
@@ -43,7 +44,7 @@ function operations.snapshot(detail)
   end
   return cjson.encode({
     now = whole(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
-    flights = flights, waiting = waiting, oldest = whole(oldest), states = states, runs = runs,
+    flights = flights, waiting = waiting, oldest = oldest, states = states, runs = runs,
   })
 end
 

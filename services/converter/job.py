@@ -1,11 +1,11 @@
-"""The converter as a job."""
+"""The converter's job."""
 
-from ..cluster.tasks import Outcome, Task
-from ..protocol.messages import encode_tables
-from .stage import convert_batch
+from tds.batch.tables import Tables
+
+from ..protocol.messages import Converted
+from ..protocol.task import Task
 
 
-def run(task: Task) -> Outcome:
-    """Convert the task's input."""
-    tables = convert_batch(task.batch())
-    return Outcome(encode_tables(tables), tables.candidates)
+def run(task: Task) -> Converted:
+    """Read and convert each distinct phrase of each list once."""
+    return Converted(Tables.from_lists(task.batch().lists))

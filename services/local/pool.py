@@ -1,47 +1,31 @@
-"""The three stages without Redis: in this process, or in a pool of processes."""
+"""A route without Redis: in this process, or in a pool of processes."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from multiprocessing.connection import wait
 
 from tds.batch.arrays import Keyed
 from tds.scoring.model import Model
 from tds.scoring.scorers import Scorers
-from tds.trees.errors import ScorerError, TdsError
+from tds.trees.errors import TdsError
 
-from ..converter.stage import convert_batch
-from ..evaluator.stage import evaluate_batch
+from ..protocol.batching import Source, cut_batches
 from ..protocol.memory import after_batch, prepare_for_batches
 from ..protocol.messages import Batch, Result
 from ..protocol.plan import Plan
-from ..scorer.stage import score_batch
+from ..protocol.task import load_job
+from .route import run_route
 
 _pool_scorers: list[Scorers] = []
-
-
-def run_stages(batch: Batch, plan: Plan, scorers: Scorers) -> Result:
-    """One batch through all three stages."""
-    tables = convert_batch(batch)
-    try:
-        ranking = score_batch(tables, plan, scorers)
-    except (TdsError, MemoryError):
-        raise
-    except Exception as error:
-        place, first = traceback.extract_tb(error.__traceback__)[-1], batch.lists[0]
-        raise ScorerError(
-            f"scoring failed in the batch that starts at {first.source}:{first.line}: "
-            f"{type(error).__name__}: {error} (raised at {place.filename}:{place.lineno})"
-        ) from error
-    return evaluate_batch(ranking, batch, plan)
 
 
 def usable_cores() -> int:
@@ -49,11 +33,27 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+@dataclass(frozen=True)
+class LocalRunner:
+    """Runs a plan in `jobs` processes, by default one a core."""
+
+    jobs: int | None
+    batch_size: int
+
+    def results(
+        self, plan: Plan, model: Model | None, source: Source
+    ) -> AbstractContextManager[Iterator[Result]]:
+        """The batches' results in order. The pool forks on entry, while no other thread runs."""
+        for stage in plan.route:
+            load_job(stage)  # Once, and not in each process.
+        batches = cut_batches(source.sentences(plan.depth), self.batch_size)
+        return _results(batches, plan, model, self.jobs or usable_cores())
+
+
 @contextmanager
-def local_results(
+def _results(
     batches: Iterable[Batch], plan: Plan, model: Model | None, jobs: int
 ) -> Iterator[Iterator[Result]]:
-    """The batches' results in order. The pool forks on entry, while no other thread runs."""
     prepare_for_batches()
     if jobs == 1:
         yield _in_process(batches, plan, Scorers(model))
@@ -62,7 +62,7 @@ def local_results(
     if context.get_start_method() == "fork":
         # Look-up tables that are built before the fork are built once, and share their memory.
         with ThreadPoolExecutor(jobs) as threads:
-            list(threads.map(Keyed.table, Scorers(model).parts_used(plan.scorers)))
+            list(threads.map(Keyed.table, Scorers(model).look_ups(plan.scorers)))
     pool = ProcessPoolExecutor(jobs, context, _start, (model,))
     try:
         pool.submit(int)
@@ -81,7 +81,7 @@ def local_results(
 
 def _in_process(batches: Iterable[Batch], plan: Plan, scorers: Scorers) -> Iterator[Result]:
     for batch in batches:
-        yield run_stages(batch, plan, scorers)
+        yield run_route(batch, plan, scorers)
         after_batch()
 
 
@@ -91,7 +91,7 @@ def _in_pool(
     running: deque[Future[Result]] = deque()
     for batch in batches:
         # Compressed, a batch fits the pipe's buffer, and costs half as much to send as a pickle.
-        running.append(pool.submit(_work, batch.encode(), plan))
+        running.append(pool.submit(_work, batch.encode(plan.version), plan))
         if len(running) > window:
             yield running.popleft().result()
             after_batch()
@@ -116,6 +116,6 @@ def _die_with_parent() -> None:
 
 
 def _work(batch: bytes, plan: Plan) -> Result:
-    result = run_stages(Batch.decode(batch), plan, _pool_scorers[0])
+    result = run_route(Batch.decode(batch), plan, _pool_scorers[0])
     after_batch()
     return result

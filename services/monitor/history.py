@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..cluster.status import Snapshot, StageStatus
-from ..protocol.plan import STAGES
+from ..protocol.stages import STAGES
 
 SECONDS = 300
 """How much history the page shows, at one sample a second."""

@@ -1,7 +1,6 @@
 // Polls /state once a second. Whatever users wrote enters the page as text nodes, never as markup.
 "use strict";
 
-const STAGES = ["converter", "scorer", "evaluator"];
 const METRICS = ["f1", "uas", "bds", "bas", "jds"];
 const byId = (id) => document.getElementById(id);
 const count = (value) => Math.round(value).toLocaleString("en");
@@ -50,10 +49,10 @@ function stageCard(name, stage, latest) {
     html("dl", {}, ...facts.flatMap(([key, title, value]) => [html("dt", {}, title), html("dd", { class: key }, value)])));
 }
 
-function showChart(points, now) {
+function showChart(stages, points, now) {
   const [left, right, top, bottom] = [60, 1085, 30, 195];
   const span = points.length && now - points[0].time > 60 ? 300 : 60;
-  const highest = Math.max(4, ...points.flatMap((point) => STAGES.map((stage) => point[stage].sentences)));
+  const highest = Math.max(4, ...points.flatMap((point) => stages.map((stage) => point[stage].sentences)));
   const magnitude = 10 ** Math.floor(Math.log10(highest / 4));
   const step = magnitude * [1, 2, 5, 10].find((factor) => 4 * factor * magnitude >= highest);
   const x = (time) => right - ((now - time) / span) * (right - left);
@@ -67,7 +66,7 @@ function showChart(points, now) {
     parts.push(svg("text", { x: x(now - ago), y: bottom + 18, "text-anchor": "middle" }, ago ? `${duration(ago)} ago` : "now"));
   }
   const shown = points.filter((point) => now - point.time <= span);
-  STAGES.forEach((stage, place) => {
+  stages.forEach((stage, place) => {
     const key = left + 150 * place;
     parts.push(
       svg("polyline", { class: stage, points: shown.map((p) => `${x(p.time)},${y(p[stage].sentences)}`).join(" ") }),
@@ -85,7 +84,7 @@ function metricCell(results, metric) {
 }
 
 function runRow(run) {
-  const done = run.progress.evaluator;
+  const done = Object.values(run.progress).at(-1);
   return html("tr", {},
     cell("text", html("span", { class: "name" }, run.name), small(`${run.id} · ${run.scorer}`)),
     cell(run.state, run.state),
@@ -109,8 +108,9 @@ function show(state) {
     return;
   }
   byId("advice").textContent = state.advice;
-  byId("stages").replaceChildren(...STAGES.map((name) => stageCard(name, state.stages[name], state.rates.at(-1))));
-  showChart(state.rates, state.time);
+  const stages = Object.keys(state.stages);
+  byId("stages").replaceChildren(...stages.map((name) => stageCard(name, state.stages[name], state.rates.at(-1))));
+  showChart(stages, state.rates, state.time);
   const total = Object.values(state.states).reduce((a, b) => a + b);
   byId("run-count").textContent = (total > state.runs.length ? `${state.runs.length} of ${count(total)}; ` : "") +
     "metrics so far, with the gain over the first-best below";

@@ -7,11 +7,12 @@ are read once, at once, so they are not.
 import zlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import orjson
 import zstandard
 
+from tds.decoding.choice import Choice
 from tds.formats.kbest.lists import KBestList
 from tds.formats.treebank import TreeText
 from tds.trees.errors import TdsError
@@ -19,7 +20,8 @@ from tds.trees.errors import TdsError
 if TYPE_CHECKING:
     from tds.batch.tables import Tables
 
-VERSION = 1
+VERSION = 2
+"""The latest. A message has its plan's version, which is the earliest that can carry the plan."""
 MAX_MESSAGE_BYTES = 400_000_000
 """Redis takes values of up to 512 MB."""
 
@@ -28,8 +30,23 @@ class MessageError(TdsError):
     """A message that this release cannot read or send."""
 
 
-def _dumps(kind: str, **content: Any) -> bytes:
-    record = {"version": VERSION, "kind": kind, **content}
+class Message(Protocol):
+    """What a stage gives to the next."""
+
+    @property
+    def candidates(self) -> int:
+        """How many candidates it is about."""
+
+    def encode(self, version: int) -> bytes:
+        """The message as Redis holds it."""
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
+        """The reverse of `encode`."""
+
+
+def _dumps(kind: str, version: int, /, **content: Any) -> bytes:
+    record = {"version": version, "kind": kind, **content}
     data = orjson.dumps(record)
     if len(data) > MAX_MESSAGE_BYTES:
         raise MessageError(
@@ -40,10 +57,10 @@ def _dumps(kind: str, **content: Any) -> bytes:
 
 def _loads(kind: str, data: bytes) -> dict[str, Any]:
     record: dict[str, Any] = orjson.loads(data)
-    if (record.get("version"), record.get("kind")) != (VERSION, kind):
+    if record.get("version") not in range(1, VERSION + 1) or record.get("kind") != kind:
         raise MessageError(
             f"refused a message of version {record.get('version')}: this release reads "
-            f"version {VERSION}; run the same release on the client and the workers"
+            f"up to version {VERSION}; run the same release on the client and the workers"
         )
     return record
 
@@ -82,11 +99,13 @@ class Batch:
         gold = orjson.dumps([tree.text for tree in self.gold])
         return f"{len(self._candidates):x}.{zlib.crc32(gold, zlib.crc32(self._candidates)):x}"
 
-    def encode(self) -> bytes:
+    def encode(self, version: int) -> bytes:
         """The batch as compressed JSON."""
         places = [(kbest.lines, kbest.source, kbest.line, kbest.id) for kbest in self.lists]
         lists, gold = orjson.Fragment(self._candidates), list(map(tuple, self.gold))
-        return zstandard.compress(_dumps("input", lists=lists, places=places, gold=gold), 1)
+        return zstandard.compress(
+            _dumps("input", version, lists=lists, places=places, gold=gold), 1
+        )
 
     @classmethod
     def decode(cls, data: bytes) -> "Batch":
@@ -99,42 +118,56 @@ class Batch:
         return cls(lists, [TreeText(*tree) for tree in record["gold"]])
 
 
-def encode_tables(tables: "Tables") -> bytes:
+@dataclass(frozen=True)
+class Converted:
     """The converter's message: TDS candidates as tables of distinct blocks and phrases."""
-    return _dumps("candidates", tables=tables.to_record())
 
+    tables: "Tables"
 
-def decode_tables(data: bytes) -> "Tables":
-    """The reverse of `encode_tables`."""
-    from tds.batch.tables import Tables
+    @property
+    def candidates(self) -> int:
+        """How many candidates there are in all."""
+        return self.tables.candidates
 
-    return Tables.from_record(_loads("candidates", data)["tables"])
+    def encode(self, version: int) -> bytes:
+        """The message as JSON."""
+        return _dumps("candidates", version, tables=self.tables.to_record())
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Converted":
+        """The reverse of `encode`."""
+        from tds.batch.tables import Tables
+
+        return cls(Tables.from_record(_loads("candidates", data)["tables"]))
 
 
 @dataclass(frozen=True)
 class Ranking:
     """The scorer's message.
 
-    `picks` has, for each choice of the plan, the rank picked for each sentence, or -1 if it has
-    no parse. `scale` is `Tuned.scale_counts`. `scores` has columns of each candidate's numbers
+    `picks` has, for each choice of the plan, what was chosen for each sentence.
+    `scale` is `ListFeatures.scale_counts`. `scores` has columns of each candidate's numbers
     if the plan is `ranked`, and `tables` are passed on if there is gold to count against.
     """
 
-    picks: list[list[int]]
+    picks: list[list[Choice]]
     scale: list[int]
     scores: dict[str, list[float | str]]
     tables: "Tables | None"
+    candidates: int
 
-    def encode(self) -> bytes:
+    def encode(self, version: int) -> bytes:
         """The message as JSON."""
         tables = self.tables and self.tables.to_record()
-        return _dumps("ranking", **vars(self) | {"tables": tables})
+        picks = [[choice.to_record() for choice in row] for row in self.picks]
+        return _dumps("ranking", version, **vars(self) | {"picks": picks, "tables": tables})
 
     @classmethod
     def decode(cls, data: bytes) -> "Ranking":
         """The reverse of `encode`."""
         record = _loads("ranking", data)
-        ranking = cls(record["picks"], record["scale"], record["scores"], None)
+        picks = [list(map(Choice.from_record, row)) for row in record["picks"]]
+        ranking = cls(picks, record["scale"], record["scores"], None, record.get("candidates", 0))
         if record["tables"] is None:
             return ranking
         from tds.batch.tables import Tables
@@ -158,9 +191,9 @@ class Result:
     ranked: list[str]
     fallbacks: int = 0
 
-    def encode(self) -> bytes:
+    def encode(self, version: int) -> bytes:
         """The result as compressed JSON."""
-        return zstandard.compress(_dumps("result", result=self), 1)
+        return zstandard.compress(_dumps("result", version, result=self), 1)
 
     @classmethod
     def decode(cls, data: bytes) -> "Result":

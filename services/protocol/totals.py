@@ -46,7 +46,7 @@ class Totals:
     @property
     def warnings(self) -> list[str]:
         """What the user should know about the result."""
-        from tds.scoring.scale import scale_warning
+        from tds.scoring.lists.scale import scale_warning
 
         found = [scale_warning(*self._scale)]
         if self.fallbacks:

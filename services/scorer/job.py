@@ -1,29 +1,31 @@
-"""The scorer as a job, with the few models that it used last kept in memory."""
+"""The scorer's job."""
 
-from collections import OrderedDict
+import math
 
-from tds.scoring.model import model_from_bytes
-from tds.scoring.scorers import Scorers
+from tds.decoding.decode import Decision, decode
+from tds.scoring.scorers import BatchScorer
 
-from ..cluster.tasks import Outcome, Task
-from ..protocol.messages import decode_tables
-from .stage import score_batch
-
-_CACHED_MODELS = 3
-_cache: OrderedDict[str, Scorers] = OrderedDict()
+from ..protocol.messages import Converted, Ranking
+from ..protocol.task import Task
 
 
-def run(task: Task) -> Outcome:
-    """Score the converter's message."""
-    tables = decode_tables(task.message)
-    return Outcome(score_batch(tables, task.plan, _scorers(task)).encode(), tables.candidates)
+def run(task: Task) -> Ranking:
+    """Choose a tree for each sentence, for each scorer and k of the plan."""
+    plan, tables = task.plan, task.message(Converted).tables
+    batch = BatchScorer(tables, task.scorers())
+    decisions = [decode(batch, scorer, k, plan.aim) for scorer, k in plan.choices]
+    return Ranking(
+        [decision.choices for decision in decisions],
+        batch.scale_counts(plan.scorers),
+        _columns(decisions[0]) if plan.ranked else {},
+        tables if plan.gold else None,
+        tables.candidates,
+    )
 
 
-def _scorers(task: Task) -> Scorers:
-    name = task.plan.model
-    if name not in _cache:
-        if len(_cache) == _CACHED_MODELS:
-            _cache.popitem(last=False)
-        _cache[name] = Scorers(model_from_bytes(task.model(), f"model {name}") if name else None)
-    _cache.move_to_end(name)
-    return _cache[name]
+def _columns(decision: Decision) -> dict[str, list[float | str]]:
+    columns = {"merit": decision.merit, "total": decision.scores.total, **decision.scores.parts}
+    return {
+        name: [value if math.isfinite(value) else str(value) for value in column.tolist()]
+        for name, column in columns.items()
+    }

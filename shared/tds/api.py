@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from .batch.tables import Tables
 from .conversion.single import convert_text
+from .decoding.decode import check_scorer, decode
 from .drawing.svg import draw_svg
 from .drawing.text import draw_text
 from .evaluation.corpus import Evaluation, Parse, aligned, read_parses
@@ -17,12 +18,12 @@ from .formats.kbest.lists import KBestList, ListBuilder
 from .formats.kbest.reading import read_lists
 from .formats.nltk_trees import TreeLike, to_nltk, to_text
 from .formats.treebank import TreeText, read_tree_texts
+from .scoring.lists.scale import scale_warning
 from .scoring.model import Model, load_model
 from .scoring.plugins import Candidate, Scorer
-from .scoring.scale import scale_warning
-from .scoring.scorers import BatchScorer, Scorers, check_scorer, default_scorer
+from .scoring.scorers import BatchScorer, Scorers, default_scorer
 from .training.train import train_model
-from .trees.errors import InputError, ModelError
+from .trees.errors import InputError
 from .trees.structure import Block, Category, Structure
 
 if TYPE_CHECKING:
@@ -80,9 +81,9 @@ def score(candidates: Candidates, model: Model | None, *, scorer: str | None = N
     The generative scorers give natural-log probabilities. A failed parse scores minus infinity.
     """
     kbest = next(_lists([candidates]))
-    batch = BatchScorer(Tables.from_lists([kbest]), _scorers(model))
-    scores = batch.scores(scorer or default_scorer(model), aim="none")
-    totals: list[float] = (scores.total if kbest.scores else scores.merit).tolist()
+    batch = BatchScorer(Tables.from_lists([kbest]), Scorers(model))
+    decision = decode(batch, scorer or default_scorer(model), aim="none")
+    totals: list[float] = (decision.scores.total if kbest.scores else decision.merit).tolist()
     if isinstance(candidates, KBestList):
         return totals
     by_place = dict(zip(kbest.lines, totals, strict=True))
@@ -98,19 +99,19 @@ def rerank(
     aim: str = "f1",
 ) -> "list[nltk.Tree | None]":
     """The chosen tree of each list, or None where the parser failed."""
-    scorers, name = _scorers(model), scorer or default_scorer(model)
+    scorers, name = Scorers(model), scorer or default_scorer(model)
     check_scorer(name, model, aim)
     if k is not None and k < 1:
         raise InputError("k must be at least 1")
     chosen: list[nltk.Tree | None] = []
     scale = [0, 0, 0]
     for group in _groups(kbest.top(k) for kbest in _lists(lists)):
-        tables = Tables.from_lists(group)
-        batch = BatchScorer(tables, scorers)
-        picks = zip(group, tables.best(batch.scores(name, None, aim).merit), strict=True)
-        chosen += [to_nltk(kbest.trees[rank]) if rank >= 0 else None for kbest, rank in picks]
-        if name == "tuned":
-            scale = [a + b for a, b in zip(scale, batch.scale_counts(), strict=True)]
+        batch = BatchScorer(Tables.from_lists(group), scorers)
+        choices = zip(group, decode(batch, name, None, aim).choices, strict=True)
+        chosen += [
+            to_nltk(choice.tree(kbest)) if kbest.trees else None for kbest, choice in choices
+        ]
+        scale = [a + b for a, b in zip(scale, batch.scale_counts([name]), strict=True)]
     if warning := scale_warning(*scale):
         warnings.warn(warning, stacklevel=2)
     return chosen
@@ -124,12 +125,6 @@ def evaluate(
     for pair in aligned(_parses(gold, "gold"), _parses(test, "test")):
         evaluation.add(*pair)
     return evaluation.total
-
-
-def _scorers(model: Model | None) -> Scorers:
-    if not isinstance(model, Model | None):
-        raise ModelError(f"expected a Model, not a {type(model).__name__}; load_model reads a file")
-    return Scorers(model)
 
 
 def _require_many(items: object, name: str) -> None:

@@ -14,13 +14,14 @@ from tds.events.families import BatchEvents
 from tds.formats.kbest.lists import KBestList
 from tds.scoring.generative.factors import step_keys
 from tds.scoring.generative.steps import FACTORS
+from tds.scoring.model import contents_of
 
 TRAINING = TREEBANK.read_text().splitlines()
 
 
 def events_of(model, lists):
     tables = Tables.from_lists(KBestList(texts, None, [0] * len(texts)) for texts in lists)
-    return BatchEvents(tables, model._generative.known)
+    return BatchEvents(tables, contents_of(model).generative.known)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,7 @@ def plain():
 
 
 def assert_as_plain(model, plain, lists):
-    fast = model._generative.factors(events_of(model, lists), FACTORS)
+    fast = contents_of(model).generative.score(events_of(model, lists), FACTORS, None)
     for row, tree in enumerate(tree for texts in lists for tree in texts):
         assert {name: logs[row] for name, logs in fast.items()} == pytest.approx(
             plain.factors(tree), abs=1e-5
@@ -50,8 +51,8 @@ def test_each_distribution_sums_to_one(model, corpus):
     """Over the outcomes of training and the one for all others, in seen and new contexts."""
     seen = events_of(model, [[tree] for tree in TRAINING])
     new = events_of(model, [[tree for _, tree in kbest] for kbest in corpus.lists[:6]])
-    assert {d.step.factor for d in model._generative.distributions} == set(FACTORS)
-    for distribution in model._generative.distributions:
+    assert {d.step.factor for d in contents_of(model).generative.distributions} == set(FACTORS)
+    for distribution in contents_of(model).generative.distributions:
         step = distribution.step
         _, outcomes = step_keys(step, seen[step.family], seen[step.family].select(step.condition))
         outcomes = np.append(np.unique(outcomes), np.uint64(12345))

@@ -5,10 +5,12 @@ import pytest
 import tds
 from support.lists import EXAMPLES, TREEBANK, make_lists
 from tds.batch.tables import Tables
+from tds.decoding.decode import AIMS
 from tds.explanation.reasons import explain
 from tds.formats.nltk_trees import to_text
-from tds.scoring.model import model_bytes
-from tds.scoring.scorers import AIMS, BatchScorer, Scorers
+from tds.scoring.model import contents_of
+from tds.scoring.model_file import model_bytes
+from tds.scoring.scorers import BatchScorer, Scorers
 
 
 def pairs(lists, score=lambda score, rank: score):
@@ -23,10 +25,13 @@ def test_tuning_beats_the_first_best_on_other_sentences(model, corpus):
     assert tuned.score("f1") > first.score("f1") + 1
 
 
-def test_overlap_with_the_treebank_is_found_and_training_is_seeded(model):
+def test_overlap_with_the_treebank_is_found_and_training_is_seeded(model, monkeypatch):
+    monkeypatch.setattr("tds.training.tuning.TRUST", (0.2,))
     assert model.tuning["lists_in_treebank"] == model.tuning["lists"] == 40
     tune = list(tds.read_kbest(EXAMPLES / "train.kbest")), list(tds.read_treebank(TREEBANK))
-    assert model_bytes(tds.train(tune[1], tune=tune)) == model_bytes(model)
+    assert model_bytes(contents_of(tds.train(tune[1], tune=tune))) == model_bytes(
+        contents_of(model)
+    )
     others = (EXAMPLES / "dev.gold.mrg").read_text().splitlines()
     apart = tds.train(tune[1], tune=(pairs(make_lists(others, 3), lambda *_: None), others))
     assert apart.tuning["lists_in_treebank"] == 0
@@ -45,6 +50,7 @@ def test_scores_depend_neither_on_sharing_nor_on_the_batch(model, corpus):
         alone = BatchScorer(Tables.from_lists([two]), Scorers(model)).scores("tuned").parts
         for part in "tds features", "phrase features", "fill", "bracket claims", "link claims":
             assert alone[part][1] == together.parts[part][rank]
+    assert all(part.any() for part in together.parts.values())
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from ..trees.forest import Forest
 from ..trees.structure import Block, Structure
 from .arrays import Floats, Ints, Uses, ints, offsets, owners, packed, reachable, unpacked
 from .packing import Packer
+from .pairs import derived_category, original_category
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Tables:
     (a leaf, of arity 0). A *core* is the words that a block owns, each with its role. Children
     come before parents, and are listed end to end as the distance back from their parent's row;
     a block's conjuncts come before its dependents. A node's or block's head is a leaf, and
-    `block_categories` is 4 times the original category plus the derived one.
+    `block_categories` is a `category_pair`.
     """
 
     labels: list[str]
@@ -182,7 +183,8 @@ class Tables:
             content, functional, punctuation, conjunctions = (tuple(sorted(w)) for w in own)
             below = tuple([blocks[other] for other in child[first[row] : first[row + 1]]])
             blocks[row] = Block(
-                CATEGORIES[categories[row] >> 2], CATEGORIES[categories[row] & 3],
+                CATEGORIES[original_category(categories[row])],
+                CATEGORIES[derived_category(categories[row])],
                 content, functional, punctuation,
                 below[conjuncts[row] :], below[: conjuncts[row]], conjunctions,
             )  # fmt: skip
@@ -216,6 +218,10 @@ class Tables:
             firsts = winners[np.searchsorted(winners, self.first_candidate[parsed])]
             ranks[parsed] = self.candidate_rank[firsts]
         return ranks
+
+    def of_first_best(self, values: Floats) -> Floats:
+        """For each candidate, the value of the first in its list."""
+        return values.take(self.first_candidate.take(self.candidate_sentence))
 
     def list_maximum(self, values: Floats) -> Floats:
         """For each candidate, the highest value in its list."""

@@ -12,7 +12,7 @@ from ..conversion.single import structure_of
 from ..formats.treebank import TreeText
 from ..trees.forest import ROOT, Forest
 from ..trees.structure import Structure
-from .metrics import SAME_LABEL, Counts, GoldStandard, Match, brackets, span_offsets
+from .metrics import SAME_LABEL, Counts, GoldStandard, Match, brackets, match, span_offsets
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class BatchGold:
         self._forests = [Forest() for _ in trees]
         self._roots = [tree.add_to(f) for tree, f in zip(trees, self._forests, strict=True)]
         self._standards: dict[int, GoldStandard] = {}
-        self._counts: dict[tuple[int, int], Counts] = {}
+        self._counts: dict[tuple[int, int | str], Counts] = {}
+        self._places: list[list[int]] = []
         wanted: list[Counter[tuple[str, int, int]]] = []
         places = [0]
         for forest, root, size in zip(
@@ -59,6 +60,7 @@ class BatchGold:
         ):
             spans = span_offsets([node.label.name for node in forest.nodes if not node.children])
             spans = [places[-1] + offset for offset in spans]
+            self._places.append(spans)
             wanted.append(Counter(brackets(root, spans)))
             places += spans[1 : size + 1]
         self.gold_size = np.array([counter.total() for counter in wanted], np.int64)
@@ -91,15 +93,24 @@ class BatchGold:
         """A sentence's gold TDS."""
         return structure_of(self._forests[sentence], self._roots[sentence])
 
-    def counts(self, sentence: int, rank: int) -> Counts:
-        """The counts for one candidate, or for no parse if `rank` is -1."""
+    def counts(self, sentence: int, choice: int | str) -> Counts:
+        """The counts for the candidate of some rank, for no parse (-1), or for any tree's text."""
         if sentence not in self._standards:
             self._standards[sentence] = GoldStandard(self.structure(sentence))
-        if (sentence, rank) not in self._counts:
-            test, found = Structure((), (), None), Match(int(self.gold_size[sentence]))
-            if rank >= 0:
-                row = int(self._tables.first_candidate[sentence]) + rank
-                test = self._tables.structure(row)
-                found = Match(found.gold, int(self.test_size[row]), int(self.matched[row]))
-            self._counts[sentence, rank] = self._standards[sentence].counts(test, found)
-        return self._counts[sentence, rank]
+        if (sentence, choice) not in self._counts:
+            test = self._test(sentence, choice)
+            self._counts[sentence, choice] = self._standards[sentence].counts(*test)
+        return self._counts[sentence, choice]
+
+    def _test(self, sentence: int, choice: int | str) -> tuple[Structure, Match]:
+        if isinstance(choice, str):
+            forest = Forest()
+            root, places = forest.add(choice), self._places[sentence]
+            found = match(brackets(self._roots[sentence], places), brackets(root, places))
+            return structure_of(forest, root), found
+        wanted = int(self.gold_size[sentence])
+        if choice < 0:
+            return Structure((), (), None), Match(wanted)
+        row = int(self._tables.first_candidate[sentence]) + choice
+        found = Match(wanted, int(self.test_size[row]), int(self.matched[row]))
+        return self._tables.structure(row), found

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..batch.arrays import Floats, Ints
-from .metrics import METRICS
+from .metrics import METRICS, Counts
 
 _DRAWN_AT_ONCE = 4_000_000
 
@@ -55,3 +55,19 @@ def paired_bootstrap(rows: Ints, baseline: int, samples: int, seed: int) -> list
         )
         for system in range(rows.shape[1])
     ]
+
+
+def compare_systems(
+    rows: Ints, baseline: int, samples: int, seed: int
+) -> list[tuple[dict[str, float | None], dict[str, dict[str, float]]]]:
+    """For each system, its scores, and by metric its gain over the baseline with its interval."""
+    totals = [Counts.from_row(row) for row in rows.sum(axis=0).tolist()]
+    compared = []
+    for system, intervals in enumerate(paired_bootstrap(rows, baseline, samples, seed)):
+        gains = {}
+        for metric, interval in intervals.items() if system != baseline else ():
+            ours, theirs = totals[system].score(metric), totals[baseline].score(metric)
+            if ours is not None and theirs is not None:
+                gains[metric] = {"gain": ours - theirs, **interval._asdict()}
+        compared.append((totals[system].scores(), gains))
+    return compared

@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from ..batch.arrays import Ints, Mask, Uses, combine, distinct, owners, previous, ranges
-from ..batch.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION
+from ..batch.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION, ROLE_NAMES
+from ..batch.pairs import KINDS, slot, slot_kind, slot_owner
 from .columns import Events
-from .view import View, bucket
+from .view import View, bucket, signed_bucket
 
 CONJUNCT, LEFT, INSIDE, RIGHT, ROOT = range(5)
 SIDES = ["conjunct", "left", "inside", "right", "root"]
-_ROLES = ["content", "functional", "punctuation", "conjunction"]
 
 
 def _own_extent(view: View) -> tuple[Ints, Ints]:
@@ -38,7 +38,7 @@ def _sides(view: View, first: Ints, last: Ints) -> Ints:
     return sides
 
 
-def _with_roots(view: View) -> Uses:
+def with_roots(view: View) -> Uses:
     """The blocks of each candidate, and one more row for each candidate, which owns its root."""
     uses = view.tables.block_uses
     each = np.arange(uses.candidates)
@@ -55,8 +55,8 @@ def arcs(view: View) -> Events:
     tables, links = view.tables, view.tables.block_links
     first, last = _own_extent(view)
     sides = _sides(view, first, last)
-    groups = 4 * links.parent + sides
-    possible = np.ones((len(first), 4), bool)
+    groups = slot(links.parent, sides)
+    possible = np.ones((len(first), KINDS), bool)
     possible[:, CONJUNCT] = tables.block_conjuncts > 0
     possible[:, INSIDE] = last > first
     stops = np.flatnonzero(possible)
@@ -65,10 +65,10 @@ def arcs(view: View) -> Events:
     final[groups[ends]] = links.child[ends]
     none = np.full(tables.candidates, -1)
 
-    gov = np.concatenate([links.parent, stops >> 2, none])
+    gov = np.concatenate([links.parent, slot_owner(stops), none])
     dep = np.concatenate([links.child, np.full(len(stops), -1), tables.candidate_block])
     sib = np.concatenate([previous(links.child, groups), final.take(stops), none])
-    side = np.concatenate([sides, stops & 3, np.full(len(none), ROOT)])
+    side = np.concatenate([sides, slot_kind(stops), np.full(len(none), ROOT)])
     owner = np.concatenate([gov[: len(gov) - len(none)], len(first) + np.arange(len(none))])
     lex = np.where(side == RIGHT, np.append(view.last_conjunct, -1).take(gov), gov)
     lex = np.where(side == CONJUNCT, sib, lex)
@@ -79,9 +79,9 @@ def arcs(view: View) -> Events:
         return np.where((dep[at] < 0) | (lex[at] < 0), 0, apart)
 
     return Events(
-        _with_roots(view),
+        with_roots(view),
         owner,
-        combine(view.face.take(gov), view.face.take(dep), view.face.take(sib), side),
+        combine(*(view.identity.take(rows) for rows in (gov, dep, sib)), side),
         lambda at: head[np.where(dep[at] < 0, gov[at], dep[at])],
         {name: (view.blocks, rows) for name, rows in
          {"gov": gov, "dep": dep, "sib": sib, "lex": lex}.items()},
@@ -104,14 +104,14 @@ def members(view: View) -> Events:
     The head word and the first functional word are left out, as the block's arc has them.
     """
     tables = view.tables
-    faces, face_of = distinct(view.face[:-1])
-    cores = tables.block_core[faces]
+    blocks, distinct_row = distinct(view.identity[:-1])
+    cores = tables.block_core[blocks]
     member = ranges(tables.core_first[cores], tables.core_size[cores])
-    face, role = owners(tables.core_size[cores]), tables.core_roles[member]
-    word, groups = view.member_position[member], 4 * face + role
+    block, role = owners(tables.core_size[cores]), tables.core_roles[member]
+    word, groups = view.member_position[member], slot(block, role)
     before = previous(word, groups)
     ends = np.flatnonzero(np.diff(groups, append=-1))
-    final = np.full(4 * len(faces), -1)
+    final = np.full(KINDS * len(blocks), -1)
     final[groups[ends]] = word[ends]
 
     # A name is spelled out from its head, which is its last word, leftwards.
@@ -120,27 +120,27 @@ def members(view: View) -> Events:
     opens = np.flatnonzero((np.diff(groups, prepend=-1) != 0) & (role == CONTENT))
     final[groups[opens]] = word[opens]
     spelled = np.flatnonzero((before >= 0) | (role == PUNCTUATION) | (role == CONJUNCTION))
-    stopped = (final >= 0).reshape(-1, 4)
+    stopped = (final >= 0).reshape(-1, KINDS)
     stopped[:, PUNCTUATION] = True
-    stopped[:, CONJUNCTION] = tables.block_conjuncts[faces] > 0
+    stopped[:, CONJUNCTION] = tables.block_conjuncts[blocks] > 0
     stops = np.flatnonzero(stopped)
 
-    owner = np.append(face[spelled], stops >> 2)
-    role = np.append(role[spelled], stops & 3)
+    owner = np.append(block[spelled], slot_owner(stops))
+    role = np.append(role[spelled], slot_kind(stops))
     following = np.append(word[spelled], np.full(len(stops), -1))
     uses = tables.block_uses
     return Events(
-        Uses(uses.candidate, face_of.take(uses.row), uses.candidates, len(faces)),
+        Uses(uses.candidate, distinct_row.take(uses.row), uses.candidates, len(blocks)),
         owner,
         None,
-        lambda at: tables.node_start[tables.block_head[faces[owner[at]]]],
+        lambda at: tables.node_start[tables.block_head[blocks[owner[at]]]],
         {
-            "block": (view.blocks, faces[owner]),
+            "block": (view.blocks, blocks[owner]),
             "next": (view.words, following),
             "last": (view.words, np.append(before[spelled], final[stops])),
         },
         {
-            "role": lambda at: view.symbols(_ROLES).take(role[at]),
+            "role": lambda at: view.symbols(ROLE_NAMES).take(role[at]),
             "content": lambda at: role[at] == CONTENT,
             "conjunction": lambda at: role[at] == CONJUNCTION,
             "grammatical": lambda at: (role[at] == FUNCTIONAL) | (role[at] == PUNCTUATION),
@@ -162,7 +162,7 @@ def lineages(view: View) -> Events:
     return Events(
         tables.block_uses,
         top,
-        combine(view.face.take(top), view.face.take(gov), view.face.take(dep), 4 * upper + side),
+        combine(*(view.identity.take(rows) for rows in (top, gov, dep)), slot(upper, side)),
         lambda at: tables.node_start[tables.block_head[dep[at]]],
         {"top": (view.blocks, top), "gov": (view.blocks, gov), "dep": (view.blocks, dep)},
         {
@@ -185,15 +185,14 @@ def conjunct_pairs(view: View) -> Events:
         return np.equal(view.blocks[name][first[at]], view.blocks[name][second[at]])
 
     def growth(at: Ints) -> Ints:
-        change = length[second[at]] - length[first[at]]
-        return np.where(change < 0, 10 - bucket(change), 10 + bucket(change))
+        return 1 + signed_bucket(length[second[at]] - length[first[at]])
 
     roles = {"junction": junction, "first": first, "second": second}
     likeness = ("word", "tag", "shape", "suffix", "marker", "frame")
     return Events(
         tables.block_uses,
         junction,
-        combine(view.face.take(junction), first, second),
+        combine(view.identity.take(junction), first, second),
         lambda at: tables.block_start[second[at]],
         {name: (view.blocks, rows) for name, rows in roles.items()},
         {"growth": growth, **{f"same_{name}": partial(same, name) for name in likeness}},
@@ -208,7 +207,7 @@ def frames(view: View) -> Events:
     return Events(
         tables.block_uses,
         rows,
-        combine(view.face[:-1], view.blocks["frame"][:-1], tables.block_start, end),
+        combine(view.identity[:-1], view.blocks["frame"][:-1], tables.block_start, end),
         lambda at: tables.node_start[tables.block_head[at]],
         {"block": (view.blocks, rows), "after": (view.words, view.neighbour(end, 1))},
         {"remaining": lambda at: bucket(view.words_after(end[at]))},

@@ -6,6 +6,7 @@ from ..batch.arrays import KeyTable
 from ..batch.tables import Tables
 from . import blocks, claims, phrases, tokens
 from .columns import Events
+from .items import Items
 from .view import View
 
 FAMILIES: Mapping[str, Callable[[View], Events]] = {
@@ -23,6 +24,9 @@ FAMILIES: Mapping[str, Callable[[View], Events]] = {
     "bracket claims": claims.bracket_claims,
     "link claims": claims.link_claims,
     "tag claims": claims.tag_claims,
+    "chain claims": claims.chain_claims,
+    "governor claims": claims.governor_claims,
+    "junction claims": claims.junction_claims,
 }
 
 
@@ -33,8 +37,19 @@ class BatchEvents:
         self.tables = tables
         self.view = View(tables, vocabulary, naming)
         self._built: dict[str, Events] = {}
+        self._items: dict[str, Items] = {}
 
     def __getitem__(self, family: str) -> Events:
         if family not in self._built:
             self._built[family] = FAMILIES[family](self.view)
         return self._built[family]
+
+    def items(self, metric: str) -> Items:
+        """What a metric matches in each candidate."""
+        if metric not in self._items:
+            self._items[metric] = (
+                Items.brackets(self.view)
+                if metric == "f1"
+                else Items.of_structures(self.tables, metric)
+            )
+        return self._items[metric]

@@ -1,4 +1,4 @@
-"""Minimum Bayes risk: the candidate that agrees most with its list, weighted by probability."""
+"""How much each candidate agrees with its list, in the items that a metric matches."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass

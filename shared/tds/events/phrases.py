@@ -80,7 +80,7 @@ def _inner_marks(view: View, first: Ints, last: Ints) -> Ints:
     return marks
 
 
-def _faces(view: View) -> Keys:
+def _identities(view: View) -> Keys:
     """What a node is apart from its span and children: its label and head."""
     return np.append(scramble(combine(view.label, view.tables.node_head)), np.uint64(NOTHING))
 
@@ -89,7 +89,7 @@ def children(view: View) -> Events:
     """Each `child` under its `parent`, after its siblings `back1` and `back2`, and the words on
     both sides of its left edge."""
     tables, links = view.tables, view.tables.node_links
-    parent, child, face = links.parent, links.child, _faces(view)
+    parent, child, nodes = links.parent, links.child, _identities(view)
     back1, back2 = previous(child, parent), previous(child, parent, 2)
     start, labels = tables.node_start.take(child), view.nodes["label"]
     final = np.diff(parent, append=-1) != 0
@@ -99,7 +99,7 @@ def children(view: View) -> Events:
         return head[child[at]] - head[parent[at]]
 
     identity = combine(
-        face.take(parent), face.take(child), face.take(back1), labels.take(back2), 2 * start + final
+        *(nodes.take(rows) for rows in (parent, child, back1)), labels.take(back2), start, final
     )
     return Events(
         tables.phrase_uses,
@@ -132,7 +132,7 @@ def nestings(view: View) -> Events:
     twin = np.where(labels.take(back2) == labels.take(child), 1, 0)
     twin += twin * (rule.take(back2) == rule.take(child))
     identity = combine(
-        labels.take(parent), _faces(view).take(child), rule.take(child), labels.take(back1),
+        labels.take(parent), _identities(view).take(child), rule.take(child), labels.take(back1),
         labels.take(ahead), tables.node_start.take(child), tables.node_length.take(child), twin,
     )  # fmt: skip
     return Events(

@@ -63,7 +63,7 @@ def tokens(view: View) -> Events:
     return Events(
         Uses(each, each, len(each), len(each)),
         owners(lengths),
-        combine(6 * leaf + chunk, back1, back2, ahead),
+        combine(leaf, chunk, back1, back2, ahead),
         lambda at: tables.node_start[leaf[at]],
         {name: (view.nodes, rows) for name, rows in
          {"this": leaf, "back1": back1, "back2": back2, "ahead": ahead}.items()},

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..batch.arrays import Ints, Keys, KeyTable, combine, offsets, owners, scramble, symbol
 from ..batch.packing import CONJUNCTION, FUNCTIONAL, PUNCTUATION
+from ..batch.pairs import derived_category
 from ..batch.tables import Tables
-from ..conversion.words import AUXILIARY_TAGS, CATEGORY_NAMES, labels
+from ..conversion.words import ADJECTIVE, ADVERB, AUXILIARY_TAGS, CATEGORY_NAMES, labels
 from ..trees.spelling import canonical, rare_class, shape
 from .columns import NOTHING, Attributes
 
@@ -18,6 +19,7 @@ _BEFORE_INFINITIVE = labels(
 _BEFORE_PARTICIPLE = labels("have has had having 've ’ve is are was were be been being")
 _BETWEEN_VERBS = labels("not n't n’t also never then still therefore thus")
 _BUCKETS = np.array([0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 7, *[8] * 10, 9])
+SIGNED_BUCKETS = 19
 _CATEGORIES = [f"{a}>{b}" for a in CATEGORY_NAMES for b in CATEGORY_NAMES]
 _BLOCK_CATEGORIES = _CATEGORIES + [f"junction {pair}" for pair in _CATEGORIES]
 
@@ -25,6 +27,11 @@ _BLOCK_CATEGORIES = _CATEGORIES + [f"junction {pair}" for pair in _CATEGORIES]
 def bucket(sizes: Ints) -> Ints:
     """Lengths, told apart finely when short and coarsely when long."""
     return _BUCKETS.take(np.abs(sizes), mode="clip")
+
+
+def signed_bucket(distances: Ints) -> Ints:
+    """Distances to the left and to the right, as numbers below `SIGNED_BUCKETS`."""
+    return SIGNED_BUCKETS // 2 + np.sign(distances) * bucket(distances)
 
 
 def _spellings(word: str) -> tuple[str, ...]:
@@ -147,13 +154,14 @@ class View:
         return self.sequences(self.label.take(self.tables.node_links.child), self.tables.node_arity)
 
     def _kinds(self) -> Keys:
-        kinds = self.tables.block_categories + 16 * (self.tables.block_conjuncts > 0)
+        kinds = self.tables.block_categories + len(_CATEGORIES) * (self.tables.block_conjuncts > 0)
         return self.symbols(_BLOCK_CATEGORIES).take(kinds)
 
     def _frames(self) -> Keys:
         marked = self.tables.block_links.child
         marker, kind = self.blocks["marker"].take(marked), self.blocks["cats"].take(marked)
-        adverbial = (self.tables.block_categories.take(marked) & 1 == 1) & (marker != NOTHING)
+        derived = derived_category(self.tables.block_categories.take(marked))
+        adverbial = ((derived == ADJECTIVE) | (derived == ADVERB)) & (marker != NOTHING)
         return self.sequences(np.where(adverbial, marker, kind), self.tables.block_arity)
 
     @cached_property
@@ -202,7 +210,7 @@ class View:
         return rows
 
     @cached_property
-    def face(self) -> Keys:
+    def identity(self) -> Keys:
         """What a block is apart from its dependents: its own words, head words and categories."""
         tables = self.tables
         last_head = tables.block_head.take(self.last_conjunct)

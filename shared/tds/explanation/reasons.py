@@ -8,10 +8,10 @@ import numpy as np
 
 from ..batch.arrays import Floats
 from ..batch.tables import Tables
-from ..events.columns import Events
+from ..decoding.decode import decode
 from ..formats.kbest.lists import KBestList
-from ..scoring.model import Model
-from ..scoring.scorers import BUILT_IN, GENERATIVE_SCORERS, BatchScorer, Scorers
+from ..scoring.component import Evidence
+from ..scoring.scorers import BUILT_IN, BatchScorer, Scorers
 
 _NEGLIGIBLE = 1e-9
 
@@ -55,8 +55,8 @@ def explain(kbest: KBestList, scorers: Scorers, scorer: str, aim: str) -> Explan
     """Score one list that has candidates, and account for the choice."""
     tables = Tables.from_lists([kbest])
     batch = BatchScorer(tables, scorers, naming=True)
-    scores = batch.scores(scorer, None, aim)
-    rank = int(tables.best(scores.merit)[0])
+    decision = decode(batch, scorer, None, aim)
+    scores, rank = decision.scores, int(tables.best(decision.merit)[0])
     contrast = np.zeros(tables.candidates)
     contrast[rank] += 1
     contrast[0] -= 1
@@ -64,13 +64,10 @@ def explain(kbest: KBestList, scorers: Scorers, scorer: str, aim: str) -> Explan
     if rank and scorer not in BUILT_IN:
         lead = float(scores.total[rank] - scores.total[0])
         reasons.append(Reason(scorer, "the plug-in's score", "", "both", lead))
-    elif rank and scorers.model:
-        model = scorers.model
-        weights = dict.fromkeys(GENERATIVE_SCORERS.get(scorer, ()), 1.0)
-        if scorer == "tuned" and model._tuned:
-            weights = model._tuned.dense
-            reasons += _features(model, batch, contrast)
-        reasons += _events(model, batch, contrast, weights)
+    elif rank and (recipe := scorers.recipe(scorer)):
+        for component, parts in recipe.uses():
+            for evidence in component.reasons(batch.events, parts):
+                reasons += _reasons(batch, evidence, recipe.weights[evidence.part], contrast)
         explained = {reason.part for reason in reasons}
         reasons += [
             Reason(name, f"the dense feature '{name}'", "", "both", float(part @ contrast))
@@ -78,45 +75,15 @@ def explain(kbest: KBestList, scorers: Scorers, scorer: str, aim: str) -> Explan
             if name not in explained
         ]
     pair = [0, rank]
-    totals, merits = (tuple(column[pair].tolist()) for column in (scores.total, scores.merit))
+    totals, merits = (tuple(column[pair].tolist()) for column in (scores.total, decision.merit))
     return Explanation(tables, rank, totals, merits, _merged(reasons))
 
 
-def _events(
-    model: Model, batch: BatchScorer, contrast: Floats, weights: dict[str, float]
-) -> Iterator[Reason]:
-    for distribution in model._generative.distributions:
-        step = distribution.step
-        if step.factor in weights:
-            events = batch.events[step.family]
-            values = weights[step.factor] * distribution.log_probabilities(events)
-            form = f"{step.name}: ", step.outcome, " given ", step.contexts[0]
-            yield from _reasons(batch, events, values, contrast, step.factor, form)
-
-
-def _features(model: Model, batch: BatchScorer, contrast: Floats) -> Iterator[Reason]:
-    assert model._tuned is not None
-    network = model._tuned.network
-    for family, scores in (network.judge(batch.events) if network else {}).items():
-        form = f"the network on {family}: ", "claim from.word to.word"
-        values = model._tuned.dense[family] * scores
-        yield from _reasons(batch, batch.events[family], values, contrast, family, form)
-    for weights in model._tuned.sparse:
-        group, family, _, columns = weights.template
-        events = batch.events[family]
-        form = f"{family}: ", columns
-        yield from _reasons(batch, events, weights.of(events), contrast, f"{group} features", form)
-
-
 def _reasons(
-    batch: BatchScorer,
-    events: Events,
-    values: Floats,
-    contrast: Floats,
-    part: str,
-    form: tuple[str, ...],
+    batch: BatchScorer, evidence: Evidence, weight: float, contrast: Floats
 ) -> Iterator[Reason]:
-    """`form` alternates plain text with lists of the columns to show."""
+    part, form, events = evidence.part, evidence.form, batch.events[evidence.family]
+    values = weight * evidence.values
     counts = events.counts(contrast)
     differing = np.flatnonzero(counts * values)
     columns = {name: events.column(name)[differing] for text in form[1::2] for name in text.split()}

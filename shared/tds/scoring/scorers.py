@@ -1,6 +1,6 @@
-"""Scoring a batch's candidates, by any scorer, and choosing among them."""
+"""Scoring a batch's candidates, by any scorer."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,24 +8,15 @@ import numpy as np
 
 from ..batch.arrays import Floats, Keyed, on_grid
 from ..batch.tables import Tables
-from ..evaluation.metrics import METRICS
 from ..events.families import BatchEvents
-from ..events.items import Items, posterior
-from ..trees.errors import ModelError, ScorerError
-from .generative.steps import FACTORS
-from .model import Model
+from ..trees.errors import ModelError
+from .component import Component
+from .contents import FITTED_SCORERS, GENERATIVE_SCORERS, Recipe
+from .lists.features import ListFeatures
+from .model import Model, contents_of
 from .plugins import Scorer, load_plugin, plugin_scores
-from .tuned import dense_features
 
-GENERATIVE_SCORERS: Mapping[str, tuple[str, ...]] = {
-    "pcfg": ("pcfg",),
-    "tds": ("generate", "expand", "fill"),
-    "tds-tagged": ("generate", "expand", "fill", "pos", "chunk"),
-}
-_FACTORS_USED = {**GENERATIVE_SCORERS, "tuned": FACTORS}
-BUILT_IN = ("parser", *GENERATIVE_SCORERS, "tuned")
-AIMS = (*METRICS, "none")
-"""What the tuned scorer minimises its risk for. With `none` it takes the highest score."""
+BUILT_IN = ("parser", *GENERATIVE_SCORERS, *FITTED_SCORERS)
 
 
 def default_scorer(model: Model | None) -> str:
@@ -33,24 +24,12 @@ def default_scorer(model: Model | None) -> str:
     return "tuned" if model and model.is_tuned else "tds-tagged"
 
 
-def check_scorer(name: str, model: Model | None, aim: str = "f1") -> None:
-    """Refuse a built-in scorer that the model cannot serve."""
-    if aim not in AIMS:
-        raise ScorerError(f"cannot aim at {aim!r}; choose one of {', '.join(AIMS)}")
-    if name in BUILT_IN[1:] and model is None:
-        raise ModelError(f"the scorer {name!r} needs a model; `tds train` writes one")
-    if name == "tuned" and model and not model.is_tuned:
-        raise ModelError("this model has no tuned scorer; train it with --tune KBEST GOLD")
-
-
 @dataclass(frozen=True)
 class Scores:
-    """For each candidate: its `total`, the `parts` that add up to it, and the `merit` whose
-    highest wins. The merit is the total, or for the tuned scorer the expected F-score."""
+    """For each candidate, its `total` and the `parts` that add up to it."""
 
     total: Floats
     parts: dict[str, Floats]
-    merit: Floats
 
 
 class Scorers:
@@ -58,6 +37,7 @@ class Scorers:
 
     def __init__(self, model: Model | None) -> None:
         self.model = model
+        self.contents = None if model is None else contents_of(model)
         self._plugins: dict[str, Scorer] = {}
 
     def plugin(self, name: str) -> Scorer:
@@ -66,92 +46,68 @@ class Scorers:
             self._plugins[name] = load_plugin(name, self.model)
         return self._plugins[name]
 
-    def parts_used(self, names: Sequence[str]) -> Iterator[Keyed]:
-        """The parts of the model in which some built-in scorers look things up."""
-        if self.model is None:
-            return
-        factors = {factor for name in names for factor in _FACTORS_USED.get(name, ())}
-        yield from (d for d in self.model._generative.distributions if d.step.factor in factors)
-        if self.model._tuned and "tuned" in names:
-            yield from self.model._tuned.sparse
+    def recipe(self, name: str) -> Recipe | None:
+        """None for the parser and for a plug-in. Refuses a scorer that the model cannot serve."""
+        if name not in BUILT_IN[1:]:
+            return None
+        if self.contents is None:
+            raise ModelError(f"the scorer {name!r} needs a model; `tds train` writes one")
+        if (recipe := self.contents.recipe(name)) is None:
+            raise ModelError(
+                f"this model has no {name} scorer; train it with {FITTED_SCORERS[name]}"
+            )
+        return recipe
+
+    def look_ups(self, names: Sequence[str]) -> Iterator[Keyed]:
+        """The tables in which some scorers look things up."""
+        for recipe in filter(None, map(self.recipe, names)):
+            for component, parts in recipe.uses():
+                yield from component.look_ups(parts)
 
 
 class BatchScorer:
     """One batch under one model. What several scorers or values of k share is computed once."""
 
     def __init__(self, tables: Tables, scorers: Scorers, naming: bool = False) -> None:
-        self._tables = tables
-        self._scorers = scorers
+        self.tables = tables
+        self.scorers = scorers
         self._naming = naming
-        self._factors: dict[str, Floats] = {}
-        self._items: dict[str, Items] = {}
-
-    def scores(self, name: str, k: int | None = None, aim: str = "f1") -> Scores:
-        """Score each list as if it ended after `k` candidates."""
-        tables = self._tables
-        check_scorer(name, self._scorers.model, aim)
-        if name not in BUILT_IN:
-            total = plugin_scores(name, self._scorers.plugin(name), tables, k)
-            return Scores(total, {}, total)
-        if name == "parser" or not tables.candidates:
-            return Scores(tables.parser_scores, {}, -tables.candidate_rank.astype(float))
-        if name == "tuned":
-            return self._tuned(k, aim)
-        parts = self._logs(GENERATIVE_SCORERS[name])
-        total = np.sum(list(parts.values()), axis=0)
-        return Scores(total, parts, total)
-
-    def scale_counts(self) -> list[int]:
-        """How the lists' scores compare with those that the model was tuned on."""
-        assert self._model._tuned is not None
-        return self._model._tuned.scale_counts(self._tables)
-
-    @property
-    def _model(self) -> Model:
-        assert self._scorers.model is not None
-        return self._scorers.model
+        self._parts: dict[tuple[Component, int | None], dict[str, Floats]] = {}
 
     @cached_property
     def events(self) -> BatchEvents:
         """The batch's events under the model's vocabulary."""
-        return BatchEvents(self._tables, self._model._generative.known, self._naming)
+        assert self.scorers.contents is not None
+        return BatchEvents(self.tables, self.scorers.contents.generative.known, self._naming)
 
-    def _logs(self, names: Iterable[str]) -> dict[str, Floats]:
-        missing = [name for name in names if name not in self._factors]
-        self._factors |= self._model._generative.factors(self.events, missing)
-        return {name: self._factors[name] for name in names}
+    def scores(self, name: str, k: int | None = None) -> Scores:
+        """Score each list as if it ended after `k` candidates."""
+        recipe = self.scorers.recipe(name)
+        if name not in BUILT_IN:
+            return Scores(plugin_scores(name, self.scorers.plugin(name), self.tables, k), {})
+        if recipe is None or not self.tables.candidates:
+            return Scores(self.tables.parser_scores, {})
+        found = self.parts(recipe, k)
+        parts = {part: on_grid(weight * found[part]) for part, weight in recipe.weights.items()}
+        return Scores(np.sum(list(parts.values()), axis=0), parts)
 
-    def _items_of(self, metric: str) -> Items:
-        if metric not in self._items:
-            self._items[metric] = (
-                Items.brackets(self.events.view)
-                if metric == "f1"
-                else Items.of_structures(self._tables, metric)
-            )
-        return self._items[metric]
+    def parts(self, recipe: Recipe, k: int | None = None) -> dict[str, Floats]:
+        """A scorer's parts before their weights."""
+        found = {}
+        for component, parts in recipe.uses():
+            known = self._parts.setdefault((component, k if component.depends_on_k else None), {})
+            if missing := [part for part in parts if part not in known]:
+                known |= component.score(self.events, missing, k)
+            relative = component.against_first_best and recipe.sharpness is not None
+            for part in parts:
+                found[part] = known[part] - (
+                    self.tables.of_first_best(known[part]) if relative else 0
+                )
+        return found
 
-    @cached_property
-    def _sparse(self) -> dict[str, Floats]:
-        assert self._model._tuned is not None
-        return self._model._tuned.sparse_scores(self.events)
-
-    @cached_property
-    def _claims(self) -> dict[str, Floats]:
-        """Like the generative factors, these are given against the first-best's."""
-        tuned, tables = self._model._tuned, self._tables
-        totals = tuned.network.totals(self.events) if tuned and tuned.network else {}
-        first = tables.first_candidate.take(tables.candidate_sentence)
-        return {family: values - values.take(first) for family, values in totals.items()}
-
-    def _tuned(self, k: int | None, aim: str) -> Scores:
-        tuned = self._model._tuned
-        assert tuned is not None
-        dense = dense_features(self._items_of("f1"), self._logs(FACTORS), tuned.typical_gap, k)
-        dense |= self._claims
-        parts = {name: on_grid(weight * dense[name]) for name, weight in tuned.dense.items()}
-        parts |= self._sparse
-        total = np.sum(list(parts.values()), axis=0)
-        if aim == "none":
-            return Scores(total, parts, total)
-        shares = posterior(self._tables, tuned.sharpness * total, k)
-        return Scores(total, parts, self._items_of(aim).gains(shares))
+    def scale_counts(self, names: Sequence[str]) -> list[int]:
+        """How the lists' scores compare with those that any of these scorers was tuned on."""
+        for recipe in filter(None, map(self.scorers.recipe, names)):
+            if features := recipe.component(ListFeatures):
+                return features.scale_counts(self.tables)
+        return [0, 0, 0]

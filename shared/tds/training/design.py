@@ -28,8 +28,8 @@ def _ones(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
 
 
 @dataclass
-class Lesson:
-    """One batch of tuning lists: all that fitting needs of it, and nothing that it does not."""
+class DesignMatrix:
+    """Some tuning lists: their `dense` columns, and the sparse ones as `events @ features`."""
 
     tables: Tables
     dense: Floats
@@ -56,19 +56,19 @@ def _differences(events: Events, tables: Tables) -> tuple[Matrix, Ints]:
     return rows @ owned, np.flatnonzero(varies)
 
 
-def lesson(
+def design_matrix(
     batch: BatchEvents, dense: Floats, gold: BatchGold, templates: Sequence[Template]
-) -> Lesson:
+) -> DesignMatrix:
     """The matrices of one batch, with a column for every feature that varies in it."""
     tables = batch.tables
-    matrices, events_so_far = [_ones(_NONE, _NONE, (tables.candidates, 0))], 0
+    by_family, events_so_far = [_ones(_NONE, _NONE, (tables.candidates, 0))], 0
     rows, columns, fired, features_so_far = [_NONE], [_NONE], [], 0
     varying: dict[str, tuple[int, Ints, Ints]] = {}
     for template in templates:
         events = batch[template.family]
         if template.family not in varying:
             matrix, chosen = _differences(events, tables)
-            matrices.append(matrix)
+            by_family.append(matrix)
             varying[template.family] = events_so_far, chosen, tables.word_sentence[events.position]
             events_so_far += len(chosen)
         start, chosen, sentence = varying[template.family]
@@ -81,28 +81,28 @@ def lesson(
         rows.append(start + places)
         columns.append(features_so_far + feature)
         features_so_far += len(kept)
-    return Lesson(
+    return DesignMatrix(
         tables.lists_only(),
         dense,
         gold.matched,
         gold.test_size + gold.gold_size[tables.candidate_sentence],
-        sparse.csr_array(sparse.hstack(matrices, format="csr")),
+        sparse.csr_array(sparse.hstack(by_family, format="csr")),
         _ones(np.concatenate(rows), np.concatenate(columns), (events_so_far, features_so_far)),
         fired,
     )
 
 
-def choose_features(lessons: Sequence[Lesson], least: int) -> list[Keys]:
-    """For each template, the keys that vary in at least `least` lists. Lessons keep only those."""
+def choose_features(matrices: Sequence[DesignMatrix], least: int) -> list[Keys]:
+    """For each template, the keys that vary in at least `least` lists. Only those are kept."""
     chosen = []
-    for found in zip(*(each.fired for each in lessons), strict=True):
+    for found in zip(*(each.fired for each in matrices), strict=True):
         keys, inverse = np.unique(np.concatenate([k for k, _ in found]), return_inverse=True)
         chosen.append(
             keys[sums(inverse, np.concatenate([n for _, n in found]), len(keys)) >= least]
         )
     starts = np.cumsum([0, *map(len, chosen)])
     numbering = [KeyTable(k, s + np.arange(len(k))) for k, s in zip(chosen, starts, strict=False)]
-    for each in lessons:
+    for each in matrices:
         columns, numbers, start = [_NONE], [_NONE], 0
         for table, (keys, _) in zip(numbering, each.fired, strict=True):
             hits, values = table.find(keys)

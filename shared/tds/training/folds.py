@@ -7,16 +7,19 @@ ones would leak each article's vocabulary into its own sentences' scores.
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from itertools import pairwise
 
 import numpy as np
 
 from ..batch.tables import Tables
+from ..evaluation.gold import BatchGold
 from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
-from ..scoring.generative.factors import Generative, train_generative
+from ..scoring.generative.factors import Generative
 from ..trees.spelling import canonical
+from .counting import train_generative
 
 FOLDS = 5
 _LISTS_A_BATCH = 64
@@ -40,6 +43,16 @@ class FoldBatch:
     model: Generative
     lists: Sequence[KBestList]
     gold: Sequence[TreeText]
+
+    @cached_property
+    def tables(self) -> Tables:
+        """The lists, converted."""
+        return Tables.from_lists(self.lists)
+
+    @cached_property
+    def truth(self) -> BatchGold:
+        """How each candidate compares with the gold."""
+        return BatchGold(self.tables, self.gold)
 
 
 class Folds:

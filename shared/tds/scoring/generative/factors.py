@@ -1,21 +1,19 @@
-"""Counting and scoring the steps of the generative story, with interpolated back-off."""
+"""Scoring the steps of the generative story, with interpolated back-off."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...batch.arrays import Floats, Ints, Keyed, Keys, KeyTable, on_grid, scramble, sums
-from ...batch.tables import Tables
+from ...batch.arrays import Floats, Ints, Keyed, Keys, KeyTable, on_grid, scramble
 from ...events.columns import Events
 from ...events.families import BatchEvents
-from ...events.view import word_keys
-from .steps import STEPS, Step
-
-RARE_BELOW = 3
-"""A word seen fewer times than this is replaced by its rare class."""
+from ..archive import Reader, Record, Writer
+from ..component import Component, Evidence
+from .steps import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +52,11 @@ def step_keys(step: Step, events: Events, chosen: Ints | None) -> tuple[list[Key
 
 
 @dataclass(frozen=True, eq=False)
-class Generative:
+class Generative(Component):
     """The five TDS factors and the PCFG. `vocabulary` has the keys of the frequent words."""
+
+    kind: ClassVar[str] = "generative factors"
+    against_first_best: ClassVar[bool] = True
 
     vocabulary: Keys
     distributions: tuple[Distribution, ...]
@@ -65,72 +66,49 @@ class Generative:
         """The vocabulary, for look-up."""
         return KeyTable(self.vocabulary, np.ones(len(self.vocabulary), bool))
 
-    def factors(self, batch: BatchEvents, names: Iterable[str]) -> dict[str, Floats]:
-        """Each named factor's log-probability for each candidate."""
-        return {name: self._factor(batch, name) for name in names}
+    @property
+    def parts(self) -> Sequence[str]:
+        return list(dict.fromkeys(each.step.factor for each in self.distributions))
+
+    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
+        """Each factor's log-probability."""
+        return {name: self._factor(batch, name) for name in parts}
+
+    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
+        for distribution in self.look_ups(parts):
+            step = distribution.step
+            form = f"{step.name}: ", step.outcome, " given ", step.contexts[0]
+            logs = distribution.log_probabilities(batch[step.family])
+            yield Evidence(step.factor, step.family, logs, form)
+
+    def look_ups(self, parts: Sequence[str]) -> Iterable[Distribution]:
+        return [each for each in self.distributions if each.step.factor in parts]
+
+    def save(self, folder: Writer) -> Record:
+        folder.put_keys("vocabulary", self.vocabulary)
+        for number, distribution in enumerate(self.distributions):
+            folder.put_table(f"steps/{number}", distribution)
+        return {"steps": [d.step._asdict() | {"outcomes": d.outcomes} for d in self.distributions]}
+
+    @classmethod
+    def load(cls, record: Record, folder: Reader) -> Self:
+        return cls(folder.keys("vocabulary"), load_distributions(record["steps"], folder))
 
     def _factor(self, batch: BatchEvents, factor: str) -> Floats:
         by_family: dict[str, Floats] = {}
-        for distribution in self.distributions:
-            if distribution.step.factor == factor:
-                family = distribution.step.family
-                logs = distribution.log_probabilities(batch[family])
-                by_family[family] = by_family.get(family, 0) + logs
+        for _, family, logs, _ in self.reasons(batch, [factor]):
+            by_family[family] = by_family.get(family, 0) + logs
         totals = (batch[family].totals(logs) for family, logs in by_family.items())
         return sum(totals, np.zeros(batch.tables.candidates))
 
 
-class _Tally:
-    """Counts of one level's contexts with outcomes, merged whenever the backlog has doubled."""
-
-    def __init__(self) -> None:
-        self._parts: list[tuple[Keys, Keys, Floats]] = []
-        self._merged = self._backlog = 0
-
-    def add(self, contexts: Keys, outcomes: Keys, counts: Floats) -> None:
-        self._parts.append((contexts + outcomes, contexts, counts))
-        self._backlog += len(counts)
-        if self._backlog > max(self._merged, 100_000):
-            self.merged()
-
-    def merged(self) -> tuple[Keys, Keys, Floats]:
-        pairs, contexts, counts = (np.concatenate(c) for c in zip(*self._parts, strict=True))
-        pairs, first, inverse = np.unique(pairs, return_index=True, return_inverse=True)
-        self._parts = [(pairs, contexts[first], sums(inverse, counts, len(pairs)))]
-        self._merged, self._backlog = len(pairs), 0
-        return self._parts[0]
-
-
-def train_generative(batches: Sequence[Tables], weights: Sequence[Floats]) -> Generative:
-    """Count a treebank's events. Each tree has a weight of 1, or 0 to leave it out."""
-    words = [
-        word_keys(tables.words)[weight[tables.word_sentence] > 0, 0]
-        for tables, weight in zip(batches, weights, strict=True)
-    ]
-    keys, frequency = np.unique(np.concatenate(words), return_counts=True)
-    untrained = Generative(keys[frequency >= RARE_BELOW], ())
-    tallies = [[_Tally() for _ in step.contexts] for step in STEPS]
-    for tables, weight in zip(batches, weights, strict=True):
-        batch = BatchEvents(replace(tables), untrained.known)  # The copy takes the cached links.
-        for step, levels in zip(STEPS, tallies, strict=True):
-            events = batch[step.family]
-            counts, chosen = events.counts(weight), events.select(step.condition)
-            chosen = np.flatnonzero(counts) if chosen is None else chosen[counts[chosen] > 0]
-            contexts, outcomes = step_keys(step, events, chosen)
-            for tally, context in zip(levels, contexts, strict=True):
-                tally.add(context, outcomes, counts[chosen])
-    return Generative(untrained.vocabulary, tuple(map(_smoothed, STEPS, tallies)))
-
-
-def _smoothed(step: Step, tallies: list[_Tally]) -> Distribution:
-    keys, values = [], []
-    for tally in tallies:
-        pairs, contexts, counts = tally.merged()
-        seen, inverse, variety = np.unique(contexts, return_inverse=True, return_counts=True)
-        mass = sums(inverse, counts, len(seen)) + step.m * variety
-        keys += [seen, pairs]
-        values += [step.m * variety / mass, counts / mass[inverse]]
-    outcomes = len(np.unique(pairs - contexts))
-    every = np.concatenate(keys)
-    order = np.argsort(every, kind="stable")
-    return Distribution(step, outcomes, every[order], np.concatenate(values)[order].astype("f4"))
+def load_distributions(steps: list[Record], folder: Reader) -> tuple[Distribution, ...]:
+    """The distributions that a header's steps describe."""
+    return tuple(
+        Distribution(
+            Step._make(row[name] for name in Step._fields),
+            row["outcomes"],
+            *folder.table(f"steps/{number}"),
+        )
+        for number, row in enumerate(steps)
+    )

@@ -83,11 +83,13 @@ class Pass:
             before = start
         self.output = schedule.by_word(self._states).reshape(len(inputs), 2 * size)
 
-    def backward(self, slope: Array) -> tuple[Array, tuple[Array, Array, Array]]:
-        """From the loss's slope by `output` to its slopes by the inputs and by the weights."""
+    def backward(self, gradient: Array) -> tuple[Array, tuple[Array, Array, Array]]:
+        """From the loss's gradient by `output` to those by the inputs and by the weights."""
         schedule, (inward, recurrent, _) = self._schedule, self._weights
         size, steps = recurrent.shape[1], schedule.steps
-        by_state = np.stack([slope[schedule.order[d], d * size : (d + 1) * size] for d in (0, 1)])
+        by_state = np.stack(
+            [gradient[schedule.order[d], d * size : (d + 1) * size] for d in (0, 1)]
+        )
         by_cell, by_gates = np.zeros_like(by_state), np.zeros_like(self._gates)
         earlier_states, back = np.zeros_like(by_state), np.ascontiguousarray(recurrent.mT)
         for step in reversed(range(len(steps))):

@@ -4,43 +4,40 @@ A claim's score is the log-odds that the gold makes it too. The sentence is read
 many candidates it has, and each distinct claim is judged once.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 
 from ...batch.arrays import Floats, Ints, Keys, KeyTable, on_grid
 from ...events.columns import Events, constant
 from ...events.families import BatchEvents
-from ...events.view import View, bucket
+from ...events.view import View, signed_bucket
+from ..archive import Reader, Record, Writer
+from ..component import Component, Evidence
 from .layer import Array, Pass, Schedule, rounded
 
 CLAIMS = ("bracket claims", "link claims", "tag claims")
 FORMS = ("word", "rare", "shape", "suffix", "tag")
 """What is embedded of each word. Its tag is the one that it has in the first-best."""
 LAYERS = 2
-DISTANCES = 19
 _WORDS_AT_ONCE = 4000
 _CLAIMS_AT_ONCE = 1000
 
 Parameters = Mapping[str, Array]
 
 
-def form_keys(view: View) -> Keys:
+def form_keys(view: View, forms: Sequence[str] = FORMS) -> Keys:
     """For each word, a key for each of its forms."""
-    return np.column_stack([view.words[form][:-1] * constant(form) for form in FORMS])
+    return np.column_stack([view.words[form][:-1] * constant(form) for form in forms])
 
 
 def claim_columns(events: Events, family: str) -> tuple[Ints, Ints, Keys]:
     """The two words of each claim, and a key for what it says of them."""
     left, right = (events.column(name).view(np.int64) for name in ("left", "right"))
     return left, right, events.keys(family, "claim")
-
-
-def distances(left: Ints, right: Ints) -> Ints:
-    """The row of each pair's signed distance."""
-    return np.where(right < left, 9 - bucket(right - left), 9 + bucket(right - left))
 
 
 def numbered(table: KeyTable, keys: Keys) -> Ints:
@@ -63,25 +60,50 @@ def layer_weights(parameters: Parameters, layer: int) -> tuple[Array, Array, Arr
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Network(Component):
     """A trained network, with the sorted keys of the forms and claims that it has rows for."""
+
+    kind: ClassVar[str] = "lstm"
+    against_first_best: ClassVar[bool] = True
 
     forms: Keys
     claims: Keys
     parameters: Parameters
+    form_names: Sequence[str] = FORMS
+    layers: int = LAYERS
 
     @cached_property
     def _rows(self) -> tuple[KeyTable, KeyTable]:
         return numbering(self.forms), numbering(self.claims)
 
-    def totals(self, batch: BatchEvents) -> dict[str, Floats]:
-        """For each family, the sum of each candidate's claims' scores."""
-        return {family: batch[family].totals(s) for family, s in self.judge(batch).items()}
+    @property
+    def parts(self) -> Sequence[str]:
+        return CLAIMS
 
-    def judge(self, batch: BatchEvents) -> dict[str, Floats]:
-        """For each family, the score of each distinct claim."""
-        states = self._read(numbered(self._rows[0], form_keys(batch.view)), batch.tables.first_word)
-        return {family: self._scores(states, batch[family], family) for family in CLAIMS}
+    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
+        """For each family, the sum of each candidate's claims' scores."""
+        return {e.part: batch[e.family].totals(e.values) for e in self.reasons(batch, parts)}
+
+    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
+        forms = numbered(self._rows[0], form_keys(batch.view, self.form_names))
+        states = self._read(forms, batch.tables.first_word)
+        for family in parts:
+            form = f"the network on {family}: ", "claim from.word to.word"
+            yield Evidence(family, family, self._scores(states, batch[family], family), form)
+
+    def save(self, folder: Writer) -> Record:
+        folder.put_keys("forms", self.forms)
+        folder.put_keys("claims", self.claims)
+        for name, weights in self.parameters.items():
+            folder.put_values(name, weights)
+        shapes = {name: weights.shape for name, weights in self.parameters.items()}
+        return {"shapes": shapes, "forms": self.form_names, "layers": self.layers}
+
+    @classmethod
+    def load(cls, record: Record, folder: Reader) -> Self:
+        parameters = {name: folder.values(name, shape) for name, shape in record["shapes"].items()}
+        keys = folder.keys("forms"), folder.keys("claims")
+        return cls(*keys, parameters, record["forms"], record["layers"])
 
     def _read(self, forms: Ints, bounds: Ints) -> Array:
         outputs, first = [], 0
@@ -90,7 +112,7 @@ class Network:
             some = bounds[first : last + 1]
             schedule = Schedule.of(np.diff(some))
             states = rounded(np.tanh(self.parameters["forms"][forms[some[0] : some[-1]].T].sum(0)))
-            for layer in range(LAYERS):
+            for layer in range(self.layers):
                 states = Pass(states, schedule, layer_weights(self.parameters, layer), True).output
             outputs.append(states)
             first = last
@@ -99,7 +121,7 @@ class Network:
     def _scores(self, states: Array, events: Events, family: str) -> Floats:
         weights = self.parameters
         left, right, keys = claim_columns(events, family)
-        claim, apart = numbered(self._rows[1], keys), distances(left, right)
+        claim, apart = numbered(self._rows[1], keys), signed_bucket(right - left)
         as_left, as_right = states @ weights[f"ends of {family}"]
         scores = weights["claim bias"][claim, 0].astype(np.float64)
         for start in range(0, len(claim), _CLAIMS_AT_ONCE):

@@ -5,8 +5,6 @@ A model file holds its own copy of the templates that it was tuned with.
 
 from typing import NamedTuple
 
-from ..generative.steps import FACTORS
-
 
 class Template(NamedTuple):
     """Each event of the family that meets the condition fires one feature, from these columns."""
@@ -16,26 +14,15 @@ class Template(NamedTuple):
     condition: str
     columns: str
 
+    @property
+    def part(self) -> str:
+        """The part of the score that its features add to."""
+        return f"{self.group} features"
+
 
 def _templates(group: str, family: str, condition: str, text: str) -> list[Template]:
     return [Template(group, family, condition, " ".join(row.split())) for row in text.split(";")]
 
-
-class Ablation(NamedTuple):
-    """The groups of templates and the generative factors to tune, and whether with the network."""
-
-    groups: tuple[str, ...]
-    factors: tuple[str, ...]
-    network: bool = False
-
-
-ABLATIONS = {
-    "all": Ablation(("tds", "phrase"), FACTORS, network=True),
-    "linear": Ablation(("tds", "phrase"), FACTORS),
-    "tds": Ablation(("tds",), FACTORS),
-    "phrase": Ablation(("phrase",), ("pos", "pcfg")),
-    "dense": Ablation((), FACTORS),
-}
 
 TEMPLATES = (
     # Governor and dependent, by word, tag, category and functional words

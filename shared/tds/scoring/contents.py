@@ -1,0 +1,70 @@
+"""What a model holds: components, and the scorers that are weighted sums of their parts."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from .component import Component
+from .generative.factors import Generative
+
+GENERATIVE_SCORERS: Mapping[str, tuple[str, ...]] = {
+    "pcfg": ("pcfg",),
+    "tds": ("generate", "expand", "fill"),
+    "tds-tagged": ("generate", "expand", "fill", "pos", "chunk"),
+}
+FITTED_SCORERS = {"tuned": "--tune KBEST GOLD"}
+"""The scorers that only some models have, and the option of `tds train` that gives each."""
+
+C = TypeVar("C", bound=Component)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A scorer: some components, and a weight for each of their parts that it uses.
+
+    A fitted one has a `sharpness`, by which its scores become log-probabilities within a list.
+    """
+
+    components: tuple[Component, ...]
+    weights: dict[str, float]
+    sharpness: float | None = None
+
+    def uses(self) -> Iterator[tuple[Component, list[str]]]:
+        """Each component with those of its parts that have a weight."""
+        return ((c, [part for part in c.parts if part in self.weights]) for c in self.components)
+
+    def component(self, kind: type[C]) -> C | None:
+        """Its component of one kind."""
+        return next((each for each in self.components if isinstance(each, kind)), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """The generative model, which also says what words are rare, and the `fitted` scorers.
+
+    `sentences` is the size of the treebank, and `tuning` records what was picked on held-out lists.
+    """
+
+    generative: Generative
+    sentences: int
+    fitted: Mapping[str, Recipe] = field(default_factory=dict)
+    tuning: dict[str, float] = field(default_factory=dict)
+
+    def recipe(self, scorer: str) -> Recipe | None:
+        """A built-in scorer, if this model has it."""
+        if scorer in GENERATIVE_SCORERS:
+            return Recipe((self.generative,), dict.fromkeys(GENERATIVE_SCORERS[scorer], 1.0))
+        return self.fitted.get(scorer)
+
+    @property
+    def components(self) -> list[Component]:
+        """Each one once, the generative model first."""
+        used = (each for recipe in self.fitted.values() for each in recipe.components)
+        return list(dict.fromkeys([self.generative, *used]))
+
+    def only_for(self, scorers: Collection[str]) -> "Contents":
+        """Without what these scorers cannot use. A plug-in may use anything."""
+        if not set(scorers) <= {"parser", *GENERATIVE_SCORERS, *self.fitted}:
+            return self
+        fitted = {name: recipe for name, recipe in self.fitted.items() if name in scorers}
+        return replace(self, fitted=fitted, tuning=self.tuning if fitted else {})

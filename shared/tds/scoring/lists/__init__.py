@@ -1,0 +1,1 @@
+"""What the parser and the rest of the list say of a candidate."""

@@ -1,0 +1,84 @@
+"""The sparse features' weights, as a component with one part for each group of templates."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...batch.arrays import Floats, Keyed, Keys
+from ...events.columns import Events
+from ...events.families import BatchEvents
+from ..archive import Reader, Record, Writer
+from ..component import Component, Evidence
+from .templates import Template
+
+
+@dataclass(frozen=True, eq=False)
+class Weights(Keyed):
+    """The weights of one template's features, by sorted key."""
+
+    template: Template
+    keys: Keys
+    values: NDArray[np.float32]
+
+    def of(self, events: Events) -> Floats:
+        """The weight that each event gets from this template."""
+        weights = np.zeros(events.size)
+        self.add_to(weights, events)
+        return weights
+
+    def add_to(self, totals: Floats, events: Events) -> None:
+        """Add those weights to a total for each event."""
+        chosen = events.select(self.template.condition)
+        hits, values = self.table().find(events.keys("feature", self.template.columns, chosen))
+        totals[hits if chosen is None else chosen[hits]] += values
+
+
+@dataclass(frozen=True, eq=False)
+class SparseFeatures(Component):
+    """The weights of every template."""
+
+    kind: ClassVar[str] = "sparse features"
+
+    weights: tuple[Weights, ...]
+
+    @property
+    def parts(self) -> Sequence[str]:
+        return list(dict.fromkeys(each.template.part for each in self.weights))
+
+    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
+        by_family: dict[tuple[str, str], Floats] = {}
+        for weights in self.look_ups(parts):
+            part, family = weights.template.part, weights.template.family
+            if (part, family) not in by_family:
+                by_family[part, family] = np.zeros(batch[family].size)
+            weights.add_to(by_family[part, family], batch[family])
+        scores: dict[str, Floats] = {}
+        for (part, family), values in by_family.items():
+            scores[part] = scores.get(part, 0) + batch[family].totals(values)
+        return scores
+
+    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
+        for weights in self.look_ups(parts):
+            _, family, _, columns = template = weights.template
+            values = weights.of(batch[family])
+            yield Evidence(template.part, family, values, (f"{family}: ", columns))
+
+    def look_ups(self, parts: Sequence[str]) -> Iterable[Weights]:
+        return [each for each in self.weights if each.template.part in parts]
+
+    def save(self, folder: Writer) -> Record:
+        for number, weights in enumerate(self.weights):
+            folder.put_table(f"templates/{number}", weights)
+        return {"templates": [weights.template._asdict() for weights in self.weights]}
+
+    @classmethod
+    def load(cls, record: Record, folder: Reader) -> Self:
+        templates = (
+            Template._make(row[f] for f in Template._fields) for row in record["templates"]
+        )
+        return cls(
+            tuple(Weights(t, *folder.table(f"templates/{n}")) for n, t in enumerate(templates))
+        )
