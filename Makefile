@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+TORCH ?= torch==2.13.0
 BIN := $(abspath $(VENV))/bin
 SOURCES := pyproject.toml setup.py $(shell find shared services -type f -not -path '*/__pycache__/*')
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
@@ -43,5 +44,7 @@ $(VENV)/installed: $(SOURCES)
 	@touch $@
 
 $(VENV)/tools-installed: $(SOURCES)
-	$(MAKE) --no-print-directory --always-make $(VENV)/installed EXTRAS="[test,lint]"
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(TORCH)
+	$(MAKE) --no-print-directory --always-make $(VENV)/installed EXTRAS="[test,lint,train]"
 	@touch $@

@@ -21,6 +21,7 @@ HOT = [
     "conversion/phrases",
     "conversion/rules",
     "conversion/words",
+    "decoding/chart",
 ]
 
 

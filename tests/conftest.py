@@ -5,10 +5,12 @@ from types import SimpleNamespace
 from unittest import mock
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
 import tds
+from support.encoders import make_encoder
 from support.lists import EXAMPLES, TREEBANK, make_lists, write_lists
 from support.processes import Cluster, program
 from tds_services import Client
@@ -58,6 +60,22 @@ def corpus(tmp_path_factory, model):
         model=folder / "model",
         last=[kbest[-1][1] if kbest else "(())" for kbest in lists],
     )
+
+
+@pytest.fixture(scope="session")
+def neural(tmp_path_factory):
+    """A tiny `encoder`, and the `model` that it gives with the example lists. The processes of one
+    test run share them."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "neural"
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "model").exists():
+            lists = tds.read_kbest(EXAMPLES / "train.kbest"), tds.read_treebank(TREEBANK)
+            encoder = make_encoder(folder / "encoder")
+            model = tds.train(tds.read_treebank(TREEBANK), tune=lists, encoder=encoder, epochs=150)
+            model.save(folder / "model")
+    return SimpleNamespace(encoder=folder / "encoder", model=folder / "model")
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from tds.trees.errors import TdsError
+from tds.trees.extras import require_extra
 
 from ..protocol import defaults
 from ..protocol.stages import STAGES
@@ -74,6 +75,8 @@ def worker(
     from ..cluster.telemetry import Log, WorkerMetrics
     from ..cluster.worker import StageWorker, worker_name
 
+    if stage.value == "parser":
+        require_extra("neural", "a parser worker")
     connection, name = o.connect(redis, prefix), worker_name()
     connection.check()
     metrics = WorkerMetrics(stage.value, metrics_host, metrics_port) if metrics_port else None
@@ -102,6 +105,7 @@ def monitor(
 
 
 def up(
+    parsers: Count = 0,
     converters: Count = 1,
     scorers: Count = 1,
     evaluators: Count = 1,
@@ -145,6 +149,8 @@ def up(
         if redis != os.environ.get("TDS_REDIS_URL"):
             raise TdsError("--data and --redis-port are for a private Redis; leave out --redis")
         redis = None
-    counts = dict(zip(STAGES, (converters, scorers, evaluators), strict=True))
+    if parsers:
+        require_extra("neural", "a parser worker")
+    counts = dict(zip(STAGES, (parsers, converters, scorers, evaluators), strict=True))
     flags = ["--prefix", prefix, "--lease", str(lease), "--log-format", log_format.value]
     run_cluster(counts, flags, redis, redis_port, data, prefix, host, port)

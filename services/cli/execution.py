@@ -1,25 +1,18 @@
-"""Carrying out a plan, here or through Redis, and writing what comes of it."""
+"""Carrying out a plan, here or through Redis."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Any
-
-import orjson
-
-from tds.evaluation.metrics import METRICS
-from tds.formats.files import is_stream, write_whole
-from tds.trees.errors import TdsError
+from typing import TYPE_CHECKING
 
 from ..protocol.batching import Source
 from ..protocol.messages import Batch, Result
 from ..protocol.plan import Plan
 from ..protocol.runner import Runner
-from ..protocol.totals import Totals
 from .options import open_runs
-from .terminal import METRIC_TITLES, percent, progress, say, table
+from .outputs import OutputPaths, Outputs
+from .terminal import progress, say
 
 if TYPE_CHECKING:
     from tds.scoring.model import Model
@@ -129,68 +122,11 @@ def results_of(
         yield counted()
 
 
-def comparison_table(report: dict[str, Any], scorer: str) -> str:
-    """The first-best, the reranker and the oracle, from the keys of a report."""
-    names = {"first_best": "first-best", "metrics": scorer, "oracle": "oracle"}
-    rows = [[name, *(percent(report[key][m]) for m in METRICS)] for key, name in names.items()]
-    return table([["", *METRIC_TITLES], *rows])
-
-
-def lines(texts: Iterable[str]) -> bytes:
-    """Texts as UTF-8 lines."""
-    return "".join(f"{text}\n" for text in texts).encode()
-
-
-def json_text(record: object) -> bytes:
-    """Indented JSON with a line end."""
-    return orjson.dumps(record, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-
-
-class Outputs(ExitStack):
-    """The files of a reranking. They are opened before the work, and appear only if it ends well.
-
-    Trees go to standard output unless they have a file. The table goes there if nothing else
-    does, and otherwise to standard error.
-    """
-
-    def __init__(self, trees: str | None, report: str | None, ranked: str | None) -> None:
-        super().__init__()
-        self._paths = [
-            trees or ("-" if "-" not in (report, ranked) else os.devnull),
-            report,
-            ranked,
-        ]
-        self._files: list[IO[bytes] | None] = []
-        self._totals: Totals | None = None
-
-    def open(self) -> None:
-        """Open every file, so that one which cannot be written is found at once."""
-        self.push(self._summarise)
-        # Streams are entered last and so written first: if one fails, no file has appeared yet.
-        places = [(is_stream(p), n, p) for n, p in enumerate(self._paths) if p is not None]
-        files = {n: self.enter_context(write_whole(path)) for _, n, path in sorted(places)}
-        self._files = [files.get(n) for n in range(len(self._paths))]
-
-    def write(self, plan: Plan, results: Iterable[Result]) -> None:
-        """Stream the results into the files."""
-        (trees, report, ranked), totals = self._files, Totals(plan)
-        if ranked and not plan.ranked:
-            raise TdsError("this run kept no candidates' scores; submit it with --ranked")
-        for result in results:
-            totals.add(result)
-            for file, texts in (trees, result.trees), (ranked, result.ranked):
-                if file:
-                    file.write(lines(texts))
-        if report:
-            report.write(json_text(totals.report()))
-        self._totals = totals
-
-    def _summarise(self, error: type[BaseException] | None, *_: object) -> None:
-        if error or not self._totals:
-            return
-        report = self._totals.report()
-        for warning in report["warnings"]:
-            say(f"warning: {warning}")
-        if self._totals.plan.gold:
-            stream = sys.stderr if "-" in self._paths else sys.stdout
-            stream.write(comparison_table(report, report["scorer"]))
+def run_to_files(
+    plan: Plan, model: "Model | None", source: Source, where: Where, paths: OutputPaths
+) -> None:
+    """Run a plan and write its outputs."""
+    with Outputs(paths) as outputs:
+        outputs.open()
+        with results_of(plan, model, source, where) as results:
+            outputs.write(plan, results)

@@ -51,6 +51,8 @@ def experiment(
         list[str] | None, typer.Option("-k", metavar="N,N,...", help="[default: 5,10,50]")
     ] = None,
     aim: o.Aim = "f1",
+    fuse: Annotated[bool, typer.Option("--fuse", help="Add a fused row for each.")] = False,
+    device: o.Device = None,
     format: o.Format = None,
     output: o.Output = None,
     to: Annotated[
@@ -79,6 +81,8 @@ def experiment(
     Example:
       tds experiment dev.50best --gold dev.mrg -m my.model -k 5,10,50 -o table.md --plot f1.png
     """
+    from tds.scoring.model import contents_of
+
     from ..protocol.batching import Source
     from .execution import Where, results_of
     from .presentation import STYLES, check_plot, draw_plot
@@ -87,9 +91,11 @@ def experiment(
     depths = _depths(_items(ks or ["5,10,50"]))
     if plot:
         check_plot(plot)
-    wanted: list[str | None] = [*_items(scorers or [])] or ["pcfg", "tds", "tds-tagged", None]
-    loaded, names = o.checked_model(model, wanted, aim)
-    plan = Plan(names, depths, aim, gold=True, by_sentence=True)
+    wanted = _items(scorers or [])
+    loaded, names = o.checked_model(model, wanted or ["pcfg", "tds", "tds-tagged"], aim, device)
+    if loaded and not wanted:
+        names += tuple(each for each in ("encoder", "tuned") if each in contents_of(loaded).fitted)
+    plan = Plan(names, depths, aim, gold=True, by_sentence=True, fuse=fuse)
     where = Where(jobs, redis, prefix, batch_size, name, keep, budget)
     plain_name = re.sub(r"\.(gz|bz2|xz)$", "", (output or "").lower())
     style = to or _SUFFIXES.get(Path(plain_name).suffix, Style.text)

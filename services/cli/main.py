@@ -17,7 +17,7 @@ import typer
 from tds.trees.errors import TdsError
 from tds.version import __version__
 
-from . import cluster, experiment, explain, rerank, runs, trees
+from . import cluster, combine, experiment, explain, parse, rerank, runs, training, trees
 from .terminal import say
 
 app = typer.Typer(
@@ -29,9 +29,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _command in (
-    trees.train, rerank.rerank, trees.evaluate, experiment.experiment, trees.convert, trees.draw,
-    explain.explain, cluster.up, cluster.worker, cluster.monitor, runs.submit, runs.seal, runs.runs,
-    runs.status, runs.fetch, runs.cancel, runs.retry, runs.delete,
+    training.train, training.tune, parse.parse, rerank.rerank, combine.combine, trees.evaluate,
+    experiment.experiment, trees.convert, trees.draw, explain.explain, cluster.up, cluster.worker,
+    cluster.monitor, runs.submit, runs.seal, runs.runs, runs.status, runs.fetch, runs.cancel,
+    runs.retry, runs.delete,
 ):  # fmt: skip
     app.command()(_command)
 

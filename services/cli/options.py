@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -37,6 +38,48 @@ def _bytes(text: str) -> int:
     return int(_quantity(text, _BYTES, "500MB or 2GB"))
 
 
+class DeviceName(StrEnum):
+    cpu = "cpu"
+    cuda = "cuda"
+
+
+class LineBreak(StrEnum):
+    auto = "auto"
+    space = "space"
+    end = "end"
+
+
+class Parses(StrEnum):
+    trees = "trees"
+    tds = "tds"
+    conllu = "conllu"
+
+
+Treebanks = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="TREEBANK...", help="Files or folders of trees, or - for standard input."
+    ),
+]
+Device = Annotated[
+    DeviceName | None, typer.Option("--device", help="Where the encoder runs.  [default: cpu]")
+]
+Fuse = Annotated[bool, typer.Option("--fuse", help="Build the best tree, which may be in no list.")]
+Tokenized = Annotated[
+    bool, typer.Option("--tokenized", help="Take a sentence a line, with spaces between tokens.")
+]
+LineBreaks = Annotated[
+    LineBreak | None,
+    typer.Option(
+        "--line-breaks",
+        help="Whether a single line break is a space or ends the sentence. With auto it ends it "
+        "only after a line of over 120 characters.  [default: auto]",
+    ),
+]
+ListsPath = Annotated[
+    str | None,
+    typer.Option("--kbest", metavar="FILE", help="Write the parser's own lists as JSON Lines."),
+]
 KBest = Annotated[
     list[str], typer.Argument(metavar="KBEST...", help="k-best files, or - for standard input.")
 ]
@@ -54,8 +97,8 @@ Scorer = Annotated[
     typer.Option(
         "--scorer",
         metavar="NAME",
-        help="parser, pcfg, tds, tds-tagged, tuned or a plug-in.  "
-        "[default: tuned if the model has it, else tds-tagged]",
+        help="parser, pcfg, tds, tds-tagged, tuned, encoder, parse or a plug-in.  "
+        "[default: tuned, encoder or tds-tagged, as the model allows; for text, parse]",
     ),
 ]
 Depth = Annotated[
@@ -160,14 +203,14 @@ def open_runs(url: str | None, prefix: str) -> "Runs":
 
 
 def checked_model(
-    path: str | None, scorers: Iterable[str | None], aim: str
+    path: str | None, scorers: Iterable[str | None], aim: str, device: str | None = None
 ) -> tuple["Model | None", tuple[str, ...]]:
     """The model, and the scorers with the default filled in, if they go together."""
     from tds.decoding.decode import check_scorer
     from tds.scoring.model import load_model
     from tds.scoring.scorers import default_scorer
 
-    model = load_model(path) if path is not None else None
+    model = load_model(path, device=device or "cpu") if path is not None else None
     names = tuple(dict.fromkeys(name or default_scorer(model) for name in scorers))
     for name in names:
         check_scorer(name, model, aim)

@@ -12,7 +12,7 @@ from tds.evaluation.metrics import METRICS
 from tds.trees.errors import TdsError
 
 from ..protocol.plan import FIRST_BEST, ORACLE
-from .execution import json_text
+from .outputs import json_text
 from .terminal import METRIC_TITLES, percent, table
 
 Record = dict[str, Any]

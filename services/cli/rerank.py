@@ -2,6 +2,7 @@
 
 from ..protocol import defaults
 from . import options as o
+from .terminal import warn
 
 
 def rerank(
@@ -11,6 +12,8 @@ def rerank(
     scorer: o.Scorer = None,
     k: o.Depth = None,
     aim: o.Aim = "f1",
+    fuse: o.Fuse = False,
+    device: o.Device = None,
     format: o.Format = None,
     output: o.Output = None,
     report: o.ReportPath = None,
@@ -35,13 +38,18 @@ def rerank(
     """
     from ..protocol.batching import Source
     from ..protocol.plan import Plan
-    from .execution import Outputs, Where, results_of
+    from .execution import Where, run_to_files
+    from .outputs import OutputPaths
 
-    o.check_outputs([*kbest, *(gold or ()), model], [output, report, ranked])
-    loaded, scorers = o.checked_model(model, [scorer], aim)
-    plan = Plan(scorers, (k,), aim, gold=bool(gold), ranked=ranked is not None)
-    where = Where(jobs, redis, prefix, batch_size, name, keep, budget)
-    with Outputs(output, report, ranked) as outputs:
-        outputs.open()
-        with results_of(plan, loaded, Source(kbest, gold or (), format), where) as results:
-            outputs.write(plan, results)
+    paths, source = OutputPaths(output, report, ranked), Source(kbest, gold or (), format)
+    o.check_outputs([*kbest, *(gold or ()), model], paths)
+    loaded, scorers = o.checked_model(model, [scorer], aim, device)
+    if twins := source.same_sentences():
+        warn(
+            f"{twins[0]} and {twins[1]} start with the same sentences, and are reranked one after "
+            "the other; to make one tree of several parsers' outputs, use `tds combine`"
+        )
+    plan = Plan(scorers, (k,), aim, gold=bool(gold), ranked=ranked is not None, fuse=fuse)
+    run_to_files(
+        plan, loaded, source, Where(jobs, redis, prefix, batch_size, name, keep, budget), paths
+    )

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,7 +13,7 @@ from tds.trees.errors import TdsError
 from ..protocol import defaults
 from ..protocol.plan import Plan
 from . import options as o
-from .terminal import duration, say, table
+from .terminal import duration, say, table, warn
 
 if TYPE_CHECKING:
     from ..cluster.status import RunStatus
@@ -28,9 +28,22 @@ def submit(
     scorer: o.Scorer = None,
     k: o.Depth = None,
     aim: o.Aim = "f1",
+    fuse: o.Fuse = False,
+    device: o.Device = None,
     format: o.Format = None,
     ranked: Annotated[
         bool, typer.Option("--ranked", help="Keep every candidate's scores for `fetch --ranked`.")
+    ] = False,
+    text: Annotated[
+        bool, typer.Option("--text", help="The input is raw text, to be parsed as by `tds parse`.")
+    ] = False,
+    tokenized: o.Tokenized = False,
+    line_breaks: o.LineBreaks = None,
+    write: Annotated[
+        o.Parses | None, typer.Option(help="For text, what `fetch` writes.  [default: trees]")
+    ] = None,
+    lists: Annotated[
+        bool, typer.Option("--kbest", help="For text, keep the parser's lists for `fetch --kbest`.")
     ] = False,
     leave_open: Annotated[
         bool, typer.Option("--open", help="Leave the run open for more input.")
@@ -58,6 +71,7 @@ def submit(
     Examples:
       tds submit corpus.50best.xz -m my.model --name corpus
       parser < part1.txt | tds submit - -m my.model --open
+      tds submit articles/ --text -m my.model --write conllu
       tds submit part2.50best --to RUN
     """
     from ..protocol.batching import Source
@@ -66,15 +80,28 @@ def submit(
     if to and resume:
         raise TdsError("give --to or --resume, not both")
     source, runs = Source(kbest, gold or (), format), o.open_runs(redis, prefix)
+    text = bool(text or tokenized or line_breaks or write or lists)
     if run := to or resume:
         loaded = o.checked_model(model, [], aim)[0] if model else None
-        runs.check_settings(run, loaded, scorer, k, aim, ranked)
+        flags = {
+            "--ranked": ("ranked", ranked), "--fuse": ("fuse", fuse), "--text": ("is_text", text),
+            "--tokenized": ("tokenized", tokenized), "--line-breaks": ("line_breaks", line_breaks),
+            "--write": ("to", write), "--kbest": ("lists", lists), "--device": ("device", device),
+        }  # fmt: skip
+        runs.check_settings(run, loaded, scorer, k, aim, flags)
     else:
-        loaded, scorers = o.checked_model(model, [scorer], aim)
-        plan = Plan(scorers, (k,), aim, gold=bool(gold), ranked=ranked)
+        loaded, scorers = o.checked_model(
+            model, [] if text and not scorer else [scorer], aim, device
+        )
+        plan = Plan(scorers or ("parse",), (k,), aim, bool(gold), ranked, fuse=fuse, lists=lists)
+        if text:
+            from ..protocol.text import text_plan
+
+            plan = text_plan(replace(plan, to=write or "trees"), loaded, tokenized, line_breaks)
         run = RedisRunner(runs, batch_size, name, keep, budget).start(plan, loaded, source)
     print(run, flush=True)
     new = not (to or resume)
+    source = runs.as_its_input(run, source, warn)
     send_input(runs, run, source, batch_size, seal=not leave_open, new=new, resume=bool(resume))
 
 
@@ -96,7 +123,7 @@ def runs(
 ) -> None:
     """List the runs, newest first."""
     from ..cluster.status import read_snapshot
-    from .execution import json_text
+    from .outputs import json_text
 
     snapshot = read_snapshot(o.open_runs(redis, prefix).store, 1 << 30)
     if as_json:
@@ -112,7 +139,7 @@ def runs(
 
 
 def _describe(run: "RunStatus") -> str:
-    from .execution import comparison_table
+    from .outputs import comparison_table
 
     text = f"run {run.id} ({printable(run.name)}): {run.state}\n"
     text += f"{run.sentences:,} sentences, {run.candidates:,} candidates, {run.batches:,} batches"
@@ -170,6 +197,7 @@ def fetch(
     output: o.Output = None,
     report: o.ReportPath = None,
     ranked: o.RankedPath = None,
+    kbest: o.ListsPath = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the run to end.")] = False,
     fall_back: Annotated[
         bool, typer.Option("--fall-back", help="Take the parser's choice for a failed sentence.")
@@ -183,11 +211,13 @@ def fetch(
     Example:
       tds fetch RUN --wait -o best.mrg --report report.json
     """
-    from .execution import Outputs, wait_for
+    from .execution import wait_for
+    from .outputs import OutputPaths, Outputs
 
-    o.check_outputs([], [output, report, ranked])
+    paths = OutputPaths(output, report, ranked, kbest)
+    o.check_outputs([], paths)
     cluster = o.open_runs(redis, prefix)
-    with Outputs(output, report, ranked) as outputs:
+    with Outputs(paths) as outputs:
         outputs.open()
         if wait:
             wait_for(cluster, run)

@@ -15,6 +15,11 @@ def say(message: str) -> None:
     print("tds: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
+def warn(message: str) -> None:
+    """Tell the user what may make a result other than they expect."""
+    say(f"warning: {message}")
+
+
 def say_once() -> Callable[[str], None]:
     """A `say` that does not repeat itself."""
     said: set[str] = set()
@@ -42,6 +47,7 @@ def progress(steps_in_log: bool = False) -> Iterator[Report]:
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
         bars.TimeElapsedColumn(),
+        bars.TimeRemainingColumn(),
     )
     console, tasks = Console(stderr=True), dict[str, bars.TaskID]()
     with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:

@@ -1,4 +1,4 @@
-"""The commands that work on treebanks: train, evaluate, convert and draw."""
+"""The commands that work on treebanks: evaluate, convert and draw."""
 
 import shutil
 import sys
@@ -13,25 +13,10 @@ from tds.formats.files import source_name, write_whole
 from tds.trees.errors import InputError
 
 from . import options as o
-from .terminal import METRIC_TITLES, percent, progress, say, table
+from .terminal import METRIC_TITLES, percent, progress, table
 
 if TYPE_CHECKING:
     from tds.evaluation.corpus import Evaluation
-
-Treebanks = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="TREEBANK...", help="Files or folders of trees, or - for standard input."
-    ),
-]
-
-
-class Features(StrEnum):
-    all = "all"
-    linear = "linear"
-    tds = "tds"
-    phrase = "phrase"
-    dense = "dense"
 
 
 class Target(StrEnum):
@@ -42,57 +27,6 @@ class Target(StrEnum):
 class Medium(StrEnum):
     svg = "svg"
     text = "text"
-
-
-def train(
-    treebanks: Treebanks,
-    output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="Write it here.")],
-    tune: Annotated[
-        tuple[str, str] | None,
-        typer.Option(metavar="KBEST GOLD", help="Also fit the tuned scorer to these lists."),
-    ] = None,
-    format: o.Format = None,
-    features: Annotated[
-        Features, typer.Option(help="Tune only some features, for an ablation.")
-    ] = Features.all,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds the order of tuning.")] = 0,
-) -> None:
-    """Train a model on a treebank.
-
-    The tuning lists may cover the treebank's own sentences: each fifth of them is then scored by
-    a generative model that was trained without it.
-
-    \b
-    Examples:
-      tds train treebank/ -o my.model
-      tds train treebank/ -o my.model --tune train.50best.xz train.gold.mrg
-    """
-    from tds.formats.kbest.reading import read_lists
-    from tds.formats.treebank import read_tree_texts
-    from tds.scoring.model import contents_of
-    from tds.scoring.model_file import model_bytes
-    from tds.training.progress import Progress
-    from tds.training.train import train_model
-
-    from ..protocol.memory import prepare_for_batches
-
-    if not tune and (format or features != Features.all):
-        raise InputError("--format and --features are about tuning; add --tune KBEST GOLD")
-    o.check_outputs([*treebanks, *(tune or ())], [output])
-    tuning = tune and (read_lists(tune[0], format), read_tree_texts([tune[1]]))
-    prepare_for_batches()
-    with write_whole(output, compress=False) as file, progress(steps_in_log=bool(tune)) as report:
-        model = train_model(
-            read_tree_texts(treebanks), tuning, features.value, seed, Progress(report)
-        )
-        file.write(model_bytes(contents_of(model)))
-    say(f"trained on {model.sentences:,} sentences")
-    if picked := model.tuning:
-        say(
-            f"tuned {picked['features']:,} features on {picked['lists']:,} lists, of which "
-            f"{picked['lists_in_treebank']:,} are in the treebank; "
-            f"held-out F1 {picked['held_out_f1']:.2f}"
-        )
 
 
 def evaluate(
@@ -116,7 +50,7 @@ def evaluate(
     from tds.evaluation.corpus import Evaluation, aligned, read_parses
     from tds.evaluation.metrics import METRICS, Match
 
-    from .execution import json_text, lines
+    from .outputs import json_text, lines
 
     if gold == test == "-":
         raise InputError("only one input can be standard input")
@@ -171,7 +105,7 @@ def _evaluation_tables(record: dict[str, Any]) -> str:
 
 
 def convert(
-    treebanks: Treebanks,
+    treebanks: o.Treebanks,
     output: o.Output = None,
     to: Annotated[Target, typer.Option(help="TDS JSON Lines, or CoNLL-U.")] = Target.jsonl,
     function_tags: Annotated[
@@ -204,7 +138,7 @@ def convert(
 
 
 def draw(
-    treebanks: Treebanks,
+    treebanks: o.Treebanks,
     sentence: Annotated[
         int,
         typer.Option("--sentence", "-n", min=1, max=10**12, metavar="N", help="Which one, from 1."),

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from tds.trees.errors import InputError
 from ..protocol.batching import Source
 from ..protocol.defaults import BATCH_SIZE, BUDGET, KEEP, PREFIX
 from ..protocol.plan import Plan
+from ..protocol.text import text_plan
 from ..protocol.totals import Totals
 from .connection import Connection
 from .errors import ClusterError, RunError
@@ -81,21 +83,30 @@ class Client:
         k: int | None = None,
         aim: str = "f1",
         format: str | None = None,
+        fuse: bool = False,
+        text: bool = False,
+        tokenized: bool = False,
         name: str = "",
         seal: bool = True,
         keep: float = KEEP,
         budget: int = BUDGET,
         batch_size: int = BATCH_SIZE,
     ) -> str:
-        """Start a run and return its id once the input is in. Unless sealed, `add` can add more."""
+        """Start a run and return its id once the input is in. Unless sealed, `add` can add more.
+
+        With `text` or `tokenized` the files are parsed, as by `tds parse`.
+        """
         if not all(number > 0 for number in (1 if k is None else k, keep, budget, batch_size)):
             raise InputError("k, keep, budget and batch_size must be above 0")
         loaded = load_model(model) if isinstance(model, str | os.PathLike) else model
-        scorer = scorer or default_scorer(loaded)
+        scorer = scorer or ("parse" if text or tokenized else default_scorer(loaded))
         check_scorer(scorer, loaded, aim)
         source = _source(kbest, gold, format)
-        plan = Plan((scorer,), (k,), aim, gold=bool(source.gold))
+        plan = Plan((scorer,), (k,), aim, gold=bool(source.gold), fuse=fuse)
+        if text or tokenized:
+            plan = text_plan(plan, loaded, tokenized, None)
         run = self._runs.create(plan, loaded, name, keep, budget)
+        source = self._runs.as_its_input(run, source, warnings.warn)
         self._runs.send(run, source, batch_size, seal=seal, new=True)
         return run
 
@@ -111,7 +122,8 @@ class Client:
         batch_size: int = BATCH_SIZE,
     ) -> None:
         """Add files to an open run, or with `resume` go on with its interrupted submission."""
-        self._runs.send(run, _source(kbest, gold, format), batch_size, seal=seal, resume=resume)
+        source = self._runs.as_its_input(run, _source(kbest, gold, format), warnings.warn)
+        self._runs.send(run, source, batch_size, seal=seal, resume=resume)
 
     def seal(self, run: str) -> None:
         """Say that an open run has all its input."""

@@ -38,7 +38,7 @@ end
 
 local function names(text)
   local found = {}
-  for name in text:gmatch('%a+') do found[#found + 1] = name end
+  for name in text:gmatch('%S+') do found[#found + 1] = name end
   return found
 end
 
@@ -115,10 +115,22 @@ local function tidy_index()
   if last == 'inf' then call('PERSIST', RUNS) elseif last then call('PEXPIREAT', RUNS, whole(last)) end
 end
 
+-- A run's model, and the large weights that are stored apart from it.
+local function models_of(run)
+  local stored = call('HMGET', run_key(run), 'model', 'weights')
+  return names((stored[1] or '') .. ' ' .. (stored[2] or ''))
+end
+
+local function uses_model(run, model)
+  for _, own in ipairs(models_of(run)) do
+    if own == model then return true end
+  end
+end
+
 local function revive(run)
   for _, part in ipairs(RUN_PARTS) do call('PERSIST', run_key(run, part)) end
   call('HSET', run_key(run), 'state', 'running', 'error', '', 'ended', 0)
-  call('PERSIST', model_key(call('HGET', run_key(run), 'model')))
+  for _, model in ipairs(models_of(run)) do call('PERSIST', model_key(model)) end
   call('ZADD', RUNS, 'inf', run)
   tidy_index()
 end
@@ -129,7 +141,7 @@ local function release_model(model, expires)
   expires = whole(math.max(expires, field(model_key(model), 'expires')))
   call('HSET', model_key(model), 'expires', expires)
   for _, other in ipairs(call('ZRANGEBYSCORE', RUNS, 'inf', 'inf')) do
-    if call('HGET', run_key(other), 'model') == model then return end
+    if uses_model(other, model) then return end
   end
   call('PEXPIREAT', model_key(model), expires)
 end
@@ -148,7 +160,7 @@ local function halt(run, state, cause)
   local expires = now + field(run_key(run), 'keep')
   call('HSET', run_key(run), 'state', state, 'error', cause, 'ended', whole(now))
   call('ZADD', RUNS, whole(expires), run)
-  release_model(call('HGET', run_key(run), 'model'), expires)
+  for _, model in ipairs(models_of(run)) do release_model(model, expires) end
   for _, part in ipairs(RUN_PARTS) do call('PEXPIREAT', run_key(run, part), whole(expires)) end
   tidy_index()
 end

@@ -145,6 +145,7 @@ function operations.finish(name, flight, candidates, counts, data)
     call('HINCRBY', run_key(run), name, last - first)
     call('HINCRBY', COUNTERS, 'sentences:' .. name, last - first)
     call('HINCRBY', COUNTERS, 'candidates:' .. name, candidates)
+    if name == 'parser' then call('HINCRBY', run_key(run), 'candidates', candidates) end
   end
   if stage == #route_of(run) then
     store_result(flight, counts, data)

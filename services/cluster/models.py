@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 _CACHED_MODELS = 3
 
 
-def read_run_model(store: Store, plan: Plan) -> "Model":
-    """The model that a plan names."""
+def read_run_model(store: Store, plan: Plan, with_weights: bool) -> "Model":
+    """The model that a plan names. Only the stage that runs its encoder needs the weights."""
     from tds.scoring.model import Model
     from tds.scoring.model_file import read_model
 
-    return Model(read_model(io.BytesIO(store.get_model(plan.model)), f"model {plan.model}"))
+    file = io.BytesIO(store.get_model(plan.model))
+    blobs = {name: store.get_model(name) for name in plan.weights if with_weights}
+    return Model(read_model(file, f"model {plan.model}", plan.device, blobs))
 
 
 class ModelCache:
@@ -28,19 +30,20 @@ class ModelCache:
 
     def __init__(self, store: Store, on_load: Callable[[str], None]) -> None:
         self._store, self._on_load = store, on_load
-        self._kept: OrderedDict[str, Scorers] = OrderedDict()
+        self._kept: OrderedDict[tuple[str, str, bool], Scorers] = OrderedDict()
 
-    def scorers(self, plan: Plan) -> "Scorers":
+    def scorers(self, plan: Plan, stage: str) -> "Scorers":
         """A plan's model, with its plug-ins."""
         from tds.scoring.scorers import Scorers
 
-        if plan.model not in self._kept:
+        with_weights = stage == "parser" or not plan.is_text
+        key = plan.model, plan.device, with_weights
+        if key not in self._kept:
             if len(self._kept) == _CACHED_MODELS:
                 self._kept.popitem(last=False)
-            self._kept[plan.model] = Scorers(
-                read_run_model(self._store, plan) if plan.model else None
-            )
+            model = read_run_model(self._store, plan, with_weights) if plan.model else None
+            self._kept[key] = Scorers(model)
             if plan.model:
                 self._on_load(plan.model)
-        self._kept.move_to_end(plan.model)
-        return self._kept[plan.model]
+        self._kept.move_to_end(key)
+        return self._kept[key]

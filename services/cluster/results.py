@@ -7,6 +7,7 @@ import orjson
 
 from ..protocol.messages import Batch, Result
 from ..protocol.plan import Plan
+from ..protocol.stages import LIST_ROUTE
 from .errors import RunError
 from .status import RunStatus, missing_run
 from .store import Store
@@ -72,7 +73,7 @@ def _parsers_choice(batch: Batch, plan: Plan) -> Result:
 
     from ..local.route import run_route
 
-    parser = replace(plan, scorers=("parser",) * len(plan.scorers))
+    parser = replace(plan, scorers=("parser",) * len(plan.scorers), route=LIST_ROUTE, say=0.0)
     first = replace(batch, lists=[kbest.top(1) for kbest in batch.lists])
     result = run_route(first, parser, Scorers(None))
     return replace(result, candidates=batch.candidates, fallbacks=len(batch.lists))

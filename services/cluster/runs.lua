@@ -12,11 +12,13 @@ function operations.upload(model, number, chunks, data)
   return 'ok'
 end
 
-function operations.create(run, version, name, plan, model, keep, budget, route)
+function operations.create(run, version, name, plan, model, keep, budget, route, weights)
   if state_of(run) then return 'ok' end
-  if model ~= '' and call('HEXISTS', model_key(model), 'chunks') == 0 then return 'no model' end
+  for _, piece in ipairs(names(model .. ' ' .. (weights or ''))) do
+    if call('HEXISTS', model_key(piece), 'chunks') == 0 then return 'no model' end
+  end
   call('HSET', run_key(run), 'version', version, 'name', name, 'plan', plan, 'model', model,
-    'keep', keep, 'budget', budget, 'route', route, 'created', whole(now))
+    'keep', keep, 'budget', budget, 'route', route, 'weights', weights or '', 'created', whole(now))
   revive(run)
   return 'ok'
 end

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -30,14 +30,19 @@ _MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
 _IDLE_NOTICE_SECONDS = 2.0
 
 
-def _shipped(model: "Model", plan: Plan) -> tuple[str, bytes]:
-    """The hash and the bytes of as much of a model as the plan's scorers can use."""
+def _shipped(model: "Model", plan: Plan) -> tuple[Plan, dict[str, bytes]]:
+    """The plan with its model's hashes, and under those hashes as much of the model as the plan
+    can use. Large weights go apart, so that a retuned model does not send them again."""
     from tds.scoring.archive import content_hash
+    from tds.scoring.encoder.component import Encoder
     from tds.scoring.model import contents_of
-    from tds.scoring.model_file import model_bytes
+    from tds.scoring.model_file import model_in_pieces
 
-    data = model_bytes(contents_of(model).only_for(plan.scorers))
-    return content_hash(data), data
+    contents = contents_of(model).only_for([*plan.scorers, *["parse"] * plan.is_text])
+    (data, blobs), encoder = model_in_pieces(contents), contents.component(Encoder)
+    weights = {blob.name: blob.data or b"" for blob in blobs}
+    plan = replace(plan, model=content_hash(data), weights=tuple(weights))
+    return replace(plan, device=encoder.device if encoder else "cpu"), {plan.model: data} | weights
 
 
 def resume_command(run: str, seal: bool) -> str:
@@ -55,15 +60,17 @@ class Runs:
     def create(self, plan: Plan, model: "Model | None", name: str, keep: float, budget: int) -> str:
         """Start an empty, open run, sending its model if Redis does not have it."""
         if model is not None:
-            digest, data = _shipped(model, plan)
-            plan = replace(plan, model=digest)
-            self.store.put_model(plan.model, data)
+            plan, pieces = _shipped(model, plan)
+            for digest, data in pieces.items():
+                self.store.put_model(digest, data)
         if limit := self.store.connection.memory()[1]:
             budget = min(budget, limit // 4)  # Input that fills Redis could never be worked off.
         run, text = uuid.uuid4().hex[:12], name[:_MAX_NAME].encode(errors="replace")
         keep, budget = min(keep, _MAX_KEEP), int(min(budget, _MAX_BUDGET))
         settings = orjson.dumps(plan.to_record()), plan.model, round(1000 * keep), budget
-        self.change("create", run, plan.version, text, *settings, " ".join(plan.route))
+        self.change(
+            "create", run, plan.version, text, *settings, *map(" ".join, (plan.route, plan.weights))
+        )
         return run
 
     def check_settings(
@@ -73,9 +80,10 @@ class Runs:
         scorer: str | None,
         k: int | None,
         aim: str,
-        ranked: bool,
+        flags: Mapping[str, tuple[str, object]],
     ) -> None:
-        """Refuse settings, given again with more input, that are not the run's own."""
+        """Refuse settings, given again with more input, that are not the run's own. `flags` has
+        each other one's field of a plan, and its value, which is false if it was not given."""
         read_status(self.store, run)
         plan = run_plan(self.store, run)
         differing = {
@@ -83,17 +91,31 @@ class Runs:
             "--scorer": scorer not in (None, plan.scorers[0]),
             "-k": k not in (None, plan.ks[0]),
             "--aim": aim not in ("f1", plan.aim),
-            "--ranked": ranked and not plan.ranked,
+        } | {
+            flag: bool(value) and value != getattr(plan, name)
+            for flag, (name, value) in flags.items()
         }
         if names := [name for name, differs in differing.items() if differs]:
             raise RunError(f"run {run} was started with another {' and '.join(names)}")
 
+    def as_its_input(self, run: str, source: Source, warn: Callable[[str], None]) -> Source:
+        """The files, read as the run reads them: as lists, or as text that its model splits."""
+        plan = run_plan(self.store, run)
+        if plan.members:
+            raise RunError(f"run {run} is a combination, so give `tds combine` its files again")
+        if not plan.is_text:
+            return source
+        from ..protocol.text import text_source
+
+        model = read_run_model(self.store, plan, False)
+        return text_source(plan, model, source.kbest, source.gold, warn)
+
     def _has_model(self, plan: Plan, model: "Model") -> bool:
         """An earlier release may have sent the same model in its own format."""
-        digest, _ = _shipped(model, plan)
+        digest = _shipped(model, plan)[0].model
         if not plan.model or digest == plan.model:
             return digest == plan.model
-        return digest == _shipped(read_run_model(self.store, plan), plan)[0]
+        return digest == _shipped(read_run_model(self.store, plan, False), plan)[0].model
 
     def send(
         self,

@@ -10,7 +10,7 @@ from tds.evaluation.metrics import Counts
 
 from ..protocol.messages import VERSION
 from ..protocol.plan import Plan
-from ..protocol.stages import STAGES
+from ..protocol.stages import LIST_ROUTE, STAGES
 from ..protocol.totals import comparison
 from .errors import RunError
 from .store import Store
@@ -159,11 +159,15 @@ class StageStatus:
     oldest_seconds: float
     workers: int
     busy: int
+    needed: bool
+    """Whether it is on every route, or on that of an unfinished run."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The whole cluster. `states` counts every run; `runs` has only as many as were asked for."""
+    """The whole cluster, less a stage that has never been used.
+
+    `states` counts every run; `runs` has only as many as were asked for."""
 
     time: float
     stages: dict[str, StageStatus]
@@ -194,6 +198,9 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             int(counters.get(f"{name}:{stage}", 0))
             for name in ("sentences", "candidates", "retries", "failures")
         )
+        needed = stage in LIST_ROUTE or stage in record["needed"]
+        if not (needed or live[stage] or sentences):
+            continue
         stages[stage] = StageStatus(
             sentences,
             candidates,
@@ -204,6 +211,7 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             oldest_seconds=(now - min([*ready, int(oldest)])) / 1000,
             workers=live[stage],
             busy=sum(worker["busy"] for worker in workers if worker["stage"] == stage),
+            needed=needed,
         )
     readable = [run for run in record["runs"] if int(run["version"]) <= VERSION]
     listed = sorted((_status(run, now, live) for run in readable), key=lambda run: -run.created)

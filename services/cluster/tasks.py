@@ -20,6 +20,7 @@ class FlightTask:
 
     store: Store
     flight: str
+    stage: str
     plan: Plan
     models: ModelCache
 
@@ -35,7 +36,7 @@ class FlightTask:
 
     def scorers(self) -> "Scorers":
         """The run's model and plug-ins."""
-        return self.models.scorers(self.plan)
+        return self.models.scorers(self.plan, self.stage)
 
 
 def _found(data: bytes | None) -> bytes:

@@ -22,7 +22,7 @@ end
 
 -- `detail` is how many runs to describe: unfinished ones first, then those that expire last.
 function operations.snapshot(detail)
-  local flights, runs, states, waiting, oldest = {}, {}, {}, {}, {}
+  local flights, runs, states, waiting, oldest, needed = {}, {}, {}, {}, {}, {}
   for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
     flights[#flights + 1] = as_table({
       'stage', stage_of(flight),
@@ -38,6 +38,7 @@ function operations.snapshot(detail)
   end
   for _, run in ipairs(call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. whole(now))) do
     local state = state_of(run)
+    for _, stage in ipairs(state == 'running' and route_of(run) or {}) do needed[stage] = true end
     if state == 'running' and field(run_key(run), 'sealed') == 0 then state = 'open' end
     if state then states[state] = (states[state] or 0) + 1 end
     if #runs < tonumber(detail) then runs[#runs + 1] = describe(run) end
@@ -45,6 +46,7 @@ function operations.snapshot(detail)
   return cjson.encode({
     now = whole(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
     flights = flights, waiting = waiting, oldest = oldest, states = states, runs = runs,
+    needed = needed,
   })
 end
 

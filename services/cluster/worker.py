@@ -140,7 +140,7 @@ class StageWorker:
         self._log("claimed", run=run, batch=unit)
         try:
             plan.check_understood()
-            message = self._job(FlightTask(self._store, flight, plan, self._models))
+            message = self._job(FlightTask(self._store, flight, self._stage, plan, self._models))
             data = message.encode(plan.version)
         except ClusterError:
             raise

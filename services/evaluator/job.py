@@ -1,11 +1,18 @@
 """The evaluator's job."""
 
+from collections.abc import Sequence
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from tds.decoding.choice import Choice
 from tds.evaluation.metrics import Counts
+from tds.formats.kbest.json_lines import to_json_line
+from tds.formats.kbest.lists import KBestList
+from tds.formats.kbest.pooling import Pool
+from tds.formats.treebank import TreeText
+from tds.text.passages import Passage
 
 from ..protocol.messages import Batch, Ranking, Result
 from ..protocol.plan import Plan
@@ -18,16 +25,55 @@ if TYPE_CHECKING:
 def run(task: Task) -> Result:
     """The chosen trees as the parser wrote them, and with gold the counts of every system."""
     ranking, batch, plan = task.message(Ranking), task.batch(), task.plan
-    trees = list(map(Choice.tree, ranking.picks[0], batch.lists))
-    counts = _counts(ranking.tables, ranking.picks, batch, plan) if ranking.tables else []
+    tables, lists, choices = ranking.tables, batch.lists, ranking.picks[0]
+    if tables and plan.is_text:
+        lists = _own_lists(tables, batch.lists, None if plan.ranked or plan.lists else choices)
+    trees = list(map(Choice.tree, choices, lists))
+    counts = _counts(tables, ranking.picks, batch, plan) if tables and plan.gold else []
+    sizes = [size for pool in lists if isinstance(pool, Pool) for size in pool.sizes]
+    fused = trees if plan.fuse or plan.members else []
     return Result(
-        trees,
-        batch.candidates,
+        trees if plan.to == "trees" else _placed(trees, batch.lists, ranking.confidences, plan.to),
+        ranking.candidates if plan.is_text else batch.candidates,
         ranking.scale,
         [sum(system, Counts()).to_row() for system in counts],
         [[each.to_row() for each in system] for system in counts] if plan.by_sentence else [],
-        _ranked_lines(ranking, batch) if plan.ranked else [],
+        _ranked_lines(ranking, lists, fused) if plan.ranked else [],
+        lists=list(map(to_json_line, lists)) if plan.lists else [],
+        absent=[sizes.count(0), sizes.count(-1)] if plan.members else [],
     )
+
+
+def _own_lists(
+    tables: "Tables", places: list[KBestList], only: list[Choice] | None
+) -> list[KBestList]:
+    """The parser stage's lists, written out again from their tables. With `only`, just the trees
+    that those choices need: the chosen one, or for a built tree the first."""
+    lists, scores = [], tables.parser_scores.tolist()
+    for sentence, (start, end) in enumerate(pairwise(tables.first_candidate.tolist())):
+        rows = range(start, end)
+        wanted = rows if only is None else [start + (only[sentence].rank or 0)]
+        trees = [tables.tree(row) if row in wanted else "" for row in rows]
+        lists.append(KBestList(trees, scores[start:end], [], id=places[sentence].id))
+    return lists
+
+
+def _placed(
+    trees: list[str], places: list[KBestList], confidences: list[float], to: str
+) -> list[str]:
+    from tds.conversion.single import convert_text
+    from tds.text.output import passage_conllu, passage_json
+
+    lines = []
+    for tree, passage, sure in zip(trees, places, confidences or repeat(0.0), strict=False):
+        assert isinstance(passage, Passage)
+        structure = convert_text(TreeText(tree))
+        lines.append(
+            passage_json(structure, passage, tree, sure)
+            if to == "tds"
+            else passage_conllu(structure, passage, sure)
+        )
+    return lines
 
 
 def _counts(
@@ -36,18 +82,17 @@ def _counts(
     from tds.evaluation.gold import BatchGold
 
     gold = BatchGold(tables, batch.gold)
-    f_scores = gold.f_scores()
-    oracles = (map(Choice.from_record, tables.best(f_scores, k).tolist()) for k in (1, *plan.ks))
-    return [
-        [gold.counts(sentence, choice.to_record()) for sentence, choice in enumerate(row)]
-        for row in (*picks, *oracles)
-    ]
+    f_scores, ks = gold.f_scores(), (None,) if plan.members else plan.ks
+    rows: list[Sequence[int | str]] = [[choice.to_record() for choice in row] for row in picks]
+    rows += [tables.best(f_scores, k).tolist() for k in (1, *ks)]
+    rows += zip(*(pool.firsts for pool in batch.lists if isinstance(pool, Pool)), strict=True)
+    return [[gold.counts(sentence, choice) for sentence, choice in enumerate(row)] for row in rows]
 
 
-def _ranked_lines(ranking: Ranking, batch: Batch) -> list[str]:
-    """Each list as a line of our own k-best format, with the chosen candidate first."""
+def _ranked_lines(ranking: Ranking, lists: list[KBestList], fused: list[str]) -> list[str]:
+    """Each list as a line of our own k-best format, with the best candidate first."""
     lines, row = [], 0
-    for kbest in batch.lists:
+    for sentence, kbest in enumerate(lists):
         candidates: list[dict[str, Any]] = []
         for rank, tree in enumerate(kbest.trees):
             numbers = {name: column[row + rank] for name, column in ranking.scores.items()}
@@ -62,5 +107,6 @@ def _ranked_lines(ranking: Ranking, batch: Batch) -> list[str]:
             })  # fmt: skip
         row += len(candidates)
         candidates.sort(key=lambda candidate: float(candidate["merit"]), reverse=True)
-        lines.append(orjson.dumps({"id": kbest.id, "candidates": candidates}).decode())
+        built = {"fused": fused[sentence]} if fused else {}
+        lines.append(orjson.dumps({"id": kbest.id, "candidates": candidates, **built}).decode())
     return lines

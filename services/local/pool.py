@@ -15,7 +15,7 @@ from multiprocessing.connection import wait
 
 from tds.batch.arrays import Keyed
 from tds.scoring.model import Model
-from tds.scoring.scorers import Scorers
+from tds.scoring.scorers import Scorers, check_runnable
 from tds.trees.errors import TdsError
 
 from ..protocol.batching import Source, cut_batches
@@ -46,6 +46,7 @@ class LocalRunner:
         """The batches' results in order. The pool forks on entry, while no other thread runs."""
         for stage in plan.route:
             load_job(stage)  # Once, and not in each process.
+        check_runnable(model, plan.scorers)
         batches = cut_batches(source.sentences(plan.depth), self.batch_size)
         return _results(batches, plan, model, self.jobs or usable_cores())
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..cluster.status import Snapshot, StageStatus
-from ..protocol.stages import STAGES
 
 SECONDS = 300
 """How much history the page shows, at one sample a second."""
@@ -29,7 +28,7 @@ class History:
         for place, (time, stages) in enumerate(samples[1:], 1):
             then, before = samples[max(0, place - _RATE_SAMPLES)]
             point: dict[str, Any] = {"time": time}
-            for stage in STAGES:
+            for stage in stages.keys() & before.keys():
                 point[stage] = {
                     unit: max(0, getattr(stages[stage], unit) - getattr(before[stage], unit))
                     / max(time - then, 1e-3)
@@ -47,7 +46,9 @@ class History:
 def advise(snapshot: Snapshot, recent: Sequence[dict[str, StageStatus]]) -> str:
     """Only a few batches are between stages at once, so they gather before the slowest stage."""
     stages = snapshot.stages
-    absent = " and no ".join(stage for stage in STAGES if not stages[stage].workers)
+    absent = " and no ".join(
+        stage for stage, each in stages.items() if each.needed and not each.workers
+    )
     if not any(status.queued or status.busy for status in stages.values()):
         if snapshot.states["open"]:
             return (
@@ -57,8 +58,8 @@ def advise(snapshot: Snapshot, recent: Sequence[dict[str, StageStatus]]) -> str:
             return "Idle: no run is waiting." + (f" There is no {absent}." if absent else "")
     if absent:
         return f"Start a worker: there is no {absent}, so no run can finish."
-    backlog = {stage: sum(sample[stage].ready for sample in recent) for stage in STAGES}
-    slowest = max(STAGES, key=backlog.__getitem__)
+    backlog = {stage: sum(s[stage].ready for s in recent if stage in s) for stage in stages}
+    slowest = max(stages, key=backlog.__getitem__)
     if backlog[slowest] < len(recent) / 2:
         return "No stage is holding the runs back: batches are taken as soon as they are ready."
     status = stages[slowest]

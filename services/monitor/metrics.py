@@ -32,7 +32,9 @@ class _ClusterCollector(Collector):
         for kind, name, attribute, text in _BY_STAGE:
             family = kind(name, text, labels=["stage"])
             for stage, status in snapshot.stages.items():
-                family.add_metric([stage], getattr(status, attribute))
+                # No workers at a stage that no run needs is no cause for an alert.
+                if attribute != "workers" or status.workers or status.needed:
+                    family.add_metric([stage], getattr(status, attribute))
             yield family
         runs = GaugeMetricFamily("tds_runs", "Runs that Redis holds.", labels=["state"])
         for state, count in snapshot.states.items():

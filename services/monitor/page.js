@@ -35,7 +35,7 @@ function showRows(id, rows, whenEmpty) {
 }
 
 function stageCard(name, stage, latest) {
-  const now = latest ? latest[name] : { sentences: 0, candidates: 0 };
+  const now = latest?.[name] ?? { sentences: 0, candidates: 0 };
   const facts = [
     ["done", "Sentences done", count(stage.sentences)],
     ["candidates", "Candidates a second", count(now.candidates)],
@@ -52,7 +52,7 @@ function stageCard(name, stage, latest) {
 function showChart(stages, points, now) {
   const [left, right, top, bottom] = [60, 1085, 30, 195];
   const span = points.length && now - points[0].time > 60 ? 300 : 60;
-  const highest = Math.max(4, ...points.flatMap((point) => stages.map((stage) => point[stage].sentences)));
+  const highest = Math.max(4, ...points.flatMap((point) => stages.map((stage) => point[stage]?.sentences ?? 0)));
   const magnitude = 10 ** Math.floor(Math.log10(highest / 4));
   const step = magnitude * [1, 2, 5, 10].find((factor) => 4 * factor * magnitude >= highest);
   const x = (time) => right - ((now - time) / span) * (right - left);
@@ -69,7 +69,7 @@ function showChart(stages, points, now) {
   stages.forEach((stage, place) => {
     const key = left + 150 * place;
     parts.push(
-      svg("polyline", { class: stage, points: shown.map((p) => `${x(p.time)},${y(p[stage].sentences)}`).join(" ") }),
+      svg("polyline", { class: stage, points: shown.map((p) => `${x(p.time)},${y(p[stage]?.sentences ?? 0)}`).join(" ") }),
       svg("polyline", { class: stage, points: `${key},10 ${key + 34},10` }),
       svg("text", { class: `key ${stage}`, x: key + 42, y: 14 }, stage));
   });

@@ -5,8 +5,9 @@ are read once, at once, so they are not.
 """
 
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import orjson
@@ -14,7 +15,9 @@ import zstandard
 
 from tds.decoding.choice import Choice
 from tds.formats.kbest.lists import KBestList
+from tds.formats.kbest.pooling import Pool
 from tds.formats.treebank import TreeText
+from tds.text.passages import Passage
 from tds.trees.errors import TdsError
 
 if TYPE_CHECKING:
@@ -24,6 +27,11 @@ VERSION = 2
 """The latest. A message has its plan's version, which is the earliest that can carry the plan."""
 MAX_MESSAGE_BYTES = 400_000_000
 """Redis takes values of up to 512 MB."""
+_DETAILED: dict[str, tuple[type[KBestList], tuple[str, ...]]] = {
+    "passages": (Passage, ("text", "start", "bounds")),
+    "pools": (Pool, ("sizes",)),
+}
+_FIRST_FIELDS = ("trees", "candidates", "scale", "counts", "by_sentence", "ranked", "fallbacks")
 
 
 class MessageError(TdsError):
@@ -92,11 +100,19 @@ class Batch:
     def _candidates(self) -> bytes:
         return orjson.dumps([(kbest.trees, _spelled(kbest.scores)) for kbest in self.lists])
 
+    @cached_property
+    def _details(self) -> dict[str, Any]:
+        """The further fields of passages or of pools."""
+        for name, (kind, names) in _DETAILED.items():
+            if self.lists and isinstance(self.lists[0], kind):
+                return {name: [[getattr(each, n) for n in names] for each in self.lists]}
+        return {}
+
     @property
     def digest(self) -> str:
         """A checksum of what the batch says, whichever file it came from. A cryptographic hash
         would add much to the submitter's work, and only accidents have to be caught."""
-        gold = orjson.dumps([tree.text for tree in self.gold])
+        gold = orjson.dumps([*(tree.text for tree in self.gold), *self._details.values()])
         return f"{len(self._candidates):x}.{zlib.crc32(gold, zlib.crc32(self._candidates)):x}"
 
     def encode(self, version: int) -> bytes:
@@ -104,25 +120,54 @@ class Batch:
         places = [(kbest.lines, kbest.source, kbest.line, kbest.id) for kbest in self.lists]
         lists, gold = orjson.Fragment(self._candidates), list(map(tuple, self.gold))
         return zstandard.compress(
-            _dumps("input", version, lists=lists, places=places, gold=gold), 1
+            _dumps("input", version, lists=lists, places=places, gold=gold, **self._details), 1
         )
 
     @classmethod
     def decode(cls, data: bytes) -> "Batch":
         """The reverse of `encode`."""
         record = _loads("input", zstandard.decompress(data))
+        name = next((name for name in _DETAILED if name in record), "")
+        kind, details = (_DETAILED[name][0], record[name]) if name else (KBestList, repeat(()))
+        rows = zip(record["lists"], record["places"], details, strict=False)
         lists = [
-            KBestList(trees, scores and list(map(float, scores)), *place)
-            for (trees, scores), place in zip(record["lists"], record["places"], strict=True)
+            kind(trees, scores and list(map(float, scores)), *place, *more)
+            for (trees, scores), place, more in rows
         ]
         return cls(lists, [TreeText(*tree) for tree in record["gold"]])
 
 
 @dataclass(frozen=True)
+class Parsed:
+    """The parser's message: its lists, and the encoder's beliefs as their record."""
+
+    batch: Batch
+    beliefs: dict[str, Any]
+
+    @property
+    def candidates(self) -> int:
+        """How many candidates there are in all."""
+        return self.batch.candidates
+
+    def encode(self, version: int) -> bytes:
+        """The message as compressed JSON."""
+        lists = self.batch.lists
+        return zstandard.compress(_dumps("parsed", version, lists=lists, beliefs=self.beliefs), 1)
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Parsed":
+        """The reverse of `encode`."""
+        record = _loads("parsed", zstandard.decompress(data))
+        return cls(Batch([KBestList(**each) for each in record["lists"]]), record["beliefs"])
+
+
+@dataclass(frozen=True)
 class Converted:
-    """The converter's message: TDS candidates as tables of distinct blocks and phrases."""
+    """The converter's message: TDS candidates as tables of distinct blocks and phrases, and the
+    parser's `beliefs` if there are any."""
 
     tables: "Tables"
+    beliefs: dict[str, Any] | None = None
 
     @property
     def candidates(self) -> int:
@@ -131,14 +176,15 @@ class Converted:
 
     def encode(self, version: int) -> bytes:
         """The message as JSON."""
-        return _dumps("candidates", version, tables=self.tables.to_record())
+        return _dumps("candidates", version, tables=self.tables.to_record(), beliefs=self.beliefs)
 
     @classmethod
     def decode(cls, data: bytes) -> "Converted":
         """The reverse of `encode`."""
         from tds.batch.tables import Tables
 
-        return cls(Tables.from_record(_loads("candidates", data)["tables"]))
+        record = _loads("candidates", data)
+        return cls(Tables.from_record(record["tables"]), record.get("beliefs"))
 
 
 @dataclass(frozen=True)
@@ -147,7 +193,8 @@ class Ranking:
 
     `picks` has, for each choice of the plan, what was chosen for each sentence.
     `scale` is `ListFeatures.scale_counts`. `scores` has columns of each candidate's numbers
-    if the plan is `ranked`, and `tables` are passed on if there is gold to count against.
+    if the plan is `ranked`, and `tables` are passed on if there is gold to count against or the
+    lists are the parser stage's, which also gives `confidences`.
     """
 
     picks: list[list[Choice]]
@@ -155,6 +202,7 @@ class Ranking:
     scores: dict[str, list[float | str]]
     tables: "Tables | None"
     candidates: int
+    confidences: list[float] = field(default_factory=list)
 
     def encode(self, version: int) -> bytes:
         """The message as JSON."""
@@ -167,7 +215,8 @@ class Ranking:
         """The reverse of `encode`."""
         record = _loads("ranking", data)
         picks = [list(map(Choice.from_record, row)) for row in record["picks"]]
-        ranking = cls(picks, record["scale"], record["scores"], None, record.get("candidates", 0))
+        more = record.get("candidates", 0), record.get("confidences", [])
+        ranking = cls(picks, record["scale"], record["scores"], None, *more)
         if record["tables"] is None:
             return ranking
         from tds.batch.tables import Tables
@@ -181,6 +230,8 @@ class Result:
 
     `counts` has a `Counts` row for each system of the plan, and `by_sentence` a row for each
     sentence as well, if the plan asks. `fallbacks` counts sentences that no stage could do.
+    `lists` are the parser stage's, and `absent` counts the members of a combination that failed on
+    a sentence, and that split one differently.
     """
 
     trees: list[str]
@@ -190,12 +241,19 @@ class Result:
     by_sentence: list[list[list[int]]]
     ranked: list[str]
     fallbacks: int = 0
+    lists: list[str] = field(default_factory=list)
+    absent: list[int] = field(default_factory=list)
 
     def encode(self, version: int) -> bytes:
         """The result as compressed JSON."""
-        return zstandard.compress(_dumps("result", version, result=self), 1)
+        # The first release refuses a field that it does not know.
+        result = {
+            name: value for name, value in vars(self).items() if value or name in _FIRST_FIELDS
+        }
+        return zstandard.compress(_dumps("result", version, result=result), 1)
 
     @classmethod
     def decode(cls, data: bytes) -> "Result":
         """The reverse of `encode`."""
-        return cls(**_loads("result", zstandard.decompress(data))["result"])
+        record = _loads("result", zstandard.decompress(data))["result"]
+        return cls(**{each.name: record[each.name] for each in fields(cls) if each.name in record})

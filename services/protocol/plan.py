@@ -1,7 +1,7 @@
 """What a run asks of its stages."""
 
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from tds.trees.errors import TdsError
 
@@ -9,16 +9,27 @@ from .stages import LIST_ROUTE
 
 FIRST_BEST = "first-best"
 ORACLE = "oracle"
-ABILITIES: frozenset[str] = frozenset()
+COMBINATION = "combination"
+ABILITIES = frozenset({"combining", "encoder", "fusion", "parsing"})
 """What this release can do that the first could not."""
+
+
+class Way(NamedTuple):
+    """One way of choosing a tree."""
+
+    scorer: str
+    k: int | None
+    fused: bool
 
 
 @dataclass(frozen=True)
 class Plan:
     """A reranking has one scorer and one k; an experiment has several, and counts by sentence.
 
-    A k of None is the whole list. `model` is the content hash under which workers find the model.
-    `needs` names each ability that a worker must have to leave no part of the plan out.
+    A k of None is the whole list. `model` and `weights` are the content hashes under which workers
+    find the model, and `needs` names each ability that a worker must have to leave nothing out.
+    For raw text, `to` is the output's format, and `lists` keeps the parser's lists. A combination
+    has the names of its `members`, the model's `say` against all of theirs, and a `threshold`.
     """
 
     scorers: tuple[str, ...]
@@ -30,6 +41,31 @@ class Plan:
     model: str = ""
     route: tuple[str, ...] = LIST_ROUTE
     needs: tuple[str, ...] = ()
+    fuse: bool = False
+    weights: tuple[str, ...] = ()
+    device: str = "cpu"
+    to: str = "trees"
+    lists: bool = False
+    tokenized: bool = False
+    line_breaks: str = "auto"
+    members: tuple[str, ...] = ()
+    say: float = 0.0
+    threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        uses = {
+            "combining": self.members,
+            "encoder": self.weights,
+            "fusion": self.fuse,
+            "parsing": self.is_text,
+        }
+        needs = {*self.needs, *(name for name, used in uses.items() if used)}
+        object.__setattr__(self, "needs", tuple(sorted(needs)))
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the input is raw text."""
+        return "parser" in self.route
 
     @property
     def version(self) -> int:
@@ -45,14 +81,21 @@ class Plan:
             )
 
     @property
-    def choices(self) -> list[tuple[str, int | None]]:
-        """Each scorer with each k. The first one's trees are the run's output."""
-        return [(scorer, k) for scorer in self.scorers for k in self.ks]
+    def choices(self) -> list[Way]:
+        """Each scorer with each k, and in an experiment both with fusion and without. The first
+        one's trees are the run's output."""
+        fusions = sorted({self.fuse, self.fuse and not self.by_sentence})
+        return [Way(s, k, fused) for s in self.scorers for fused in fusions for k in self.ks]
 
     @property
     def systems(self) -> list[tuple[str, int | None]]:
-        """All that is evaluated: the choices, the first-best, and the oracle at each k."""
-        return [*self.choices, (FIRST_BEST, 1), *((ORACLE, k) for k in self.ks)]
+        """All that is evaluated: the choices, the first-best, the oracle at each k, and members."""
+        return [
+            *((f"{name} fused" if fused else name, k) for name, k, fused in self.choices),
+            (FIRST_BEST, 1),
+            *((ORACLE, k) for k in self.ks),
+            *((name, 1) for name in self.members),
+        ]
 
     @property
     def depth(self) -> int | None:

@@ -1,6 +1,7 @@
 """The one list of stages. A run's route is some of them, in this order."""
 
-STAGES = ("converter", "scorer", "evaluator")
+STAGES = ("parser", "converter", "scorer", "evaluator")
+TEXT_ROUTE = STAGES
 LIST_ROUTE = ("converter", "scorer", "evaluator")
 """The route of k-best lists, and of every run that was stored with no route."""
 

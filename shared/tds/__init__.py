@@ -25,12 +25,14 @@ if TYPE_CHECKING:
         draw_text,
         evaluate,
         load_model,
+        parse,
         read_kbest,
         read_structures,
         read_treebank,
         rerank,
         score,
         train,
+        tune,
     )
 
 __all__ = [
@@ -52,12 +54,14 @@ __all__ = [
     "draw_text",
     "evaluate",
     "load_model",
+    "parse",
     "read_kbest",
     "read_structures",
     "read_treebank",
     "rerank",
     "score",
     "train",
+    "tune",
 ]
 
 if not TYPE_CHECKING:

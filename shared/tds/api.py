@@ -1,27 +1,33 @@
 """The functions that `tds` exports. They take `nltk.Tree` objects or strings."""
 
+import io
 import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from .batch.tables import Tables
 from .conversion.single import convert_text
-from .decoding.decode import check_scorer, decode
+from .decoding.decode import Decision, check_scorer, decode
+from .decoding.parser import DEFAULT_K, parse_lists
 from .drawing.svg import draw_svg
 from .drawing.text import draw_text
 from .evaluation.corpus import Evaluation, Parse, aligned, read_parses
 from .evaluation.metrics import Counts
 from .formats.files import StrPath
-from .formats.kbest.lists import KBestList, ListBuilder
+from .formats.kbest.lists import KBestList, ListBuilder, in_batches
 from .formats.kbest.reading import read_lists
 from .formats.nltk_trees import TreeLike, to_nltk, to_text
 from .formats.treebank import TreeText, read_tree_texts
 from .scoring.lists.scale import scale_warning
-from .scoring.model import Model, load_model
+from .scoring.model import Model, contents_of, load_model
 from .scoring.plugins import Candidate, Scorer
 from .scoring.scorers import BatchScorer, Scorers, default_scorer
+from .text.passages import LINE_BREAKS, PassageReader
+from .training.progress import Progress
+from .training.settings import TrainingSettings
 from .training.train import train_model
 from .trees.errors import InputError
 from .trees.structure import Block, Category, Structure
@@ -31,13 +37,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Block", "Candidate", "Category", "Counts", "KBestList", "Model", "Scorer", "Structure",
-    "convert", "draw_svg", "draw_text", "evaluate", "load_model", "read_kbest", "read_structures",
-    "read_treebank", "rerank", "score", "train",
+    "convert", "draw_svg", "draw_text", "evaluate", "load_model", "parse", "read_kbest",
+    "read_structures", "read_treebank", "rerank", "score", "train", "tune",
 ]  # fmt: skip
 
 Candidates: TypeAlias = "KBestList | Sequence[TreeLike | tuple[TreeLike, float]]"
 """One sentence's list: from `read_kbest`, or trees, or pairs of tree and natural-log score."""
 _CANDIDATES_A_BATCH = 5000
+_WARNING = Progress(warn=warnings.warn)
 
 # A structure is plain data. This lets a notebook draw it.
 Structure._repr_svg_ = draw_svg  # type: ignore[attr-defined]
@@ -69,10 +76,61 @@ def train(
     *,
     tune: tuple[Iterable[Candidates], Iterable[TreeLike]] | None = None,
     seed: int = 0,
+    encoder: StrPath | None = None,
+    epochs: int | None = None,
+    device: str = "auto",
+    checkpoints: StrPath | None = None,
 ) -> Model:
-    """Train the generative model, and the tuned scorer if `tune` has lists and their gold trees."""
+    """Train the generative model, and the tuned scorer if `tune` has lists and their gold trees.
+
+    `encoder` is a name on the Hugging Face hub or a folder. A training with one can go on from the
+    folder `checkpoints` after it was killed.
+    """
     tuning = tune and (_lists(tune[0]), _texts(tune[1], "gold"))
-    return train_model(_texts(trees, "trees"), tuning, seed=seed)
+    name = None if encoder is None else os.fspath(encoder)
+    settings = TrainingSettings("all", seed, name, epochs, device)
+    folder = None if checkpoints is None else Path(checkpoints)
+    return Model(train_model(_texts(trees, "trees"), tuning, settings, _WARNING, folder))
+
+
+def tune(
+    model: Model, lists: Iterable[Candidates], gold: Iterable[TreeLike], *, seed: int = 0
+) -> Model:
+    """A copy of a model that is fitted to another parser's lists."""
+    from .training.retuning import retune
+
+    return Model(retune(contents_of(model), _lists(lists), _texts(gold, "gold"), seed, _WARNING))
+
+
+def parse(
+    text: str,
+    model: Model,
+    *,
+    tokenized: bool = False,
+    line_breaks: str = "auto",
+    k: int = DEFAULT_K,
+    fuse: bool = False,
+) -> "list[nltk.Tree | None]":
+    """A tree for each sentence of some raw text, as `tds parse` gives. With `tokenized` each line
+    is a sentence, and an empty one gives None."""
+    if not isinstance(text, str) or k < 1 or line_breaks not in LINE_BREAKS:
+        raise InputError(f"give one string, a k from 1, and line_breaks from {LINE_BREAKS}")
+    scorers = Scorers(model)
+    encoder, segmenter = scorers.encoder(), None if tokenized else contents_of(model).segmenter
+    lines = enumerate(io.StringIO(text, newline=""), 1)
+    passages = PassageReader(segmenter, line_breaks, _WARNING.warn).read(lines, "<text>")
+    trees: list[nltk.Tree | None] = []
+    for group in in_batches(passages, max(1, _CANDIDATES_A_BATCH // (5 + k))):
+        lists, beliefs = parse_lists(encoder, [(each, each.words) for each in group], k)
+        batch = BatchScorer(Tables.from_lists(lists), scorers)
+        batch.events.notes[encoder.kind] = beliefs
+        trees += _chosen(lists, decode(batch, "parse", fuse=fuse))
+    return trees
+
+
+def _chosen(lists: Sequence[KBestList], decision: Decision) -> "list[nltk.Tree | None]":
+    choices = zip(lists, decision.choices, strict=True)
+    return [to_nltk(choice.tree(kbest)) if kbest.trees else None for kbest, choice in choices]
 
 
 def score(candidates: Candidates, model: Model | None, *, scorer: str | None = None) -> list[float]:
@@ -97,6 +155,7 @@ def rerank(
     scorer: str | None = None,
     k: int | None = None,
     aim: str = "f1",
+    fuse: bool = False,
 ) -> "list[nltk.Tree | None]":
     """The chosen tree of each list, or None where the parser failed."""
     scorers, name = Scorers(model), scorer or default_scorer(model)
@@ -107,10 +166,7 @@ def rerank(
     scale = [0, 0, 0]
     for group in _groups(kbest.top(k) for kbest in _lists(lists)):
         batch = BatchScorer(Tables.from_lists(group), scorers)
-        choices = zip(group, decode(batch, name, None, aim).choices, strict=True)
-        chosen += [
-            to_nltk(choice.tree(kbest)) if kbest.trees else None for kbest, choice in choices
-        ]
+        chosen += _chosen(group, decode(batch, name, None, aim, fuse))
         scale = [a + b for a, b in zip(scale, batch.scale_counts([name]), strict=True)]
     if warning := scale_warning(*scale):
         warnings.warn(warning, stacklevel=2)

@@ -161,3 +161,12 @@ class Cluster:
 
     def keys(self):
         return sorted(key.decode() for key in self.redis.scan_iter())
+
+
+def hiding(folder, *modules):
+    """An environment in which some modules are not installed."""
+    folder.mkdir(exist_ok=True)
+    (folder / "sitecustomize.py").write_text(
+        f"import sys\nsys.modules.update({dict.fromkeys(modules)})\n"
+    )
+    return {"PYTHONPATH": str(folder)}

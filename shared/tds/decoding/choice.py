@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..formats.kbest.lists import KBestList
-from ..formats.treebank import NO_PARSE
+from ..formats.treebank import NO_PARSE, root_label, with_root
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,8 +15,10 @@ class Choice:
     built: str | None = None
 
     def tree(self, kbest: KBestList) -> str:
-        """A candidate as the parser wrote it, or the built tree."""
-        return (self.built or NO_PARSE) if self.rank is None else kbest.trees[self.rank]
+        """A candidate as the parser wrote it, or the built tree under the list's root label."""
+        if self.rank is not None:
+            return kbest.trees[self.rank]
+        return with_root(self.built, root_label(kbest.trees[0])) if self.built else NO_PARSE
 
     def to_record(self) -> int | str:
         """The choice as JSON data."""

@@ -5,8 +5,9 @@ from itertools import zip_longest
 
 from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
+from ..text.passages import Passage
 from ..trees.errors import InputError, excerpt
-from ..trees.spelling import canonical
+from ..trees.spelling import folded
 
 Place = tuple[str | None, int | None]
 
@@ -19,7 +20,7 @@ def check_same_words(
         raise InputError(f"the gold for sentence {number} has no words", *gold_at)
     if not test or gold == test:
         return
-    pairs = zip_longest(map(canonical, gold), map(canonical, test))
+    pairs = zip_longest(map(folded, gold), map(folded, test))
     first = next((i for i, (a, b) in enumerate(pairs) if a != b), None)
     if first is not None:
         start = max(0, first - 20)
@@ -49,7 +50,7 @@ def with_gold(
         if kbest is None:
             raise ended_early(number, "the lists end", tree.words(), tree[1:])
         best, place = kbest.first_best(), (kbest.source, kbest.line)
-        words = best.words() if best else []
+        words = best.words() if best else kbest.words if isinstance(kbest, Passage) else []
         if tree is None:
             raise ended_early(number, "the gold ends", words, place)
         check_same_words(number, tree.words(), words, tree[1:], place)

@@ -102,6 +102,11 @@ class BatchGold:
             self._counts[sentence, choice] = self._standards[sentence].counts(*test)
         return self._counts[sentence, choice]
 
+    def brackets(self, sentence: int, tree: str) -> Match:
+        """How any tree's brackets match."""
+        places = self._places[sentence]
+        return match(brackets(self._roots[sentence], places), brackets(Forest().add(tree), places))
+
     def _test(self, sentence: int, choice: int | str) -> tuple[Structure, Match]:
         if isinstance(choice, str):
             forest = Forest()

@@ -1,6 +1,9 @@
 """The families of events by name, each built at most once for a batch."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
 
 from ..batch.arrays import KeyTable
 from ..batch.tables import Tables
@@ -28,6 +31,8 @@ FAMILIES: Mapping[str, Callable[[View], Events]] = {
     "governor claims": claims.governor_claims,
     "junction claims": claims.junction_claims,
 }
+NO_WORDS = KeyTable(np.zeros(0, np.uint64), np.zeros(0))
+"""A vocabulary for events that look at no words."""
 
 
 class BatchEvents:
@@ -36,6 +41,8 @@ class BatchEvents:
     def __init__(self, tables: Tables, vocabulary: KeyTable, naming: bool = False) -> None:
         self.tables = tables
         self.view = View(tables, vocabulary, naming)
+        self.notes: dict[str, Any] = {}
+        """What a component has worked out about the batch, under its kind."""
         self._built: dict[str, Events] = {}
         self._items: dict[str, Items] = {}
 

@@ -68,12 +68,14 @@ def auxiliary_tag(tag: str, words: list[str]) -> str:
 class View:
     """A batch as a model sees it. Words outside `vocabulary` are `known` by their rare class.
 
-    With `naming`, `names` maps each key back to its text, for explanations.
+    `texts` maps the keys of labels and claims back to their text. With `naming`, `names` does so
+    for every key, for explanations.
     """
 
     def __init__(self, tables: Tables, vocabulary: KeyTable, naming: bool = False) -> None:
         self.tables = tables
-        self.names: dict[int, str] | None = {NOTHING: "none"} if naming else None
+        self.texts = {NOTHING: "none"}
+        self.names = self.texts if naming else None
         if naming:
             self.symbols([text for word in tables.words for text in _spellings(word)])
         forms = dict(zip(_FORMS, word_keys(tables.words).T, strict=True))
@@ -114,8 +116,7 @@ class View:
     def symbols(self, texts: list[str]) -> Keys:
         """The keys of some strings."""
         keys = [symbol(text) for text in texts]
-        if self.names is not None:
-            self.names.update(zip(keys, texts, strict=True))
+        self.texts.update(zip(keys, texts, strict=True))
         return np.array(keys, np.uint64)
 
     def sequences(self, items: Keys, sizes: Ints) -> Keys:

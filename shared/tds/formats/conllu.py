@@ -1,17 +1,36 @@
 """A TDS as CoNLL-U word dependencies, with its blocks, categories and junctions in MISC."""
 
+import unicodedata
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
 from ..trees.structure import Block, Structure, word_heads
 
+_PLACEHOLDER = "1\t_\t_\t_\t_\t_\t0\troot\t_\t_"
 
-def to_conllu(structure: Structure, number: int) -> str:
-    """One sentence and the blank line after it. With no parse, only its comments.
+
+def _spaced(text: str) -> str:
+    """The format wants composed characters, and only single spaces, inside a value."""
+    return " ".join(unicodedata.normalize("NFC", text).split()) or "_"
+
+
+def to_conllu(
+    structure: Structure,
+    number: int,
+    places: Sequence[tuple[int, int]] = (),
+    comments: Mapping[str, str] | None = None,
+) -> str:
+    """One sentence and the blank line after it. `places` are its words' in their text.
+
+    The format has no empty sentence, so one with no parse is the single word `_`.
 
     Heads are those that UAS counts, except that the earlier words of a name attach to its last,
     so that each sentence is a tree with one root. Blocks are numbered from 1, from the root down.
     """
     lines = [f"# sent_id = {number}"]
+    lines += [f"# {name} = {_spaced(value)}" for name, value in (comments or {}).items()]
     if structure.root is None:
-        return f"{lines[0]}\n# no_parse = true\n\n"
+        return "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER]) + "\n\n"
     heads = word_heads(structure)
     numbers = {id(block): place for place, block in enumerate(structure.blocks(), 1)}
     relations = {id(structure.root): "root"}
@@ -37,9 +56,14 @@ def to_conllu(structure: Structure, number: int) -> str:
             rows |= dict.fromkeys(words, (relation, f"{misc}|Role={role}"))
         for word in block.content[:-1]:
             heads[word] = block.content[-1]
-    lines.append(f"# text = {' '.join(structure.words)}")
-    for word, (form, tag) in enumerate(zip(structure.words, structure.tags, strict=True)):
+    forms = [_spaced(word) for word in structure.words]
+    touching = {word for word, (a, b) in enumerate(pairwise(places)) if a[1] == b[0]}
+    text = "".join(form + " " * (word not in touching) for word, form in enumerate(forms))
+    lines.append(f"# text = {text[:-1]}")
+    for word, (form, tag) in enumerate(zip(forms, structure.tags, strict=True)):
         relation, misc = rows[word]
+        misc += "|SpaceAfter=No" * (word in touching)
+        misc += "|TokenRange={}:{}".format(*places[word]) if places else ""
         columns = (word + 1, form, "_", "_", tag, "_", heads[word] + 1, relation, "_", misc)
         lines.append("\t".join(map(str, columns)))
     return "\n".join(lines) + "\n\n"

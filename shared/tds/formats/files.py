@@ -45,13 +45,14 @@ def _coded(stream: IO[bytes], path: StrPath, mode: str) -> IO[bytes]:
     return codec(stream, mode) if codec else stream
 
 
-def read_lines(path: StrPath) -> Iterator[Line]:
-    """Stream the lines of a UTF-8 file, or of standard input if the path is `-`."""
+def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[Line]:
+    """Stream the lines of a UTF-8 file, or of standard input if the path is `-`. `verbatim` lines
+    keep every character, so that places in the file can be counted."""
     name, number, stdin = source_name(path), 0, os.fspath(path) == "-"
     try:
         with (
             open(0 if stdin else path, "rb", closefd=not stdin) as stream,
-            io.TextIOWrapper(_coded(stream, path, "rb"), encoding="utf-8") as text,
+            io.TextIOWrapper(_coded(stream, path, "rb"), encoding="utf-8", newline="") as text,
         ):
             for line in iter(partial(text.readline, MAX_LIST_CHARACTERS + 1), ""):
                 number += 1
@@ -59,7 +60,7 @@ def read_lines(path: StrPath) -> Iterator[Line]:
                     cause = f"the line is past the limit of {MAX_LIST_CHARACTERS:,} characters"
                     raise InputError(cause, name, number)
                 # Files joined with `cat` have a byte-order mark where each of them began.
-                yield number, line.removeprefix("\ufeff").strip(SPACE)
+                yield number, line if verbatim else line.removeprefix("\ufeff").strip(SPACE)
     except UnicodeDecodeError as error:
         number += error.object.count(b"\n", 0, error.start) + 1
         cause = "not UTF-8 text; save it as UTF-8, or name it .gz, .bz2 or .xz if it is compressed"

@@ -14,6 +14,7 @@ FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
 _BRACKET = re.compile(r"[()]")
 _LINE_BREAK = re.compile(r"[\r\n]+")
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
+_WRAPPER = re.compile(r"\(\s*(TOP|ROOT|S1)?\s*(?=\()")
 _ROOT_START = re.compile(r"\(\s*(?:\(|(?:TOP|ROOT|S1)\b)")
 
 
@@ -85,6 +86,25 @@ def _first_tree_end(text: str, start: int) -> int:
         if depth == 0:
             return bracket.end()
     return -1
+
+
+def root_label(tree: str) -> str | None:
+    """The label of a tree's wrapper, which may be empty, or None if it has no wrapper."""
+    found = _WRAPPER.match(tree)
+    return found and (found[1] or "")
+
+
+def with_root(tree: str, label: str | None) -> str:
+    """A tree under another wrapper. One with several phrases at its top cannot do without.
+
+    >>> with_root("(ROOT (S (VB Go)))", "S1"), with_root("( (S (VB Go)) )", None)
+    ('(S1 (S (VB Go)))', '(S (VB Go))')
+    """
+    found = _WRAPPER.match(tree)
+    inside = tree[found.end() : tree.rindex(")")].rstrip(SPACE) if found else tree
+    if label is None and _first_tree_end(inside, 0) == len(inside):
+        return inside
+    return f"({label or ''} {inside})"
 
 
 def split_trees(lines: Iterator[Line], source: str) -> Iterator[TreeText]:

@@ -95,10 +95,12 @@ class Writer:
 
 @dataclass(frozen=True)
 class Reader:
-    """Reads members under a folder. `blobs` has those that came apart from the archive."""
+    """Reads members under a folder. `blobs` has those that came apart from the archive, and
+    `device` is where the components will run."""
 
     archive: zipfile.ZipFile
     blobs: Mapping[str, bytes] | None = None
+    device: str = "cpu"
     folder: str = ""
 
     def inside(self, folder: str) -> "Reader":
@@ -137,10 +139,10 @@ class Reader:
 
 @contextmanager
 def open_archive(
-    file: Path | io.BytesIO, blobs: Mapping[str, bytes] | None = None
+    file: Path | io.BytesIO, blobs: Mapping[str, bytes] | None = None, device: str = "cpu"
 ) -> Iterator[Reader]:
     """Members are never compressed, so a file cannot unpack to more than its size."""
     with zipfile.ZipFile(file) as archive:
         if any(member.compress_type for member in archive.infolist()):
             raise ValueError("compressed members")
-        yield Reader(archive, blobs)
+        yield Reader(archive, blobs, device)

@@ -1,9 +1,13 @@
 """What a model holds: components, and the scorers that are weighted sums of their parts."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
+from ..batch.arrays import Keys
+from ..text.segmenter import Segmenter
 from .component import Component
 from .generative.factors import Generative
 
@@ -12,10 +16,23 @@ GENERATIVE_SCORERS: Mapping[str, tuple[str, ...]] = {
     "tds": ("generate", "expand", "fill"),
     "tds-tagged": ("generate", "expand", "fill", "pos", "chunk"),
 }
-FITTED_SCORERS = {"tuned": "--tune KBEST GOLD"}
+FITTED_SCORERS = {"tuned": "--tune KBEST GOLD", "encoder": "--encoder", "parse": "--encoder"}
 """The scorers that only some models have, and the option of `tds train` that gives each."""
 
 C = TypeVar("C", bound=Component)
+
+
+def fingerprints(keys: Iterable[int]) -> Keys:
+    """Some sentences' keys, sorted and each once."""
+    return np.array(sorted(set(keys)), np.uint64)
+
+
+class Fusion(NamedTuple):
+    """A bracket's probability is the encoder's times `mix`, plus its share of the list times the
+    rest. It is worth having if that is above `threshold`."""
+
+    mix: float = 0.7
+    threshold: float = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +45,7 @@ class Recipe:
     components: tuple[Component, ...]
     weights: dict[str, float]
     sharpness: float | None = None
+    fusion: Fusion | None = None
 
     def uses(self) -> Iterator[tuple[Component, list[str]]]:
         """Each component with those of its parts that have a weight."""
@@ -43,12 +61,17 @@ class Contents:
     """The generative model, which also says what words are rare, and the `fitted` scorers.
 
     `sentences` is the size of the treebank, and `tuning` records what was picked on held-out lists.
+    `origin` says how it was made. `trained_on` and `tuned_on` are sorted fingerprints of sentences.
     """
 
     generative: Generative
     sentences: int
     fitted: Mapping[str, Recipe] = field(default_factory=dict)
     tuning: dict[str, float] = field(default_factory=dict)
+    origin: dict[str, Any] = field(default_factory=dict)
+    trained_on: Keys = field(default_factory=lambda: fingerprints(()))
+    tuned_on: Keys = field(default_factory=lambda: fingerprints(()))
+    segmenter: Segmenter | None = None
 
     def recipe(self, scorer: str) -> Recipe | None:
         """A built-in scorer, if this model has it."""
@@ -62,9 +85,16 @@ class Contents:
         used = (each for recipe in self.fitted.values() for each in recipe.components)
         return list(dict.fromkeys([self.generative, *used]))
 
+    def component(self, kind: type[C]) -> C | None:
+        """Its component of one kind."""
+        return next((each for each in self.components if isinstance(each, kind)), None)
+
     def only_for(self, scorers: Collection[str]) -> "Contents":
         """Without what these scorers cannot use. A plug-in may use anything."""
         if not set(scorers) <= {"parser", *GENERATIVE_SCORERS, *self.fitted}:
             return self
         fitted = {name: recipe for name, recipe in self.fitted.items() if name in scorers}
-        return replace(self, fitted=fitted, tuning=self.tuning if fitted else {})
+        segmenter = self.segmenter if "parse" in fitted else None
+        return replace(
+            self, fitted=fitted, tuning=self.tuning if fitted else {}, segmenter=segmenter
+        )

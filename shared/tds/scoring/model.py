@@ -5,6 +5,7 @@ from pathlib import Path
 from ..formats.files import StrPath, source_name, write_whole
 from ..trees.errors import ModelError
 from .contents import Contents
+from .encoder.runtime import PROVIDERS
 from .model_file import model_bytes, read_model
 
 
@@ -45,9 +46,11 @@ def contents_of(model: Model) -> Contents:
     return model._contents
 
 
-def load_model(path: StrPath) -> Model:
-    """Read a file that `tds train` or `Model.save` wrote."""
+def load_model(path: StrPath, *, device: str = "cpu") -> Model:
+    """Read a file that `tds train` or `Model.save` wrote. An encoder runs on `cpu` or `cuda`."""
+    if device not in PROVIDERS:
+        raise ModelError(f"there is no device {device!r}; choose {' or '.join(PROVIDERS)}")
     try:
-        return Model(read_model(Path(path), source_name(path)))
+        return Model(read_model(Path(path), source_name(path), device))
     except OSError as error:
         raise ModelError(f"{source_name(path)}: cannot read it: {error.strerror}") from None

@@ -10,10 +10,14 @@ import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import orjson
+
+from ..text.segmenter import Segmenter
 from ..trees.errors import ModelError
-from .archive import Reader, Record, Writer, open_archive
+from .archive import Blob, Reader, Record, Writer, open_archive
 from .component import Component
-from .contents import Contents, Recipe
+from .contents import Contents, Fusion, Recipe
+from .encoder.component import Encoder
 from .generative.factors import Generative
 from .lists.features import ListFeatures
 from .lstm.network import Network
@@ -22,20 +26,41 @@ from .version_1 import read_version_1
 
 FORMAT = "tds-model"
 VERSION = 2
-_KINDS: tuple[type[Component], ...] = (Generative, ListFeatures, SparseFeatures, Network)
+_KINDS: tuple[type[Component], ...] = (Generative, ListFeatures, SparseFeatures, Network, Encoder)
 COMPONENTS = {each.kind: each for each in _KINDS}
 
 
 def model_bytes(contents: Contents) -> bytes:
     """The contents of a model's file."""
+    archive, header = _written(contents)
+    return archive.archive(header)
+
+
+def model_in_pieces(contents: Contents) -> tuple[bytes, list[Blob]]:
+    """The file without its large weights, and those of them that run on the model's device."""
+    archive, header = _written(contents)
+    encoder = contents.component(Encoder)
+    return archive.archive(header, False), list(encoder.graphs[encoder.device] if encoder else ())
+
+
+def _written(contents: Contents) -> tuple[Writer, Record]:
     archive, components = Writer(), contents.components
-    header = {
+    archive.put_keys("trained on", contents.trained_on)
+    archive.put_keys("tuned on", contents.tuned_on)
+    archive.put_bytes("segmenter.json", orjson.dumps(contents.segmenter))
+    return archive, {
         "format": FORMAT,
         "version": VERSION,
         "sentences": contents.sentences,
         "tuning": contents.tuning,
+        "origin": contents.origin,
         "scorers": {
-            name: vars(recipe) | {"components": list(map(components.index, recipe.components))}
+            name: {
+                "components": list(map(components.index, recipe.components)),
+                "weights": recipe.weights,
+                "sharpness": recipe.sharpness,
+                "fusion": recipe.fusion and recipe.fusion._asdict(),
+            }
             for name, recipe in contents.fitted.items()
         },
         "components": [
@@ -43,7 +68,6 @@ def model_bytes(contents: Contents) -> bytes:
             for number, each in enumerate(components)
         ],
     }
-    return archive.archive(header)
 
 
 def _read_version_2(header: Record, archive: Reader) -> Contents:
@@ -56,11 +80,17 @@ def _read_version_2(header: Record, archive: Reader) -> Contents:
         raise ValueError("no generative model")
     fitted = {
         name: Recipe(
-            tuple(components[n] for n in row["components"]), row["weights"], row["sharpness"]
+            tuple(components[n] for n in row["components"]),
+            row["weights"],
+            row["sharpness"],
+            row["fusion"] and Fusion(**row["fusion"]),
         )
         for name, row in header["scorers"].items()
     }
-    return Contents(generative, header["sentences"], fitted, header["tuning"])
+    counts = orjson.loads(archive.data("segmenter.json"))
+    records = header["sentences"], fitted, header["tuning"], header["origin"]
+    seen = archive.keys("trained on"), archive.keys("tuned on")
+    return Contents(generative, *records, *seen, Segmenter(**counts) if counts else None)
 
 
 READERS: Mapping[int, Callable[[Record, Reader], Contents]] = {
@@ -69,10 +99,15 @@ READERS: Mapping[int, Callable[[Record, Reader], Contents]] = {
 }
 
 
-def read_model(file: Path | io.BytesIO, source: str) -> Contents:
-    """A model of any version up to this release's."""
+def read_model(
+    file: Path | io.BytesIO,
+    source: str,
+    device: str = "cpu",
+    blobs: Mapping[str, bytes] | None = None,
+) -> Contents:
+    """A model of any version up to this release's. `blobs` are weights that came apart from it."""
     try:
-        with open_archive(file) as archive:
+        with open_archive(file, blobs, device) as archive:
             header = archive.header()
             if header["format"] != FORMAT:
                 raise ValueError("another format")

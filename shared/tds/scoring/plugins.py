@@ -87,7 +87,8 @@ def load_plugin(name: str, model: Model | None) -> Scorer:
         return scorer
     raise ScorerError(
         f"the scorer {name!r} is not installed; the built-in ones are parser, pcfg, tds, "
-        f"tds-tagged and tuned, and the installed plug-ins are: {', '.join(installed()) or 'none'}"
+        "tds-tagged, tuned, encoder and parse, and the installed plug-ins are: "
+        f"{', '.join(installed()) or 'none'}"
     )
 
 

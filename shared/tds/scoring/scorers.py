@@ -8,10 +8,12 @@ import numpy as np
 
 from ..batch.arrays import Floats, Keyed, on_grid
 from ..batch.tables import Tables
-from ..events.families import BatchEvents
+from ..events.families import NO_WORDS, BatchEvents
 from ..trees.errors import ModelError
+from ..trees.extras import require_extra
 from .component import Component
 from .contents import FITTED_SCORERS, GENERATIVE_SCORERS, Recipe
+from .encoder.component import Encoder
 from .lists.features import ListFeatures
 from .model import Model, contents_of
 from .plugins import Scorer, load_plugin, plugin_scores
@@ -20,8 +22,9 @@ BUILT_IN = ("parser", *GENERATIVE_SCORERS, *FITTED_SCORERS)
 
 
 def default_scorer(model: Model | None) -> str:
-    """`tuned` for a model that has it, else `tds-tagged`."""
-    return "tuned" if model and model.is_tuned else "tds-tagged"
+    """The first of `tuned`, `encoder` and `tds-tagged` that the model has."""
+    fitted = contents_of(model).fitted if model else {}
+    return next((name for name in ("tuned", "encoder") if name in fitted), "tds-tagged")
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,24 @@ class Scorers:
             )
         return recipe
 
+    def encoder(self) -> Encoder:
+        """The model's, for parsing."""
+        if not (self.contents and (encoder := self.contents.component(Encoder))):
+            raise ModelError("parsing needs a model from `tds train TREEBANK --encoder NAME`")
+        return encoder
+
     def look_ups(self, names: Sequence[str]) -> Iterator[Keyed]:
         """The tables in which some scorers look things up."""
         for recipe in filter(None, map(self.recipe, names)):
             for component, parts in recipe.uses():
                 yield from component.look_ups(parts)
+
+
+def check_runnable(model: Model | None, names: Sequence[str]) -> None:
+    """Refuse, before any input is read, scorers that need an extra which is not installed."""
+    recipes = filter(None, map(Scorers(model).recipe, names))
+    if any(recipe.component(Encoder) for recipe in recipes):
+        require_extra("neural", "a model with an encoder")
 
 
 class BatchScorer:
@@ -77,8 +93,10 @@ class BatchScorer:
     @cached_property
     def events(self) -> BatchEvents:
         """The batch's events under the model's vocabulary."""
-        assert self.scorers.contents is not None
-        return BatchEvents(self.tables, self.scorers.contents.generative.known, self._naming)
+        contents = self.scorers.contents
+        return BatchEvents(
+            self.tables, contents.generative.known if contents else NO_WORDS, self._naming
+        )
 
     def scores(self, name: str, k: int | None = None) -> Scores:
         """Score each list as if it ended after `k` candidates."""

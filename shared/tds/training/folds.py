@@ -5,10 +5,9 @@ ones would leak each article's vocabulary into its own sentences' scores.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +17,7 @@ from ..evaluation.gold import BatchGold
 from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
 from ..scoring.generative.factors import Generative
-from ..trees.spelling import canonical
+from ..trees.spelling import sentence_key
 from .counting import train_generative
 
 FOLDS = 5
@@ -28,11 +27,9 @@ _CANDIDATES_A_BATCH = 4000
 Example = tuple[KBestList, TreeText]
 
 
-def sentence_key(words: Iterable[str]) -> bytes:
-    """The same for a sentence in a raw treebank and in cleaned gold, which may respell its
-    brackets, quotes and inner spaces."""
-    letters = "".join(filter(str.isalnum, canonical("".join(words))))
-    return blake2b(letters.encode(), digest_size=8).digest()
+def sentence_keys(tables: Tables) -> list[int]:
+    """Each sentence's fingerprint."""
+    return [sentence_key(tables.words[start:end]) for start, end in pairwise(tables.first_word)]
 
 
 @dataclass(frozen=True)
@@ -62,10 +59,7 @@ class Folds:
         self, treebank: Sequence[Tables], whole: Generative, examples: deque[Example]
     ) -> None:
         self._treebank, self._whole, self._examples = treebank, whole, examples
-        self._tree_keys = [
-            [sentence_key(tables.words[start:end]) for start, end in pairwise(tables.first_word)]
-            for tables in treebank
-        ]
+        self._tree_keys = list(map(sentence_keys, treebank))
         self._in_treebank = {key for keys in self._tree_keys for key in keys}
         self._list_keys = [sentence_key(gold.words()) for _, gold in examples]
         self.overlap = sum(key in self._in_treebank for key in self._list_keys)
@@ -90,3 +84,11 @@ class Folds:
             taken.append(self._examples.popleft())
             candidates += len(taken[-1][0].trees)
         return taken
+
+
+def without(treebank: Sequence[Tables], places: Collection[int]) -> Generative:
+    """The generative model of a treebank less some of its sentences."""
+    bounds = np.cumsum([tables.candidates for tables in treebank])
+    weights = np.ones(bounds[-1])
+    weights[list(places)] = 0
+    return train_generative(treebank, np.split(weights, bounds[:-1]))

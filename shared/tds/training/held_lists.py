@@ -54,3 +54,9 @@ class HeldLists:
             matched += int(each.matched[chosen].sum())
             size += int(each.size[chosen].sum())
         return 200 * matched / size if size else 100.0
+
+    def first_best_f1(self) -> float:
+        """The F1 of the parser's own choices."""
+        firsts = [(each, each.tables.first_candidate[:-1]) for each in self.batches]
+        size = sum(int(each.size[first].sum()) for each, first in firsts)
+        return 200 * sum(int(each.matched[first].sum()) for each, first in firsts) / (size or 1)

@@ -6,11 +6,13 @@ four. The weights are then fitted to all five.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ..batch.arrays import Floats, Keys, on_grid
 from ..events.families import BatchEvents
+from ..scoring.archive import Reader, Record, Writer
 from ..scoring.lists.features import ListFeatures
 from ..scoring.sparse.templates import TEMPLATES
 from ..scoring.sparse.weights import SparseFeatures, Weights
@@ -34,11 +36,33 @@ class Linear:
     fold was fitted too.
     """
 
+    lists: ListFeatures
     sparse: SparseFeatures
     weights: dict[str, float]
     picked: dict[str, float]
     held_weights: dict[str, float]
     held_parts: list[Parts]
+
+    def last_fold(self) -> Parts:
+        """`held_parts` in one batch."""
+        return {
+            name: np.concatenate([each[name] for each in self.held_parts]) for name in self.weights
+        }
+
+    def save(self, folder: Writer) -> Record:
+        """For a checkpoint."""
+        for name, values in self.last_fold().items():
+            folder.put_bytes(f"held/{name}", values.astype("<f8").tobytes())
+        saved = {"lists": self.lists.save(folder), "sparse": self.sparse.save(folder)}
+        return saved | {name: vars(self)[name] for name in ("weights", "picked", "held_weights")}
+
+    @classmethod
+    def load(cls, record: Record, folder: Reader) -> Self:
+        """The reverse of `save`."""
+        lists = ListFeatures.load(record["lists"], folder)
+        sparse, weights = SparseFeatures.load(record["sparse"], folder), record["weights"]
+        parts = {name: np.frombuffer(folder.data(f"held/{name}"), "<f8") for name in weights}
+        return cls(lists, sparse, weights, record["picked"], record["held_weights"], [parts])
 
 
 class LinearLearner:
@@ -77,7 +101,7 @@ class LinearLearner:
         values = np.split(on_grid(fitted.sparse).astype(np.float32), bounds)
         sparse = SparseFeatures(tuple(map(Weights, self._templates, keys, values)))
         picked = {"features": count, "penalty": settings.penalty, "margin": settings.margin}
-        return Linear(sparse, self._weights(fitted), picked, held_weights, parts)
+        return Linear(self._lists, sparse, self._weights(fitted), picked, held_weights, parts)
 
     def _weights(self, fitted: Fitted) -> dict[str, float]:
         dense = dict(zip(self._dense, fitted.dense.tolist(), strict=True))

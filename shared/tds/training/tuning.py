@@ -2,11 +2,15 @@
 components are joined on the last fold."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 
 from ..batch.tables import Tables
+from ..evaluation.alignment import with_gold
 from ..events.families import BatchEvents
+from ..formats.kbest.lists import KBestList
+from ..formats.treebank import TreeText
 from ..scoring.contents import Recipe
 from ..scoring.generative.factors import Generative
 from ..scoring.lists.features import ListFeatures, typical_gap
@@ -14,13 +18,53 @@ from ..trees.errors import InputError
 from .ablations import ABLATIONS
 from .folds import FOLDS, Example, Folds
 from .held_lists import SHARPNESS, HeldLists, weighted
-from .linear import LinearLearner
+from .linear import Linear, LinearLearner
 from .lstm import LstmLearner
 from .progress import Progress
 
 TRUST = (0.0, 0.1, 0.2, 0.4, 0.8)
 """The weights tried for the LSTM, which its families of claims take in these shares."""
 CLAIM_SHARES = {"bracket claims": 1.0, "link claims": 0.5, "tag claims": 0.5}
+
+
+def read_examples(
+    lists: Iterable[KBestList], gold: Iterable[TreeText], progress: Progress
+) -> deque[Example]:
+    """The lists that offer a choice, each with its gold tree."""
+    examples: deque[Example] = deque()
+    for example in with_gold(lists, gold):
+        if len(example[0].trees) > 1:
+            examples.append(example)
+            progress.step("Reading the tuning lists", len(examples), None)
+    if len(examples) < FOLDS:
+        raise InputError(f"tuning needs at least {FOLDS} lists with two or more candidates")
+    return examples
+
+
+def fit_linear(
+    treebank: Sequence[Tables],
+    whole: Generative,
+    examples: deque[Example],
+    features: str,
+    seed: int,
+    progress: Progress,
+    lstm: LstmLearner | None = None,
+) -> tuple[Linear, HeldLists]:
+    """The linear model, and the lists of the last fold. `examples` is emptied on the way."""
+    count, folds = len(examples), Folds(treebank, whole, examples)
+    lists = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
+    held, learner = HeldLists(), LinearLearner(lists, ABLATIONS[features])
+    for part in folds:
+        progress.step("Scoring the tuning lists by fold", count - len(examples), count)
+        batch = BatchEvents(part.tables, part.model.known)
+        learner.observe(part, batch)
+        if lstm:
+            lstm.observe(part, batch)
+        if part.fold == FOLDS - 1:
+            held.observe(part, batch)
+    linear = learner.fit(held, seed, progress)
+    picked = {"lists": count, "lists_in_treebank": folds.overlap, **linear.picked}
+    return replace(linear, picked=picked), held
 
 
 def tune(
@@ -32,21 +76,8 @@ def tune(
     progress: Progress,
 ) -> tuple[Recipe, dict[str, float]]:
     """The scorer, and a record of what was picked. `examples` is emptied on the way."""
-    if (count := len(examples)) < FOLDS:
-        raise InputError(f"tuning needs at least {FOLDS} lists with two or more candidates")
-    ablation, folds = ABLATIONS[features], Folds(treebank, whole, examples)
-    lists = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
-    held, learner = HeldLists(), LinearLearner(lists, ablation)
-    lstm = LstmLearner(whole.known) if ablation.network else None
-    for part in folds:
-        progress.step("Scoring the tuning lists by fold", count - len(examples), count)
-        batch = BatchEvents(part.tables, part.model.known)
-        learner.observe(part, batch)
-        if lstm:
-            lstm.observe(part, batch)
-        if part.fold == FOLDS - 1:
-            held.observe(part, batch)
-    linear = learner.fit(held, seed, progress)
+    lstm = LstmLearner(whole.known) if ABLATIONS[features].network else None
+    linear, held = fit_linear(treebank, whole, examples, features, seed, progress, lstm)
     network, judged = lstm.fit(held, seed, progress) if lstm else (None, [{}] * len(held.batches))
     parts = [own | other for own, other in zip(linear.held_parts, judged, strict=True)]
 
@@ -60,16 +91,14 @@ def tune(
         for trust, sharpness in product(TRUST if network else (0.0,), SHARPNESS)
     }
     trust, sharpness = max(trials, key=trials.__getitem__)
-    components = (lists, whole, linear.sparse, *filter(None, [network]))
+    components = (linear.lists, whole, linear.sparse, *filter(None, [network]))
     weights = linear.weights | trusting(trust)
-    weights |= {
-        name: weights.pop(name) for name in linear.sparse.parts
-    }  # `--ranked` has them last.
+    for name in linear.sparse.parts:  # `--ranked` has them last.
+        weights[name] = weights.pop(name)
     return Recipe(components, weights, sharpness), {
-        "lists": count,
-        "lists_in_treebank": folds.overlap,
         **linear.picked,
         "network_weight": trust,
         "sharpness": sharpness,
         "held_out_f1": trials[trust, sharpness],
+        "held_out_first_best_f1": held.first_best_f1(),
     }

@@ -11,7 +11,7 @@ from typing import Final
 
 from .errors import InputError, excerpt
 from .limits import MAX_DEPTH, MAX_WORDS
-from .spelling import canonical
+from .spelling import folded
 
 ROOT: Final = "ROOT"
 WRAPPERS: Final = frozenset({"", "TOP", "ROOT", "S1"})
@@ -181,7 +181,7 @@ class Forest:
     def _leaf(self, piece: _Piece, position: int) -> Node:
         if position < len(self.words):
             known = self.words[position]
-            if known != piece.word and canonical(known) != canonical(piece.word):
+            if known != piece.word and folded(known) != folded(piece.word):
                 raise InputError(
                     f"word {position + 1} of this candidate is {excerpt(piece.word)}, "
                     f"but {excerpt(known)} in the first"

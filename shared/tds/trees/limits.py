@@ -16,3 +16,9 @@ MAX_TREE_CHARACTERS: Final = 2_000_000
 
 MAX_LIST_CHARACTERS: Final = 64_000_000
 """The text of one sentence's candidates, and of any one line."""
+
+MAX_PARSED_WORDS: Final = 300
+"""Words that the parser takes as one sentence. A longer one is cut."""
+
+MAX_PARAGRAPH_CHARACTERS: Final = 4_000_000
+"""Raw text in one line. Text with no blank line is cut at the first line end past half of this."""

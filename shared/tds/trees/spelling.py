@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from hashlib import blake2b
 from typing import Final
 
 _BRACKETS: Final = {
     "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
 }  # fmt: skip
+_ESCAPES: Final = str.maketrans({bracket: name for name, bracket in _BRACKETS.items()})
+_QUOTES: Final = {**dict.fromkeys(["``", "''", "“", "”"], '"'), **dict.fromkeys("`‘’", "'")}
 _ESCAPE: Final = re.compile(r"-[LR][RSC]B-|\\[/*]")
 _REPEATS: Final = re.compile(r"(.)\1+", re.DOTALL)
 
@@ -20,6 +24,31 @@ def canonical(word: str) -> str:
     if "B-" in word or "\\" in word:
         word = _ESCAPE.sub(lambda found: _BRACKETS.get(found[0], found[0][1]), word)
     return word if word.isascii() else unicodedata.normalize("NFC", word)
+
+
+def escaped(word: str) -> str:
+    """A word as a tree holds it.
+
+    >>> escaped("["), escaped("f(x)")
+    ('-LSB-', 'f-LRB-x-RRB-')
+    """
+    return word.translate(_ESCAPES)
+
+
+def folded(word: str) -> str:
+    """What two spellings of one word have in common, quotes included.
+
+    >>> folded("``") == folded("”") == '"', folded("-LRB-")
+    (True, '(')
+    """
+    return _QUOTES.get(word) or canonical(word)
+
+
+def sentence_key(words: Iterable[str]) -> int:
+    """A fingerprint that is the same for a sentence in a raw treebank and in cleaned gold, which
+    may respell its brackets, quotes and inner spaces."""
+    letters = "".join(filter(str.isalnum, canonical("".join(words))))
+    return int.from_bytes(blake2b(letters.encode(), digest_size=8).digest(), "little")
 
 
 def shape(word: str) -> str:

@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
+
 from ...trees.errors import InputError
 from ..files import Line
 from ..treebank import one_line
@@ -37,6 +39,13 @@ def read_json_lines(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
             tree = one_line(candidate["tree"], source, number)
             builder.add(tree, _score(candidate.get("score"), source, number), number)
         yield builder.build()
+
+
+def to_json_line(kbest: KBestList) -> str:
+    """A list that has scores, without its line end."""
+    pairs = zip(kbest.trees, kbest.scores or (), strict=True)
+    candidates = [{"tree": tree, "score": score} for tree, score in pairs]
+    return orjson.dumps({"id": kbest.id, "candidates": candidates}).decode()
 
 
 def _score(value: Any, source: str, number: int) -> float | None:

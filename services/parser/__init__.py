@@ -1,0 +1,1 @@
+"""The stage that turns sentences into k-best lists."""

@@ -1,0 +1,1 @@
+"""Fine-tuning a pretrained encoder on a treebank. Nothing else imports PyTorch."""

@@ -1,0 +1,69 @@
+"""Finding a pretrained encoder, on the Hugging Face hub or in a folder."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import transformers
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
+from ...scoring.encoder.pieces import Markers
+from ...trees.errors import ModelError
+
+_LONGEST_WINDOW = 512
+_EXAMPLE = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """An encoder, its tokenizer as JSON text, and how many pieces it reads at once."""
+
+    module: Any
+    tokenizer: str
+    markers: Markers
+    window: int
+
+
+def load_pretrained(name: str) -> Pretrained:
+    """No code that comes with a model is run."""
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    wrong_kind = ModelError(
+        f"{name} is not a BERT- or RoBERTa-like encoder with a fast tokenizer; try {_EXAMPLE}"
+    )
+    try:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.is_encoder_decoder or config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+            raise wrong_kind
+        # Dropout inside attention rules out its fast kernel on a CPU.
+        config.attention_probs_dropout_prob = config.attention_dropout = 0.0
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        module = transformers.AutoModel.from_pretrained(
+            name, config=config, dtype="float32", trust_remote_code=False
+        )
+    except ModelError:
+        raise
+    except Exception as error:  # The hub, its client and each file's reader have their own kinds.
+        raise ModelError(_why_not(name, error)) from error
+    markers = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id
+    if None in markers or not tokenizer.is_fast:
+        raise wrong_kind
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ModelError(f"{name} has no tokenizer files; save the tokenizer beside the weights")
+    window = min(_LONGEST_WINDOW, config.max_position_embeddings - 2)  # RoBERTa skips two.
+    return Pretrained(module, tokenizer.backend_tokenizer.to_str(), Markers(*markers), window)
+
+
+def _why_not(name: str, error: BaseException) -> str:
+    detail = str(error).partition("\n")[0][:300]
+    if os.path.isdir(name):
+        return f"the folder {name} holds no encoder that `save_pretrained` wrote: {detail}"
+    if "connect" in f"{type(error).__name__} {detail}".lower():
+        return (
+            f"cannot reach the Hugging Face hub for {name}; check the network and HF_ENDPOINT, or "
+            "download the encoder elsewhere and give its folder"
+        )
+    return (
+        f"{name} is neither a folder nor an encoder that the Hugging Face hub gives us; check its "
+        f"spelling (as in {_EXAMPLE}), and set HF_TOKEN if it is private: {detail}"
+    )

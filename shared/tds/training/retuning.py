@@ -1,0 +1,113 @@
+"""Fitting a finished model to another parser's lists, with no treebank."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..events.families import BatchEvents
+from ..formats.kbest.lists import KBestList, in_batches
+from ..formats.treebank import TreeText
+from ..scoring.component import Component
+from ..scoring.contents import Contents, Recipe, fingerprints
+from ..scoring.encoder.component import Encoder
+from ..scoring.lists.features import ListFeatures, typical_gap
+from ..scoring.lstm.network import Network
+from ..scoring.sparse.weights import SparseFeatures
+from ..trees.errors import InputError
+from ..trees.spelling import sentence_key
+from .folds import FOLDS, Example, FoldBatch
+from .joining import Joiner
+from .progress import Progress
+from .tuning import fit_linear, read_examples
+from .with_encoder import ENCODER_START, LISTS_A_BATCH, MOST_JOINED
+
+LISTS_FOR_SPARSE = 2000
+"""From so many lists on, sparse features are learnt, unless the model has some from far more."""
+_FITTED_TO_LISTS = SparseFeatures, Network
+
+
+def retune(
+    contents: Contents,
+    lists: Iterable[KBestList],
+    gold: Iterable[TreeText],
+    seed: int,
+    progress: Progress,
+) -> Contents:
+    """The components stay as they are, and the weights that join them are fitted anew."""
+    examples, start = _unseen(contents, read_examples(lists, gold, progress), progress)
+    whole, count = contents.generative, len(examples)
+    features = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
+    others = [each for each in start.components if not isinstance(each, ListFeatures)]
+    weights = dict.fromkeys([*features.parts, *whole.parts], 0.0) | start.weights
+    seen = (
+        contents.tuned_on.tolist() if any(isinstance(c, _FITTED_TO_LISTS) for c in others) else []
+    )
+    tuned_on = fingerprints([*seen, *(sentence_key(tree.words()) for _, tree in examples)])
+    picked = {name: value for name, value in contents.tuning.items() if name.startswith("parse_")}
+    sparse_lists = contents.tuning.get("sparse_lists", contents.tuning.get("lists", 0))
+    sparse_lists *= start.component(SparseFeatures) is not None
+    linear = None
+    if count >= max(LISTS_FOR_SPARSE, sparse_lists / 2):
+        joined = examples[-min(count // FOLDS, MOST_JOINED) :]
+        linear, _ = fit_linear([], whole, deque(examples), "linear", seed, progress)
+        others = [each for each in others if not isinstance(each, SparseFeatures)]
+        weights, sparse_lists = weights | linear.held_weights, count
+    else:
+        joined = examples[-MOST_JOINED:]
+    components: list[Component] = [features, *others]
+    joiner = Joiner()
+    for number, group in enumerate(in_batches(joined, LISTS_A_BATCH)):
+        progress.step("Scoring the lists", number * LISTS_A_BATCH, len(joined))
+        part = FoldBatch(0, whole, *zip(*group, strict=True))
+        joiner.observe(part, BatchEvents(part.tables, whole.known), components)
+    if linear:
+        joiner.add_parts(linear.last_fold())
+        components.append(linear.sparse)
+    progress.step("Joining the components", 0, None)
+    weights = {part: weights.get(part, 0.0) for each in components for part in each.parts}
+    tuned, tuning = joiner.join(Recipe(tuple(components), weights))
+    fitted = {**contents.fitted, "tuned": tuned}
+    if "encoder" in fitted:
+        fitted["encoder"] = joiner.join(fitted["encoder"])[0]
+    picked = {"lists": count, "sparse_lists": sparse_lists, **tuning, **picked}
+    return replace(contents, fitted=fitted, tuning=picked, tuned_on=tuned_on)
+
+
+def _unseen(
+    contents: Contents, examples: Iterable[Example], progress: Progress
+) -> tuple[list[Example], Recipe]:
+    """The lists that no component was fitted to, and the recipe to start from. If the model was
+    tuned on most of their sentences, it gives up what it learnt from lists instead."""
+    encoder = contents.component(Encoder)
+    start = contents.fitted.get("tuned") or Recipe(
+        (contents.generative, *filter(None, [encoder])),
+        ENCODER_START if encoder else {"parser": 0.5},
+    )
+    keyed = [(sentence_key(example[1].words()), example) for example in examples]
+    seen, tuned_on = set(contents.trained_on.tolist()), set(contents.tuned_on.tolist())
+    if not seen:
+        progress.warn(
+            "this model keeps no fingerprints of its sentences, so make sure yourself that it was "
+            "not trained on these"
+        )
+    fresh = [key for key, _ in keyed if key not in seen]
+    kept = tuple(each for each in start.components if not isinstance(each, _FITTED_TO_LISTS))
+    if kept != start.components and 2 * sum(key in tuned_on for key in fresh) > len(fresh):
+        progress.warn(
+            "the model was tuned on these sentences, so what it learnt from those lists is dropped"
+        )
+        start = replace(start, components=kept)
+    elif kept != start.components:
+        seen |= tuned_on
+    unseen = [example for key, example in keyed if key not in seen]
+    if len(unseen) < FOLDS:
+        raise InputError(
+            f"the model was trained on the sentences of {len(keyed) - len(unseen):,} of these "
+            f"{len(keyed):,} lists; tune on lists of other sentences, such as a dev set's"
+        )
+    if len(unseen) < len(keyed):
+        progress.warn(
+            f"{len(keyed) - len(unseen):,} of {len(keyed):,} lists are left out, because the model "
+            "was trained on their sentences"
+        )
+    return unseen, start

@@ -1,0 +1,65 @@
+"""Learning each parser's say, the model's, and the threshold, from some sentences with gold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..batch.tables import Tables
+from ..decoding.combining import Election
+from ..evaluation.gold import BatchGold
+from ..evaluation.metrics import Match
+from ..formats.kbest.pooling import Pool
+from ..formats.treebank import TreeText
+from ..scoring.scorers import BatchScorer, Scorers
+
+MOST_SENTENCES = 1000
+_ROUNDS = (2.0, 2.0, 1.4)
+_THRESHOLDS = (0.35, 0.4, 0.45, 0.5)
+
+
+class Votes(NamedTuple):
+    """A weight for each member and then for the model, and the threshold."""
+
+    weights: tuple[float, ...]
+    threshold: float
+
+    @property
+    def say(self) -> float:
+        """The model's share of the vote."""
+        return self.weights[-1] / sum(self.weights)
+
+
+def learn_votes(
+    pools: Sequence[Pool], gold: Sequence[TreeText], scorers: Scorers, scorer: str, start: Votes
+) -> tuple[Votes, float]:
+    """One weight at a time is raised or lowered while F1 gains. The pools have weights of 1."""
+    tables = Tables.from_lists(pools)
+    election, truth = Election(BatchScorer(tables, scorers), scorer), BatchGold(tables, gold)
+    member = np.array([m for pool in pools for m, n in enumerate(pool.sizes) for _ in range(n)])
+    tried: dict[Votes, float] = {}
+    matches: dict[tuple[int, str], Match] = {}
+
+    def f1(votes: Votes) -> float:
+        if votes not in tried:
+            logs = tables.parser_scores + np.log(np.maximum(votes.weights, 1e-12))[member]
+            total = Match()
+            for sentence, tree in enumerate(election.trees(logs, votes.say, votes.threshold)):
+                key = sentence, tree.text if tree else "(())"
+                matches[key] = matches.get(key) or truth.brackets(*key)
+                total = total.plus(matches[key])
+            tried[votes] = total.f_score or 0.0
+        return tried[votes]
+
+    best = start
+    for factor in _ROUNDS:
+        for place in range(len(best.weights)):
+            before, own, after = (
+                best.weights[:place],
+                best.weights[place],
+                best.weights[place + 1 :],
+            )
+            moved = [(*before, own * step, *after) for step in (1, factor, 1 / factor)]
+            best = max((best._replace(weights=weights) for weights in moved), key=f1)
+        best = max((best._replace(threshold=t) for t in (best.threshold, *_THRESHOLDS)), key=f1)
+    return best, f1(best)

@@ -1,0 +1,17 @@
+"""The heavy libraries, which are installed as extras and imported only when used."""
+
+from importlib.util import find_spec
+
+from .errors import TdsError
+
+_NEURAL = ("onnxruntime", "tokenizers")
+EXTRAS = {"neural": _NEURAL, "train": (*_NEURAL, "torch", "transformers", "onnx")}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """Refuse, with what to install, unless all of an extra's modules are there."""
+    if missing := [module for module in EXTRAS[extra] if find_spec(module) is None]:
+        raise TdsError(
+            f"{purpose} needs {', '.join(missing)}: install tds with the extra [{extra}], as in "
+            f'pip install ".[{extra}]"'
+        )

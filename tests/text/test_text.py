@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tds
+from tds.text.passages import PassageReader
+from tds.text.segmenter import Segmenter, learn_segmenter
+
+CUT = ["The RNA - binding gene ( see Fig. 2 ) did n't bind 3.5 cells .", "It is Kim 's ."] * 3
+WHOLE = [line.replace("RNA - binding", "RNA-binding") for line in CUT]
+TEXT = "The DNA-binding site (see Fig. 4) doesn't hold 7.1 cells. It is Lee's."
+
+
+def read(text, segmenter, breaks="auto", warn=None):
+    lines = enumerate(text.splitlines(keepends=True), 1)
+    return list(PassageReader(segmenter, breaks, warn).read(lines, "file"))
+
+
+def sentences(*arguments):
+    return [" ".join(passage.tokens) for passage in read(*arguments)]
+
+
+@pytest.fixture(scope="module")
+def segmenter():
+    return learn_segmenter(line.split() for line in CUT)
+
+
+def test_text_is_split_as_the_treebank_splits_it(segmenter):
+    expected = "The DNA - binding site ( see Fig. 4 ) does n't hold 7.1 cells .", "It is Lee 's ."
+    assert sentences(TEXT, segmenter) == list(expected)
+    other = learn_segmenter(line.split() for line in WHOLE)
+    assert sentences(TEXT, other)[0] == expected[0].replace(" - ", "-")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_line_breaks(segmenter, end):
+    text = f"A title{end}and more{end} {end}{'word ' * 30}{end}Last"
+    long = " ".join(["word"] * 30)
+    assert sentences(text, segmenter, "auto") == ["A title and more", long, "Last"]
+    assert sentences(text, segmenter, "space") == ["A title and more", f"{long} Last"]
+    assert sentences(text, segmenter, "end") == ["A title", "and more", long, "Last"]
+    assert sentences(text, None) == ["A title", "and more", "", long, "Last"]
+
+
+@given(st.text(st.characters(codec="utf-8", min_codepoint=32) | st.sampled_from("\n\t .-'\"(a")))
+def test_every_character_is_in_one_token_at_its_place(segmenter, text):
+    text = text.replace("\ufeff", "")
+    passages = read(text, segmenter)
+    placed = [text[p.start + a : p.start + b] for p in passages for a, b in p.spans]
+    assert placed == [token for passage in passages for token in passage.tokens]
+    assert "".join(placed) == "".join(text.split()) and all(placed)
+
+
+def test_marks_stay_with_their_letters_and_words_are_escaped():
+    [passage] = read('cafe\u0301s 👩\u200d🔬 "f(x)" [1]', Segmenter({}, {}))
+    expected = "cafe\u0301s 👩\u200d🔬 `` f -LRB- x -RRB- '' -LSB- 1 -RSB-"
+    assert passage.words == expected.split()
+
+
+def test_a_long_sentence_is_cut_at_a_pause_with_a_warning(segmenter):
+    warnings = []
+    passages = read("\n\n" + "a " * 200 + "; " + "b " * 400, segmenter, "auto", warnings.append)
+    assert [len(passage.tokens) for passage in passages] == [201, 300, 100]
+    assert len(warnings) == 1 and warnings[0].startswith("file:3: a sentence of 601 words")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("fine\nP\0K\3\4", "file:2: this is binary"),
+        ("( (S (NP (NNS Dogs)) (VP (VBP bark))))", "file:1: this is a treebank"),
+        ("(ROOT\n  (S\n    (NP (NNS Dogs))\n (VP (VBP bark))))", "this is a treebank"),
+    ],
+)
+@pytest.mark.parametrize("breaks", ["auto", "end"])
+def test_what_is_no_text_is_refused(segmenter, text, cause, breaks):
+    with pytest.raises(tds.InputError, match=cause):
+        read(text, segmenter, breaks)
+    assert sentences("(A) Cells (B cells) grew.", segmenter)
