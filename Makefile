@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 SOURCES := pyproject.toml setup.py $(shell find shared services -type f -not -path '*/__pycache__/*')
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test lint bench chaos clean
+.PHONY: demo test lint lowest bench chaos clean
 
 demo: $(VENV)/installed
 	@mkdir -p build
@@ -26,6 +26,13 @@ lint: $(VENV)/tools-installed
 	@ln -sfn ../../services build/packages/tds_services
 	cd build/packages && $(BIN)/mypy --strict --config-file ../../pyproject.toml -p tds -p tds_services
 	cd build/packages && $(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+# The oldest release of each library that pyproject.toml allows, with the tests of the plain install.
+lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	build/lowest/bin/python -m pip install --quiet --disable-pip-version-check uv
+	TDS_PURE=1 build/lowest/bin/uv pip install --python build/lowest --resolution lowest-direct ".[test]"
+	build/lowest/bin/pytest $(or $(ARGS),tests/releases tests/formats/test_readers.py tests/scoring/test_tuned.py)
 
 bench: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python benchmarks/bench.py $(ARGS)

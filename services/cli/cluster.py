@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 
 from tds.trees.errors import TdsError
-from tds.trees.extras import require_extra
+from tds.trees.extras import has_extra, require_extra
 
 from ..protocol import defaults
-from ..protocol.stages import STAGES
+from ..protocol.stages import LIST_ROUTE, STAGES
 from . import options as o
 
-Stage = StrEnum("Stage", STAGES)  # type: ignore[misc]
+Stage = StrEnum("Stage", (*STAGES, "all"))  # type: ignore[misc]
 
 
 class LogFormat(StrEnum):
@@ -55,10 +55,26 @@ Count = Annotated[int, typer.Option(min=0, max=256, metavar="N", help="How many 
 
 
 def worker(
-    stage: Annotated[Stage, typer.Argument(help="The stage to serve.")],
+    stages: Annotated[
+        list[Stage], typer.Argument(help="The stages to serve. With all, every one that it can.")
+    ],
     redis: o.Redis = None,
     prefix: o.Prefix = defaults.PREFIX,
     lease: Lease = defaults.LEASE,
+    device: Annotated[
+        o.DeviceName, typer.Option(help="With cuda it also serves the runs that ask for a GPU.")
+    ] = o.DeviceName.cpu,
+    exit_when_idle: Annotated[
+        float,
+        typer.Option(
+            min=0,
+            callback=_a_number,
+            metavar="SECONDS",
+            show_default="never",
+            help="Exit after so long with no work.",
+        ),
+    ] = math.inf,
+    model_cache: o.ModelCache = defaults.MODEL_CACHE,
     metrics_port: Annotated[
         int | None,
         typer.Option(min=1, max=65535, metavar="N", help="Serve this worker's /metrics."),
@@ -66,23 +82,30 @@ def worker(
     metrics_host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
     log_format: Logs = LogFormat.text,
 ) -> None:
-    """Serve one stage until stopped. Run any number, wherever Redis can be reached.
+    """Serve some stages until stopped. Run any number, wherever Redis can be reached.
+
+    A worker gets only the batches that it can do.
 
     \b
-    Example:
+    Examples:
       tds worker scorer --redis redis://:password@queue.example:6379
+      tds worker all --exit-when-idle 60
     """
     from ..cluster.telemetry import Log, WorkerMetrics
-    from ..cluster.worker import StageWorker, worker_name
+    from ..cluster.worker import StageWorker, WorkerSettings, worker_name
 
-    if stage.value == "parser":
+    named = {stage.value for stage in stages}
+    if "parser" in named:
         require_extra("neural", "a parser worker")
+    if "all" in named:
+        named = set(STAGES if has_extra("neural") else LIST_ROUTE)
+    served = tuple(stage for stage in STAGES if stage in named)
     connection, name = o.connect(redis, prefix), worker_name()
     connection.check()
-    metrics = WorkerMetrics(stage.value, metrics_host, metrics_port) if metrics_port else None
-    log = Log(log_format == LogFormat.json, stage=stage.value, worker=name)
-    serving = StageWorker(connection, stage.value, name, log, lease, metrics)
-    serving.serve()
+    metrics = WorkerMetrics(served, metrics_host, metrics_port) if metrics_port else None
+    log = Log(log_format == LogFormat.json, stage=" ".join(served), worker=name)
+    settings = WorkerSettings(served, lease, device.value, max(exit_when_idle, 0.01), model_cache)
+    StageWorker(connection, settings, name, log, metrics).serve()
 
 
 def monitor(

@@ -54,6 +54,7 @@ def combine(
     name: o.Name = "",
     keep: o.Keep = defaults.KEEP,
     budget: o.Budget = defaults.BUDGET,
+    deadline: o.Deadline = None,
 ) -> None:
     """Fuse several parsers' outputs into one better tree a sentence.
 
@@ -94,7 +95,11 @@ def combine(
     )  # fmt: skip
     source = PooledSource(files, gold or (), format, votes.weights[:-1])
     run_to_files(
-        plan, loaded, source, Where(jobs, redis, prefix, batch_size, name, keep, budget), paths
+        plan,
+        scorers,
+        source,
+        Where(jobs, redis, prefix, batch_size, name, keep, budget, deadline),
+        paths,
     )
 
 

@@ -1,23 +1,31 @@
 """Carrying out a plan, here or through Redis."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from tds.formats.files import expand_folders
+from tds.trees.errors import TdsError
 
 from ..protocol.batching import Source
 from ..protocol.messages import Batch, Result
 from ..protocol.plan import Plan
 from ..protocol.runner import Runner
-from .options import open_runs
+from .folder import Folder, is_folder
+from .options import check_outputs, open_runs
 from .outputs import OutputPaths, Outputs
 from .terminal import progress, say
 
 if TYPE_CHECKING:
-    from tds.scoring.model import Model
+    from tds.scoring.scorers import Scorers
 
     from ..cluster.runs import Runs
+
+_FOLLOWING_PAUSE = 0.2
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Where:
     name: str
     keep: float
     budget: int
+    deadline: float | None = None
 
 
 def send_input(
@@ -79,21 +88,42 @@ class RedisRunner:
     keep: float
     budget: int
 
-    def start(self, plan: Plan, model: "Model | None", source: Source) -> str:
+    def start(self, plan: Plan, scorers: "Scorers", source: Source) -> str:
         """Create a run, named after its files unless the user named it."""
-        name = self.name or ", ".join(os.path.basename(path) for path in source.kbest)
-        return self.runs.create(plan, model, name, self.keep, self.budget)
+        name = self.name or ", ".join(Path(path).name for path in source.kbest)
+        return self.runs.create(plan, scorers.model, name, self.keep, self.budget, scorers.setup)
 
     @contextmanager
     def results(
-        self, plan: Plan, model: "Model | None", source: Source
+        self, plan: Plan, scorers: "Scorers", source: Source, follow: bool
     ) -> Iterator[Iterator[Result]]:
         """Submit, wait and fetch."""
-        run = self.start(plan, model, source)
+        self.runs.check_known(plan, scorers.model)
+        run = self.start(plan, scorers, source)
         say(f"run {run}")
+        if follow:
+            yield self._while_sending(run, source)
+            return
         send_input(self.runs, run, source, self.batch_size, seal=True, new=True, resume=False)
         wait_for(self.runs, run)
         yield self.runs.results(run, fall_back=False)[1]
+
+    def _while_sending(self, run: str, source: Source) -> Iterator[Result]:
+        errors: list[Exception] = []
+
+        def send() -> None:
+            try:
+                self.runs.send(run, source, self.batch_size, seal=True, new=True)
+            except Exception as error:
+                errors.append(error)
+
+        sender = threading.Thread(target=send, daemon=True)
+        sender.start()
+        try:
+            yield from self.runs.follow(run, fall_back=False)[1]
+        except TdsError as error:
+            sender.join(2)
+            raise errors[0] if errors else error from None
 
 
 def _runner(where: Where) -> Runner:
@@ -107,10 +137,14 @@ def _runner(where: Where) -> Runner:
 
 @contextmanager
 def results_of(
-    plan: Plan, model: "Model | None", source: Source, where: Where
+    plan: Plan, scorers: "Scorers", source: Source, where: Where, follow: bool = False
 ) -> Iterator[Iterator[Result]]:
     """Run a plan from start to end, with a count of the sentences that have come."""
-    with _runner(where).results(plan, model, source) as results, progress() as report:
+    plan = replace(plan, deadline=where.deadline or 0.0)
+    with (
+        _runner(where).results(plan, scorers, source, follow) as results,
+        progress(quiet=follow) as report,
+    ):
 
         def counted() -> Iterator[Result]:
             done = 0
@@ -123,10 +157,65 @@ def results_of(
 
 
 def run_to_files(
-    plan: Plan, model: "Model | None", source: Source, where: Where, paths: OutputPaths
+    plan: Plan,
+    scorers: "Scorers",
+    source: Source,
+    where: Where,
+    paths: OutputPaths,
+    follow: bool = False,
 ) -> None:
     """Run a plan and write its outputs."""
-    with Outputs(paths) as outputs:
-        outputs.open()
-        with results_of(plan, model, source, where) as results:
-            outputs.write(plan, results)
+    folder = None
+    if not plan.members:
+        plan = replace(plan, by_file=source.is_corpus or is_folder(paths.trees))
+        if paths.trees and is_folder(paths.trees):
+            identity = None if where.redis else _identity(plan, scorers, source)
+            folder = Folder(paths.trees, _output_names(source, paths.trees), identity)
+    with Outputs(paths, follow, folder) as outputs:
+        outputs.open(plan)
+        skipped = folder.skipped if folder else (0, 0)
+        if skipped[0]:
+            say(f"going on after the {skipped[0]:,} file(s) that are finished")
+        source = replace(
+            source, skipped=skipped, pause=_FOLLOWING_PAUSE if follow else source.pause
+        )
+        with results_of(plan, scorers, source, where, follow) as results:
+            outputs.write(results)
+
+
+def _output_names(source: Source, folder: str) -> list[str]:
+    if source.is_pipe:
+        raise TdsError(f"{folder} is a folder, so the input must be files or folders that exist")
+    names = list(source.names().values())
+    if len(set(names)) < sum(1 for _ in expand_folders(source.kbest)):
+        raise TdsError("two input files have the same name, so they cannot share one output folder")
+    for given in filter(os.path.isdir, [*source.kbest, *source.gold]):
+        if Path(folder).resolve().is_relative_to(Path(given).resolve()):
+            raise TdsError(f"{folder} lies inside the input {given}; write somewhere else")
+    check_outputs(
+        [str(path) for path in (*source.kbest, *source.gold)],
+        [os.path.join(folder, n) for n in names],
+    )
+    return names
+
+
+def _identity(plan: Plan, scorers: "Scorers", source: Source) -> str | None:
+    """Inputs are told apart by size and time, since hashing would mean reading them twice."""
+    from tds.scoring.archive import content_hash
+    from tds.scoring.model_file import model_in_pieces
+    from tds.training.checkpoints import digest
+
+    from ..cluster.abilities import plugin_versions
+
+    if Source(source.gold).is_pipe:
+        return None
+    files = [os.stat(path) for path in expand_folders([*source.kbest, *source.gold])]
+    held = [
+        model_in_pieces(scorers.contents)[0] if scorers.contents else b"",
+        *scorers.setup.files.values(),
+    ]
+    reading = source.format, source.log_base, source.keep_order, [*source.names().values()]
+    return digest([
+        plan.to_record(), reading, [(file.st_size, file.st_mtime_ns) for file in files],
+        [*map(content_hash, held)], scorers.setup.options, plugin_versions(),
+    ])  # fmt: skip

@@ -2,42 +2,35 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import nullcontext
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tds.formats.files import write_whole
+from tds.formats.files import source_name
+from tds.formats.writing import write_together
 from tds.trees.errors import TdsError
 
 from ..protocol import defaults
 from ..protocol.plan import FIRST_BEST, ORACLE, Plan
 from . import options as o
-from .terminal import say
+from .terminal import warn
 
 if TYPE_CHECKING:
+    from tds.batch.arrays import Ints
+
     from ..protocol.messages import Result
 
 _MAX_DEPTHS = 20
 
 
-class Style(StrEnum):
-    text = "text"
-    markdown = "markdown"
-    latex = "latex"
-    csv = "csv"
-    json = "json"
-
-
-_SUFFIXES = {".md": Style.markdown, ".tex": Style.latex, ".csv": Style.csv, ".json": Style.json}
-
-
 def experiment(
     kbest: o.KBest,
     gold: Annotated[list[str], typer.Option("--gold", metavar="GOLD", help="The gold trees.")],
-    model: o.ModelPath = None,
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", "-m", metavar="MODEL", help="A file from `tds train`. Repeat it."),
+    ] = None,
     scorers: Annotated[
         list[str] | None,
         typer.Option(
@@ -54,17 +47,21 @@ def experiment(
     fuse: Annotated[bool, typer.Option("--fuse", help="Add a fused row for each.")] = False,
     device: o.Device = None,
     format: o.Format = None,
+    log_base: o.LogBase = None,
+    keep_order: o.KeepOrder = False,
+    option: o.Options = None,
+    file: o.Files = None,
     output: o.Output = None,
-    to: Annotated[
-        Style | None, typer.Option(help="[default: by the output's name, else text]")
-    ] = None,
+    to: o.TableStyle = None,
     plot: Annotated[
         str | None, typer.Option(metavar="FILE", help="Plot F1 against k, as .png, .svg or .pdf.")
     ] = None,
-    samples: Annotated[
-        int, typer.Option(min=100, max=100_000, help="Bootstrap resamples.")
-    ] = 10_000,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds the bootstrap.")] = 0,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="ROW", help="Compare with this scorer.  [default: first-best]"),
+    ] = None,
+    samples: o.Samples = 10_000,
+    seed: o.BootstrapSeed = 0,
     jobs: o.Jobs = None,
     batch_size: o.BatchSize = defaults.BATCH_SIZE,
     redis: o.Redis = None,
@@ -72,44 +69,65 @@ def experiment(
     name: o.Name = "",
     keep: o.Keep = defaults.KEEP,
     budget: o.Budget = defaults.BUDGET,
+    deadline: o.Deadline = None,
 ) -> None:
     """Tabulate scorers by k on all five metrics, in one pass.
 
-    Each row has a paired-bootstrap interval and p-value for its gain over the first-best.
+    Each row has a paired-bootstrap interval and p-value for its gain over the first-best, or
+    over --baseline.
 
     \b
     Example:
       tds experiment dev.50best --gold dev.mrg -m my.model -k 5,10,50 -o table.md --plot f1.png
     """
     from tds.scoring.model import contents_of
+    from tds.scoring.scorers import Scorers
 
     from ..protocol.batching import Source
     from .execution import Where, results_of
-    from .presentation import STYLES, check_plot, draw_plot
+    from .plot import check_plot, draw_plot
+    from .presentation import experiment_text, style_of
 
-    o.check_outputs([*kbest, *gold, model], [output, plot])
-    depths = _depths(_items(ks or ["5,10,50"]))
+    paths: list[str | None] = [*dict.fromkeys(models or ())] or [None]
+    o.check_outputs([*kbest, *gold, *paths], [output, plot])
+    depths, wanted = _depths(_items(ks or ["5,10,50"])), _items(scorers or [])
     if plot:
         check_plot(plot)
-    wanted = _items(scorers or [])
-    loaded, names = o.checked_model(model, wanted or ["pcfg", "tds", "tds-tagged"], aim, device)
-    if loaded and not wanted:
-        names += tuple(each for each in ("encoder", "tuned") if each in contents_of(loaded).fitted)
-    plan = Plan(names, depths, aim, gold=True, by_sentence=True, fuse=fuse)
-    where = Where(jobs, redis, prefix, batch_size, name, keep, budget)
-    plain_name = re.sub(r"\.(gz|bz2|xz)$", "", (output or "").lower())
-    style = to or _SUFFIXES.get(Path(plain_name).suffix, Style.text)
-    with (
-        write_whole(output or "-") as file,
-        write_whole(plot, compress=False) if plot else nullcontext() as picture,
-    ):
-        with results_of(plan, loaded, Source(kbest, gold, format), where) as results:
-            record = _record(plan, results, samples, seed)
-        file.write(STYLES[style](record).encode())
+    source = Source(kbest, gold, format, log_base=log_base, keep_order=keep_order)
+    if len(paths) > 1 and Source([*kbest, *gold]).is_pipe:
+        raise TdsError(
+            "several models need the lists and the gold as files, which can be read again"
+        )
+    runs, setup = {}, o.plugin_setup(option, file, () if redis else wanted)
+    for path in paths:
+        loaded, names = o.checked_model(
+            path, wanted or ["pcfg", "tds", "tds-tagged"], aim, device, quiet=not wanted
+        )
+        if loaded and not wanted:
+            names += tuple(n for n in ("encoder", "tuned") if n in contents_of(loaded).fitted)
+        plan = Plan(names, depths, aim, True, by_sentence=True, fuse=fuse, device=device or "cpu")
+        runs[f"{source_name(path or '')}: " * (len(paths) > 1)] = plan, Scorers(loaded, setup)
+    systems = [
+        (whose + n, k) for whose, (p, _) in runs.items() for n, k in p.systems[: len(p.choices)]
+    ]
+    systems += plan.systems[len(plan.choices) :]
+    if baseline not in (None, *(known := dict.fromkeys(n for n, _ in systems if n != ORACLE))):
+        raise TdsError(f"--baseline takes the name of a row: {', '.join(map(repr, known))}")
+    where = Where(jobs, redis, prefix, batch_size, name, keep, budget, deadline)
+    with write_together([output or "-", plot]) as (table, picture):
+        columns, warnings = [], list[str]()
+        for plan, own in runs.values():
+            with results_of(plan, own, source, where) as results:
+                counts = _by_sentence(plan, results, warnings)
+            columns += counts[: len(plan.choices)]
+        record = _record(systems, columns + counts[len(plan.choices) :], baseline, samples, seed)
+        record["warnings"] = list(dict.fromkeys(warnings))
+        assert table is not None
+        table.write(experiment_text(record, style_of(output, to)).encode())
         if picture and plot:
             draw_plot(record, picture, Path(plot).suffix[1:].lower())
     for warning in record["warnings"]:
-        say(f"warning: {warning}")
+        warn(warning)
 
 
 def _items(texts: list[str]) -> list[str]:
@@ -124,30 +142,56 @@ def _depths(items: list[str]) -> tuple[int, ...]:
     return tuple(sorted(set(map(int, items))))
 
 
-def _record(plan: Plan, results: Iterable["Result"], samples: int, seed: int) -> dict[str, Any]:
+def _by_sentence(plan: Plan, results: Iterable["Result"], warnings: list[str]) -> "list[Ints]":
+    """For each of the plan's systems, a row of counts for each sentence."""
+    import numpy as np
+
+    from ..protocol.totals import Totals
+
+    totals, batches = Totals(plan), []
+    for result in results:
+        totals.add(result)
+        batches.append(np.array(result.by_sentence, np.int64))
+    if not batches:
+        raise TdsError("there are no sentences")
+    warnings += totals.warnings
+    return list(np.concatenate(batches, axis=1))
+
+
+def _record(
+    systems: list[tuple[str, int | None]],
+    counts: "list[Ints]",
+    baseline: str | None,
+    samples: int,
+    seed: int,
+) -> dict[str, Any]:
+    """A row is compared with the `baseline` at the same k."""
     import numpy as np
 
     from tds.evaluation.significance import compare_systems
 
-    from ..protocol.totals import Totals
-
-    totals, rows = Totals(plan), []
-    for result in results:
-        totals.add(result)
-        rows.append(np.array(result.by_sentence, np.int64).swapaxes(0, 1))
-    if not rows:
-        raise TdsError("there are no sentences")
-    baseline = plan.systems.index((FIRST_BEST, 1))
-    compared = compare_systems(np.concatenate(rows), baseline, samples, seed)
-    table = [
+    rows, first = np.stack(counts, axis=1), systems.index((FIRST_BEST, 1))
+    compared = compare_systems(rows, first, samples, seed)
+    table: list[dict[str, Any]] = [
         {"scorer": name, "k": k, **scores, "against_first_best": {} if name == ORACLE else gains}
-        for (name, k), (scores, gains) in zip(plan.systems, compared, strict=True)
+        for (name, k), (scores, gains) in zip(systems, compared, strict=True)
     ]
-    table.insert(0, table.pop(baseline))
-    return {
-        "sentences": totals.sentences,
+    record = {
+        "sentences": len(rows),
         "samples": samples,
         "seed": seed,
-        "warnings": totals.warnings,
+        "warnings": [],
         "rows": table,
     }
+    if baseline not in (None, FIRST_BEST):
+        record["baseline"] = baseline
+        for row in table:
+            row["against_baseline"] = {}
+        for place, (_, k) in (each for each in enumerate(systems) if each[1][0] == baseline):
+            for row, (_, gains) in zip(
+                table, compare_systems(rows, place, samples, seed), strict=True
+            ):
+                if row["k"] == k and row["scorer"] != ORACLE:
+                    row["against_baseline"] = gains
+    table.insert(0, table.pop(first))
+    return record

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from tds.formats.files import source_name, write_whole
+from tds.formats.files import source_name
+from tds.formats.writing import write_whole
 from tds.trees.errors import InputError
 
 from ..protocol import defaults

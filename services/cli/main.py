@@ -8,17 +8,35 @@ import os
 import re
 import signal
 import sys
+import warnings
+from collections import defaultdict
 from itertools import pairwise
 from types import FrameType
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from tds.trees.errors import TdsError
+from tds.trees.errors import Notice, TdsError
 from tds.version import __version__
 
-from . import cluster, combine, experiment, explain, parse, rerank, runs, training, trees
-from .terminal import say
+from ..protocol.signals import HANG_UP
+from . import (
+    cluster,
+    combine,
+    evaluate,
+    experiment,
+    explain,
+    info,
+    parse,
+    rerank,
+    runs,
+    training,
+    trees,
+)
+from .repeats import Command
+from .terminal import say, warn
+
+_NOTICES_OF_A_KIND = 4
 
 app = typer.Typer(
     name="tds",
@@ -29,12 +47,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _command in (
-    training.train, training.tune, parse.parse, rerank.rerank, combine.combine, trees.evaluate,
-    experiment.experiment, trees.convert, trees.draw, explain.explain, cluster.up, cluster.worker,
-    cluster.monitor, runs.submit, runs.seal, runs.runs, runs.status, runs.fetch, runs.cancel,
-    runs.retry, runs.delete,
+    training.train, training.tune, info.info, parse.parse, rerank.rerank, combine.combine,
+    evaluate.evaluate, experiment.experiment, trees.convert, trees.draw, explain.explain,
+    cluster.up, cluster.worker, cluster.monitor, runs.submit, runs.seal, runs.runs, runs.status,
+    runs.fetch, runs.cancel, runs.retry, runs.delete,
 ):  # fmt: skip
-    app.command()(_command)
+    app.command(cls=Command)(_command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -68,8 +86,51 @@ def _interrupt(signum: int, frame: FrameType | None) -> None:
 def _refuse_stray_url(arguments: list[str]) -> None:
     """Any other error would quote the URL, and with it the password."""
     for before, argument in pairwise(arguments):
-        if before != "--redis" and re.match(r"(?!--redis=)(-[\w-]+=)?(rediss?|unix)://", argument):
+        if before != "--redis" and re.match(
+            r"(?!--redis=)(-[\w-]+=)?(rediss?(\+sentinel)?|unix)://", argument
+        ):
             raise TdsError("give the Redis URL after --redis, or in TDS_REDIS_URL")
+
+
+def _show_notices() -> None:
+    """Ours are shown as one line each, and only the first few of a kind."""
+    shown, usual = defaultdict[str, set[str]](set), warnings.showwarning
+
+    def show(message: Warning | str, *details: Any, **more: Any) -> None:
+        if not isinstance(message, Notice):
+            return usual(message, *details, **more)
+        if str(message) not in (same := shown[message.kind]) and len(same) <= _NOTICES_OF_A_KIND:
+            same.add(str(message))
+            warn(f"{message}" + " (and perhaps in later files)" * (len(same) > _NOTICES_OF_A_KIND))
+        return None
+
+    warnings.showwarning = show
+    warnings.simplefilter("always", Notice)
+
+
+def _fill_closed_streams() -> None:
+    """Otherwise the next file to be opened would take a closed one's place. Using a standard input
+    or output that was closed is still an error."""
+    for name, flags, mode in (
+        ("stdin", os.O_WRONLY, "r"),
+        ("stdout", os.O_RDONLY, "w"),
+        ("stderr", os.O_WRONLY, "w"),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode))
+
+
+def _run() -> None:
+    try:
+        _refuse_stray_url(sys.argv)
+        app()
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the exit would try again.
+            if not isinstance(error, BrokenPipeError):
+                raise TdsError(f"standard output: cannot write it: {error.strerror}") from None
 
 
 def main() -> None:
@@ -78,12 +139,14 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Imports make many objects and no garbage.
     signal.signal(signal.SIGTERM, _interrupt)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
-        signal.signal(signal.SIGHUP, _interrupt)
+    for signum in HANG_UP:
+        if signal.getsignal(signum) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(signum, _interrupt)
+    _fill_closed_streams()
+    _show_notices()
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        _refuse_stray_url(sys.argv)
-        app()
+        _run()
     except TdsError as error:
         say(f"error: {error}")
         sys.exit(1)

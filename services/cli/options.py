@@ -1,7 +1,11 @@
 """The options that several commands share, and the checks on them."""
 
+import math
 import os
+import pkgutil
 import re
+import stat
+import sys
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -9,12 +13,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tds.formats.files import expand_folders
-from tds.trees.errors import TdsError
+from tds.trees.errors import ScorerError, TdsError, describe_error
 
 from ..protocol import defaults
+from .repeats import no_effect
 
 if TYPE_CHECKING:
     from tds.scoring.model import Model
+    from tds.scoring.setup import Setup
 
     from ..cluster.connection import Connection
     from ..cluster.runs import Runs
@@ -32,6 +38,12 @@ def _quantity(text: str, units: Mapping[str, int], example: str) -> float:
 
 def _seconds(text: str) -> float:
     return _quantity(text, _SECONDS, "90s, 30m, 12h or 7d")
+
+
+def _base(text: str) -> float:
+    if text not in ("e", "2", "10"):
+        raise typer.BadParameter("expected e, 2 or 10")
+    return math.e if text == "e" else float(text)
 
 
 def _bytes(text: str) -> int:
@@ -55,6 +67,21 @@ class Parses(StrEnum):
     conllu = "conllu"
 
 
+class Style(StrEnum):
+    text = "text"
+    markdown = "markdown"
+    latex = "latex"
+    csv = "csv"
+    json = "json"
+
+
+TableStyle = Annotated[
+    Style | None, typer.Option("--to", help="[default: by the output's name, else text]")
+]
+Samples = Annotated[
+    int, typer.Option("--samples", min=100, max=100_000, help="Bootstrap resamples.")
+]
+BootstrapSeed = Annotated[int, typer.Option("--seed", min=0, help="Seeds the bootstrap.")]
 Treebanks = Annotated[
     list[str],
     typer.Argument(
@@ -62,7 +89,10 @@ Treebanks = Annotated[
     ),
 ]
 Device = Annotated[
-    DeviceName | None, typer.Option("--device", help="Where the encoder runs.  [default: cpu]")
+    DeviceName | None,
+    typer.Option(
+        "--device", help="Where the encoder runs, or which workers score.  [default: cpu]"
+    ),
 ]
 Fuse = Annotated[bool, typer.Option("--fuse", help="Build the best tree, which may be in no list.")]
 Tokenized = Annotated[
@@ -81,7 +111,8 @@ ListsPath = Annotated[
     typer.Option("--kbest", metavar="FILE", help="Write the parser's own lists as JSON Lines."),
 ]
 KBest = Annotated[
-    list[str], typer.Argument(metavar="KBEST...", help="k-best files, or - for standard input.")
+    list[str],
+    typer.Argument(metavar="KBEST...", help="k-best files or folders, or - for standard input."),
 ]
 ModelPath = Annotated[
     str | None, typer.Option("--model", "-m", metavar="MODEL", help="A file from `tds train`.")
@@ -97,7 +128,7 @@ Scorer = Annotated[
     typer.Option(
         "--scorer",
         metavar="NAME",
-        help="parser, pcfg, tds, tds-tagged, tuned, encoder, parse or a plug-in.  "
+        help="parser, pcfg, tds, tds-tagged, tuned, encoder, parse, a plug-in or module:Class.  "
         "[default: tuned, encoder or tds-tagged, as the model allows; for text, parse]",
     ),
 ]
@@ -153,7 +184,10 @@ BatchSize = Annotated[
 Redis = Annotated[
     str | None,
     typer.Option(
-        "--redis", metavar="URL", envvar="TDS_REDIS_URL", help="redis://, rediss:// or unix://."
+        "--redis",
+        metavar="URL",
+        envvar="TDS_REDIS_URL",
+        help="redis://, rediss://, redis+sentinel:// or unix://.",
     ),
 ]
 Prefix = Annotated[
@@ -181,6 +215,48 @@ Budget = Annotated[
         help="How much compressed input may wait in Redis.",
     ),
 ]
+Deadline = Annotated[
+    float | None,
+    typer.Option(
+        "--deadline",
+        parser=_seconds,
+        metavar="TIME",
+        help="How long a worker may spend on one batch.  [default: no limit]",
+    ),
+]
+ModelCache = Annotated[
+    int,
+    typer.Option(
+        "--model-cache",
+        parser=_bytes,
+        metavar="SIZE",
+        show_default="2GB",
+        help="Memory for models.",
+    ),
+]
+Follow = Annotated[
+    bool, typer.Option("--follow", help="Write results in order as they come, and not at the end.")
+]
+LogBase = Annotated[
+    float | None,
+    typer.Option(
+        "--log-base",
+        parser=_base,
+        metavar="BASE",
+        help="That of the lists' scores: e, 2 or 10.  [default: the format's]",
+    ),
+]
+KeepOrder = Annotated[
+    bool, typer.Option("--keep-order", help="Rank candidates as the file does, and not by score.")
+]
+Options = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="KEY=VALUE", help="A setting for a plug-in. Repeat it."),
+]
+Files = Annotated[
+    list[str] | None,
+    typer.Option("--file", metavar="KEY=PATH", help="A file for a plug-in. Repeat it."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Run = Annotated[str, typer.Argument(metavar="RUN", help="The id that `tds submit` printed.")]
 
@@ -203,28 +279,71 @@ def open_runs(url: str | None, prefix: str) -> "Runs":
 
 
 def checked_model(
-    path: str | None, scorers: Iterable[str | None], aim: str, device: str | None = None
+    path: str | None,
+    scorers: Iterable[str | None],
+    aim: str,
+    device: str | None = None,
+    quiet: bool = False,
 ) -> tuple["Model | None", tuple[str, ...]]:
     """The model, and the scorers with the default filled in, if they go together."""
     from tds.decoding.decode import check_scorer
     from tds.scoring.model import load_model
-    from tds.scoring.scorers import default_scorer
+    from tds.scoring.scorers import Scorers, default_scorer
 
     model = load_model(path, device=device or "cpu") if path is not None else None
     names = tuple(dict.fromkeys(name or default_scorer(model) for name in scorers))
     for name in names:
         check_scorer(name, model, aim)
+    recipes = [Scorers(model).recipe(name) for name in names]
+    if names and not quiet and not any(recipe and recipe.sharpness for recipe in recipes):
+        no_effect(["aim"], f"with the scorer {names[0]}")
+    if names and not Scorers(model).plugin_names(names):
+        no_effect(["option", "file"], "without a plug-in")
     return model, names
+
+
+def plugin_setup(
+    options: list[str] | None, files: list[str] | None, scorers: Iterable[str] = ()
+) -> "Setup":
+    """What --option and --file give, and the classes of any scorers named as `module:Class`."""
+    from tds.scoring.plugins import plugin_code
+    from tds.scoring.setup import Setup
+
+    for item in *(options or ()), *(files or ()):
+        if not re.match("[^=]+=", item):
+            raise TdsError(f"--option and --file take a key, = and a value, and not {item!r}")
+    pairs = (
+        {item.split("=")[0]: item.split("=", 1)[1] for item in each or ()}
+        for each in (options, files)
+    )
+    setup = Setup.of(*pairs)
+    for name in (name for name in scorers if ":" in name):
+        sys.path.append(os.getcwd())
+        try:
+            with plugin_code():
+                setup.classes[name] = pkgutil.resolve_name(name)
+        except Exception as error:
+            raise ScorerError(f"cannot import {name}: {describe_error(error)}") from None
+    return setup
+
+
+def _identity(path: str, descriptor: int) -> object:
+    """What a regular file is under any of its names, or else the place that a path names."""
+    try:
+        found = os.stat(descriptor if path == "-" else path)
+        if stat.S_ISREG(found.st_mode):
+            return found.st_dev, found.st_ino
+    except OSError:
+        pass
+    return descriptor if path == "-" else os.path.realpath(path)
 
 
 def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
     """Refuse to write over an input, or to send two outputs to one place."""
-    files = expand_folders(path for path in inputs if path and path != "-")
-    taken = {os.path.realpath(path) for path in files}
+    taken = {_identity(os.fspath(path), 0) for path in expand_folders(filter(None, inputs))}
     for path in outputs:
         if path is not None and path != os.devnull:
-            place = path if path == "-" else os.path.realpath(path)
-            if place in taken:
+            if (place := _identity(path, 1)) in taken:
                 name = "standard output" if path == "-" else path
                 raise TdsError(f"{name} is already an input or output of this command")
             taken.add(place)

@@ -9,12 +9,13 @@ from typing import IO, Any, NamedTuple
 import orjson
 
 from tds.evaluation.metrics import METRICS
-from tds.formats.files import is_stream, write_whole
+from tds.formats.writing import write_at_once, write_together
 from tds.trees.errors import TdsError
 
 from ..protocol.messages import Result
 from ..protocol.plan import Plan
 from ..protocol.totals import Totals
+from .folder import Folder
 from .terminal import METRIC_TITLES, percent, table, warn
 
 
@@ -51,48 +52,64 @@ def json_text(record: object) -> bytes:
 
 class Outputs(ExitStack):
     """The files of a reranking. They are opened before the work, and appear only if it ends well.
+    With `follow`, trees and lists are written as they come instead.
 
-    Trees go to standard output unless they have a file. The table goes there if nothing else
-    does, and otherwise to standard error.
+    Trees go to standard output unless they have a file or a `folder`. The table goes there if
+    nothing else does, and otherwise to standard error.
     """
 
-    def __init__(self, paths: OutputPaths) -> None:
+    def __init__(
+        self, paths: OutputPaths, follow: bool = False, folder: Folder | None = None
+    ) -> None:
         super().__init__()
-        self._paths = [paths.trees or ("-" if "-" not in paths else os.devnull), *paths[1:]]
+        trees = paths.trees or ("-" if "-" not in paths else os.devnull)
+        self._paths = [None if folder else trees, *paths[1:]]
+        self._follow, self._folder = follow, folder
         self._files: list[IO[bytes] | None] = []
         self._totals: Totals | None = None
 
-    def open(self) -> None:
+    def open(self, plan: Plan) -> None:
         """Open every file, so that one which cannot be written is found at once."""
+        self._totals = Totals(plan)
         self.push(self._summarise)
-        # Streams are entered last and so written first: if one fails, no file has appeared yet.
-        places = [(is_stream(p), n, p) for n, p in enumerate(self._paths) if p is not None]
-        files = {n: self.enter_context(write_whole(path)) for _, n, path in sorted(places)}
-        self._files = [files.get(n) for n in range(len(self._paths))]
-
-    def write(self, plan: Plan, results: Iterable[Result]) -> None:
-        """Stream the results into the files."""
-        (trees, report, ranked, lists), totals = self._files, Totals(plan)
-        if ranked and not plan.ranked:
+        if self._paths[2] and not plan.ranked:
             raise TdsError("this run kept no candidates' scores; submit it with --ranked")
-        if lists and not plan.lists:
+        if self._paths[3] and not plan.lists:
             raise TdsError("this run kept no lists of its own; submit it with --text and --kbest")
+        whole = [None if self._follow and n != 1 else path for n, path in enumerate(self._paths)]
+        self._files = self.enter_context(write_together(whole))
+        for place, path in enumerate(self._paths):
+            if path and not whole[place]:
+                self._files[place] = self.enter_context(write_at_once(path))
+        for result in self.enter_context(self._folder).finished() if self._folder else ():
+            self._add(result)
+
+    def write(self, results: Iterable[Result]) -> None:
+        """Stream the results into the files."""
         for result in results:
-            totals.add(result)
-            for file, texts in (
-                (trees, result.trees),
-                (ranked, result.ranked),
-                (lists, result.lists),
-            ):
-                if file:
-                    file.write(lines(texts))
-        if report:
-            report.write(json_text(totals.report()))
-        self._totals = totals
+            self._add(result)
+            if self._folder:
+                self._folder.write(result, lines(result.trees))
+        if self._folder:
+            self._folder.finish()
+        if self._files[1] and self._totals:
+            self._files[1].write(json_text(self._totals.report()))
+
+    def _add(self, result: Result) -> None:
+        assert self._totals is not None
+        self._totals.add(result)
+        trees, _, ranked, lists = self._files
+        for file, texts in (trees, result.trees), (ranked, result.ranked), (lists, result.lists):
+            if file:
+                file.write(lines(texts))
+                if self._follow:
+                    file.flush()
 
     def _summarise(self, error: type[BaseException] | None, *_: object) -> None:
         if error or not self._totals:
             return
+        if self._folder:
+            self._folder.tidy()
         report = self._totals.report()
         for warning in report["warnings"]:
             warn(warning)

@@ -33,6 +33,9 @@ def parse(
     scorer: o.Scorer = None,
     aim: o.Aim = "f1",
     gold: o.Gold = None,
+    option: o.Options = None,
+    file: o.Files = None,
+    follow: o.Follow = False,
     output: o.Output = None,
     report: o.ReportPath = None,
     ranked: o.RankedPath = None,
@@ -45,6 +48,7 @@ def parse(
     name: o.Name = "",
     keep: o.Keep = defaults.KEEP,
     budget: o.Budget = defaults.BUDGET,
+    deadline: o.Deadline = None,
 ) -> None:
     """Parse raw text, with a model that has an encoder.
 
@@ -56,6 +60,7 @@ def parse(
       echo "Dogs bark at cats." | tds parse - -m my.model --to conllu
     """
     from tds.decoding.decode import check_scorer
+    from tds.scoring.scorers import Scorers
 
     from ..protocol.plan import Plan
     from ..protocol.text import text_plan, text_source
@@ -71,5 +76,10 @@ def parse(
     check_scorer(plan.scorers[0], loaded, aim)
     source = text_source(plan, loaded, texts, gold or (), warn)
     run_to_files(
-        plan, loaded, source, Where(jobs, redis, prefix, batch_size, name, keep, budget), paths
+        plan,
+        Scorers(loaded, o.plugin_setup(option, file, () if redis else plan.scorers)),
+        source,
+        Where(jobs, redis, prefix, batch_size, name, keep, budget, deadline),
+        paths,
+        follow,
     )

@@ -1,99 +1,172 @@
-"""An experiment's record as a table in each style, and as a plot."""
+"""The records of experiments and evaluations, as tables in each style."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping
-from importlib.util import find_spec
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from tds.drawing.words import printable
 from tds.evaluation.metrics import METRICS
-from tds.trees.errors import TdsError
 
-from ..protocol.plan import FIRST_BEST, ORACLE
 from .outputs import json_text
 from .terminal import METRIC_TITLES, percent, table
 
 Record = dict[str, Any]
-_TITLES = ["Scorer", "k", *METRIC_TITLES, "F1 gain", "95% interval", "p"]
+Rows = Sequence[Sequence[object]]
+_GAIN_TITLES = ["F1 gain", "95% interval", "p"]
 _GAIN_KEYS = ("gain", "low", "high", "p")
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_DETAILS = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "exact_match": "Exact",
+    "tagging_accuracy": "Tags",
+}
+_LATEX = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "→": r"$\rightarrow$", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+}  # fmt: skip
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 
 
-def _rows(record: Record) -> list[list[str]]:
-    rows = [_TITLES]
-    for row in record["rows"]:
-        cells = ["", "", ""]
-        if gain := row["against_first_best"].get("f1"):
-            interval = f"[{gain['low']:+.2f}, {gain['high']:+.2f}]"
-            cells = [f"{gain['gain']:+.2f}", interval, f"{max(gain['p'], 1e-4):.4f}"]
-        rows.append([row["scorer"], str(row["k"]), *(percent(row[m]) for m in METRICS), *cells])
-    return rows
+def style_of(output: str | None, to: str | None) -> str:
+    """The style that was asked for, or else the one that the output's name suggests."""
+    plain_name = re.sub(r"\.(gz|bz2|xz)$", "", (output or "").lower())
+    return to or _SUFFIXES.get(Path(plain_name).suffix, "text")
 
 
-def _markdown(record: Record) -> str:
-    titles, *rows = ([cell.replace("|", r"\|") for cell in row] for row in _rows(record))
-    rule = ["---", *["---:"] * (len(titles) - 1)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (titles, rule, *rows))
+def _markdown(rows: Rows, left: int) -> str:
+    titles, *body = (
+        [re.sub(r"[|\\<*`]", r"\\\g<0>", printable(str(c))) for c in row] for row in rows
+    )
+    rule = ["---" if place < left else "---:" for place in range(len(titles))]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (titles, rule, *body))
 
 
-def _latex(record: Record) -> str:
-    def escape(cell: str) -> str:
-        return re.sub(r"[\\~^&%$#_{}]", lambda c: _LATEX.get(c[0], "\\" + c[0]), cell)
+def _latex(rows: Rows, left: int) -> str:
+    def escape(cell: object) -> str:
+        return re.sub(r"[\\~^&%$#_{}→<>|]", lambda c: _LATEX.get(c[0], "\\" + c[0]), str(cell))
 
-    titles, *rows = (" & ".join(map(escape, row)) + r" \\" for row in _rows(record))
-    opening = rf"\begin{{tabular}}{{l{'r' * (len(_TITLES) - 1)}}}"
-    return "\n".join([opening, r"\hline", titles, r"\hline", *rows, r"\hline", "\\end{tabular}\n"])
+    titles, *body = (" & ".join(map(escape, row)) + r" \\" for row in rows)
+    opening = rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(rows[0]) - left)}}}"
+    return "\n".join([opening, r"\hline", titles, r"\hline", *body, r"\hline", "\\end{tabular}\n"])
 
 
-def _csv(record: Record) -> str:
+def _csv(rows: Rows, left: int = 1) -> str:
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    pairs = [(metric, key) for metric in METRICS for key in _GAIN_KEYS]
-    writer.writerow(["scorer", "k", *METRICS, *(f"{metric}_{key}" for metric, key in pairs)])
-    for row in record["rows"]:
-        gains = [row["against_first_best"].get(metric, {}).get(key) for metric, key in pairs]
-        writer.writerow([row["scorer"], row["k"], *(row[metric] for metric in METRICS), *gains])
+    csv.writer(out, lineterminator="\n").writerows(rows)
     return out.getvalue()
 
 
-STYLES: Mapping[str, Callable[[Record], str]] = {
-    "text": lambda record: table(_rows(record)),
+_TABLES: Mapping[str, Callable[[Rows, int], str]] = {
+    "text": table,
     "markdown": _markdown,
     "latex": _latex,
     "csv": _csv,
-    "json": lambda record: json_text(record).decode(),
 }
 
 
-def check_plot(path: str) -> None:
-    """Refuse, before the work, a plot that could not be made after it."""
-    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise TdsError(f"{path}: name the plot .png, .svg or .pdf")
-    if find_spec("matplotlib") is None:
-        raise TdsError("--plot needs Matplotlib: install tds with the extra [plot]")
+def _gain_cells(gains: Record) -> list[str]:
+    if not (gain := gains.get("f1")):
+        return ["", "", ""]
+    interval = f"[{gain['low']:+.2f}, {gain['high']:+.2f}]"
+    return [f"{gain['gain']:+.2f}", interval, f"{max(gain['p'], 1e-4):.4f}"]
 
 
-def draw_plot(record: Record, file: IO[bytes], kind: str) -> None:
-    """F1 against k. Lines differ by marker as well as colour. The oracle is far above the rest,
-    so it has a strip of its own."""
-    from matplotlib.figure import Figure
+def _unrounded(rows: Sequence[Record], keys: Sequence[str], against: str) -> Rows:
+    """For CSV, which has the gains on every metric."""
+    pairs = [(metric, key) for metric in METRICS for key in _GAIN_KEYS]
+    return [
+        [*keys, *(f"{metric}_{key}" for metric, key in pairs)],
+        *(
+            [*map(row.get, keys), *(row.get(against, {}).get(m, {}).get(key) for m, key in pairs)]
+            for row in rows
+        ),
+    ]
 
-    figure = Figure(figsize=(6.4, 4.8), dpi=130, layout="constrained")
-    above, below = figure.subplots(2, 1, sharex=True, height_ratios=[1, 3])
-    first, *rows = record["rows"]
-    for number, scorer in enumerate(dict.fromkeys(row["scorer"] for row in rows)):
-        own = [row for row in rows if row["scorer"] == scorer]
-        ks, scores = [1, *(row["k"] for row in own)], [first["f1"], *(row["f1"] for row in own)]
-        axes, colour = (above, "black") if scorer == ORACLE else (below, f"C{number}")
-        axes.plot(ks, scores, marker="os^Dv*P"[number % 7], color=colour, label=scorer)
-    below.axhline(first["f1"] or 0, color="grey", linestyle=":", label=FIRST_BEST)
-    below.set(xscale="log", xlabel="k (candidates a sentence)")
-    below.set_xticks(ks, [str(k) for k in ks])
-    below.minorticks_off()
-    for axes in above, below:
-        axes.set_ylabel("F1")
-        axes.grid(alpha=0.25)
-        axes.legend(frameon=False, fontsize="small")
-    figure.savefig(file, format=kind)
+
+def experiment_text(record: Record, style: str) -> str:
+    """Gains are over the baseline, which is the first-best unless another was named."""
+    if style == "json":
+        return json_text(record).decode()
+    against = "against_baseline" if "baseline" in record else "against_first_best"
+    if style == "csv":
+        return _csv(_unrounded(record["rows"], ["scorer", "k", *METRICS], against))
+    rows = [
+        [row["scorer"], row["k"], *(percent(row[m]) for m in METRICS), *_gain_cells(row[against])]
+        for row in record["rows"]
+    ]
+    return _TABLES[style]([["Scorer", "k", *METRIC_TITLES, *_GAIN_TITLES], *rows], 1)
+
+
+def evaluation_text(record: Record, style: str) -> str:
+    """One system's JSON is its row alone."""
+    systems = record["rows"]
+    if style == "json":
+        return json_text(record if len(systems) > 1 else systems[0]).decode()
+    keys, titles = [*METRICS, *_DETAILS], [*METRIC_TITLES, *_DETAILS.values()]
+    main: Rows
+    if style == "csv":
+        main = _unrounded(systems, ["system", "sentences", *keys], "against_baseline")
+    elif len(systems) > 1:
+        main = [["System", *titles, *_GAIN_TITLES]] + [
+            [
+                row["system"],
+                *(percent(row[key]) for key in keys),
+                *_gain_cells(row["against_baseline"]),
+            ]
+            for row in systems
+        ]
+    else:
+        main = _by_length(systems[0], "words", keys, titles)
+    tables = [
+        (main, 1),
+        *_breakdowns(systems, len(systems) > 1 or style == "csv"),
+        *_errors(systems),
+    ]
+    return "\n".join(_TABLES[style](rows, left) for rows, left in tables)
+
+
+def _by_length(row: Record, title: str, keys: Sequence[str], titles: Sequence[str]) -> Rows:
+    groups = {"all": row} | row.get("by_length", {})
+    return [[title, "sentences", *titles]] + [
+        [name, group["sentences"], *(percent(group[key]) if key in group else "" for key in keys)]
+        for name, group in groups.items()
+    ]
+
+
+def _breakdowns(systems: Sequence[Record], named: bool) -> Iterator[tuple[Rows, int]]:
+    for row in (row for row in systems if "by_length" in row):
+        whose = f"{row['system']}: " * named
+        if named:
+            yield _by_length(row, f"{whose}words", METRICS, METRIC_TITLES), 1
+        for key, title in (
+            ("by_label", "bracket label"),
+            ("by_category", "block's derived category"),
+        ):
+            rows = [
+                [name, m["gold"], m["test"], m["matched"], percent(m["f_score"])]
+                for name, m in row[key].items()
+            ]
+            if rows:
+                yield [[whose + title, "gold", "test", "matched", "F"], *rows], 1
+
+
+def _errors(systems: Sequence[Record]) -> Iterator[tuple[Rows, int]]:
+    if "errors" not in systems[0]:
+        return
+    names, errors = [row["system"] for row in systems], [row["errors"] for row in systems]
+    for key, title in ("counts", "Error"), ("label_confusions", "Label: gold → test"):
+        kinds = dict.fromkeys(kind for each in errors for kind in each[key])
+        yield (
+            [[title, *names], *([kind, *(e[key].get(kind, "") for e in errors)] for kind in kinds)],
+            1,
+        )
+    examples = [
+        [kind, name, example["sentence"], example["error"], example["text"]]
+        for kind in errors[0]["examples"]
+        for name, each in zip(names, errors, strict=True)
+        for example in each["examples"][kind][:2]
+    ]
+    yield [["Example of", "System", "Sentence", "Error", "Text"], *examples], 5

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,6 +32,11 @@ def submit(
     fuse: o.Fuse = False,
     device: o.Device = None,
     format: o.Format = None,
+    log_base: o.LogBase = None,
+    keep_order: o.KeepOrder = False,
+    option: o.Options = None,
+    file: o.Files = None,
+    deadline: o.Deadline = None,
     ranked: Annotated[
         bool, typer.Option("--ranked", help="Keep every candidate's scores for `fetch --ranked`.")
     ] = False,
@@ -74,12 +80,17 @@ def submit(
       tds submit articles/ --text -m my.model --write conllu
       tds submit part2.50best --to RUN
     """
+    from tds.scoring.scorers import Scorers
+
     from ..protocol.batching import Source
     from .execution import RedisRunner, send_input
 
     if to and resume:
         raise TdsError("give --to or --resume, not both")
-    source, runs = Source(kbest, gold or (), format), o.open_runs(redis, prefix)
+    source, runs = (
+        Source(kbest, gold or (), format, log_base=log_base, keep_order=keep_order),
+        o.open_runs(redis, prefix),
+    )
     text = bool(text or tokenized or line_breaks or write or lists)
     if run := to or resume:
         loaded = o.checked_model(model, [], aim)[0] if model else None
@@ -94,11 +105,16 @@ def submit(
             model, [] if text and not scorer else [scorer], aim, device
         )
         plan = Plan(scorers or ("parse",), (k,), aim, bool(gold), ranked, fuse=fuse, lists=lists)
+        plan = replace(
+            plan, device=device or "cpu", by_file=source.is_corpus, deadline=deadline or 0
+        )
         if text:
             from ..protocol.text import text_plan
 
             plan = text_plan(replace(plan, to=write or "trees"), loaded, tokenized, line_breaks)
-        run = RedisRunner(runs, batch_size, name, keep, budget).start(plan, loaded, source)
+        run = RedisRunner(runs, batch_size, name, keep, budget).start(
+            plan, Scorers(loaded, o.plugin_setup(option, file)), source
+        )
     print(run, flush=True)
     new = not (to or resume)
     source = runs.as_its_input(run, source, warn)
@@ -110,11 +126,17 @@ def seal(
     force: Annotated[
         bool, typer.Option("--force", help="Seal it although a submission is unfinished.")
     ] = False,
+    expect: Annotated[
+        int | None,
+        typer.Option(min=0, max=10**15, metavar="N", help="Refuse unless it has N sentences."),
+    ] = None,
     redis: o.Redis = None,
     prefix: o.Prefix = defaults.PREFIX,
 ) -> None:
     """Say that an open run has all its input."""
-    o.open_runs(redis, prefix).change("seal", run, int(force))
+    o.open_runs(redis, prefix).change(
+        "seal", run, int(force), *([] if expect is None else [expect])
+    )
     say(f"run {run} is sealed")
 
 
@@ -126,6 +148,7 @@ def runs(
     from .outputs import json_text
 
     snapshot = read_snapshot(o.open_runs(redis, prefix).store, 1 << 30)
+    snapshot.runs.sort(key=lambda run: -run.created)
     if as_json:
         sys.stdout.buffer.write(json_text(snapshot.runs))
         return
@@ -143,15 +166,22 @@ def _describe(run: "RunStatus") -> str:
 
     text = f"run {run.id} ({printable(run.name)}): {run.state}\n"
     text += f"{run.sentences:,} sentences, {run.candidates:,} candidates, {run.batches:,} batches"
-    text += f", {run.retries:,} retries\n" if run.retries else "\n"
+    text += f", {run.retries:,} retries" if run.retries else ""
+    text += f", {run.cpu_seconds:,.1f} CPU seconds\n"
     rows = [[stage, f"{run.progress[stage]:,}", run.workers[stage]] for stage in run.progress]
     text += table([["stage", "sentences done", "workers"], *rows])
     if run.seconds_left is not None:
         rate = f"{run.sentences_per_second:,.0f} sentences a second"
         text += f"about {duration(run.seconds_left)} left of the input so far, at {rate}\n"
-    text += "".join(f"waiting: there is no {stage} worker\n" for stage in run.idle_stages)
-    if run.submitting:
-        text += "a submission is going on, or was interrupted\n"
+    text += "".join(f"waiting: {printable(reason)}\n" for reason in run.waiting)
+    if run.submitting and not run.interrupted:
+        text += "a submission is unfinished\n"
+    kinds = Counter(
+        (" ".join(w["stages"]), w["release"], ", ".join(w["abilities"])) for w in run.crew
+    )
+    if kinds:
+        rows = [[*kind, count] for kind, count in kinds.items()]
+        text += "\n" + table([["stages", "release", "abilities", "workers"], *rows], left=3)
     if run.results and run.done:
         text += "\n" + comparison_table(run.results, run.scorer.split(", ")[0])
     if run.error:
@@ -178,7 +208,7 @@ def status(
     from rich.console import Console
 
     shown = 0.0
-    for current in o.open_runs(redis, prefix).watch(run):
+    for current in o.open_runs(redis, prefix).watch(run, strict=False):
         if shown and not current.ended and time.monotonic() - shown < _WATCH_SECONDS:
             continue
         shown = time.monotonic()
@@ -199,6 +229,7 @@ def fetch(
     ranked: o.RankedPath = None,
     kbest: o.ListsPath = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the run to end.")] = False,
+    follow: o.Follow = False,
     fall_back: Annotated[
         bool, typer.Option("--fall-back", help="Take the parser's choice for a failed sentence.")
     ] = False,
@@ -211,17 +242,22 @@ def fetch(
     Example:
       tds fetch RUN --wait -o best.mrg --report report.json
     """
+    from ..cluster.results import run_plan
+    from ..cluster.status import read_status
     from .execution import wait_for
+    from .folder import Folder, is_folder
     from .outputs import OutputPaths, Outputs
 
     paths = OutputPaths(output, report, ranked, kbest)
     o.check_outputs([], paths)
     cluster = o.open_runs(redis, prefix)
-    with Outputs(paths) as outputs:
-        outputs.open()
-        if wait:
+    read_status(cluster.store, run)
+    folder = Folder(output, [], None) if output and is_folder(output) else None
+    with Outputs(paths, follow, folder) as outputs:
+        outputs.open(run_plan(cluster.store, run))
+        if wait and not follow:
             wait_for(cluster, run)
-        outputs.write(*cluster.results(run, fall_back))
+        outputs.write((cluster.follow if follow else cluster.results)(run, fall_back)[1])
 
 
 def cancel(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
@@ -232,8 +268,13 @@ def cancel(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX
 
 def retry(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
     """Go on with a failed or cancelled run, and try its failed sentences again."""
-    o.open_runs(redis, prefix).change("retry", run)
+    from ..cluster.status import interruption, read_status
+
+    cluster = o.open_runs(redis, prefix)
+    cluster.change("retry", run)
     say(f"run {run} goes on")
+    if read_status(cluster.store, run).interrupted:
+        warn(interruption(run))
 
 
 def delete(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:

@@ -33,9 +33,9 @@ def say_once() -> Callable[[str], None]:
 
 
 @contextmanager
-def progress(steps_in_log: bool = False) -> Iterator[Report]:
+def progress(steps_in_log: bool = False, quiet: bool = False) -> Iterator[Report]:
     """A bar for each step on a terminal. Elsewhere, at most a line as each step starts."""
-    if not sys.stderr.isatty():
+    if quiet or not sys.stderr.isatty():
         tell = say_once()
         yield lambda step, *_: tell(step.lower()) if steps_in_log else None
         return

@@ -1,24 +1,37 @@
 """`tds train` and `tds tune`."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
+from itertools import chain, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tds.formats.files import is_stream, write_whole
+from tds.formats.files import expand_folders, source_name
+from tds.formats.writing import is_stream, write_whole
 from tds.trees.errors import InputError
 
+from ..protocol.batching import Source
 from . import options as o
+from .repeats import given, no_effect
 from .terminal import progress, say, warn
 
 if TYPE_CHECKING:
+    from tds.formats.kbest.lists import KBestList
+    from tds.formats.treebank import TreeText
     from tds.scoring.contents import Contents
+    from tds.scoring.plugin_score import PluginScore
     from tds.training.progress import Progress
 
 ModelOutput = Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="Write it here.")]
+Components = Annotated[
+    list[str] | None,
+    typer.Option("--component", metavar="NAME", help="Tune this plug-in's score in. Repeat it."),
+]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the order of training.")]
 
 
@@ -52,8 +65,15 @@ def train(
     output: ModelOutput,
     tune: Annotated[
         tuple[str, str] | None,
-        typer.Option(metavar="KBEST GOLD", help="Also fit the tuned scorer to these lists."),
+        typer.Option(
+            metavar="KBEST GOLD", help="Also fit the tuned scorer to these lists. Repeat it."
+        ),
     ] = None,
+    component: Components = None,
+    option: o.Options = None,
+    file: o.Files = None,
+    log_base: o.LogBase = None,
+    keep_order: o.KeepOrder = False,
     encoder: Annotated[
         str | None,
         typer.Option(
@@ -85,7 +105,6 @@ def train(
       tds train treebank/ -o my.model --encoder sentence-transformers/all-MiniLM-L6-v2
       tds train treebank/ -o my.model --tune train.50best.xz train.gold.mrg
     """
-    from tds.formats.kbest.reading import read_lists
     from tds.formats.treebank import read_tree_texts
     from tds.scoring.model_file import model_bytes
     from tds.training.checkpoints import Checkpoints
@@ -96,13 +115,17 @@ def train(
         raise InputError("--format and --features are about tuning; add --tune KBEST GOLD")
     if encoder is None and (epochs or device != TrainingDevice.auto):
         raise InputError("--epochs and --device are about the encoder; add --encoder NAME")
-    o.check_outputs([*treebanks, *(tune or ())], [output])
-    tuning = tune and (read_lists(tune[0], format), read_tree_texts([tune[1]]))
-    settings = TrainingSettings(features.value, seed, encoder, epochs, device.value)
+    pairs = [each[1:] for each in given.get("tune", ())]
+    o.check_outputs([*treebanks, *chain(*pairs)], [output])
+    sources = [Source([a], [b], format, log_base=log_base, keep_order=keep_order) for a, b in pairs]
+    tuning, plugins = _examples(sources) if pairs else None, _plugins(component, option, file)
+    settings = TrainingSettings(features.value, seed, encoder, epochs, device.value, plugins)
     folder = Path(f"{output}.checkpoint") if encoder and not is_stream(output) else None
-    with write_whole(output, compress=False) as file, _reporting(bool(tune or encoder)) as told:
+    with write_whole(output, compress=False) as out, _reporting(bool(tune or encoder)) as told:
         contents = train_model(read_tree_texts(treebanks), tuning, settings, told, folder)
-        file.write(model_bytes(contents))
+        out.write(
+            model_bytes(_with_files(contents, {"treebank": treebanks, "tuning": [*chain(*pairs)]}))
+        )
     Checkpoints(folder, told).clear()
     say(f"trained on {contents.sentences:,} sentences")
     _summarise(contents)
@@ -113,6 +136,11 @@ def tune(
     kbest: Annotated[str, typer.Argument(metavar="KBEST", help="The parser's lists.")],
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="Their gold trees.")],
     output: ModelOutput,
+    component: Components = None,
+    option: o.Options = None,
+    file: o.Files = None,
+    log_base: o.LogBase = None,
+    keep_order: o.KeepOrder = False,
     format: o.Format = None,
     device: o.Device = None,
     seed: Seed = 0,
@@ -125,22 +153,57 @@ def tune(
     Example:
       tds tune my.model dev.berkeley.kbest dev.mrg -o berkeley.model
     """
-    from tds.formats.kbest.reading import read_lists
-    from tds.formats.treebank import read_tree_texts
     from tds.scoring.model import contents_of, load_model
     from tds.scoring.model_file import model_bytes
     from tds.training.retuning import retune
 
     o.check_outputs([model, kbest, gold], [output])
     contents = contents_of(load_model(model, device=device or "cpu"))
-    with write_whole(output, compress=False) as file, _reporting(True) as told:
-        contents = retune(contents, read_lists(kbest, format), read_tree_texts([gold]), seed, told)
-        file.write(model_bytes(contents))
+    with write_whole(output, compress=False) as out, _reporting(True) as told:
+        source = Source([kbest], [gold], format, log_base=log_base, keep_order=keep_order)
+        contents = retune(
+            contents, *_examples([source]), seed, told, _plugins(component, option, file)
+        )
+        out.write(model_bytes(_with_files(contents, {"retuning": [kbest, gold]})))
     _summarise(contents)
+
+
+def _examples(sources: list[Source]) -> tuple[Iterator["KBestList"], Iterator["TreeText"]]:
+    """Each file of lists is checked against its own gold."""
+    lists, gold = tee(chain.from_iterable(source.sentences(None) for source in sources))
+    return (kbest for kbest, _ in lists), (tree for _, tree in gold if tree)
+
+
+def _plugins(
+    names: list[str] | None, options: list[str] | None, files: list[str] | None
+) -> tuple["PluginScore", ...]:
+    from tds.scoring.plugin_score import PluginScore
+
+    if not names:
+        no_effect(["option", "file"], "without --component")
+    setup = o.plugin_setup(options, files, names or ())
+    return tuple(PluginScore(name, setup) for name in dict.fromkeys(names or ()))
+
+
+def _with_files(contents: "Contents", paths: dict[str, list[str]]) -> "Contents":
+    """Note what a model was made from. What came through a pipe cannot be hashed."""
+    files = list(contents.origin.get("files", ()))
+    for role, path in ((role, p) for role, each in paths.items() for p in expand_folders(each)):
+        files.append(
+            {"role": role, "name": source_name(Path(path).name), "bytes": None, "sha256": None}
+        )
+        if not Source([path]).is_pipe:
+            with open(path, "rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+                files[-1] |= {"bytes": file.tell(), "sha256": digest}
+    return replace(contents, origin=contents.origin | {"files": files})
 
 
 def _summarise(contents: "Contents") -> None:
     picked = contents.tuning
+    for part in (key.removesuffix(" gain") for key in picked if key.endswith(" gain")):
+        weight, gain = picked[f"{part} weight"], picked[f"{part} gain"]
+        say(f"{part}: weight {weight:+.4g}, held-out gain {gain:+.2f} F1")
     if "features" in picked:
         say(
             f"tuned {picked['features']:,} features on {picked['lists']:,} lists, of which "

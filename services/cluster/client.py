@@ -3,7 +3,7 @@
 import os
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from tds.decoding.decode import check_scorer
 from tds.formats.files import StrPath
 from tds.scoring.model import Model, load_model
 from tds.scoring.scorers import default_scorer
+from tds.scoring.setup import Setup
 from tds.trees.errors import InputError
 
 from ..protocol.batching import Source
@@ -86,6 +87,9 @@ class Client:
         fuse: bool = False,
         text: bool = False,
         tokenized: bool = False,
+        deadline: float = 0,
+        options: Mapping[str, str] | None = None,
+        files: Mapping[str, StrPath] | None = None,
         name: str = "",
         seal: bool = True,
         keep: float = KEEP,
@@ -102,10 +106,10 @@ class Client:
         scorer = scorer or ("parse" if text or tokenized else default_scorer(loaded))
         check_scorer(scorer, loaded, aim)
         source = _source(kbest, gold, format)
-        plan = Plan((scorer,), (k,), aim, gold=bool(source.gold), fuse=fuse)
+        plan = Plan((scorer,), (k,), aim, gold=bool(source.gold), fuse=fuse, deadline=deadline)
         if text or tokenized:
             plan = text_plan(plan, loaded, tokenized, None)
-        run = self._runs.create(plan, loaded, name, keep, budget)
+        run = self._runs.create(plan, loaded, name, keep, budget, Setup.of(options, files))
         source = self._runs.as_its_input(run, source, warnings.warn)
         self._runs.send(run, source, batch_size, seal=seal, new=True)
         return run
@@ -125,9 +129,9 @@ class Client:
         source = self._runs.as_its_input(run, _source(kbest, gold, format), warnings.warn)
         self._runs.send(run, source, batch_size, seal=seal, resume=resume)
 
-    def seal(self, run: str) -> None:
-        """Say that an open run has all its input."""
-        self._runs.change("seal", run, 0)
+    def seal(self, run: str, *, expect: int | None = None) -> None:
+        """Say that an open run has all its input, which must be `expect` sentences if given."""
+        self._runs.change("seal", run, 0, *([] if expect is None else [expect]))
 
     def status(self, run: str) -> RunStatus:
         """Where a run stands."""
@@ -135,7 +139,7 @@ class Client:
 
     def runs(self) -> list[RunStatus]:
         """Every run, newest first."""
-        return read_snapshot(self._runs.store, 1 << 30).runs
+        return sorted(read_snapshot(self._runs.store, 1 << 30).runs, key=lambda run: -run.created)
 
     def wait(self, run: str, timeout: float | None = None) -> RunStatus:
         """Wait until a run ends, in any state, or raise `TimeoutError`."""

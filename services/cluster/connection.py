@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
+from redis.connection import parse_url
 from redis.retry import Retry
 
-from .errors import ClusterError
+from .errors import ClusterError, OutOfMemory
 
 PATIENCE = 120.0
 """The seconds for which a client waits for a Redis that it had reached, before it gives up."""
-_SOCKET_TIMEOUT = 10.0
+_SOCKET_TIMEOUT = 6.0
 _PREFIX = re.compile(r"[A-Za-z0-9_.:/-]{1,100}")
 _PASSING = (
     redis.ConnectionError,
@@ -24,9 +25,12 @@ _PASSING = (
     redis.exceptions.ExecAbortError,
 )
 _PASSING_REPLIES = ("OOM", "MISCONF", "BUSY", "LOADING", "UNBLOCKED", "maxmemory")
+_MOVED_REPLIES = ("READONLY", "NOREPLICAS", "MASTERDOWN", "read only replica")
+_SENTINEL = "+sentinel"
 _BAD_URL = (
-    "the Redis URL is not valid; write redis://[[user]:password@]host[:port][/db], rediss://... "
-    "or unix:///path, with any of @ / ? # % in the password percent-encoded"
+    "the Redis URL is not valid; write redis://[[user]:password@]host[:port][/db], rediss://..., "
+    "redis+sentinel://host:port,host:port/name[/db] or unix:///path, "
+    "with any of @ / ? # % in the password percent-encoded"
 )
 
 T = TypeVar("T")
@@ -38,13 +42,48 @@ def _address(url: str) -> str:
     since part of that password would be taken for the host."""
     try:
         parts = urlsplit(url)
-        _ = parts.port
+        hosts = parts.netloc.rpartition("@")[2]
+        _ = [urlsplit(f"//{host}").port for host in hosts.split(",")]
     except ValueError:
         raise ClusterError(_BAD_URL) from None
     stray = "@" in parts.path + parts.fragment or "@" in parts.query.split("=")[0]
-    if parts.scheme != "unix" and (stray or not re.fullmatch(r"/?[0-9]*", parts.path)):
+    path = r"/[\w.-]+(/[0-9]*)?" if parts.scheme.endswith(_SENTINEL) else r"/?[0-9]*"
+    if parts.scheme != "unix" and (stray or not re.fullmatch(path, parts.path)):
         raise ClusterError(_BAD_URL)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return f"{parts.scheme}://{hosts}{parts.path}"
+
+
+def _says(error: Exception, words: tuple[str, ...]) -> bool:
+    """Redis 6.2 gives every error inside a script the same code."""
+    return any(word in str(error) for word in words)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Whether Redis refused a write for that reason."""
+    return isinstance(error, redis.OutOfMemoryError) or _says(error, ("maxmemory",))
+
+
+def _client(url: str) -> Any:
+    settings: dict[str, Any] = {
+        "socket_timeout": _SOCKET_TIMEOUT,
+        "socket_connect_timeout": _SOCKET_TIMEOUT / 2,
+        "retry": Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+    }
+    parts = urlsplit(url)
+    if not parts.scheme.endswith(_SENTINEL):
+        return redis.Redis.from_url(url, **settings)
+    login, at, hosts = parts.netloc.rpartition("@")
+    name, _, database = parts.path[1:].partition("/")
+    scheme = parts.scheme.removesuffix(_SENTINEL)
+    options = parse_url(f"{scheme}://{login}{at}master/{database}?{parts.query}")  # type: ignore[no-untyped-call]
+    tls = {key: value for key, value in options.items() if key.startswith("ssl_")}
+    tls |= {"ssl": True} if options.pop("connection_class", None) else {}
+    own = {"password": options.pop("sentinel_password", None)}
+    options.pop("host")
+    places = [urlsplit(f"//{host}") for host in hosts.split(",")]
+    sentinels = [(place.hostname or "", place.port or 26379) for place in places]
+    watchers = redis.Sentinel(sentinels, sentinel_kwargs=settings | tls | own)
+    return watchers.master_for(name, **settings | options | tls)
 
 
 class Connection:
@@ -64,12 +103,7 @@ class Connection:
         self.notify: Notify = notify or (lambda _: None)
         self.patience = patience
         try:
-            self.redis: Any = redis.Redis.from_url(
-                url,
-                socket_timeout=_SOCKET_TIMEOUT,
-                socket_connect_timeout=_SOCKET_TIMEOUT / 2,
-                retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
-            )
+            self.redis = _client(url)
             # A URL that is shared with other programs may ask for text. Our values are bytes.
             self.redis.connection_pool.connection_kwargs["decode_responses"] = False
             self.redis.connection_pool.make_connection()
@@ -96,12 +130,15 @@ class Connection:
             try:
                 return action()
             except redis.RedisError as error:
-                passing = isinstance(error, _PASSING) or any(
-                    w in str(error) for w in _PASSING_REPLIES
-                )
+                passing = isinstance(error, _PASSING) or _says(error, _PASSING_REPLIES)
+                if isinstance(error, redis.ReadOnlyError) or _says(error, _MOVED_REPLIES):
+                    # The same address may now lead to another server.
+                    self.redis.connection_pool.disconnect(inuse_connections=False)
+                    passing = True
                 refused = isinstance(error, redis.AuthenticationError)
                 if refused or not passing or time.monotonic() >= deadline:
-                    raise ClusterError(self._describe(error)) from None
+                    kind = OutOfMemory if is_out_of_memory(error) else ClusterError
+                    raise kind(self._describe(error)) from None
                 if not told:
                     self.notify(f"{self._describe(error)}; waiting for it")
                     told = True
@@ -119,7 +156,7 @@ class Connection:
     def _describe(self, error: redis.RedisError) -> str:
         if isinstance(error, redis.AuthenticationError):
             return f"Redis at {self.address} refused the user name or password, or needs one"
-        if isinstance(error, redis.OutOfMemoryError) or "maxmemory" in str(error):
+        if is_out_of_memory(error):
             return f"Redis at {self.address} is out of memory (raise maxmemory, or delete runs)"
         text = str(error)[:300].rstrip(".")
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):

@@ -4,6 +4,7 @@ local ERRORS_TO_BLAME = 3 -- errors of a sentence alone, in a row
 local LOSSES_TO_BLAME = 7 -- workers lost over a sentence alone; a healthy one must survive five
 local LOSSES_TO_SPLIT = 2 -- workers lost over a whole batch; a piece of one splits at the first
 local PIECES = 8
+local MODEL_DELAY = 30000 -- milliseconds by which a flight counts as younger if its model must be loaded
 local RATE_WINDOW = 10000 -- milliseconds between the marks from which a run's pace is measured
 
 local function split(flight)
@@ -61,7 +62,7 @@ local function sweep()
       if state_of(run) == 'running' then halt(run, 'failed', 'Redis lost a batch of this run') end
     elseif owner ~= '' then
       setback(flight, 'losses', 'its worker died or froze')
-    elseif call('LPOS', queue_key(stage_of(flight)), job_id(flight, stage_of(flight))) then
+    elseif call('LPOS', queue_key(queue_of(run, stage_of(flight))), job_id(flight, stage_of(flight))) then
       call('ZADD', FLIGHTS, whole(now + JOB_GRACE), flight)
     else
       queue(flight, stage)
@@ -77,38 +78,98 @@ local function sweep()
   for i = 1, #workers, 2 do
     if tonumber(workers[i + 1]:match('%d+$')) <= now then call('HDEL', WORKERS, workers[i]) end
   end
+  for _, worker in ipairs(call('HKEYS', ABILITIES)) do
+    if call('HEXISTS', WORKERS, worker) == 0 then call('HDEL', ABILITIES, worker) end
+  end
   tidy_index()
 end
 
 local function owns(worker, flight) return call('HGET', flight_key(flight), 'owner') == worker end
 
--- Every worker sweeps on every beat. There is no lock for a dying worker to take with it.
-function operations.beat(worker, stage, lease, flight)
+-- Every worker sweeps on every beat. There is no lock for a dying worker to take with it. The
+-- answer is when the worker's flight came to its stage, which tells whether it is still wanted.
+function operations.beat(worker, stage, lease, flight, about)
+  if about then call('HSET', ABILITIES, worker, about) end
   call('HSET', WORKERS, worker, stage .. ' ' .. whole(now + lease))
-  if call('PTTL', WORKERS) < tonumber(lease) then call('PEXPIRE', WORKERS, lease) end
+  for _, key in ipairs({ WORKERS, ABILITIES }) do
+    if call('PTTL', key) < tonumber(lease) then call('PEXPIRE', key, lease) end
+  end
   if owns(worker, flight) then call('ZADD', FLIGHTS, whole(now + lease), flight) end
   sweep()
   admit()
-  return 'ok'
+  return stage_of(flight) == stage and call('HGET', flight_key(flight), 'since') or ''
 end
 
 function operations.leave(worker)
   call('HDEL', WORKERS, worker)
+  call('HDEL', ABILITIES, worker)
   for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
     if owns(worker, flight) then queue(flight, field(flight_key(flight), 'stage')) end
   end
   return 'ok'
 end
 
-function operations.claim(worker, name, lease, flight)
+-- A plug-in whose version the run left open is pinned to that of the first worker to use it.
+local function pin(run, stage, wants, about)
+  local lines = {}
+  for line in wants:gmatch('[^\n]+') do
+    local start = about:find('\n' .. line .. '==', 1, true)
+    lines[#lines + 1] = start and about:match('[^\n]+', start) or line
+  end
+  call('HSET', run_key(run), 'wants:' .. stage, table.concat(lines, '\n'))
+end
+
+function operations.claim(worker, name, lease, flight, about)
   local key, run = flight_key(flight), parse_flight(flight)
   remove_job(flight, name)
   if stage_of(flight) ~= name or not (owns('', flight) or owns(worker, flight)) then return 'stale' end
   if not state_of(run) then return 'stale' end
-  call('HSET', key, 'owner', worker)
+  local wants = wants_of(run, name)
+  if wants and not serves(about or '', name, wants) then return 'stale' end
+  if wants then pin(run, name, wants, about) end
+  call('HSET', key, 'owner', worker, 'claimed', whole(now))
   call('ZADD', FLIGHTS, whole(now + lease), flight)
   call('HSETNX', run_key(run), 'started', whole(now))
   return call('HGET', run_key(run), 'plan')
+end
+
+-- Claim the flight that has waited longest, or one a little younger whose model the worker has.
+-- If there is none, name the queues to wait on, and say whether work may yet come from others.
+function operations.next(worker, lease, about, models)
+  local best, earliest, pending, known = nil, math.huge, false, {}
+  local function servable(run)
+    if not known[run] then
+      local model = call('HGET', run_key(run), 'model') or ''
+      known[run] = { delay = models:find(model, 1, true) and 0 or MODEL_DELAY }
+      for place, stage in ipairs(route_of(run)) do
+        known[run][place] = serves(about, stage, wants_of(run, stage)) and stage
+        known[run].last = known[run][place] and place or known[run].last
+      end
+    end
+    return known[run]
+  end
+  for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
+    local owner, since, stage = unpack(call('HMGET', flight_key(flight), 'owner', 'since', 'stage'))
+    local run = servable((parse_flight(flight)))
+    if owner and run[tonumber(stage)] and (owner == '' or owner == worker) then
+      local due = owner == worker and 0 or since + run.delay
+      if due < earliest then best, earliest = flight, due end
+    elseif owner and owner ~= '' and tonumber(stage) <= (run.last or 0) then
+      pending = true
+    end
+  end
+  if best then
+    local stage = stage_of(best)
+    local plan = operations.claim(worker, stage, lease, best, about)
+    if plan ~= 'stale' then return cjson.encode({ flight = best, stage = stage, plan = plan }) end
+  end
+  local queues = {}
+  for _, run in ipairs(call('ZRANGEBYSCORE', RUNS, 'inf', 'inf')) do
+    for _, stage in ipairs(servable(run)) do
+      if stage and wants_of(run, stage) then queues[#queues + 1] = queue_of(run, stage) end
+    end
+  end
+  return cjson.encode({ queues = queues, pending = pending })
 end
 
 local function mark_pace(run)
@@ -134,11 +195,12 @@ local function store_result(flight, counts, data)
 end
 
 -- The first worker to finish a stage wins, whoever holds the lease: all compute the same bytes.
-function operations.finish(name, flight, candidates, counts, data)
+function operations.finish(name, flight, candidates, counts, cpu, data)
   local key = flight_key(flight)
   local run, _, _, first, last = parse_flight(flight)
   local stage = field(key, 'stage')
   if stage_of(flight) ~= name or not state_of(run) then return 'stale' end
+  call('HINCRBY', run_key(run), 'cpu', cpu)
   call('HDEL', key, 'message', 'errors', 'losses')
   if field(key, 'counted') < stage then
     call('HSET', key, 'counted', stage)
@@ -151,6 +213,7 @@ function operations.finish(name, flight, candidates, counts, data)
     store_result(flight, counts, data)
   else
     remove_job(flight, name)
+    weigh(run, #data)
     call('HSET', key, 'message', data, 'since', whole(now))
     queue(flight, stage + 1)
   end

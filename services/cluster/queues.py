@@ -10,15 +10,18 @@ import zlib
 from typing import Any, NamedTuple
 
 import orjson
+import redis
 import rq
 
 from ..protocol.stages import STAGES, job_name
-from .connection import Connection
+from .connection import Connection, is_out_of_memory
 
 JOB_VERSION = 1
 _FLIGHT = re.compile(r"[0-9a-f]+(?:-[0-9]+){3}")
 _HOOKS = (b"success_callback_name", b"failure_callback_name", b"stopped_callback_name", b"webhooks")
 _MAX_JOB_BYTES = 1000
+_OWN_QUEUE_SECONDS = 600
+"""Nobody pops a run's own queue once the run has ended, so a late job there must expire."""
 
 
 class _JsonSerializer:
@@ -41,11 +44,14 @@ def queue_class(prefix: str) -> type[rq.Queue]:
 
         @classmethod
         def all(cls, connection: Any, *_: Any, **__: Any) -> list[rq.Queue]:
-            """The queues are fixed, so RQ's index of them is not kept."""
-            return [cls(stage, connection, serializer=_JsonSerializer) for stage in STAGES]
+            """Each stage's, and those of single runs. RQ's index of them is not kept."""
+            start = cls.redis_queue_namespace_prefix
+            own = {key[len(start) :].decode() for key in connection.scan_iter(f"{start}*.*", 1000)}
+            names = [*STAGES, *sorted(own)]
+            return [cls(name, connection, serializer=_JsonSerializer) for name in names]
 
         def get_redis_server_version(self) -> tuple[int, int, int]:
-            """Asking would need INFO, which an ACL user may lack. BLMOVE needs 6.2 anyway."""
+            """Asking would need INFO, which an ACL user may lack. We need 6.2 anyway."""
             return 6, 2, 0
 
     return Queue
@@ -55,6 +61,7 @@ class Popped(NamedTuple):
     """A job that announces a flight, or with a `refusal` one that is not ours."""
 
     id: bytes
+    stage: str
     flight: str
     refusal: str
 
@@ -76,41 +83,45 @@ def _refusal(fields: dict[bytes, bytes], flight: str, stage: str) -> str:
 
 
 class Queues:
-    """One RQ queue for each stage."""
+    """One RQ queue for each stage, and one more for each run that only some of its workers can
+    serve, named `stage.run`."""
 
     def __init__(self, connection: Connection) -> None:
         self._redis, self._class = connection.redis, queue_class(connection.prefix)
-        self._of = {queue.name: queue for queue in self._class.all(connection.redis)}
         self._jobs = connection.key("rq:job:").encode()
 
     def announce(self, flights: list[tuple[str, str]]) -> None:
-        """Enqueue a job for each flight at its stage. A later release's stage is left to it."""
+        """Enqueue a job for each flight in its queue. A job only wakes a worker that waits, so a
+        full Redis can do without."""
         with self._redis.pipeline() as pipeline:
-            for flight, stage in flights:
-                if (queue := self._of.get(stage)) is not None:
-                    job = queue.create_job(
-                        job_name(stage), args=(JOB_VERSION, flight), job_id=f"{flight}-{stage}"
-                    )
-                    queue.enqueue_job(job, pipeline=pipeline)
+            for flight, name in flights:
+                stage, _, run = name.partition(".")
+                queue = self._class(name, self._redis, serializer=_JsonSerializer)
+                job = queue.create_job(
+                    job_name(stage), args=(JOB_VERSION, flight), job_id=f"{flight}-{stage}"
+                )
+                queue.enqueue_job(job, pipeline=pipeline)
+                for key in (queue.key, job.key) if run else ():
+                    pipeline.expire(key, _OWN_QUEUE_SECONDS)
             pipeline.delete(self._class.redis_queues_keys)
-            pipeline.execute()
+            try:
+                pipeline.execute()
+            except redis.RedisError as error:
+                if not is_out_of_memory(error):
+                    raise
 
-    def pop(self, stage: str, seconds: int) -> Popped | None:
-        """Wait for a job. It stays in RQ's intermediate queue until it is claimed or discarded."""
-        try:
-            popped: Any = self._class.lmove(self._redis, self._of[stage].key, seconds)
-        except rq.exceptions.DequeueTimeout:
+    def pop(self, queues: list[str], seconds: float) -> Popped | None:
+        """Wait for a job in any of some queues. One that is then lost is announced again."""
+        start = self._class.redis_queue_namespace_prefix
+        popped = self._redis.blpop([start + name for name in queues], seconds)
+        if popped is None:
             return None
-        job = Popped(popped[1], popped[1].decode(errors="replace").removesuffix(f"-{stage}"), "")
-        fields = self._redis.pipeline(False).hgetall(self._jobs + job.id).execute(False)[0]
+        stage = popped[0].decode().removeprefix(start).partition(".")[0]
+        flight = popped[1].decode(errors="replace").removesuffix(f"-{stage}")
+        fields = self._redis.pipeline(False).hgetall(self._jobs + popped[1]).execute(False)[0]
         if not fields:
-            self.discard(stage, job)
             return None
-        own = fields if isinstance(fields, dict) and job.flight.encode() != job.id else {}
-        return job._replace(refusal=_refusal(own, job.flight, stage))
-
-    def discard(self, stage: str, job: Popped) -> None:
-        """Remove every trace of a popped job."""
-        self._redis.lrem(self._of[stage].intermediate_queue_key, 0, job.id)
-        if job.refusal:
-            self._redis.delete(self._jobs + job.id)
+        own = fields if isinstance(fields, dict) and flight.encode() != popped[1] else {}
+        if refusal := _refusal(own, flight, stage):
+            self._redis.delete(self._jobs + popped[1])
+        return Popped(popped[1], stage, flight, refusal)

@@ -9,7 +9,7 @@ from ..protocol.messages import Batch, Result
 from ..protocol.plan import Plan
 from ..protocol.stages import LIST_ROUTE
 from .errors import RunError
-from .status import RunStatus, missing_run
+from .status import RunStatus, interruption, missing_run
 from .store import Store
 
 _NAMED_FAILURES = 5
@@ -30,6 +30,8 @@ def check_fetchable(status: RunStatus, fall_back: bool) -> None:
         raise RunError(f"{run} failed: {status.error}")
     if status.state == "cancelled":
         raise RunError(f"{run} was cancelled; `tds retry {status.id}` starts it again")
+    if status.interrupted:
+        raise RunError(interruption(status.id))
     if not status.ended:
         done = f"{status.done:,} of {status.sentences:,} sentences"
         unsealed = "" if status.sealed else ", and it is not sealed"
@@ -46,25 +48,56 @@ def check_fetchable(status: RunStatus, fall_back: bool) -> None:
         )
 
 
-def read_results(store: Store, status: RunStatus) -> Iterator[Result]:
-    """Each unit's result, with the parser's choice for a failed one."""
-    run, plan = status.id, run_plan(store, status.id)
-    failed = set(store.command("hkeys", ("run", run, "failures")))
-    units = [*store.command("hkeys", ("run", run, "results")), *failed]
+def follow_results(
+    store: Store, statuses: Iterator[RunStatus], fall_back: bool
+) -> Iterator[Result]:
+    """Each batch's results as soon as it and all before it are done. A failed sentence holds the
+    rest back until the run ends."""
+    batch = sentences = 0
+    for status in statuses:
+        run = status.id
+        while batch < status.batches and store.read(str(batch), "run", run, "left") is None:
+            entries = store.command("lrange", ("run", run, "batches"), batch, batch)
+            if not entries:
+                break
+            whole = b"%d-0-%d" % (batch, size := int(entries[0].split()[1]))
+            units = [whole]
+            if store.read(whole.decode(), "run", run, "results") is None:
+                every = store.command("hkeys", ("run", run, "results"))
+                units = [unit for unit in every if unit.startswith(b"%d-" % batch)]
+            yield from _read_units(store, run, units, set(), size)
+            batch, sentences = batch + 1, sentences + size
+    check_fetchable(status, fall_back)
+    yield from read_results(store, status, batch, sentences)
+
+
+def read_results(
+    store: Store, status: RunStatus, first_batch: int = 0, before: int = 0
+) -> Iterator[Result]:
+    """Each unit's result from a batch on, which has `before` sentences before it."""
+    failed = set(store.command("hkeys", ("run", status.id, "failures")))
+    every = [*store.command("hkeys", ("run", status.id, "results")), *failed]
+    units = [unit for unit in every if int(unit.split(b"-")[0]) >= first_batch]
+    return _read_units(store, status.id, units, failed, status.sentences - before)
+
+
+def _read_units(
+    store: Store, run: str, units: list[bytes], failed: set[bytes], sentences: int
+) -> Iterator[Result]:
+    """In order, with the parser's choice for a failed one."""
     lost = RunError(f"part of run {run} is no longer in Redis, so its result would be short")
-    sentences = 0
-    for (batch, start, end), unit in sorted((tuple(map(int, u.split(b"-"))), u) for u in units):
+    places = sorted((tuple(map(int, unit.split(b"-"))), unit) for unit in units)
+    if sum(end - start for (_, start, end), _ in places) != sentences:
+        raise lost
+    for (batch, start, end), unit in places:
         place = (str(batch), "input") if unit in failed else (unit.decode(), "results")
         data = store.read(place[0], "run", run, place[1])
         if data is None:
             raise lost
-        sentences += end - start
         if unit in failed:
-            yield _parsers_choice(Batch.decode(data).part(start, end), plan)
+            yield _parsers_choice(Batch.decode(data).part(start, end), run_plan(store, run))
         else:
             yield Result.decode(data)
-    if sentences != status.sentences:
-        raise lost
 
 
 def _parsers_choice(batch: Batch, plan: Plan) -> Result:

@@ -1,5 +1,6 @@
 -- What clients do to runs. An operation answers 'ok' or the reason why not.
 
+local UNPACKED = 5 -- about how many times its compressed input a batch takes between stages
 local UPLOAD_SECONDS = 3600 -- how long a model waits for the run that it was sent for
 
 -- A model is whole once it has `chunks`. From then on a run may hold it, so it is left alone.
@@ -12,13 +13,15 @@ function operations.upload(model, number, chunks, data)
   return 'ok'
 end
 
-function operations.create(run, version, name, plan, model, keep, budget, route, weights)
+function operations.create(run, version, name, plan, model, keep, budget, route, weights, room, wants)
   if state_of(run) then return 'ok' end
-  for _, piece in ipairs(names(model .. ' ' .. (weights or ''))) do
+  for _, piece in ipairs(names(model .. ' ' .. weights)) do
     if call('HEXISTS', model_key(piece), 'chunks') == 0 then return 'no model' end
   end
   call('HSET', run_key(run), 'version', version, 'name', name, 'plan', plan, 'model', model,
-    'keep', keep, 'budget', budget, 'route', route, 'weights', weights or '', 'created', whole(now))
+    'keep', keep, 'budget', budget, 'route', route, 'weights', weights, 'created', whole(now))
+  call('HSET', run_key(run), 'room', room)
+  for stage, lines in pairs(cjson.decode(wants)) do call('HSET', run_key(run), 'wants:' .. stage, lines) end
   revive(run)
   return 'ok'
 end
@@ -37,7 +40,15 @@ function operations.begin(run, token, first, fingerprint, resuming)
   local current = call('HGET', key, 'submitter') or ''
   if resuming == '0' and current ~= '' and current ~= token then return 'submitting' end
   if resuming == '0' and field(key, 'batches') ~= tonumber(first) then return 'submitting' end
-  call('HSET', key, 'submitter', token, 'first_batch', first, 'fingerprint', fingerprint)
+  call('HSET', key, 'submitter', token, 'first_batch', first, 'fingerprint', fingerprint, 'heard', whole(now))
+  return 'ok'
+end
+
+-- A submitter says that it is still at work, or that it has stopped short.
+function operations.submitting(run, token, alive)
+  if call('HGET', run_key(run), 'submitter') == token then
+    call('HSET', run_key(run), 'heard', alive == '1' and whole(now) or -1)
+  end
   return 'ok'
 end
 
@@ -50,6 +61,7 @@ function operations.add(run, token, batch, sentences, candidates, digest, data)
   local waiting = field(key, 'bytes')
   local busy = field(key, 'flying') + call('LLEN', run_key(run, ':waiting')) > 0
   if busy and waiting + #data > field(key, 'budget') then return 'full' end
+  if busy and full then return 'memory' end
   call('HSET', run_key(run, ':input'), batch, data)
   call('HSET', run_key(run, ':left'), batch, sentences)
   call('RPUSH', run_key(run, ':batches'), field(key, 'sentences') .. ' ' .. sentences .. ' ' .. digest)
@@ -57,6 +69,7 @@ function operations.add(run, token, batch, sentences, candidates, digest, data)
   call('HINCRBY', key, 'sentences', sentences)
   call('HINCRBY', key, 'candidates', candidates)
   call('HINCRBY', key, 'bytes', #data)
+  weigh(run, UNPACKED * #data)
   wait(run, batch .. '-0-' .. sentences, 0, 'RPUSH')
   admit()
   return 'ok'
@@ -73,8 +86,11 @@ function operations.complete(run, token, batches, sealed)
   return 'ok'
 end
 
-function operations.seal(run, force)
+function operations.seal(run, force, expected)
   local refused = refusal(run)
+  if expected and state_of(run) and field(run_key(run), 'sentences') ~= tonumber(expected) then
+    return 'unexpected'
+  end
   if refused and refused ~= 'missing' and field(run_key(run), 'sealed') == 1 then return 'ok' end
   if refused then return refused end
   if force == '0' and call('HGET', run_key(run), 'submitter') ~= '' then return 'submitting' end
@@ -110,12 +126,12 @@ end
 
 function operations.delete(run)
   if not state_of(run) then return 'missing' end
-  -- Removing something comes first: Redis then lets the script go on when it is out of memory.
-  call('DEL', run_key(run, ':results'))
+  local models = models_of(run)
   if state_of(run) == 'running' then halt(run, 'cancelled', '') end
   for _, part in ipairs(RUN_PARTS) do call('DEL', run_key(run, part)) end
   call('ZREM', RUNS, run)
   tidy_index()
+  for _, model in ipairs(models) do release_model(model) end
   admit()
   return 'ok'
 end

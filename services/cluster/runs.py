@@ -8,26 +8,31 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from tds.trees.errors import InputError
+from tds.trees.errors import InputError, ScorerError
 
 from ..protocol.batching import Source
 from ..protocol.messages import Batch, Result
 from ..protocol.plan import Plan
+from .abilities import has_plugin, plugin_versions, wants
 from .connection import Connection
 from .errors import RunError
 from .models import read_run_model
-from .results import check_fetchable, read_results, run_plan
-from .status import RunStatus, read_status
+from .results import check_fetchable, follow_results, read_results, run_plan
+from .status import RunStatus, interruption, read_snapshot, read_status
 from .store import Store
 from .submission import Submission, require_ok
 
 if TYPE_CHECKING:
     from tds.scoring.model import Model
+    from tds.scoring.setup import Setup
 
 _MAX_NAME = 200
 _MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
 """As good as no limit, and within what Redis can count."""
 _IDLE_NOTICE_SECONDS = 2.0
+_SILENT_SECONDS = 30.0
+_ROOM = 1_000_000_000
+"""The bytes that one run may have between stages."""
 
 
 def _shipped(model: "Model", plan: Plan) -> tuple[Plan, dict[str, bytes]]:
@@ -42,7 +47,28 @@ def _shipped(model: "Model", plan: Plan) -> tuple[Plan, dict[str, bytes]]:
     (data, blobs), encoder = model_in_pieces(contents), contents.component(Encoder)
     weights = {blob.name: blob.data or b"" for blob in blobs}
     plan = replace(plan, model=content_hash(data), weights=tuple(weights))
-    return replace(plan, device=encoder.device if encoder else "cpu"), {plan.model: data} | weights
+    device = encoder.device if encoder and encoder.device != "cpu" else plan.device
+    return replace(plan, device=device, neural=bool(encoder)), {plan.model: data} | weights
+
+
+def _with_plugins(
+    plan: Plan, model: "Model | None", setup: "Setup | None"
+) -> tuple[Plan, dict[str, bytes]]:
+    """The plan with its plug-ins' names and settings, and their files under their hashes."""
+    from tds.scoring.archive import content_hash
+    from tds.scoring.scorers import Scorers
+
+    plan = replace(plan, plugins=tuple(Scorers(model).plugin_names(plan.scorers)))
+    if named := [name for name in plan.plugins if ":" in name]:
+        raise ScorerError(
+            f"{named[0]} names code, which never goes to workers; run it without --redis, or "
+            "install it on them as a plug-in and give that name"
+        )
+    if setup is None:
+        return plan, {}
+    hashes = {name: content_hash(data) for name, data in setup.files.items()}
+    files = {hashes[name]: data for name, data in setup.files.items()}
+    return replace(plan, options=dict(setup.options), files=hashes), files
 
 
 def resume_command(run: str, seal: bool) -> str:
@@ -57,21 +83,43 @@ class Runs:
         connection.check()
         self.store = Store(connection)
 
-    def create(self, plan: Plan, model: "Model | None", name: str, keep: float, budget: int) -> str:
-        """Start an empty, open run, sending its model if Redis does not have it."""
-        if model is not None:
-            plan, pieces = _shipped(model, plan)
-            for digest, data in pieces.items():
-                self.store.put_model(digest, data)
-        if limit := self.store.connection.memory()[1]:
-            budget = min(budget, limit // 4)  # Input that fills Redis could never be worked off.
+    def create(
+        self,
+        plan: Plan,
+        model: "Model | None",
+        name: str,
+        keep: float,
+        budget: int,
+        setup: "Setup | None" = None,
+    ) -> str:
+        """Start an empty, open run, sending its model and files if Redis does not have them."""
+        plan, pieces = _shipped(model, plan) if model else (plan, {})
+        plan, files = _with_plugins(plan, model, setup)
+        room = self.store.connection.memory()[1] // 4 or _ROOM
+        budget = int(min(budget, _MAX_BUDGET if room == _ROOM else room))
         run, text = uuid.uuid4().hex[:12], name[:_MAX_NAME].encode(errors="replace")
-        keep, budget = min(keep, _MAX_KEEP), int(min(budget, _MAX_BUDGET))
-        settings = orjson.dumps(plan.to_record()), plan.model, round(1000 * keep), budget
-        self.change(
-            "create", run, plan.version, text, *settings, *map(" ".join, (plan.route, plan.weights))
-        )
+        settings = orjson.dumps(plan.to_record()), plan.model, round(1000 * min(keep, _MAX_KEEP))
+        needs = " ".join(plan.route), " ".join([*plan.weights, *files]), room
+        for _ in range(2):  # Deleting another run may take the same model away in between.
+            for digest, data in (pieces | files).items():
+                self.store.put_model(digest, data)
+            routing = orjson.dumps(wants(plan))
+            answer = self.store.do(
+                "create", run, plan.version, text, *settings, budget, *needs, routing
+            )
+            if answer != "no model":
+                break
+        require_ok(self.store, run, answer)
         return run
+
+    def check_known(self, plan: Plan, model: "Model | None") -> None:
+        """Refuse a plug-in that neither this Python nor any worker has."""
+        from tds.scoring.plugins import not_installed
+
+        names = set(_with_plugins(plan, model, None)[0].plugins)
+        for name in sorted(names and names - plugin_versions().keys()):
+            if not any(has_plugin(w["about"], name) for w in read_snapshot(self.store, 0).workers):
+                raise ScorerError(f"{not_installed(name)}; no worker has it either")
 
     def check_settings(
         self,
@@ -107,7 +155,7 @@ class Runs:
             return source
         from ..protocol.text import text_source
 
-        model = read_run_model(self.store, plan, False)
+        model, _ = read_run_model(self.store, plan, False)
         return text_source(plan, model, source.kbest, source.gold, warn)
 
     def _has_model(self, plan: Plan, model: "Model") -> bool:
@@ -115,7 +163,7 @@ class Runs:
         digest = _shipped(model, plan)[0].model
         if not plan.model or digest == plan.model:
             return digest == plan.model
-        return digest == _shipped(read_run_model(self.store, plan, False), plan)[0].model
+        return digest == _shipped(read_run_model(self.store, plan, False)[0], plan)[0].model
 
     def send(
         self,
@@ -146,36 +194,46 @@ class Runs:
             raise
 
     def change(self, operation: str, run: str, *arguments: str | int | bytes) -> None:
-        """Create, seal, cancel, retry or delete a run."""
-        if operation != "create":
-            read_status(self.store, run)
+        """Seal, cancel, retry or delete a run."""
+        read_status(self.store, run)
         answer = self.store.do(operation, run, *arguments)
         # A delete that lost its connection and was repeated finds its own work.
         if (operation, answer) != ("delete", "missing"):
             require_ok(self.store, run, answer)
 
-    def watch(self, run: str) -> Iterator[RunStatus]:
-        """The run's status again and again until it ends, saying what it is waiting for."""
-        connection, moved, before, pause = self.store.connection, time.monotonic(), None, 0.02
+    def watch(self, run: str, strict: bool = True) -> Iterator[RunStatus]:
+        """The run's status again and again until it ends, saying what it is waiting for. With
+        `strict`, a run that cannot end, because its submitter has stopped, is an error."""
+        moved, before, pause = time.monotonic(), None, 0.02
+        heard = moved
         while not (status := read_status(self.store, run)).ended:
             yield status
+            heard = heard if status.interrupted else time.monotonic()
+            if (
+                strict
+                and status.interrupted
+                and (
+                    self.store.read("heard", "run", run) == b"-1"
+                    or time.monotonic() - heard > _SILENT_SECONDS
+                )
+            ):
+                raise RunError(interruption(run))
             if status.progress != before:
                 moved, before = time.monotonic(), status.progress
             elif time.monotonic() - moved > _IDLE_NOTICE_SECONDS:
-                self._explain_wait(status, *connection.memory())
+                self._explain_wait(status)
             time.sleep(pause)
             pause = min(1.2 * pause, 0.2)
         yield status
 
-    def _explain_wait(self, status: RunStatus, used: int, limit: int) -> None:
-        notify = self.store.connection.notify
-        if limit and used > 0.95 * limit:
-            notify("waiting: Redis is out of memory (raise maxmemory, or delete runs)")
-        elif status.idle_stages:
-            for stage in status.idle_stages:
-                notify(f"waiting: there is no {stage} worker; start one with `tds worker {stage}`")
-        elif not status.sealed and status.done + status.failed == status.sentences:
-            notify(f"waiting: run {status.id} is open for more input, until `tds seal {status.id}`")
+    def _explain_wait(self, status: RunStatus) -> None:
+        for reason in status.waiting:
+            self.store.connection.notify(f"waiting: {reason}")
+
+    def follow(self, run: str, fall_back: bool) -> tuple[Plan, Iterator[Result]]:
+        """A run's plan, and its results in order as they finish."""
+        read_status(self.store, run)
+        return run_plan(self.store, run), follow_results(self.store, self.watch(run), fall_back)
 
     def results(self, run: str, fall_back: bool) -> tuple[Plan, Iterator[Result]]:
         """A finished run's plan and results."""

@@ -1,7 +1,7 @@
 """A run's progress, and the whole cluster's, as read from Redis in one moment."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import orjson
@@ -12,10 +12,12 @@ from ..protocol.messages import VERSION
 from ..protocol.plan import Plan
 from ..protocol.stages import LIST_ROUTE, STAGES
 from ..protocol.totals import comparison
+from .abilities import describe, lacking
 from .errors import RunError
 from .store import Store
 
 STATES = ("open", "running", "done", "incomplete", "failed", "cancelled")
+_SILENT_SUBMITTER = 5000
 _ROW = len(Counts().to_row())
 
 
@@ -36,6 +38,8 @@ class RunStatus:
     (all but the `failed` sentences), `failed` (see `error`) or `cancelled`. `progress` counts the
     sentences through each stage of its route, in order. `failures` lists at most 100. `results` has
     the metrics so far, under the keys of a report. Times are seconds since the epoch.
+    `cpu_seconds` is what the workers spent on it. It is `interrupted` if its submitter stopped
+    short. `waiting` has the reasons why it cannot go on, and `crew` the live workers.
     """
 
     id: str
@@ -58,6 +62,10 @@ class RunStatus:
     expires: float | None
     sentences_per_second: float | None
     seconds_left: float | None
+    cpu_seconds: float = 0.0
+    interrupted: bool = False
+    waiting: list[str] = field(default_factory=list)
+    crew: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def done(self) -> int:
@@ -80,6 +88,14 @@ class RunStatus:
         ]
 
 
+def interruption(run: str) -> str:
+    """What to say of a run whose submitter stopped short."""
+    return (
+        f"the submission to run {run} was interrupted; give the same input to `tds submit --resume "
+        f"{run}`, or end the run as it is by `tds seal {run} --force`"
+    )
+
+
 def missing_run(run: str) -> RunError:
     """The error for an id that Redis does not know."""
     return RunError(
@@ -88,12 +104,42 @@ def missing_run(run: str) -> RunError:
     )
 
 
-def _workers(record: dict[str, Any]) -> dict[str, int]:
-    live = Counter(stage for _, stage in record["workers"])
+def _crew(record: dict[str, Any]) -> list[dict[str, Any]]:
+    crew = []
+    for name, stage, about in sorted(record["workers"], key=lambda w: (STAGES.index(w[1]), w[0])):
+        described = dict(zip(("stages", "release", "abilities"), describe(about), strict=True))
+        crew.append({"name": name, "stage": stage, **described, "about": about})
+    return crew
+
+
+def _counted(crew: list[dict[str, Any]]) -> dict[str, int]:
+    live = Counter(stage for worker in crew for stage in worker["stages"])
     return {stage: live[stage] for stage in STAGES}
 
 
-def _status(run: dict[str, Any], now: float, workers: dict[str, int]) -> RunStatus:
+def _waiting(status: RunStatus, run: dict[str, Any], is_full: bool) -> list[str]:
+    abouts = [worker["about"] for worker in status.crew]
+    reasons = [lacking(stage, run.get(f"wants:{stage}", ""), abouts) for stage in status.progress]
+    reasons += [
+        f"there is no {stage} worker; start one with `tds worker {stage}`"
+        for stage in status.idle_stages
+    ]
+    if is_full:
+        reasons.append(
+            "Redis is out of memory, so batches go one at a time and no input is taken (raise "
+            "maxmemory, or delete runs)"
+        )
+    if status.interrupted:
+        reasons.append(interruption(status.id))
+    elif not status.sealed and status.done + status.failed == status.sentences:
+        until = "its submitter sends more" if status.submitting else f"`tds seal {status.id}`"
+        reasons.append(f"run {status.id} is open for more input, until {until}")
+    return [] if status.ended else list(filter(None, reasons))
+
+
+def _status(run: dict[str, Any], record: dict[str, Any], crew: list[dict[str, Any]]) -> RunStatus:
+    now, workers = int(record["now"]), _counted(crew)
+
     def number(name: str) -> int:
         return int(run.get(name, 0))
 
@@ -108,7 +154,8 @@ def _status(run: dict[str, Any], now: float, workers: dict[str, int]) -> RunStat
         since, before = number("pace_time"), number("pace_done")
     rate = 1000 * (done - before) / max((ended or now) - since, 1) if done > before else None
     left = number("sentences") - done - number("failed")
-    return RunStatus(
+    silent = "heard" in run and now - number("heard") > _SILENT_SUBMITTER
+    status = RunStatus(
         id=run["id"],
         name=run["name"],
         state="open" if run["state"] == "running" and not number("sealed") else run["state"],
@@ -132,7 +179,11 @@ def _status(run: dict[str, Any], now: float, workers: dict[str, int]) -> RunStat
         expires=(ended + number("keep")) / 1000 if ended else None,
         sentences_per_second=rate,
         seconds_left=left / rate if rate and not ended and all(workers.values()) else None,
+        cpu_seconds=number("cpu") / 1000,
+        interrupted=bool(run.get("submitter")) and silent and not ended,
+        crew=crew,
     )
+    return replace(status, waiting=_waiting(status, run, record["full"]))
 
 
 def read_status(store: Store, run: str) -> RunStatus:
@@ -142,7 +193,7 @@ def read_status(store: Store, run: str) -> RunStatus:
         raise missing_run(run)
     if int(record["run"]["version"]) > VERSION:
         raise RunError(f"run {run} was stored by a later release of tds; upgrade to read it")
-    return _status(record["run"], int(record["now"]), _workers(record))
+    return _status(record["run"], record, _crew(record))
 
 
 @dataclass(frozen=True)
@@ -174,17 +225,25 @@ class Snapshot:
     workers: list[dict[str, Any]]
     states: dict[str, int]
     runs: list[RunStatus]
+    out_of_memory: bool
 
 
 def read_snapshot(store: Store, runs: int) -> Snapshot:
-    """The cluster's status, with up to `runs` runs, newest first. It changes nothing in Redis."""
+    """The cluster's status, with up to `runs` runs: newly failed and unfinished ones, and then
+    the newest. It changes nothing in Redis."""
     record = orjson.loads(store.do("snapshot", runs))
-    now, live, counters = int(record["now"]), _workers(record), dict(record["counters"])
-    owners = {flight["owner"] for flight in record["flights"]}
-    workers = [
-        {"name": name, "stage": stage, "busy": name in owners}
-        for name, stage in sorted(record["workers"], key=lambda w: (STAGES.index(w[1]), w[0]))
-    ]
+    now, crew, counters = int(record["now"]), _crew(record), dict(record["counters"])
+    live, held = _counted(crew), {flight["owner"]: flight for flight in record["flights"]}
+    workers = [worker | {"busy": False} for worker in crew]
+    for worker in workers:
+        if flight := held.get(worker["name"]):
+            seconds = (now - int(flight["claimed"] or flight["since"])) / 1000
+            worker |= {
+                "busy": True,
+                "stage": flight["stage"],
+                "run": flight["run"],
+                "held": seconds,
+            }
     stages = {}
     for stage in STAGES:
         ready = [
@@ -214,6 +273,6 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             needed=needed,
         )
     readable = [run for run in record["runs"] if int(run["version"]) <= VERSION]
-    listed = sorted((_status(run, now, live) for run in readable), key=lambda run: -run.created)
+    listed = [replace(_status(run, record, crew), crew=[]) for run in readable]
     states = {state: dict(record["states"]).get(state, 0) for state in STATES}
-    return Snapshot(now / 1000, stages, workers, states, listed)
+    return Snapshot(now / 1000, stages, workers, states, listed, record["full"])

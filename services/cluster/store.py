@@ -1,9 +1,14 @@
 """The cluster's state in Redis. The Lua files beside this one hold every change to it."""
 
 import io
+import uuid
+import zlib
+from collections.abc import Sequence
 from functools import cached_property
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import redis
 
 from ..protocol.stages import LIST_ROUTE, STAGES
 from .connection import Connection
@@ -12,9 +17,13 @@ from .errors import RunError
 if TYPE_CHECKING:
     from .queues import Queues
 
-_SCRIPT_PARTS = ("common", "runs", "flights", "views")
+_SCRIPT_PARTS = ("common", "runs", "flights", "views", "dispatch")
 _DECLARED = f"local STAGE_NAMES, LIST_ROUTE = '{' '.join(STAGES)}', '{' '.join(LIST_ROUTE)}'"
-_MODEL_CHUNK = 1 << 20
+_MODEL_CHUNK = 900_000
+"""Also the largest piece that is sent at once. Any Redis takes 1 MB."""
+_SMALLEST_PIECE = 14_000
+
+Argument = str | int | bytes | memoryview
 
 
 class Store:
@@ -22,6 +31,7 @@ class Store:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+        self._piece, self._token = _MODEL_CHUNK, uuid.uuid4().hex
         parts = [(files(__package__) / f"{name}.lua").read_text() for name in _SCRIPT_PARTS]
         self._script = connection.redis.register_script("\n".join([_DECLARED, *parts]))
 
@@ -32,16 +42,36 @@ class Store:
 
         return Queues(self.connection)
 
-    def do(self, operation: str, *arguments: str | int | bytes | memoryview) -> str:
+    def do(self, operation: str, *arguments: Argument) -> str:
         """Run an operation of the script, and enqueue the jobs that it asks for."""
-        connection = self.connection
-        answer, flights = connection.call(
-            lambda: self._script(args=[connection.prefix, operation, *arguments])
-        )
+        answer = b"resend"
+        while answer == b"resend":
+            answer, flights = self.connection.call(lambda: self._send(operation, arguments))
         if flights:
-            names = [(flight.decode(), stage.decode()) for flight, stage in flights]
-            connection.call(lambda: self.queues.announce(names))
-        return str(answer.decode())
+            names = [(flight.decode(), queue.decode()) for flight, queue in flights]
+            self.connection.call(lambda: self.queues.announce(names))
+        return answer.decode()
+
+    def _send(self, operation: str, arguments: Sequence[Argument]) -> Any:
+        """A large last argument goes in pieces, which get smaller if the link proves slow."""
+        data, size = arguments[-1], self._piece
+        if not isinstance(data, bytes | memoryview):
+            return self._run(operation, *arguments)
+        try:
+            if len(data) <= size:
+                return self._run(operation, *arguments)
+            piece = "result_piece" if operation == "finish" else "piece"
+            starts, view = range(0, len(data), size), memoryview(data)
+            token = f"{self._token}x{zlib.crc32(data)}x{size}"
+            for number, start in enumerate(starts, 1):
+                self._run(f"{piece} {token}", number, view[start : start + size])
+            return self._run(f"{operation} {token} {len(starts)}", *arguments[:-1])
+        except redis.TimeoutError:
+            self._piece = max(size // 4, _SMALLEST_PIECE)
+            raise
+
+    def _run(self, *arguments: Argument) -> Any:
+        return self._script(args=[self.connection.prefix, *arguments])
 
     def read(self, field: str, *key: str) -> bytes | None:
         """One field of a hash."""
@@ -59,7 +89,7 @@ class Store:
 
     def put_model(self, name: str, data: bytes) -> None:
         """Store a model under its content hash, unless it is there."""
-        starts, view = range(0, len(data), _MODEL_CHUNK), memoryview(data)
+        starts, view = range(0, len(data) or 1, _MODEL_CHUNK), memoryview(data)
         while not self.read("chunks", "model", name):  # Again, if Redis lost some on the way.
             for number, start in enumerate(starts):
                 self.do("upload", name, number, len(starts), view[start : start + _MODEL_CHUNK])
@@ -68,6 +98,7 @@ class Store:
         """A stored model's bytes."""
         data = io.BytesIO()
         for number in range(int(self.read("chunks", "model", name) or 1)):
-            if not data.write(self.read(str(number), "model", name) or b""):
+            if (chunk := self.read(str(number), "model", name)) is None:
                 raise RunError("the run's model is no longer in Redis; submit the run again")
+            data.write(chunk)
         return data.getvalue()

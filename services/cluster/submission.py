@@ -1,10 +1,11 @@
 """Streaming input into a run, so that an interrupted submission can go on where it stopped."""
 
 import hashlib
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 import orjson
@@ -15,9 +16,9 @@ from tds.trees.errors import InputError
 from ..protocol.batching import Sentence, Source, as_batch, cut_batches, with_pauses
 from ..protocol.messages import Batch
 from ..protocol.plan import Plan
-from .errors import RunError
+from .errors import ClusterError, OutOfMemory, RunError
 from .status import missing_run, read_status
-from .store import Store
+from .store import Argument, Store
 
 _REFUSALS = {
     "sealed": "is sealed, so nothing can be added to it",
@@ -38,6 +39,11 @@ def require_ok(store: Store, run: str, answer: str) -> None:
         raise missing_run(run)
     if answer == "failed":
         raise RunError(f"run {run} failed: {read_status(store, run).error}")
+    if answer == "unexpected":
+        raise RunError(
+            f"run {run} has {read_status(store, run).sentences:,} sentences, and not as many as "
+            "expected; submit the parts that it lacks"
+        )
     if answer != "ok":
         raise RunError(f"run {run} {_REFUSALS[answer]}")
 
@@ -67,7 +73,7 @@ class Submission:
         if plan.gold != bool(source.gold):
             raise RunError(f"run {run} was started with{'' if plan.gold else 'out'} --gold")
         plan.check_understood()
-        self._version = plan.version
+        self._plan = plan
         self._sentences = source.sentences(plan.depth)
 
     def send(self, resume: bool, seal: bool, on_batch: Callable[[Batch], None]) -> None:
@@ -79,9 +85,41 @@ class Submission:
             if not self._status.submitting and self._field("completed"):
                 return self._already_complete(seal)
         self._do("begin", self._token, first, fingerprint, int(resume))
-        sentences = with_pauses(self._sentences) if self._source.is_pipe else self._sentences
+        with self._showing_life():
+            self._send_rest(first, number, seal, on_batch)
+        return None
+
+    @contextmanager
+    def _showing_life(self) -> Iterator[None]:
+        """Whoever waits for the run can then tell a slow submitter from one that has stopped."""
+        ended, connection = threading.Event(), self._store.connection
+
+        def beat() -> None:
+            while not ended.wait(1):
+                with suppress(ClusterError):
+                    self._store.do("submitting", self._run, self._token, 1)
+
+        threading.Thread(target=beat, daemon=True).start()
         try:
-            for batch in cut_batches(sentences, self._size):
+            yield
+        except BaseException:
+            ended.set()
+            patience, connection.patience = connection.patience, 0
+            with suppress(ClusterError):
+                self._store.do("submitting", self._run, self._token, 0)
+            connection.patience = patience
+            raise
+        ended.set()
+
+    def _send_rest(
+        self, first: int, number: int, seal: bool, on_batch: Callable[[Batch], None]
+    ) -> None:
+        source = self._source
+        sentences = (
+            with_pauses(self._sentences, source.pause) if source.is_pipe else self._sentences
+        )
+        try:
+            for batch in cut_batches(sentences, self._size, source.names(self._plan.by_file)):
                 self._add(number, batch)
                 number += 1
                 on_batch(batch)
@@ -92,7 +130,7 @@ class Submission:
                 if number == first and self._field("completed"):
                     self._do("complete", self._token, number, 0)
             raise
-        return self._do("complete", self._token, number, int(seal))
+        self._do("complete", self._token, number, int(seal))
 
     def _field(self, name: str) -> str:
         return (self._store.read(name, "run", self._run) or b"").decode()
@@ -122,14 +160,23 @@ class Submission:
             self._do("seal", 0)
 
     def _add(self, number: int, batch: Batch) -> None:
-        data = batch.encode(self._version)
+        data = batch.encode(self._plan.version)
         arguments = (number, len(batch.lists), batch.candidates, batch.digest, data)
-        while (answer := self._store.do("add", self._run, self._token, *arguments)) == "full":
-            idle = read_status(self._store, self._run).idle_stages
-            self._store.connection.notify(
-                f"the input in Redis has reached its budget of {int(self._field('budget')):,} "
-                "bytes (--budget); waiting for the workers"
-                + (f", but there is no {' and no '.join(idle)}" if idle else "")
-            )
+        while (answer := self._offer(*arguments)) in ("full", "memory"):
+            reached = f"the input in Redis has reached its budget of {int(self._field('budget')):,}"
+            cause = f"{reached} bytes (--budget)" if answer == "full" else "Redis is out of memory"
+            reasons = read_status(self._store, self._run).waiting
+            but = "".join(f", but {reason}" for reason in reasons if " worker" in reason)
+            self._store.connection.notify(f"{cause}; waiting for the workers{but}")
             time.sleep(0.1)
         require_ok(self._store, self._run, answer)
+
+    def _offer(self, *arguments: Argument) -> str:
+        """A full Redis refuses even the pieces of a large batch. It will drain, if it has work."""
+        try:
+            return self._store.do("add", self._run, self._token, *arguments)
+        except OutOfMemory:
+            status = read_status(self._store, self._run)
+            if status.done + status.failed < status.sentences:
+                return "memory"
+            raise

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import orjson
@@ -35,7 +36,7 @@ class Log:
 class WorkerMetrics:
     """Batch durations, busy time, model loads and, from the process collector, memory and CPU."""
 
-    def __init__(self, stage: str, host: str, port: int) -> None:
+    def __init__(self, stages: Sequence[str], host: str, port: int) -> None:
         import prometheus_client as prometheus
 
         registry = prometheus.CollectorRegistry()
@@ -46,25 +47,28 @@ class WorkerMetrics:
             ["stage"],
             registry=registry,
             buckets=_BUCKETS,
-        ).labels(stage)
+        )
         self._busy, self._loads = (
-            prometheus.Counter(name, text, ["stage"], registry=registry).labels(stage)
+            prometheus.Counter(name, text, ["stage"], registry=registry)
             for name, text in (
                 ("tds_worker_busy_seconds", "Time spent on batches."),
                 ("tds_worker_model_loads", "Models read from Redis."),
             )
         )
+        for stage in stages:
+            for metric in self._durations, self._busy, self._loads:
+                metric.labels(stage)
         prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
         try:
             prometheus.start_http_server(port, host, registry)
         except OSError as error:
             raise ClusterError(f"cannot serve metrics on {host}:{port}: {error.strerror}") from None
 
-    def batch(self, seconds: float) -> None:
+    def batch(self, stage: str, seconds: float) -> None:
         """Count a batch, whatever came of it."""
-        self._durations.observe(seconds)
-        self._busy.inc(seconds)
+        self._durations.labels(stage).observe(seconds)
+        self._busy.labels(stage).inc(seconds)
 
-    def model_load(self) -> None:
+    def model_load(self, stage: str) -> None:
         """Count a model read."""
-        self._loads.inc()
+        self._loads.labels(stage).inc()

@@ -2,12 +2,6 @@
 
 local SHOWN_FAILURES = 100
 
-local function as_table(pairs)
-  local found = {}
-  for i = 1, #pairs, 2 do found[pairs[i]] = pairs[i + 1] end
-  return found
-end
-
 local function describe(run)
   local record = as_table(call('HGETALL', run_key(run)))
   if not record.state then return nil end
@@ -17,16 +11,32 @@ local function describe(run)
 end
 
 function operations.status(run)
-  return cjson.encode({ now = whole(now), run = describe(run), workers = live_workers() })
+  return cjson.encode({ now = whole(now), run = describe(run), workers = live_workers(), full = full })
 end
 
--- `detail` is how many runs to describe: unfinished ones first, then those that expire last.
+local NEWLY_FAILED = 3600000 -- milliseconds
+
+-- Unfinished runs and newly failed ones come first, and then the newest.
+local function in_order(runs)
+  local place = {}
+  for _, run in ipairs(runs) do
+    local state, ended, created = unpack(call('HMGET', run_key(run), 'state', 'ended', 'created'))
+    local failed = (state == 'failed' or state == 'incomplete') and now - ended < NEWLY_FAILED
+    place[run] = (tonumber(created) or 0) + (failed and 2 * now or state == 'running' and now or 0)
+  end
+  table.sort(runs, function(a, b) return place[a] > place[b] or (place[a] == place[b] and a < b) end)
+  return runs
+end
+
+-- `detail` is how many runs to describe.
 function operations.snapshot(detail)
   local flights, runs, states, waiting, oldest, needed = {}, {}, {}, {}, {}, {}
   for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
     flights[#flights + 1] = as_table({
       'stage', stage_of(flight),
       'owner', call('HGET', flight_key(flight), 'owner'),
+      'claimed', call('HGET', flight_key(flight), 'claimed'),
+      'run', (parse_flight(flight)),
       'since', call('HGET', flight_key(flight), 'since'),
     })
   end
@@ -36,7 +46,8 @@ function operations.snapshot(detail)
     local entry = call('LINDEX', run_key(run, ':waiting'), 0)
     if entry then oldest[first] = whole(math.min(oldest[first] or now, entry:match('%d+$'))) end
   end
-  for _, run in ipairs(call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. whole(now))) do
+  local held = call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. whole(now))
+  for _, run in ipairs(detail == '0' and held or in_order(held)) do
     local state = state_of(run)
     for _, stage in ipairs(state == 'running' and route_of(run) or {}) do needed[stage] = true end
     if state == 'running' and field(run_key(run), 'sealed') == 0 then state = 'open' end
@@ -46,9 +57,6 @@ function operations.snapshot(detail)
   return cjson.encode({
     now = whole(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
     flights = flights, waiting = waiting, oldest = oldest, states = states, runs = runs,
-    needed = needed,
+    needed = needed, full = full,
   })
 end
-
-local answer = operations[ARGV[2]](unpack(ARGV, 3))
-return { answer, announce }

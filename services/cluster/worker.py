@@ -1,4 +1,4 @@
-"""A worker for one stage, with short leases that it renews while it works.
+"""A worker for one or more stages, with short leases that it renews while it works.
 
 Jobs run in this process, which keeps models loaded from one batch to the next.
 """
@@ -11,31 +11,45 @@ import threading
 import time
 import uuid
 from contextlib import suppress
+from dataclasses import dataclass
 from types import FrameType
 
 import orjson
 
-from tds.trees.errors import TdsError
+from tds.trees.errors import TdsError, describe_error
 
 from ..protocol.memory import after_batch, prepare_for_batches
 from ..protocol.messages import Result
 from ..protocol.plan import Plan
 from ..protocol.task import load_job
+from .abilities import own_abilities
 from .connection import Connection
 from .errors import ClusterError
 from .models import ModelCache
-from .queues import Popped
 from .store import Store
 from .tasks import FlightTask
 from .telemetry import Log, WorkerMetrics
+from .watchdog import Interrupted, Watchdog
 
 _GRACE = 3.0
 """The seconds that a worker has to finish its batch once it is told to stop."""
+_POP_SECONDS = 0.5
 _MAX_CAUSE = 2000
 
 
 class _OutOfTime(SystemExit):
     """Leaves a job at any point. No job catches it by accident, since it is no `Exception`."""
+
+
+@dataclass(frozen=True)
+class WorkerSettings:
+    """`patience` is the seconds without work after which it exits, and `cache` is in bytes."""
+
+    stages: tuple[str, ...]
+    lease: float
+    device: str
+    patience: float
+    cache: int
 
 
 def worker_name() -> str:
@@ -44,24 +58,26 @@ def worker_name() -> str:
 
 
 class StageWorker:
-    """Takes one stage's jobs until it is told to stop."""
+    """Takes the batches that it can do until it is told to stop."""
 
     def __init__(
         self,
         connection: Connection,
-        stage: str,
+        settings: WorkerSettings,
         name: str,
         log: Log,
-        lease: float,
         metrics: WorkerMetrics | None = None,
     ) -> None:
         connection.patience = math.inf
         connection.notify = lambda why: log("waiting", "warning", cause=why)
-        self._store = Store(connection)
-        self._stage, self._name, self._log, self._metrics = stage, name, log, metrics
-        self._job, self._models = load_job(stage), ModelCache(self._store, self._model_loaded)
-        self._lease_ms = round(1000 * lease)
-        self._flight = ""
+        self._store, self._settings = Store(connection), settings
+        self._name, self._log, self._metrics = name, log, metrics
+        self._jobs = {stage: load_job(stage) for stage in settings.stages}
+        self._models = ModelCache(self._store, self._model_loaded, settings.cache)
+        self._about = own_abilities(settings.stages, settings.device)
+        self._lease_ms = round(1000 * settings.lease)
+        self._held = "", settings.stages[0]
+        self._watchdog = Watchdog(settings.lease, self._give_up)
         self._stopped = threading.Event()
         self._beats = threading.Thread(target=self._keep_beating, daemon=True)
         self._error: ClusterError | None = None
@@ -69,16 +85,34 @@ class StageWorker:
 
     def serve(self) -> None:
         """Work until told to stop, or raise the error that Redis will go on giving."""
-        queues, call = self._store.queues, self._store.connection.call
         self._start()
         try:
-            while not self._stopping:
-                if job := call(lambda: queues.pop(self._stage, 1)):
-                    self._take(job)
+            needed = time.monotonic()
+            while not self._stopping and time.monotonic() - needed <= self._settings.patience:
+                if self._turn():
+                    needed = time.monotonic()
         finally:
             self._stop()
         if self._error:
             raise self._error
+
+    def _turn(self) -> bool:
+        """Do a batch, or wait a moment for one. False if there is no work, nor any on its way."""
+        store, me = self._store, (self._name, self._lease_ms, self._about)
+        found = orjson.loads(store.do("next", *me, self._models.names))
+        if "flight" in found:
+            self._perform(found["flight"], found["stage"], found["plan"])
+            return True
+        queues = [*found["queues"], *self._settings.stages]
+        job = store.connection.call(lambda: store.queues.pop(queues, _POP_SECONDS))
+        if job and job.refusal:
+            name = job.id[:200].decode(errors="replace")
+            self._log("refused", "error", job=name, cause=job.refusal[:_MAX_CAUSE])
+        elif job:
+            plan = store.do("claim", self._name, job.stage, self._lease_ms, job.flight, self._about)
+            if plan != "stale":
+                self._perform(job.flight, job.stage, plan)
+        return bool(job or found["pending"])
 
     def _start(self) -> None:
         for signum in signal.SIGINT, signal.SIGTERM:
@@ -86,6 +120,7 @@ class StageWorker:
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
             signal.signal(signal.SIGHUP, self._request_stop)
         prepare_for_batches()
+        self._watchdog.start()
         self._beats.start()
         self._log("started", redis=self._store.connection.address)
 
@@ -114,58 +149,77 @@ class StageWorker:
 
     def _keep_beating(self) -> None:
         while not self._stopped.is_set():
+            flight, stage = held = self._held
             try:
-                self._store.do("beat", self._name, self._stage, self._lease_ms, self._flight)
+                mark = self._store.do(
+                    "beat", self._name, stage, self._lease_ms, flight, self._about
+                )
+                if held is self._held:
+                    self._watchdog.hear(mark)
             except ClusterError as error:
                 if not self._stopped.is_set():
                     self._error, self._stopping = error, True
             self._stopped.wait(min(1.0, self._lease_ms / 5000))
 
-    def _take(self, job: Popped) -> None:
-        if job.refusal:
-            name = job.id[:200].decode(errors="replace")
-            self._log("refused", "error", job=name, cause=job.refusal[:_MAX_CAUSE])
-            self._store.connection.call(lambda: self._store.queues.discard(self._stage, job))
-            return
-        self._flight = job.flight
-        plan = self._store.do("claim", self._name, self._stage, self._lease_ms, job.flight)
-        if plan != "stale":
-            self._perform(job.flight, Plan.from_record(orjson.loads(plan)))
-        self._flight = ""
-        after_batch()
-
-    def _perform(self, flight: str, plan: Plan) -> None:
-        start = time.perf_counter()
+    def _perform(self, flight: str, stage: str, record: str) -> None:
+        start, cpu, plan = (
+            time.perf_counter(),
+            time.process_time(),
+            Plan.from_record(orjson.loads(record)),
+        )
+        self._held = flight, stage
         run, unit = flight.split("-", 1)
-        self._log("claimed", run=run, batch=unit)
+        self._log("claimed", stage=stage, run=run, batch=unit)
         try:
             plan.check_understood()
-            message = self._job(FlightTask(self._store, flight, self._stage, plan, self._models))
+            with self._watchdog.guard(plan.deadline):
+                message = self._jobs[stage](
+                    FlightTask(self._store, flight, stage, plan, self._models)
+                )
             data = message.encode(plan.version)
-        except ClusterError:
+        except (ClusterError, _OutOfTime):
             raise
-        except Exception as error:
-            fatal = isinstance(error, TdsError)
-            cause = f"{error}" if fatal else f"{type(error).__name__}: {error}"
-            cause = cause[:_MAX_CAUSE].encode(errors="replace").decode()
-            told = f"{cause} (on the {self._stage} {self._name})" if fatal else cause
-            if self._store.do("fail", self._name, flight, int(fatal), told) == "ok":
-                self._log("failed", "error", run=run, batch=unit, cause=cause)
+        except BaseException as error:  # A plug-in may raise anything, or call sys.exit.
+            self._fail(error)
         else:
             rows = message.counts if isinstance(message, Result) else []
             counts = orjson.dumps([count for row in rows for count in row])
-            answer = self._store.do("finish", self._stage, flight, message.candidates, counts, data)
+            spent = round(1000 * (time.process_time() - cpu))
+            answer = self._store.do(
+                "finish", stage, flight, message.candidates, counts, spent, data
+            )
             self._log(
                 "finished" if answer == "ok" else "duplicate",
+                stage=stage,
                 run=run,
                 batch=unit,
                 candidates=message.candidates,
                 seconds=round(time.perf_counter() - start, 3),
             )
         if self._metrics:
-            self._metrics.batch(time.perf_counter() - start)
+            self._metrics.batch(stage, time.perf_counter() - start)
+        self._held = "", stage
+        after_batch()
+
+    def _fail(self, error: BaseException) -> None:
+        (flight, stage), fatal = self._held, isinstance(error, TdsError)
+        run, unit = flight.split("-", 1)
+        cause = f"{error}" if fatal or isinstance(error, Interrupted) else describe_error(error)
+        cause = cause[:_MAX_CAUSE].encode(errors="replace").decode()
+        told = f"{cause} (on the {stage} {self._name})" if fatal else cause
+        counted = self._store.do("fail", self._name, flight, int(fatal), told) == "ok"
+        if counted or isinstance(error, Interrupted):
+            event, level = ("failed", "error") if counted else ("abandoned", "warning")
+            self._log(event, level, stage=stage, run=run, batch=unit, cause=cause)
+
+    def _give_up(self, error: Interrupted) -> None:
+        """The last things to do before the process starts again."""
+        self._stopped.set()
+        self._fail(error)
+        self._log("restarting", "warning", cause="the job cannot be interrupted")
+        self._store.do("leave", self._name)
 
     def _model_loaded(self, name: str) -> None:
         self._log("model_loaded", model=name)
         if self._metrics:
-            self._metrics.model_load()
+            self._metrics.model_load(self._held[1])

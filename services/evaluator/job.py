@@ -1,6 +1,8 @@
 """The evaluator's job."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +12,10 @@ from tds.decoding.choice import Choice
 from tds.evaluation.metrics import Counts
 from tds.formats.kbest.json_lines import to_json_line
 from tds.formats.kbest.lists import KBestList
-from tds.formats.kbest.pooling import Pool
+from tds.formats.kbest.pooling import FAILED, SPLIT, Pool
 from tds.formats.treebank import TreeText
 from tds.text.passages import Passage
+from tds.trees.labels import GOLD_TAGS, OF_GOLD, retagged, tally_labels
 
 from ..protocol.messages import Batch, Ranking, Result
 from ..protocol.plan import Plan
@@ -29,8 +32,13 @@ def run(task: Task) -> Result:
     if tables and plan.is_text:
         lists = _own_lists(tables, batch.lists, None if plan.ranked or plan.lists else choices)
     trees = list(map(Choice.tree, choices, lists))
-    counts = _counts(tables, ranking.picks, batch, plan) if tables and plan.gold else []
+    for sentence, tags in ranking.tags:
+        trees[sentence] = retagged(trees[sentence], tags)
+    tallies, counts = Counter(ranking.tallies), []
+    if tables and plan.gold:
+        counts = _counts(tables, ranking.picks, batch, plan, tallies)
     sizes = [size for pool in lists if isinstance(pool, Pool) for size in pool.sizes]
+    tallies += Counter({FAILED: sizes.count(0), SPLIT: sizes.count(-1)})
     fused = trees if plan.fuse or plan.members else []
     return Result(
         trees if plan.to == "trees" else _placed(trees, batch.lists, ranking.confidences, plan.to),
@@ -38,9 +46,10 @@ def run(task: Task) -> Result:
         ranking.scale,
         [sum(system, Counts()).to_row() for system in counts],
         [[each.to_row() for each in system] for system in counts] if plan.by_sentence else [],
-        _ranked_lines(ranking, lists, fused) if plan.ranked else [],
+        _ranked_lines(ranking, lists, fused, batch.file) if plan.ranked else [],
         lists=list(map(to_json_line, lists)) if plan.lists else [],
-        absent=[sizes.count(0), sizes.count(-1)] if plan.members else [],
+        tallies=dict(tallies),
+        file=batch.file,
     )
 
 
@@ -77,11 +86,27 @@ def _placed(
 
 
 def _counts(
-    tables: "Tables", picks: list[list[Choice]], batch: Batch, plan: Plan
+    tables: "Tables", picks: list[list[Choice]], batch: Batch, plan: Plan, tallies: Counter[str]
 ) -> list[list[Counts]]:
+    from tds.batch.labels import untagged_sentences, with_tags
     from tds.evaluation.gold import BatchGold
 
     gold = BatchGold(tables, batch.gold)
+    if tags := {each: gold.structure(each).tags for each in untagged_sentences(tables)}:
+        gold = BatchGold(with_tags(tables, tags), batch.gold)
+        picks = [
+            [
+                replace(c, built=c.built and retagged(c.built, tags.get(n, ())))
+                for n, c in enumerate(row)
+            ]
+            for row in picks
+        ]
+        for sentence in tags:
+            tallies.subtract(
+                tally_labels((), set(tables.structure(tables.first_candidate[sentence]).tags))
+            )
+        tallies[GOLD_TAGS] += len(tags)
+    tallies.update({f"{OF_GOLD}{key}": count for key, count in gold.label_tallies().items()})
     f_scores, ks = gold.f_scores(), (None,) if plan.members else plan.ks
     rows: list[Sequence[int | str]] = [[choice.to_record() for choice in row] for row in picks]
     rows += [tables.best(f_scores, k).tolist() for k in (1, *ks)]
@@ -89,7 +114,9 @@ def _counts(
     return [[gold.counts(sentence, choice) for sentence, choice in enumerate(row)] for row in rows]
 
 
-def _ranked_lines(ranking: Ranking, lists: list[KBestList], fused: list[str]) -> list[str]:
+def _ranked_lines(
+    ranking: Ranking, lists: list[KBestList], fused: list[str], file: str
+) -> list[str]:
     """Each list as a line of our own k-best format, with the best candidate first."""
     lines, row = [], 0
     for sentence, kbest in enumerate(lists):
@@ -107,6 +134,6 @@ def _ranked_lines(ranking: Ranking, lists: list[KBestList], fused: list[str]) ->
             })  # fmt: skip
         row += len(candidates)
         candidates.sort(key=lambda candidate: float(candidate["merit"]), reverse=True)
-        built = {"fused": fused[sentence]} if fused else {}
-        lines.append(orjson.dumps({"id": kbest.id, "candidates": candidates, **built}).decode())
+        more = ({"fused": fused[sentence]} if fused else {}) | ({"file": file} if file else {})
+        lines.append(orjson.dumps({"id": kbest.id, "candidates": candidates, **more}).decode())
     return lines

@@ -1,11 +1,10 @@
 """One batch through a whole route in this process, with no message encoded."""
 
-import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from tds.trees.errors import ScorerError, TdsError
+from tds.trees.errors import ScorerError, TdsError, describe_error
 
 from ..protocol.messages import Batch, Message, Result
 from ..protocol.plan import Plan
@@ -46,12 +45,12 @@ def route_messages(batch: Batch, plan: Plan, scorers: "Scorers") -> Iterator[Mes
     for stage in plan.route:
         try:
             task.latest = load_job(stage)(task)
-        except (TdsError, MemoryError):
+        except (TdsError, MemoryError, KeyboardInterrupt):
             raise
-        except Exception as error:
-            place, first = traceback.extract_tb(error.__traceback__)[-1], batch.lists[0]
+        except BaseException as error:  # sys.exit too
+            first = batch.lists[0]
             raise ScorerError(
                 f"the {stage} failed in the batch that starts at {first.source}:{first.line}: "
-                f"{type(error).__name__}: {error} (raised at {place.filename}:{place.lineno})"
+                f"{describe_error(error)}"
             ) from error
         yield task.latest

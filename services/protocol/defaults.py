@@ -14,7 +14,10 @@ KEEP = 7 * 24 * 3600.0
 BUDGET = 1_000_000_000
 """The bytes of compressed input that one run may have waiting in Redis."""
 
-LEASE = 12.0
+MODEL_CACHE = 2_000_000_000
+"""The bytes of memory that a worker spends on models."""
+
+LEASE = 7.0
 """The seconds of silence after which a worker's batch goes to another."""
 
 MONITOR_PORT = 9108

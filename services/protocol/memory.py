@@ -13,7 +13,7 @@ def prepare_for_batches() -> None:
     gc.freeze()
     gc.set_threshold(1_000_000)
     # glibc would return each batch's arrays to the system, and fault them in again for the next.
-    with suppress(AttributeError):  # Other C libraries have no mallopt.
+    with suppress(AttributeError, OSError, TypeError):  # Other systems have no mallopt.
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_TRIM_THRESHOLD, 128 << 20)
         mallopt(_M_MMAP_THRESHOLD, 16 << 20)

@@ -4,6 +4,7 @@ Input and results wait in Redis for long, so they are compressed. The tables bet
 are read once, at once, so they are not.
 """
 
+import math
 import zlib
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -75,7 +76,7 @@ def _loads(kind: str, data: bytes) -> dict[str, Any]:
 
 def _spelled(scores: list[float] | None) -> list[float] | list[float | str] | None:
     """JSON has no infinity, and orjson would write null."""
-    if scores is None or scores[0] - scores[0] == scores[-1] - scores[-1] == 0:
+    if scores is None or math.isfinite(sum(scores)):
         return scores
     return [score if score - score == 0 else str(score) for score in scores]
 
@@ -86,6 +87,7 @@ class Batch:
 
     lists: list[KBestList]
     gold: list[TreeText] = field(default_factory=list)
+    file: str = ""
 
     @property
     def candidates(self) -> int:
@@ -94,7 +96,7 @@ class Batch:
 
     def part(self, start: int, end: int) -> "Batch":
         """Some of the sentences."""
-        return Batch(self.lists[start:end], self.gold[start:end])
+        return Batch(self.lists[start:end], self.gold[start:end], self.file)
 
     @cached_property
     def _candidates(self) -> bytes:
@@ -120,7 +122,16 @@ class Batch:
         places = [(kbest.lines, kbest.source, kbest.line, kbest.id) for kbest in self.lists]
         lists, gold = orjson.Fragment(self._candidates), list(map(tuple, self.gold))
         return zstandard.compress(
-            _dumps("input", version, lists=lists, places=places, gold=gold, **self._details), 1
+            _dumps(
+                "input",
+                version,
+                lists=lists,
+                places=places,
+                gold=gold,
+                file=self.file,
+                **self._details,
+            ),
+            1,
         )
 
     @classmethod
@@ -134,7 +145,7 @@ class Batch:
             kind(trees, scores and list(map(float, scores)), *place, *more)
             for (trees, scores), place, more in rows
         ]
-        return cls(lists, [TreeText(*tree) for tree in record["gold"]])
+        return cls(lists, [TreeText(*tree) for tree in record["gold"]], record.get("file", ""))
 
 
 @dataclass(frozen=True)
@@ -194,7 +205,8 @@ class Ranking:
     `picks` has, for each choice of the plan, what was chosen for each sentence.
     `scale` is `ListFeatures.scale_counts`. `scores` has columns of each candidate's numbers
     if the plan is `ranked`, and `tables` are passed on if there is gold to count against or the
-    lists are the parser stage's, which also gives `confidences`.
+    lists are the parser stage's, which also gives `confidences`. `tags` are for sentences that
+    came with placeholders.
     """
 
     picks: list[list[Choice]]
@@ -203,6 +215,8 @@ class Ranking:
     tables: "Tables | None"
     candidates: int
     confidences: list[float] = field(default_factory=list)
+    tallies: dict[str, int] = field(default_factory=dict)
+    tags: list[tuple[int, list[str]]] = field(default_factory=list)
 
     def encode(self, version: int) -> bytes:
         """The message as JSON."""
@@ -215,8 +229,11 @@ class Ranking:
         """The reverse of `encode`."""
         record = _loads("ranking", data)
         picks = [list(map(Choice.from_record, row)) for row in record["picks"]]
-        more = record.get("candidates", 0), record.get("confidences", [])
-        ranking = cls(picks, record["scale"], record["scores"], None, *more)
+        later = {
+            name: record[name] for name in ("confidences", "tallies", "tags") if name in record
+        }
+        scored = record["scale"], record["scores"], None, record.get("candidates", 0)
+        ranking = cls(picks, *scored, **later)
         if record["tables"] is None:
             return ranking
         from tds.batch.tables import Tables
@@ -230,8 +247,7 @@ class Result:
 
     `counts` has a `Counts` row for each system of the plan, and `by_sentence` a row for each
     sentence as well, if the plan asks. `fallbacks` counts sentences that no stage could do.
-    `lists` are the parser stage's, and `absent` counts the members of a combination that failed on
-    a sentence, and that split one differently.
+    `lists` are the parser stage's, and `tallies` count whatever may call for a warning.
     """
 
     trees: list[str]
@@ -242,18 +258,19 @@ class Result:
     ranked: list[str]
     fallbacks: int = 0
     lists: list[str] = field(default_factory=list)
-    absent: list[int] = field(default_factory=list)
+    tallies: dict[str, int] = field(default_factory=dict)
+    file: str = ""
 
     def encode(self, version: int) -> bytes:
         """The result as compressed JSON."""
-        # The first release refuses a field that it does not know.
-        result = {
-            name: value for name, value in vars(self).items() if value or name in _FIRST_FIELDS
-        }
-        return zstandard.compress(_dumps("result", version, result=result), 1)
+        # The first release refuses a field inside `result` that it does not know.
+        later = dict(vars(self))
+        result = {name: later.pop(name) for name in _FIRST_FIELDS}
+        return zstandard.compress(_dumps("result", version, result=result, **later), 1)
 
     @classmethod
     def decode(cls, data: bytes) -> "Result":
         """The reverse of `encode`."""
-        record = _loads("result", zstandard.decompress(data))["result"]
+        record = _loads("result", zstandard.decompress(data))
+        record |= record["result"]
         return cls(**{each.name: record[each.name] for each in fields(cls) if each.name in record})

@@ -1,6 +1,6 @@
 """What a run asks of its stages."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
 from tds.trees.errors import TdsError
@@ -10,7 +10,9 @@ from .stages import LIST_ROUTE
 FIRST_BEST = "first-best"
 ORACLE = "oracle"
 COMBINATION = "combination"
-ABILITIES = frozenset({"combining", "encoder", "fusion", "parsing"})
+ABILITIES = frozenset(
+    {"combining", "encoder", "fusion", "parsing", "corpora", "deadlines", "options"}
+)
 """What this release can do that the first could not."""
 
 
@@ -30,6 +32,8 @@ class Plan:
     find the model, and `needs` names each ability that a worker must have to leave nothing out.
     For raw text, `to` is the output's format, and `lists` keeps the parser's lists. A combination
     has the names of its `members`, the model's `say` against all of theirs, and a `threshold`.
+    `neural` and `plugins` say what its scorers run, and the plug-ins get the `options`, and the
+    `files` that are stored under these hashes. With `by_file`, no batch spans two input files.
     """
 
     scorers: tuple[str, ...]
@@ -51,11 +55,20 @@ class Plan:
     members: tuple[str, ...] = ()
     say: float = 0.0
     threshold: float = 0.5
+    neural: bool = False
+    by_file: bool = False
+    deadline: float = 0.0
+    plugins: tuple[str, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         uses = {
             "combining": self.members,
-            "encoder": self.weights,
+            "corpora": self.by_file,
+            "deadlines": self.deadline,
+            "encoder": self.neural,
+            "options": self.options or self.files,
             "fusion": self.fuse,
             "parsing": self.is_text,
         }
@@ -109,6 +122,6 @@ class Plan:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Plan":
         """The reverse of `to_record`. Fields that a later release added are passed over."""
-        known = {field.name: record[field.name] for field in fields(cls) if field.name in record}
+        known = {each.name: record[each.name] for each in fields(cls) if each.name in record}
         known |= {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
         return cls(**known)

@@ -9,13 +9,14 @@ from .messages import Result
 from .plan import Plan
 
 if TYPE_CHECKING:
-    from tds.scoring.model import Model
+    from tds.scoring.scorers import Scorers
 
 
 class Runner(Protocol):
     """Gives the same results as any other runner."""
 
     def results(
-        self, plan: Plan, model: "Model | None", source: Source
+        self, plan: Plan, scorers: "Scorers", source: Source, follow: bool
     ) -> AbstractContextManager[Iterator[Result]]:
-        """Run a plan from start to end. The batches' results come in order."""
+        """Run a plan from start to end. The batches' results come in order, and with `follow`
+        each as soon as it can, even while the input is silent."""

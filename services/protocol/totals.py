@@ -1,8 +1,11 @@
 """Summing a run's results, and the report that users get."""
 
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from tds.evaluation.metrics import METRICS, Counts
+from tds.formats.kbest.pooling import FAILED, SPLIT
 
 from .messages import Result
 from .plan import COMBINATION, Plan
@@ -34,7 +37,8 @@ class Totals:
         self.plan = plan
         self.sentences = self.candidates = self.fallbacks = 0
         self.counts = [Counts() for _ in plan.systems]
-        self._scale, self._absent = [0, 0, 0], [0, 0]
+        self._scale, self._tallies = [0, 0, 0], Counter[str]()
+        self._files: dict[str, Totals] = {}
 
     def add(self, result: Result) -> None:
         """Count one batch."""
@@ -42,7 +46,9 @@ class Totals:
         self.candidates += result.candidates
         self.fallbacks += result.fallbacks
         self._scale = [a + b for a, b in zip(self._scale, result.scale, strict=True)]
-        self._absent = [a + b for a, b in zip(self._absent, result.absent or (0, 0), strict=True)]
+        self._tallies.update(result.tallies)
+        if result.file:
+            self._files.setdefault(result.file, Totals(self.plan)).add(replace(result, file=""))
         for system, row in enumerate(result.counts):
             self.counts[system] += Counts.from_row(row)
 
@@ -50,16 +56,18 @@ class Totals:
     def warnings(self) -> list[str]:
         """What the user should know about the result."""
         from tds.scoring.lists.scale import scale_warning
+        from tds.trees.labels import tally_warnings
 
         found = [scale_warning(*self._scale)]
         if self.fallbacks:
             outcome = "have no tree" if self.plan.is_text else "kept the parser's choice"
             found.append(f"{self.fallbacks:,} sentence(s) {outcome} after failing")
-        if any(self._absent):
+        if any(absent := (self._tallies[FAILED], self._tallies[SPLIT])):
             found.append(
                 "a parser failed on a sentence {:,} time(s), and split its words differently "
-                "{:,} time(s); the others decided there".format(*self._absent)
+                "{:,} time(s); the others decided there".format(*absent)
             )
+        found += tally_warnings(self._tallies, self.sentences)
         return [warning for warning in found if warning]
 
     def report(self) -> dict[str, Any]:
@@ -69,7 +77,12 @@ class Totals:
             settings["fused"] = True
         if plan.members:
             settings = {"model_say": plan.say, "threshold": plan.threshold}
-            settings |= dict(zip(("failed", "split_differently"), self._absent, strict=True))
+            settings |= {name: self._tallies[name] for name in (FAILED, SPLIT)}
+        files = [
+            {"file": name, "sentences": each.sentences, "candidates": each.candidates}
+            | {"fallbacks": each.fallbacks, **comparison(plan, each.counts)}
+            for name, each in self._files.items()
+        ]
         return {
             "scorer": COMBINATION if plan.members else plan.scorers[0],
             "k": self.plan.ks[0],
@@ -79,4 +92,5 @@ class Totals:
             "warnings": self.warnings,
             **settings,
             **comparison(self.plan, self.counts),
+            **({"files": files} if plan.by_file else {}),
         }

@@ -1,6 +1,7 @@
 """The scorer's job."""
 
 import math
+from collections import Counter
 
 from tds.batch.tables import Tables
 from tds.decoding.choice import Choice
@@ -9,6 +10,7 @@ from tds.decoding.confidence import confidences
 from tds.decoding.decode import Decision, decode
 from tds.events.families import NO_WORDS, BatchEvents
 from tds.formats.kbest.lists import KBestList
+from tds.scoring.checks import check_batch, seen_tallies
 from tds.scoring.encoder.beliefs import read_beliefs
 from tds.scoring.encoder.component import Encoder
 from tds.scoring.scorers import BatchScorer
@@ -20,7 +22,11 @@ from ..protocol.task import Task
 def run(task: Task) -> Ranking:
     """Choose a tree for each sentence, in each way of the plan."""
     plan, converted = task.plan, task.message(Converted)
-    tables, batch = converted.tables, BatchScorer(converted.tables, task.scorers())
+    checked = check_batch(
+        converted.tables, task.scorers(), plan.scorers, lambda: task.batch().lists
+    )
+    batch, tables = checked.batch, checked.batch.tables
+    seen = seen_tallies(tables, batch.scorers, plan.scorers) if plan.gold else Counter[str]()
     if converted.beliefs:
         batch.events.notes[Encoder.kind] = read_beliefs(converted.beliefs)
     if plan.members:
@@ -36,6 +42,8 @@ def run(task: Task) -> Ranking:
         _confidences(batch, decisions[0].choices)
         if converted.beliefs and plan.to != "trees"
         else [],
+        dict(checked.tallies + seen),
+        list(checked.tags.items()),
     )
 
 
@@ -48,7 +56,7 @@ def _confidences(batch: BatchScorer, choices: list[Choice]) -> list[float]:
     chosen = BatchEvents(
         Tables.from_lists(KBestList(t, None, [0] * len(t)) for t in trees), NO_WORDS
     )
-    chosen.notes = batch.events.notes
+    chosen.notes[Encoder.kind] = batch.events.notes[Encoder.kind]
     found = iter(confidences(chosen, batch.scorers.encoder()).round(4).tolist())
     return [next(found) if tree else 0.0 for tree in trees]
 

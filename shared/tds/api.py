@@ -4,32 +4,36 @@ import io
 import math
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from .batch.tables import Tables
-from .conversion.single import convert_text
 from .decoding.decode import Decision, check_scorer, decode
 from .decoding.parser import DEFAULT_K, parse_lists
 from .drawing.svg import draw_svg
 from .drawing.text import draw_text
 from .evaluation.corpus import Evaluation, Parse, aligned, read_parses
+from .evaluation.corpus import checked as checked_parses
 from .evaluation.metrics import Counts
 from .formats.files import StrPath
 from .formats.kbest.lists import KBestList, ListBuilder, in_batches
 from .formats.kbest.reading import read_lists
 from .formats.nltk_trees import TreeLike, to_nltk, to_text
 from .formats.treebank import TreeText, read_tree_texts
+from .scoring.checks import check_batch
 from .scoring.lists.scale import scale_warning
 from .scoring.model import Model, contents_of, load_model
 from .scoring.plugins import Candidate, Scorer
 from .scoring.scorers import BatchScorer, Scorers, default_scorer
+from .scoring.setup import Setup
 from .text.passages import LINE_BREAKS, PassageReader
 from .training.progress import Progress
 from .training.settings import TrainingSettings
 from .training.train import train_model
-from .trees.errors import InputError
+from .trees.errors import InputError, notice
+from .trees.labels import retagged, tally_warnings
 from .trees.structure import Block, Category, Structure
 
 if TYPE_CHECKING:
@@ -44,7 +48,7 @@ __all__ = [
 Candidates: TypeAlias = "KBestList | Sequence[TreeLike | tuple[TreeLike, float]]"
 """One sentence's list: from `read_kbest`, or trees, or pairs of tree and natural-log score."""
 _CANDIDATES_A_BATCH = 5000
-_WARNING = Progress(warn=warnings.warn)
+_WARNING = Progress(warn=notice)
 
 # A structure is plain data. This lets a notebook draw it.
 Structure._repr_svg_ = draw_svg  # type: ignore[attr-defined]
@@ -56,19 +60,29 @@ def read_treebank(*paths: StrPath) -> "Iterator[nltk.Tree | None]":
         yield to_nltk(tree.text) if tree.words() else None
 
 
-def read_kbest(path: StrPath, format: str | None = None) -> Iterator[KBestList]:
-    """Stream a file's k-best lists. The format is recognised unless it is given."""
-    return read_lists(path, format)
+def read_kbest(
+    path: StrPath,
+    format: str | None = None,
+    *,
+    log_base: float | None = None,
+    keep_order: bool = False,
+) -> Iterator[KBestList]:
+    """Stream a file's k-best lists, sorted by score unless `keep_order`. The format is recognised,
+    and the scores' base is the format's, unless they are given."""
+    if log_base is not None and not log_base > 1:
+        raise InputError("log_base must be above 1")
+    return read_lists(path, format, log_base, keep_order)
 
 
 def read_structures(*paths: StrPath) -> Iterator[Structure]:
     """Stream the structures of TDS JSON Lines files, or of treebanks, which are converted."""
-    return (parse.structure for parse in read_parses(paths, function_tags=True))
+    return (parse.structure for parse in checked_parses(read_parses(paths, function_tags=True)))
 
 
 def convert(tree: TreeLike) -> Structure:
     """A tree's TDS. Function tags, where it has them, help to decide categories."""
-    return convert_text(to_text(tree))
+    (parse,) = checked_parses([Parse.of(to_text(tree), function_tags=True)])
+    return parse.structure
 
 
 def train(
@@ -124,13 +138,17 @@ def parse(
         lists, beliefs = parse_lists(encoder, [(each, each.words) for each in group], k)
         batch = BatchScorer(Tables.from_lists(lists), scorers)
         batch.events.notes[encoder.kind] = beliefs
-        trees += _chosen(lists, decode(batch, "parse", fuse=fuse))
+        trees += _chosen(lists, decode(batch, "parse", fuse=fuse), {})
     return trees
 
 
-def _chosen(lists: Sequence[KBestList], decision: Decision) -> "list[nltk.Tree | None]":
-    choices = zip(lists, decision.choices, strict=True)
-    return [to_nltk(choice.tree(kbest)) if kbest.trees else None for kbest, choice in choices]
+def _chosen(
+    lists: Sequence[KBestList], decision: Decision, tags: Mapping[int, list[str]]
+) -> "list[nltk.Tree | None]":
+    return [
+        to_nltk(retagged(choice.tree(kbest), tags.get(place, ()))) if kbest.trees else None
+        for place, (kbest, choice) in enumerate(zip(lists, decision.choices, strict=True))
+    ]
 
 
 def score(candidates: Candidates, model: Model | None, *, scorer: str | None = None) -> list[float]:
@@ -139,8 +157,9 @@ def score(candidates: Candidates, model: Model | None, *, scorer: str | None = N
     The generative scorers give natural-log probabilities. A failed parse scores minus infinity.
     """
     kbest = next(_lists([candidates]))
-    batch = BatchScorer(Tables.from_lists([kbest]), Scorers(model))
-    decision = decode(batch, scorer or default_scorer(model), aim="none")
+    name = scorer or default_scorer(model)
+    batch = check_batch(Tables.from_lists([kbest]), Scorers(model), [name], lambda: [kbest]).batch
+    decision = decode(batch, name, aim="none")
     totals: list[float] = (decision.scores.total if kbest.scores else decision.merit).tolist()
     if isinstance(candidates, KBestList):
         return totals
@@ -152,25 +171,40 @@ def rerank(
     lists: Iterable[Candidates],
     model: Model | None,
     *,
-    scorer: str | None = None,
+    scorer: "str | type[Scorer] | Scorer | None" = None,
     k: int | None = None,
     aim: str = "f1",
     fuse: bool = False,
+    options: Mapping[str, object] | None = None,
+    files: Mapping[str, StrPath] | None = None,
 ) -> "list[nltk.Tree | None]":
-    """The chosen tree of each list, or None where the parser failed."""
-    scorers, name = Scorers(model), scorer or default_scorer(model)
+    """The chosen tree of each list, or None where the parser failed.
+
+    `scorer` is a name, or a `Scorer` of your own. `options` and `files` are for a plug-in.
+    """
+    setup = Setup.of(options, files)
+    scorers, name = Scorers(model, setup), _named(scorer, setup) or default_scorer(model)
     check_scorer(name, model, aim)
     if k is not None and k < 1:
         raise InputError("k must be at least 1")
     chosen: list[nltk.Tree | None] = []
-    scale = [0, 0, 0]
+    scale, tallies = [0, 0, 0], Counter[str]()
     for group in _groups(kbest.top(k) for kbest in _lists(lists)):
-        batch = BatchScorer(Tables.from_lists(group), scorers)
-        chosen += _chosen(group, decode(batch, name, None, aim, fuse))
-        scale = [a + b for a, b in zip(scale, batch.scale_counts([name]), strict=True)]
-    if warning := scale_warning(*scale):
+        checked = check_batch(Tables.from_lists(group), scorers, [name], group.copy)
+        chosen += _chosen(group, decode(checked.batch, name, None, aim, fuse), checked.tags)
+        scale = [a + b for a, b in zip(scale, checked.batch.scale_counts([name]), strict=True)]
+        tallies += checked.tallies
+    for warning in filter(None, [scale_warning(*scale), *tally_warnings(tallies, len(chosen))]):
         warnings.warn(warning, stacklevel=2)
     return chosen
+
+
+def _named(scorer: "str | type[Scorer] | Scorer | None", setup: Setup) -> str | None:
+    if scorer is None or isinstance(scorer, str):
+        return scorer
+    kind = scorer if isinstance(scorer, type) else type(scorer)
+    setup.classes[name := f"{kind.__module__}:{kind.__qualname__}"] = scorer
+    return name
 
 
 def evaluate(
@@ -180,6 +214,8 @@ def evaluate(
     evaluation = Evaluation()
     for pair in aligned(_parses(gold, "gold"), _parses(test, "test")):
         evaluation.add(*pair)
+    for warning in evaluation.warnings:
+        notice(warning)
     return evaluation.total
 
 
@@ -219,7 +255,7 @@ def _lists(lists: Iterable[Candidates]) -> Iterator[KBestList]:
                 raise InputError("the score is not a number", source, place)
             text = to_text(tree, source, place).text
             builder.add(text, None if value is None else float(value), place)
-        yield builder.build()
+        yield builder.build().ranked()
 
 
 def _groups(lists: Iterator[KBestList]) -> Iterator[list[KBestList]]:

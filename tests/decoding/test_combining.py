@@ -25,13 +25,20 @@ def files(tmp_path, monkeypatch):
 
 
 def combine(*arguments, **options):
-    return command("combine", *arguments, "-j", 1, **options)
+    return command(
+        "combine",
+        *arguments,
+        "-j",
+        1,
+        *([] if "b" in arguments[2:] else ["--format", "trees"]),
+        **options,
+    )
 
 
 def test_votes_are_fused_under_the_first_files_root(files):
     names = files(a=["(())", A, A], b=[B, B, JOINED], c=[B, C, C])
     files(gold=[RIGHT] * 3)
-    done = combine(*names, "--format", "trees", "--gold", "gold", "--report", "report")
+    done = combine(*names, "--gold", "gold", "--report", "report")
     first, second, _ = done.stdout.splitlines()
     assert (first, second) == (B.replace("S1", "TOP"), f"(TOP {RIGHT})")
     assert (

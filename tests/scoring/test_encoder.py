@@ -89,11 +89,11 @@ def test_workers_without_pytorch_give_the_local_bytes(neural, cluster, tmp_path)
     for size in 1, 2_000_000:
         remote = cluster.tds(*job, neural.model, "--batch-size", size, "--keep", "1h")
         assert remote.stdout == local.stdout and local.stderr in remote.stderr
-    stored = [key for key in cluster.keys() if ":model:" in key]
+    stored = list(cluster.redis.scan_iter("*:model:*"))
     assert len(stored) == 3 and all(0 < cluster.redis.ttl(key) <= 3600 for key in stored)
     command("tune", neural.model, KBEST, GOLD, "-o", tmp_path / "retuned")
     cluster.tds(*job, tmp_path / "retuned")
-    assert len([key for key in cluster.keys() if ":model:" in key]) == 4
+    assert len(list(cluster.redis.scan_iter("*:model:*"))) == 4
 
 
 def test_without_the_extras_only_the_encoder_is_refused(neural, tmp_path):

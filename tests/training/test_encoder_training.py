@@ -120,7 +120,11 @@ def test_encoders_that_cannot_be_used(tmp_path):
     for name, cause in ("decoder", "not a BERT- or RoBERTa-like"), ("empty", "holds no encoder"):
         with pytest.raises(tds.ModelError, match=cause):
             tds.train(tds.read_treebank(TREEBANK), encoder=tmp_path / name)
-    env = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "cache")}
+    env = {
+        "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}",
+        "HF_HOME": str(tmp_path / "cache"),
+        "HF_HUB_OFFLINE": "1",
+    }
     done = command("train", TREEBANK, "-o", tmp_path / "m", "--encoder", "a/b", env=env, status=1)
     assert "cannot reach the Hugging Face hub" in done.stderr
 

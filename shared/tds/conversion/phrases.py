@@ -16,6 +16,7 @@ from .words import (
 )
 
 _NAME_PHRASES: Final = labels("NP NML NX NAC ADJP")
+_INVERTED: Final = labels("SQ SINV")
 _NEGATIONS: Final = labels("not n't n’t")
 _ADJECTIVES: Final = labels("JJ ADJP")
 
@@ -116,15 +117,19 @@ def _modifies(child: Part) -> bool:
     return child.label in ADVERBS and child.head is not None and child.word not in _NEGATIONS
 
 
-def _verb_after_auxiliary(children: list[Part], head: int) -> int:
-    """In "has often sung" the place of the VP that takes over as head; else -1."""
-    if children[head].label not in VERBS or children[head].word not in AUXILIARY_TAGS:
+def _verb_after_auxiliary(children: list[Part], head: int, inverted: bool) -> int:
+    """In "has often sung" the place of the VP that takes over as head; else -1. In an `inverted`
+    clause the subject may stand between them, and the auxiliary may have a VP to itself."""
+    word = children[head]
+    if inverted and word.label == "VP" and len(word.children) == 1:
+        word = word.children[0]
+    if word.label not in VERBS or word.word not in AUXILIARY_TAGS:
         return -1
     for index in range(head + 1, len(children)):
         label = children[index].label
         if label == "VP":
             return index if children[index].head is not None else -1
-        if label != "ADVP" and label not in ADVERBS:
+        if not inverted and label != "ADVP" and label not in ADVERBS:
             break
     return -1
 
@@ -132,7 +137,7 @@ def _verb_after_auxiliary(children: list[Part], head: int) -> int:
 def plain_phrase(label: str, children: list[Part]) -> Part:
     """The head child's block, which the other children join or depend on."""
     head = head_child(label, children)
-    verb = _verb_after_auxiliary(children, head)
+    verb = _verb_after_auxiliary(children, head, label in _INVERTED)
     if verb < 0:
         return headed(label, children, head)
     word = children[head]

@@ -12,6 +12,8 @@ from .choice import Choice
 from .decode import UNFITTED_SHARPNESS, Decision
 from .fusion import Ballot, Fused
 
+_ENCODERS_SHARE = 0.85
+"""Of the model's vote. The rest goes to the parsers' trees, by the model's scores."""
 THRESHOLD = 0.5
 """A bracket needs more than this share of the vote."""
 
@@ -24,7 +26,7 @@ def model_weight(scorers: Scorers, scorer: str) -> float:
 
 
 class Election:
-    """A batch of pooled lists. The model votes as it would fuse, but without its list features,
+    """A batch of pooled lists. The model scores them without its list features,
     since a pool's ranks and scores are not those of a parser."""
 
     def __init__(self, batch: BatchScorer, scorer: str) -> None:
@@ -38,7 +40,7 @@ class Election:
             own = lists.parts if lists else ()
             total = np.sum([v for name, v in scores.parts.items() if name not in own], axis=0)
             sharpness = recipe.sharpness
-            self._mix = (recipe.fusion or Fusion()).mix if encoder else 0.0
+            self._mix = _ENCODERS_SHARE if encoder else 0.0
         self._shares = posterior(self._tables, sharpness * np.clip(total, -1e300, 1e300))
 
     def trees(self, votes: Floats, say: float, threshold: float) -> list[Fused | None]:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-import numpy as np
-
 from ..formats.kbest.lists import KBestList
 from ..scoring.encoder.beliefs import Beliefs
 from ..scoring.encoder.component import Encoder
@@ -21,13 +19,6 @@ def _worth(beliefs: Beliefs, chains: list[str], start: int, end: int) -> dict[Ph
     names = [chains[label] for label in rows.label[own].tolist()]
     ends = (rows.left[own] - start).tolist(), (rows.right[own] + 1 - start).tolist()
     return dict(zip(zip(*ends, names, strict=True), rows.value[own].tolist(), strict=True))
-
-
-def _best_tags(beliefs: Beliefs, tags: list[str]) -> list[str]:
-    rows = beliefs["tag"]
-    order = np.lexsort((-rows.value, rows.left))
-    best = order[np.flatnonzero(np.diff(rows.left, prepend=-1))]
-    return [tags[label] for label in rows.label[best].tolist()]
 
 
 def parse_lists(
@@ -47,7 +38,7 @@ def parse_lists(
         for _, words in sentences
     ]
     beliefs = encoder.read(part for each in parts for part in each)
-    tags, lists, first = _best_tags(beliefs, encoder.labels["tag"]), [], 0
+    tags, lists, first = encoder.best_tags(beliefs), [], 0
     for (place, words), own in zip(sentences, parts, strict=True):
         bounds = [*accumulate(map(len, own), initial=first)]
         charts = [

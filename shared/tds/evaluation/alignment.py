@@ -1,15 +1,18 @@
 """Keeping gold trees in step with the parses that they judge."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import TypeVar
 
-from ..formats.kbest.lists import KBestList
+from ..formats.kbest.lists import BlankLine, KBestList
 from ..formats.treebank import TreeText
 from ..text.passages import Passage
-from ..trees.errors import InputError, excerpt
+from ..trees.errors import InputError, excerpt, notice
 from ..trees.spelling import folded
 
 Place = tuple[str | None, int | None]
+T = TypeVar("T")
+G = TypeVar("G")
 
 
 def check_same_words(
@@ -42,12 +45,52 @@ def ended_early(number: int, which: str, words: Sequence[str], place: Place) -> 
     return InputError(cause, *place)
 
 
+def with_failures(
+    tests: Iterable[T],
+    gold: Iterable[G],
+    is_blank: Callable[[T], bool],
+    test_words: Callable[[T], Sequence[str]],
+    gold_words: Callable[[G], Sequence[str]],
+) -> Iterator[tuple[T | None, G | None]]:
+    """Two streams in pairs, with None where one has ended.
+
+    A blank line is a failed parse if the tree after it is not the gold's next sentence, unless the
+    file has had a blank line after every tree.
+    """
+    truths, blanks, failures, parted, adjacent = iter(gold), list[T](), 0, 0, False
+    for place, test in enumerate(chain(tests, [None])):
+        if test is not None and is_blank(test):
+            blanks.append(test)
+            continue
+        truth, had = next(truths, None), bool(blanks)
+        adjacent |= place > 0 and not had
+        if parted > 1 and not adjacent:
+            del blanks[:1]
+        words = list(map(folded, test_words(test))) if blanks and test is not None else None
+        while blanks and truth is not None and words not in ([], [*map(folded, gold_words(truth))]):
+            yield blanks.pop(0), truth
+            truth, failures, had = next(truths, None), failures + 1, False
+        parted, blanks = parted + had, []
+        if test is not None or truth is not None:
+            yield test, truth
+    if failures:
+        notice(f"{failures:,} blank line(s) were taken as failed parses")
+
+
 def with_gold(
     lists: Iterable[KBestList], gold: Iterable[TreeText]
 ) -> Iterator[tuple[KBestList, TreeText]]:
     """Pair each list with its gold tree, checking that they have the same words."""
-    for number, (kbest, tree) in enumerate(zip_longest(lists, gold), 1):
+    pairs = with_failures(
+        lists,
+        gold,
+        lambda kbest: isinstance(kbest, BlankLine),
+        lambda kbest: best.words() if (best := kbest.first_best()) else [],
+        TreeText.words,
+    )
+    for number, (kbest, tree) in enumerate(pairs, 1):
         if kbest is None:
+            assert tree is not None
             raise ended_early(number, "the lists end", tree.words(), tree[1:])
         best, place = kbest.first_best(), (kbest.source, kbest.line)
         words = best.words() if best else kbest.words if isinstance(kbest, Passage) else []

@@ -11,6 +11,7 @@ from ..batch.tables import Tables
 from ..conversion.single import structure_of
 from ..formats.treebank import TreeText
 from ..trees.forest import ROOT, Forest
+from ..trees.labels import tally_forest
 from ..trees.structure import Structure
 from .metrics import SAME_LABEL, Counts, GoldStandard, Match, brackets, match, span_offsets
 
@@ -88,6 +89,10 @@ class BatchGold:
         """Each candidate's bracket F1, from 0 to 1."""
         size = self.gold_size[self._tables.candidate_sentence] + self.test_size
         return np.where(size > 0, 2 * self.matched / np.maximum(size, 1), 1.0)
+
+    def label_tallies(self) -> Counter[str]:
+        """What is amiss with the gold's labels, if anything."""
+        return sum(map(tally_forest, self._forests), Counter[str]())
 
     def structure(self, sentence: int) -> Structure:
         """A sentence's gold TDS."""

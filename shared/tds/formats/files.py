@@ -1,23 +1,16 @@
-"""Reading lines from files that may be compressed, and writing files whole or not at all."""
+"""Reading lines from files that may be compressed."""
 
-import bz2
-import gzip
 import io
 import lzma
 import os
-import shutil
-import sys
-import tempfile
-import uuid
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
 
-from ..trees.errors import InputError, TdsError
+from ..trees.errors import InputError
 from ..trees.limits import MAX_LIST_CHARACTERS
+from .compression import decompressed
 
 StrPath = str | os.PathLike[str]
 Line = tuple[int, str]
@@ -26,23 +19,11 @@ Line = tuple[int, str]
 SPACE = " \t\n\r\f\v"
 """Only ASCII white space separates: a no-break space is part of its word."""
 
-_STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
-_CODECS: dict[str, Callable[..., Any]] = {
-    ".gz": lambda stream, mode: gzip.GzipFile("", mode, fileobj=stream, mtime=0),
-    ".bz2": bz2.BZ2File,
-    ".xz": lzma.LZMAFile,
-}
-
 
 def source_name(path: StrPath) -> str:
     """The name that messages use for a path."""
     name = os.fsencode(path).decode(errors="replace")
     return "<stdin>" if name == "-" else name
-
-
-def _coded(stream: IO[bytes], path: StrPath, mode: str) -> IO[bytes]:
-    codec = _CODECS.get(Path(path).suffix.lower())
-    return codec(stream, mode) if codec else stream
 
 
 def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[Line]:
@@ -52,7 +33,7 @@ def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[Line]:
     try:
         with (
             open(0 if stdin else path, "rb", closefd=not stdin) as stream,
-            io.TextIOWrapper(_coded(stream, path, "rb"), encoding="utf-8", newline="") as text,
+            io.TextIOWrapper(decompressed(stream, path), encoding="utf-8", newline="") as text,
         ):
             for line in iter(partial(text.readline, MAX_LIST_CHARACTERS + 1), ""):
                 number += 1
@@ -85,53 +66,3 @@ def expand_folders(paths: Iterable[StrPath]) -> Iterator[StrPath]:
         if not files:
             raise InputError("the folder has no files", source_name(path))
         yield from files
-
-
-def is_stream(path: StrPath) -> bool:
-    """Whether an output is a pipe, a device or an open descriptor, which cannot be replaced."""
-    name = os.fspath(path)
-    if name in _STANDARD_OUTPUT or name.startswith(("/dev/stderr", "/dev/fd/")):
-        return True
-    return os.path.exists(path) and not os.path.isfile(path)
-
-
-@contextmanager
-def write_whole(path: StrPath, *, compress: bool = True) -> Iterator[IO[bytes]]:
-    """Open an output that appears only if the block ends well. `-` is standard output.
-
-    With `compress`, a name that ends in `.gz`, `.bz2` or `.xz` gets that compression.
-    """
-    if is_stream(path):
-        with _spooled(path) as spool:
-            yield spool
-        return
-    target = Path(path).resolve()
-    draft = target.with_name(f".tds-{uuid.uuid4().hex}.part")
-    try:
-        stream = draft.open("xb")
-    except OSError as error:
-        raise TdsError(f"{source_name(path)}: cannot write it: {error.strerror}") from None
-    try:
-        with stream, _coded(stream, path, "wb") if compress else stream as coded:
-            yield coded
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _spooled(path: StrPath) -> Iterator[IO[bytes]]:
-    """A pipe or device cannot be renamed into place, so its bytes wait in a temporary file."""
-    if os.path.isdir(path):
-        raise TdsError(f"{source_name(path)}: cannot write it: it is a folder")
-    with tempfile.TemporaryFile() as spool:
-        yield spool
-        spool.seek(0)
-        if os.fspath(path) in _STANDARD_OUTPUT:
-            shutil.copyfileobj(spool, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-        else:
-            with open(path, "ab") as device:
-                shutil.copyfileobj(spool, device)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..trees.errors import InputError, excerpt
+from ..trees.errors import InputError, excerpt, notice
 from ..trees.forest import Forest, Node
 from ..trees.limits import MAX_TREE_CHARACTERS
 from .files import SPACE, Line, StrPath, expand_folders, read_lines, source_name
@@ -15,6 +15,9 @@ _BRACKET = re.compile(r"[()]")
 _LINE_BREAK = re.compile(r"[\r\n]+")
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
 _WRAPPER = re.compile(r"\(\s*(TOP|ROOT|S1)?\s*(?=\()")
+_SGML = re.compile(r"<[^<>()]*>")
+_TAGGED_WORD = re.compile(r"\([^()]+\)\s*\)")
+_MARKED = re.compile(r"\((?:-DFL-|CODE|METADATA|ID(?=\s+[^\s()]+\)\s*(?:\)\s*$|\()))[\s(]")
 _ROOT_START = re.compile(r"\(\s*(?:\(|(?:TOP|ROOT|S1)\b)")
 
 
@@ -107,20 +110,44 @@ def with_root(tree: str, label: str | None) -> str:
     return f"({label or ''} {inside})"
 
 
-def split_trees(lines: Iterator[Line], source: str) -> Iterator[TreeText]:
-    """The trees among some lines. A parser's failure line becomes `(())`."""
+def is_comment(line: str) -> bool:
+    """Whether a line between trees is a comment or SGML."""
+    is_markup = line.startswith("<") and line.endswith(">") and not _TAGGED_WORD.search(line)
+    return is_markup or line.startswith(("#", "*x*", ";;", "%%"))
+
+
+def split_trees(lines: Iterator[Line], source: str, blanks: bool = False) -> Iterator[TreeText]:
+    """The trees among some lines. A parser's failure line becomes `(())`. With `blanks`, a blank
+    line is a tree with no text, for as long as every tree has had a line of its own."""
+    dropped = 0
+    for tree in _trees(lines, source, blanks):
+        if marks := _MARKED.findall(tree.text):
+            dropped += len(marks)
+            if not tree.words():
+                continue
+        yield tree
+    if dropped:
+        kinds = "disfluency marks (-DFL-), CODE or ID nodes, which are no words"
+        notice(f"{source}: dropped {dropped:,} {kinds}", "markup")
+
+
+def _trees(lines: Iterator[Line], source: str, blanks: bool) -> Iterator[TreeText]:
     for number, line in lines:
-        if line.startswith(FAILURE_LINES):
-            yield TreeText(NO_PARSE, source, number)
+        if line.startswith(FAILURE_LINES) or (blanks and not line):
+            yield TreeText(NO_PARSE if line else "", source, number)
             continue
-        start = len(line) if line.startswith("*x*") else 0
+        start = len(line) if is_comment(line) else 0
         while start < len(line):
             if line[start] in SPACE:
                 start += 1
+            elif line[start] == "<" and (tag := _SGML.match(line, start)):
+                start = tag.end()
+            elif line[start] == "#":
+                break
             elif line[start] != "(":
                 raise InputError(_stray(line, start), source, number)
             elif (end := _first_tree_end(line, start)) < 0:
-                line, start = whole_tree(line[start:], number, lines, source), 0
+                line, start, blanks = whole_tree(line[start:], number, lines, source), 0, False
             elif end - start > MAX_TREE_CHARACTERS:
                 cause = f"the tree is past the limit of {MAX_TREE_CHARACTERS:,} characters"
                 raise InputError(cause, source, number)
@@ -137,7 +164,7 @@ def _stray(line: str, start: int) -> str:
     return f"expected a bracketed tree, found {excerpt(line[start:])}"
 
 
-def read_tree_texts(paths: Iterable[StrPath]) -> Iterator[TreeText]:
+def read_tree_texts(paths: Iterable[StrPath], blanks: bool = False) -> Iterator[TreeText]:
     """Stream the trees of some files and folders."""
     for path in expand_folders(paths):
-        yield from split_trees(read_lines(path), source_name(path))
+        yield from split_trees(read_lines(path), source_name(path), blanks)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..formats.files import StrPath, source_name, write_whole
+from ..formats.files import StrPath, source_name
+from ..formats.writing import write_whole
 from ..trees.errors import ModelError
 from .contents import Contents
 from .encoder.runtime import PROVIDERS

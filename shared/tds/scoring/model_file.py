@@ -21,12 +21,20 @@ from .encoder.component import Encoder
 from .generative.factors import Generative
 from .lists.features import ListFeatures
 from .lstm.network import Network
+from .plugin_score import PluginScore
 from .sparse.weights import SparseFeatures
 from .version_1 import read_version_1
 
 FORMAT = "tds-model"
 VERSION = 2
-_KINDS: tuple[type[Component], ...] = (Generative, ListFeatures, SparseFeatures, Network, Encoder)
+_KINDS: tuple[type[Component], ...] = (
+    Generative,
+    ListFeatures,
+    SparseFeatures,
+    Network,
+    Encoder,
+    PluginScore,
+)
 COMPONENTS = {each.kind: each for each in _KINDS}
 
 

@@ -1,31 +1,43 @@
 """Scorers that other packages supply, found through the `tds.scorers` entry points."""
 
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from ..batch.arrays import Floats
 from ..batch.tables import Tables
 from ..formats.nltk_trees import to_nltk
-from ..trees.errors import ScorerError
+from ..trees.errors import ScorerError, describe_error
 from ..trees.structure import Structure
 from .model import Model
+from .setup import Setup
 
 if TYPE_CHECKING:
     import nltk
 
 ENTRY_POINTS = "tds.scorers"
+_starting: ContextVar[Setup | None] = ContextVar("setup", default=None)
 
 
 class Candidate:
     """One parse, as a plug-in sees it. Its tree and structure are built when first asked for."""
 
-    def __init__(self, tables: Tables, row: int) -> None:
+    def __init__(self, tables: Tables, row: int, built_in: Callable[[str], Floats]) -> None:
         self._tables = tables
         self._row = row
+        self._built_in = built_in
+
+    def score(self, scorer: str) -> float:
+        """Its score under a built-in scorer of the model, such as `tds-tagged`. That is worked out
+        once for the whole batch."""
+        return float(self._built_in(scorer)[self._row])
 
     @property
     def rank(self) -> int:
@@ -53,8 +65,17 @@ class Scorer:
     """The base of plug-in scorers. Override `score`, or `score_batch` to see many lists at once.
 
     Each process makes one instance for each model. A list's scores must not depend on the other
-    lists of its batch, or results would depend on the batch size.
+    lists of its batch, or results would depend on the batch size. `options` and `files` are those
+    that the user gave, and are there before `__init__` runs.
     """
+
+    options: Mapping[str, str]
+    files: Mapping[str, bytes]
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        scorer, setup = super().__new__(cls), _starting.get() or Setup()
+        scorer.options, scorer.files = setup.options, setup.files
+        return scorer
 
     def __init__(self, model: Model | None) -> None:
         self.model = model
@@ -75,28 +96,69 @@ def installed() -> list[str]:
     return sorted(entry_points(group=ENTRY_POINTS).names)
 
 
-def load_plugin(name: str, model: Model | None) -> Scorer:
-    """Start the plug-in that was registered under a name. Nothing is ever imported by name."""
-    from importlib.metadata import entry_points
-
-    for entry in entry_points(group=ENTRY_POINTS, name=name):
-        try:
-            scorer: Scorer = entry.load()(model)
-        except Exception as error:
-            raise ScorerError(f"the scorer {name!r} failed to start: {error!r}") from error
-        return scorer
-    raise ScorerError(
+def not_installed(name: str) -> str:
+    """What to say of a scorer that this Python lacks."""
+    return (
         f"the scorer {name!r} is not installed; the built-in ones are parser, pcfg, tds, "
         "tds-tagged, tuned, encoder and parse, and the installed plug-ins are: "
         f"{', '.join(installed()) or 'none'}"
     )
 
 
-def plugin_scores(name: str, scorer: Scorer, tables: Tables, k: int | None) -> Floats:
+def find_plugin(name: str, setup: Setup) -> Callable[[], Any]:
+    """What loads the plug-in that was registered under a name. Nothing is imported by name."""
+    from importlib.metadata import entry_points
+
+    if name in setup.classes:
+        return lambda: setup.classes[name]
+    for entry in entry_points(group=ENTRY_POINTS, name=name):
+        return entry.load
+    raise ScorerError(not_installed(name))
+
+
+@contextmanager
+def plugin_code() -> Iterator[None]:
+    """Inside, whatever is printed goes to standard error, and `sys.exit` is an error like any."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except SystemExit as error:
+        if type(error) is not SystemExit:  # A worker's own way out.
+            raise
+        raise RuntimeError(f"the plug-in called sys.exit({error.code!r})").with_traceback(
+            error.__traceback__
+        ) from None
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
+
+
+def load_plugin(name: str, model: Model | None, setup: Setup) -> Scorer:
+    """Start a plug-in."""
+    load, before = find_plugin(name, setup), _starting.set(setup)
+    try:
+        with plugin_code():
+            scorer: Scorer = found if isinstance(found := load(), Scorer) else found(model)
+    except Exception as error:
+        raise ScorerError(
+            f"the scorer {name!r} failed to start: {describe_error(error)}"
+        ) from error
+    finally:
+        _starting.reset(before)
+    return scorer
+
+
+def plugin_scores(
+    name: str, scorer: Scorer, tables: Tables, k: int | None, built_in: Callable[[str], Floats]
+) -> Floats:
     """Ask a plug-in about each list's first `k` candidates, and check its answer."""
     bounds = tables.first_candidate.tolist()
     rows = [range(start, end)[:k] for start, end in pairwise(bounds) if end > start]
-    answers = list(scorer.score_batch([[Candidate(tables, r) for r in each] for each in rows]))
+    lists = [[Candidate(tables, row, built_in) for row in each] for each in rows]
+    with plugin_code():  # A generator runs the plug-in's code while it is read.
+        answers = [list(a) if isinstance(a, Iterator) else a for a in scorer.score_batch(lists)]
     scores = np.full(tables.candidates, -np.inf)
     try:
         for each, answer in zip(rows, answers, strict=True):

@@ -1,22 +1,24 @@
 """Scoring a batch's candidates, by any scorer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 
 from ..batch.arrays import Floats, Keyed, on_grid
 from ..batch.tables import Tables
 from ..events.families import NO_WORDS, BatchEvents
-from ..trees.errors import ModelError
+from ..trees.errors import ModelError, ScorerError
 from ..trees.extras import require_extra
 from .component import Component
 from .contents import FITTED_SCORERS, GENERATIVE_SCORERS, Recipe
 from .encoder.component import Encoder
 from .lists.features import ListFeatures
 from .model import Model, contents_of
-from .plugins import Scorer, load_plugin, plugin_scores
+from .plugin_score import PluginScore
+from .plugins import Scorer, find_plugin, load_plugin, plugin_scores
+from .setup import Setup
 
 BUILT_IN = ("parser", *GENERATIVE_SCORERS, *FITTED_SCORERS)
 
@@ -38,16 +40,30 @@ class Scores:
 class Scorers:
     """A model, and the plug-ins that have been started with it."""
 
-    def __init__(self, model: Model | None) -> None:
-        self.model = model
+    def __init__(self, model: Model | None, setup: Setup | None = None) -> None:
+        self.model, self.setup = model, setup or Setup()
         self.contents = None if model is None else contents_of(model)
-        self._plugins: dict[str, Scorer] = {}
+        self._plugins: dict[tuple[str, Setup], Scorer] = {}
 
-    def plugin(self, name: str) -> Scorer:
+    def plugin(self, name: str, setup: Setup) -> Scorer:
         """A plug-in, started on first use."""
-        if name not in self._plugins:
-            self._plugins[name] = load_plugin(name, self.model)
-        return self._plugins[name]
+        if (name, setup) not in self._plugins:
+            known = replace(setup, classes=self.setup.classes | setup.classes)
+            self._plugins[name, setup] = load_plugin(name, self.model, known)
+        return self._plugins[name, setup]
+
+    def plugin_names(self, names: Sequence[str]) -> list[str]:
+        """The plug-ins that some scorers are, or have as components."""
+        inside = [each for r in map(self.recipe, names) if r for each in r.components]
+        components = [each.name for each in inside if isinstance(each, PluginScore)]
+        return sorted({*components, *(name for name in names if name not in BUILT_IN)})
+
+    def check_runnable(self, names: Sequence[str]) -> None:
+        """Refuse, before any input is read, scorers that need what is not installed here."""
+        for name in self.plugin_names(names):
+            find_plugin(name, self.setup)
+        if any(recipe.component(Encoder) for recipe in filter(None, map(self.recipe, names))):
+            require_extra("neural", "a model with an encoder")
 
     def recipe(self, name: str) -> Recipe | None:
         """None for the parser and for a plug-in. Refuses a scorer that the model cannot serve."""
@@ -74,13 +90,6 @@ class Scorers:
                 yield from component.look_ups(parts)
 
 
-def check_runnable(model: Model | None, names: Sequence[str]) -> None:
-    """Refuse, before any input is read, scorers that need an extra which is not installed."""
-    recipes = filter(None, map(Scorers(model).recipe, names))
-    if any(recipe.component(Encoder) for recipe in recipes):
-        require_extra("neural", "a model with an encoder")
-
-
 class BatchScorer:
     """One batch under one model. What several scorers or values of k share is computed once."""
 
@@ -94,15 +103,25 @@ class BatchScorer:
     def events(self) -> BatchEvents:
         """The batch's events under the model's vocabulary."""
         contents = self.scorers.contents
-        return BatchEvents(
-            self.tables, contents.generative.known if contents else NO_WORDS, self._naming
-        )
+        known = contents.generative.known if contents else NO_WORDS
+        events = BatchEvents(self.tables, known, self._naming)
+        events.notes[PluginScore.kind] = self._plugin_scores
+        return events
+
+    def _plugin_scores(self, name: str, setup: Setup, k: int | None) -> Floats:
+        @cache
+        def built_in(other: str) -> Floats:
+            if other not in BUILT_IN or name in self.scorers.plugin_names([other]):
+                raise ScorerError(f"the plug-in {name!r} cannot ask for the score {other!r}")
+            return self.scores(other, k).total
+
+        return plugin_scores(name, self.scorers.plugin(name, setup), self.tables, k, built_in)
 
     def scores(self, name: str, k: int | None = None) -> Scores:
         """Score each list as if it ended after `k` candidates."""
         recipe = self.scorers.recipe(name)
         if name not in BUILT_IN:
-            return Scores(plugin_scores(name, self.scorers.plugin(name), self.tables, k), {})
+            return Scores(self._plugin_scores(name, self.scorers.setup, k), {})
         if recipe is None or not self.tables.candidates:
             return Scores(self.tables.parser_scores, {})
         found = self.parts(recipe, k)

@@ -99,7 +99,7 @@ class PassageReader:
         self, segmenter: Segmenter | None, breaks: str, warn: Callable[[str], None]
     ) -> None:
         self._segmenter, self._breaks, self._warn = segmenter, breaks if segmenter else "end", warn
-        self._numbers = count(1)
+        self.numbers = count(1)
 
     def read(self, lines: Iterable[Line], source: str) -> Iterator[Passage]:
         """`lines` are as they were written, line ends and all."""
@@ -117,7 +117,7 @@ class PassageReader:
                 begin, end = (tokens[0][0], tokens[-1][1]) if tokens else (0, 0)
                 line, seen = line + text.count("\n", seen, begin), begin
                 bounds = [place - begin for token in tokens for place in token]
-                number = next(self._numbers)
+                number = next(self.numbers)
                 yield Passage(
                     [], None, [], source, line, number, text[begin:end], start + begin, bounds
                 )

@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 
 import orjson
 
-from ..formats.files import write_whole
+from ..formats.writing import write_whole
 from ..scoring.archive import Reader, Record, Writer, open_archive
 from ..version import __version__
 from .progress import Progress

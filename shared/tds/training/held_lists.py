@@ -45,6 +45,11 @@ class HeldLists:
         brackets = replace(batch.items("f1"), tables=tables)
         self.batches.append(HeldBatch(tables, brackets, truth.matched, size))
 
+    def by_batch(self, values: Floats) -> list[Floats]:
+        """The last of some candidates' values, which are those of these lists, cut by batch."""
+        bounds = np.cumsum([each.tables.candidates for each in self.batches])
+        return np.split(values[-bounds[-1] :], bounds[:-1])
+
     def f1(self, scores: Sequence[Floats], sharpness: float) -> float:
         """The F1 of choosing by minimum risk under some scores."""
         matched = size = 0
@@ -60,3 +65,16 @@ class HeldLists:
         firsts = [(each, each.tables.first_candidate[:-1]) for each in self.batches]
         size = sum(int(each.size[first].sum()) for each, first in firsts)
         return 200 * sum(int(each.matched[first].sum()) for each, first in firsts) / (size or 1)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Held-out lists, with the scores that a recipe gave them before it had seen them."""
+
+    held: HeldLists
+    scores: Sequence[Floats]
+
+    @property
+    def lists(self) -> int:
+        """How many there are."""
+        return sum(len(each.tables.sentence_words) for each in self.held.batches)

@@ -4,14 +4,11 @@ The weights are pulled towards a start, as hard as does best in five-fold cross-
 sharpness, the settings of fusion and the held-out F1 come from those same out-of-fold scores.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
-from scipy.optimize import minimize
-
-from ..batch.arrays import Floats, Mask, offsets
+from ..batch.arrays import Floats
 from ..decoding.fusion import Ballot
 from ..evaluation.gold import BatchGold
 from ..evaluation.metrics import Match
@@ -20,14 +17,13 @@ from ..events.items import posterior
 from ..scoring.component import Component
 from ..scoring.contents import Fusion, Recipe
 from ..scoring.encoder.component import Encoder
-from .fitting import Settings
-from .folds import FOLDS, FoldBatch
-from .held_lists import SHARPNESS, HeldLists, Parts
+from .few_weights import FewWeights
+from .folds import FoldBatch
+from .held_lists import SHARPNESS, HeldLists, Parts, Trial
 
 _PULLS = (3000.0, 300.0, 30.0, 3.0)
 _MIXES = (0.3, 0.5, 0.7, 0.85)
 _THRESHOLDS = (0.35, 0.4, 0.45, 0.5)
-_OBJECTIVE = Settings(penalty=0)
 
 
 class Joiner:
@@ -52,22 +48,19 @@ class Joiner:
     def add_parts(self, parts: Parts) -> None:
         """Put in parts that were scored elsewhere, for lists whose last ones are these."""
         for name, values in parts.items():
-            for own, each in zip(self.parts, self._by_batch(values), strict=True):
+            for own, each in zip(self.parts, self.held.by_batch(values), strict=True):
                 own[name] = each
 
-    def _by_batch(self, values: Floats) -> list[Floats]:
-        bounds = np.cumsum([each.tables.candidates for each in self.held.batches])
-        return np.split(values[-bounds[-1] :], bounds[:-1])
-
-    def join(self, start: Recipe) -> tuple[Recipe, dict[str, float]]:
+    def join(self, start: Recipe) -> tuple[Recipe, dict[str, float], Trial]:
         """The recipe with new weights and settings, and a record of how it does."""
-        problem = _Problem(self.held, self.parts, start.weights)
-        trials = {pull: self._by_batch(problem.out_of_fold(pull)) for pull in _PULLS}
+        problem = FewWeights(self.held, self.parts, start.weights)
+        trials = {pull: self.held.by_batch(problem.out_of_fold(pull)) for pull in _PULLS}
         f1 = {(p, s): self.held.f1(trials[p], s) for p, s in product(trials, SHARPNESS)}
         pull, sharpness = max(f1, key=f1.__getitem__)
         weights = dict(zip(start.weights, problem.fit(pull).tolist(), strict=True))
         fusion, fused = self._fusion(trials[pull], sharpness, start.component(Encoder))
-        return replace(start, weights=weights, sharpness=sharpness, fusion=fusion), {
+        joined = replace(start, weights=weights, sharpness=sharpness, fusion=fusion)
+        record = {
             "joined_lists": len(problem.sizes),
             "pull": pull,
             "sharpness": sharpness,
@@ -75,6 +68,7 @@ class Joiner:
             "held_out_f1": f1[pull, sharpness],
             "held_out_fused_f1": fused,
         }
+        return joined, record, Trial(self.held, trials[pull])
 
     def _fusion(
         self, scores: Sequence[Floats], sharpness: float, encoder: Encoder | None
@@ -96,52 +90,3 @@ class Joiner:
         mixed = max((Fusion(mix) for mix in (_MIXES if encoder else (0.0,))), key=f1)
         best = max((mixed._replace(threshold=threshold) for threshold in _THRESHOLDS), key=f1)
         return best, f1(best)
-
-
-class _Problem:
-    """The objective of `fitting`, over few enough columns to be solved exactly. Each column is
-    scaled by its spread within lists, so that one pull suits all."""
-
-    def __init__(self, held: HeldLists, parts: Sequence[Parts], start: Mapping[str, float]) -> None:
-        self.sizes = np.concatenate([each.tables.sentence_candidates for each in held.batches])
-        columns = np.column_stack([np.concatenate([p[name] for p in parts]) for name in start])
-        means = np.add.reduceat(columns, offsets(self.sizes)[:-1]) / self.sizes[:, None]
-        columns -= np.repeat(means, self.sizes, axis=0)
-        self._spread = np.maximum(columns.std(axis=0), 1e-6)
-        self._columns, self._start = columns / self._spread, np.array([*start.values()])
-        self._errors = np.concatenate([each.size - 2.0 * each.matched for each in held.batches])
-
-    def fit(self, pull: float, lists: Mask | None = None) -> Floats:
-        """The weights for some of the lists, or for all."""
-        lists = self.sizes > 0 if lists is None else lists
-        sizes, rows = self.sizes[lists], np.repeat(lists, self.sizes)
-        columns, errors, starts = self._columns[rows], self._errors[rows], offsets(sizes)[:-1]
-
-        def log_shares(scores: Floats) -> Floats:
-            logs: Floats = scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)
-            logs -= np.repeat(np.log(np.add.reduceat(np.exp(logs), starts)), sizes)
-            return logs
-
-        target, start = np.exp(log_shares(-_OBJECTIVE.focus * errors)), self._start * self._spread
-
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            logs, moved = (
-                log_shares(columns @ weights + _OBJECTIVE.margin * errors),
-                weights - start,
-            )
-            gradient = (np.exp(logs) - target) @ columns + pull * moved
-            return float(pull * moved @ moved / 2 - target @ logs), gradient
-
-        found: Floats = minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-7).x
-        found /= self._spread
-        return found
-
-    def out_of_fold(self, pull: float) -> Floats:
-        """Each candidate's score under weights that were fitted without its list."""
-        fold = np.arange(len(self.sizes)) * FOLDS // len(self.sizes)
-        scores = np.zeros(len(self._errors))
-        for each in np.unique(fold):
-            rows, others = np.repeat(fold == each, self.sizes), fold != each
-            weights = self.fit(pull, others) if others.any() else self._start
-            scores[rows] = self._columns[rows] @ (weights * self._spread)
-        return scores

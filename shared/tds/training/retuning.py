@@ -1,7 +1,7 @@
 """Fitting a finished model to another parser's lists, with no treebank."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..events.families import BatchEvents
@@ -12,11 +12,13 @@ from ..scoring.contents import Contents, Recipe, fingerprints
 from ..scoring.encoder.component import Encoder
 from ..scoring.lists.features import ListFeatures, typical_gap
 from ..scoring.lstm.network import Network
+from ..scoring.plugin_score import PluginScore
 from ..scoring.sparse.weights import SparseFeatures
 from ..trees.errors import InputError
 from ..trees.spelling import sentence_key
 from .folds import FOLDS, Example, FoldBatch
 from .joining import Joiner
+from .plugins import with_plugins
 from .progress import Progress
 from .tuning import fit_linear, read_examples
 from .with_encoder import ENCODER_START, LISTS_A_BATCH, MOST_JOINED
@@ -32,12 +34,16 @@ def retune(
     gold: Iterable[TreeText],
     seed: int,
     progress: Progress,
+    plugins: Sequence[PluginScore] = (),
 ) -> Contents:
     """The components stay as they are, and the weights that join them are fitted anew."""
-    examples, start = _unseen(contents, read_examples(lists, gold, progress), progress)
+    every = read_examples(lists, gold, progress, contents.component(Encoder))
+    examples, start = _unseen(contents, every, progress)
     whole, count = contents.generative, len(examples)
     features = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
-    others = [each for each in start.components if not isinstance(each, ListFeatures)]
+    others = [each for each in start.components if not isinstance(each, ListFeatures | PluginScore)]
+    earlier = (each for each in start.components if isinstance(each, PluginScore))
+    plugins = [*{each.name: each for each in (*earlier, *plugins)}.values()]
     weights = dict.fromkeys([*features.parts, *whole.parts], 0.0) | start.weights
     seen = (
         contents.tuned_on.tolist() if any(isinstance(c, _FITTED_TO_LISTS) for c in others) else []
@@ -65,12 +71,13 @@ def retune(
         components.append(linear.sparse)
     progress.step("Joining the components", 0, None)
     weights = {part: weights.get(part, 0.0) for each in components for part in each.parts}
-    tuned, tuning = joiner.join(Recipe(tuple(components), weights))
+    tuned, tuning, trial = joiner.join(Recipe(tuple(components), weights))
     fitted = {**contents.fitted, "tuned": tuned}
     if "encoder" in fitted:
         fitted["encoder"] = joiner.join(fitted["encoder"])[0]
     picked = {"lists": count, "sparse_lists": sparse_lists, **tuning, **picked}
-    return replace(contents, fitted=fitted, tuning=picked, tuned_on=tuned_on)
+    contents = replace(contents, fitted=fitted, tuning=picked, tuned_on=tuned_on)
+    return with_plugins(contents, trial, joined, whole, plugins, progress) if plugins else contents
 
 
 def _unseen(

@@ -1,24 +1,26 @@
 """From a treebank, and tuning lists if there are any, to a model."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from ..batch.labels import label_tallies
 from ..batch.tables import Tables
 from ..formats.kbest.lists import KBestList, in_batches
 from ..formats.treebank import TreeText
 from ..scoring.contents import Contents, fingerprints
+from ..scoring.plugins import find_plugin
 from ..trees.errors import InputError
 from ..trees.extras import require_extra
 from ..trees.forest import Forest
+from ..trees.labels import tally_warnings
 from ..trees.spelling import sentence_key
-from ..version import __version__
 from .checkpoints import Checkpoints
 from .counting import train_generative
-from .folds import sentence_keys
+from .folds import FOLDS, sentence_keys, without
 from .progress import SILENT, Progress
 from .settings import DEVICES, TrainingSettings
 
@@ -39,6 +41,10 @@ def train_model(
     learner = None
     if settings.device not in DEVICES or (settings.epochs is not None and settings.epochs < 1):
         raise InputError(f"epochs must be at least 1, and the device one of {', '.join(DEVICES)}")
+    if settings.plugins and not tuning:
+        raise InputError("a component is fitted to tuning lists; add --tune KBEST GOLD")
+    for plugin in settings.plugins:
+        find_plugin(plugin.name, plugin.setup)
     if settings.encoder is not None:
         require_extra("train", "training an encoder")
         from .encoder.learner import EncoderLearner
@@ -52,23 +58,36 @@ def train_model(
         progress.step("Converting the treebank", sentences, None)
     if not treebank:
         raise InputError("the treebank has no trees")
+    for warning in tally_warnings(sum(map(label_tallies, treebank), Counter[str]()), sentences):
+        progress.warn(warning)
     progress.step("Counting events", 0, None)
     generative = train_generative(treebank, [np.ones(tables.candidates) for tables in treebank])
     seen = fingerprints(key for tables in treebank for key in sentence_keys(tables))
-    origin = {"release": __version__, "features": settings.features, "seed": str(settings.seed)}
-    origin |= {"epochs": str(settings.epochs or "default")} if learner else {}
+    origin = settings.record() | {"labels": sorted({n for each in treebank for n in each.labels})}
     contents = Contents(generative, sentences, origin=origin, trained_on=seen)
     if not (tuning or learner):
         return contents
+    from .plugins import with_plugins
     from .tuning import read_examples, tune
     from .with_encoder import train_with_encoder
 
     examples = read_examples(*tuning, progress) if tuning else deque()
-    contents = replace(
-        contents, tuned_on=fingerprints(sentence_key(g.words()) for _, g in examples)
-    )
+    keys = [sentence_key(gold.words()) for _, gold in examples]
+    contents = replace(contents, tuned_on=fingerprints(keys))
+    last_fold = list(examples)[len(examples) * (FOLDS - 1) // FOLDS :] if settings.plugins else []
     if learner:
         kept = Checkpoints(checkpoints, progress)
-        return train_with_encoder(contents, treebank, examples, learner, settings, kept)
-    tuned, picked = tune(treebank, generative, examples, settings.features, settings.seed, progress)
-    return replace(contents, fitted={"tuned": tuned}, tuning=picked)
+        contents, trial = train_with_encoder(contents, treebank, examples, learner, settings, kept)
+    else:
+        tuned, picked, trial = tune(
+            treebank, generative, examples, settings.features, settings.seed, progress
+        )
+        contents = replace(contents, fitted={"tuned": tuned}, tuning=picked)
+    if not (trial and last_fold):
+        return contents
+    held = set(keys[-trial.lists :])
+    tree_keys = (key for tables in treebank for key in sentence_keys(tables))
+    blind = without(treebank, [place for place, key in enumerate(tree_keys) if key in held])
+    return with_plugins(
+        contents, trial, last_fold[-trial.lists :], blind, settings.plugins, progress
+    )

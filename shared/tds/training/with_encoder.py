@@ -17,6 +17,7 @@ from ..text.segmenter import learn_segmenter
 from ..trees.spelling import sentence_key
 from .checkpoints import Checkpoints, digest
 from .folds import Example, FoldBatch, sentence_keys, without
+from .held_lists import Trial
 from .held_out import held_out_count, held_out_places
 from .joining import Joiner
 from .linear import Linear
@@ -43,7 +44,7 @@ def train_with_encoder(
     learner: "EncoderLearner",
     settings: TrainingSettings,
     checkpoints: Checkpoints,
-) -> Contents:
+) -> tuple[Contents, Trial | None]:
     """`contents` has the generative model, and `examples`, which may be none, is emptied."""
     progress, whole, seed = checkpoints.progress, contents.generative, settings.seed
     joined = list(islice(reversed(examples), min(held_out_count(len(examples)), MOST_JOINED)))[::-1]
@@ -73,7 +74,7 @@ def train_with_encoder(
     own = _own_lists(treebank, held, encoder)
     alone = Recipe((encoder,), ENCODER_START, 1.0)
     parser = Recipe((whole, encoder), dict.fromkeys(whole.parts, 0.0) | ENCODER_START, 1.0)
-    parser, parsing = own.join(parser)
+    parser, parsing, _ = own.join(parser)
     picked = {f"parse_{name}": value for name, value in parsing.items()}
     if linear:
         progress.step("Joining the components on the held-out lists", 0, None)
@@ -84,17 +85,19 @@ def train_with_encoder(
         joiner.add_parts(linear.last_fold())
         start = {name: _LINEAR_START * weight for name, weight in linear.held_weights.items()}
         components = linear.lists, whole, linear.sparse, encoder
-        tuned, tuning = joiner.join(Recipe(components, start | ENCODER_START))
+        tuned, tuning, trial = joiner.join(Recipe(components, start | ENCODER_START))
         fitted, picked = (
             {"tuned": tuned, "encoder": joiner.join(alone)[0]},
             linear.picked | tuning | picked,
         )
     else:
-        fitted = {"encoder": own.join(alone)[0]}
+        fitted, trial = {"encoder": own.join(alone)[0]}, None
     progress.step("Learning where tokens and sentences end", 0, None)
     sentences = (t.words[start:end] for t in treebank for start, end in pairwise(t.first_word))
     segmenter = learn_segmenter(sentences)
-    return replace(contents, fitted=fitted | {"parse": parser}, tuning=picked, segmenter=segmenter)
+    return replace(
+        contents, fitted=fitted | {"parse": parser}, tuning=picked, segmenter=segmenter
+    ), trial
 
 
 def _own_lists(treebank: Sequence[Tables], held: set[int], encoder: Encoder) -> Joiner:

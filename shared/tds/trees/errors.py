@@ -1,5 +1,8 @@
 """The errors that the library raises. Each message is fit to show to a user as it is."""
 
+import traceback
+import warnings
+
 
 class TdsError(Exception):
     """The base of every error that tds raises on purpose."""
@@ -27,7 +30,32 @@ class ScorerError(TdsError):
     """A scorer that is not installed, or that broke its contract."""
 
 
+def describe_error(error: BaseException) -> str:
+    """Another's error on one line: its kind, its message, where it was raised, and its cause."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [
+        f for f in frames if "site-packages" not in f.filename and "/lib/python" not in f.filename
+    ]
+    places = dict.fromkeys(f"{f.filename}:{f.lineno}" for f in (*frames[-1:], *own[-1:]))
+    text = f"{type(error).__name__}: {error} (raised at {', under '.join(places)})"
+    return text + (f"; caused by {describe_error(error.__cause__)}" if error.__cause__ else "")
+
+
 def excerpt(text: str, width: int = 60) -> str:
     """Quote the start of a user's text for a message, with control characters escaped."""
     text = text.strip(" \t\n")
     return repr(text if len(text) <= width else text[:width] + "…")
+
+
+class Notice(UserWarning):
+    """Something about the input that the user should know, though the work goes on. Notices of
+    one `kind` differ only in their place."""
+
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind or message
+
+
+def notice(message: str, kind: str = "") -> None:
+    """Warn. The command line shows it as one line."""
+    warnings.warn(Notice(message, kind), stacklevel=2)

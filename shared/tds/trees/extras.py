@@ -8,6 +8,11 @@ _NEURAL = ("onnxruntime", "tokenizers")
 EXTRAS = {"neural": _NEURAL, "train": (*_NEURAL, "torch", "transformers", "onnx")}
 
 
+def has_extra(extra: str) -> bool:
+    """Whether all of an extra's modules are installed."""
+    return all(map(find_spec, EXTRAS[extra]))
+
+
 def require_extra(extra: str, purpose: str) -> None:
     """Refuse, with what to install, unless all of an extra's modules are there."""
     if missing := [module for module in EXTRAS[extra] if find_spec(module) is None]:

@@ -15,6 +15,10 @@ from .spelling import folded
 
 ROOT: Final = "ROOT"
 WRAPPERS: Final = frozenset({"", "TOP", "ROOT", "S1"})
+NO_WORDS: Final = frozenset({"-NONE-", "-DFL-", "CODE"})
+"""The tags of traces and of markup. So is `ID`, beside a clause."""
+_MARKUP: Final = re.compile(r"\((?:CODE|METADATA)(?:\s*\((?:[^()]|\([^()]*\))*\))+\s*\)")
+_INDEXED: Final = re.compile(r"([0-9]{1,5})=.+")
 _ADVERBIAL: Final = frozenset("ADV BNF CLR DIR EXT LOC MNR PRP TMP VOC".split())
 _TOKENS: Final = re.compile(r"\)|[^) \t\n\r\f\v]+")
 _SUFFIXES: Final = re.compile(r"[-=]")
@@ -96,7 +100,8 @@ class _Piece:
         self.label: Final = label
         self.word: Final = word
         self.closes: Final = closes
-        self.is_trace: Final = label.name == "-NONE-"
+        self.is_trace: Final = label.name in NO_WORDS
+        self.is_name: Final = label.name == "ID"
         self.opened: _Prefix | None = None
         self.position = -1
         self.leaf: Node | None = None
@@ -119,6 +124,8 @@ class Forest:
 
     def add(self, text: str) -> Node | None:
         """Read one tree and return its root, or None if it has no word, as `(())` has none."""
+        if "(CODE" in text or "(METADATA" in text:
+            text = without_markup(text)
         pieces = text.split("(")
         if pieces[0].strip() or len(pieces) == 1:
             raise InputError(f"expected a bracketed tree, found {excerpt(text)}")
@@ -142,7 +149,7 @@ class Forest:
                 if len(above) > MAX_DEPTH:
                     raise InputError(f"the tree is nested past the limit of {MAX_DEPTH:,} levels")
                 continue
-            if not piece.is_trace:
+            if not (piece.is_trace or (piece.is_name and current.label is self._root.label)):
                 leaf = piece.leaf
                 if leaf is None or piece.position != position:
                     leaf = self._leaf(piece, position)
@@ -164,6 +171,8 @@ class Forest:
             raise InputError(
                 f"this candidate has {position} words and the first has {len(self.words)}"
             )
+        if not self._complete and self.words[0][0].isdigit():
+            _refuse_indexed(self.words)
         self._complete = True
         return self._phrase(current)
 
@@ -209,7 +218,23 @@ class Forest:
         if closes and named == 0:
             raise InputError(f"empty brackets in a tree; {_BARE_BRACKET}")
         if closes and named == 1 and tokens[0] != ")":
-            raise InputError(f"the tag {excerpt(tokens[0])} has no word; {_BARE_BRACKET}")
+            raise InputError(
+                f"the tag {excerpt(tokens[0])} has no word, or one that is only white space; "
+                f"{_BARE_BRACKET}"
+            )
+        if named == 2 and not closes and not text[-1].isspace():
+            raise InputError(
+                f"the word {excerpt(tokens[1] + '(')} has a bracket in it; {_BARE_BRACKET}"
+            )
+        if named > 2 and closes and ")" not in tokens[:named]:
+            raise InputError(
+                f"{excerpt('(' + text)} has a space in its word, or words with no tag; join the "
+                "word's parts, or give each a tag"
+            )
+        if closes and ")" in tokens[:named] and ") " not in text.rstrip(") "):
+            raise InputError(
+                f"a word has a bracket in it in {excerpt('(' + text)}; {_BARE_BRACKET}"
+            )
         if named > (2 if closes else 1) or ")" in tokens[:named]:
             raise InputError(f"a word has no tag in {excerpt('(' + text)}")
         label = self._label(tokens[0] if tokens else "")
@@ -239,16 +264,38 @@ class Forest:
         return self._start(label)
 
 
-_FAILURE: Final = re.compile(r"(?:\(\s*(?:TOP|ROOT|S1)?\s*)+(?:\)\s*)+")
+_FAILURE: Final = re.compile(
+    r"(?:\(\s*(?:TOP|ROOT|S1)?\s*)+(?:\)\s*)+|\((?:TOP|ROOT|S1)?\s*(?:\([A-Z]+ ){2,3}(?:\)\s*)+"
+)
+
+
+def without_markup(text: str) -> str:
+    """A tree less the phrases that hold speakers' turns or a file's details.
+
+    >>> without_markup("( (CODE (SYM SpeakerA1) (. .)))")
+    '( (CODE *))'
+    """
+    return _MARKUP.sub("(CODE *)", text)
+
+
+def _refuse_indexed(words: list[str]) -> None:
+    found = [_INDEXED.fullmatch(word) for word in words]
+    places = sorted([int(each[1]) for each in found if each is not None])
+    if places in (list(range(len(words))), list(range(1, len(words) + 1))):
+        raise InputError(
+            f"the words have positions, as in {excerpt(words[0])}, so this is a discontinuous "
+            "tree; only trees with their words in order can be read"
+        )
 
 
 def is_failure(text: str) -> bool:
-    """Whether a parser wrote this in place of a tree.
+    """Whether a parser wrote this in place of a tree. Berkeley's has `( (NP (NN )) )` for an empty
+    line.
 
     >>> is_failure("(())"), is_failure("(ROOT ())"), is_failure("(NN dog)")
     (True, True, False)
     """
-    return len(text) < 24 and _FAILURE.fullmatch(text) is not None
+    return len(text) < 32 and _FAILURE.fullmatch(text) is not None
 
 
 def bracketed(root: Node, words: list[str]) -> str:

@@ -22,3 +22,6 @@ MAX_PARSED_WORDS: Final = 300
 
 MAX_PARAGRAPH_CHARACTERS: Final = 4_000_000
 """Raw text in one line. Text with no blank line is cut at the first line end past half of this."""
+
+MAX_PLUGIN_FILE_BYTES: Final = 2_000_000_000
+"""A file that goes with a plug-in."""

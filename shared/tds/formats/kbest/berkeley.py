@@ -2,28 +2,31 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from ...trees.errors import InputError, excerpt
 from ...trees.forest import is_failure
+from ...trees.limits import MAX_CANDIDATES
 from ..files import Line
 from ..treebank import whole_tree
 from .lists import NUMBER, KBestList, ListBuilder, parse_score, spotted_words
 
-CANDIDATE = re.compile(rf"(?:{NUMBER}[ \t]+){{0,2}}?(?:({NUMBER})[ \t]+)?(?=\()")
+CANDIDATE = re.compile(rf"((?:{NUMBER}[ \t]+){{0,3}})(?=\()")
 _MIXED = "this is a second parse of a sentence, but no blank line parted the sentences before it"
 
 Candidate = tuple[str, float | None, int]
+_Row = tuple[str, list[float], int]
 
 
 def read_berkeley(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
-    """Scores are natural logs, and the tree's own is the last of up to three columns.
+    """Scores are natural logs, in up to three columns.
 
     At k=1 the parser writes no blank lines, which shows when the first two trees differ in words.
     """
     builder: ListBuilder | None = None
     first = last = ""
     single: bool | None = None
-    for candidate in _candidates(lines, source):
+    for candidate in _scored(_candidates(lines, source)):
         if candidate is None:
             if builder is not None:
                 yield _checked(builder.build(), first, last)
@@ -53,12 +56,38 @@ def read_berkeley(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
         yield _checked(builder.build(), first, last)
 
 
-def _candidates(lines: Iterator[Line], source: str) -> Iterator[Candidate | None]:
-    """Each line's tree, score and number, or None if it is blank."""
+def _scored(rows: Iterator[_Row | None]) -> Iterator[Candidate | None]:
+    """The tree's own score is the first column that varies in its list: the sentence's likelihood
+    does not. Rows wait here until that shows."""
+    held: list[_Row] = []
+    column: int | None = None
+    for row in chain(rows, [None]):
+        if row and column is None and len(row[1]) > 1:
+            varying = (
+                n
+                for n, pair in enumerate(zip(held[0][1], row[1], strict=False))
+                if pair[0] != pair[1]
+            )
+            column = next(varying, None) if held else None
+            held.append(row)
+            if column is None and len(held) <= MAX_CANDIDATES:
+                continue
+        elif row:
+            held.append(row)
+        for tree, scores, number in held:
+            yield tree, scores[min(column or 0, len(scores) - 1)] if scores else None, number
+        held = []
+        if row is None:
+            column = None
+            yield None
+
+
+def _candidates(lines: Iterator[Line], source: str) -> Iterator[_Row | None]:
+    """Each line's tree, scores and number, or None if it is blank."""
     for number, line in lines:
         found = CANDIDATE.match(line)
         if found is not None:
-            score = parse_score(found[1], source, number) if found[1] else None
+            score = [parse_score(text, source, number) for text in found[1].split()]
             yield whole_tree(line[found.end() :], number, lines, source), score, number
         elif line:
             cause = f"expected up to three scores and a tree, found {excerpt(line)}"

@@ -5,19 +5,25 @@ import re
 from collections.abc import Iterator
 from operator import itemgetter
 
-from ...trees.errors import InputError, excerpt
+from ...trees.errors import InputError, excerpt, notice
 from ...trees.limits import MAX_CANDIDATES
 from ..files import Line
 from ..treebank import whole_tree
 from .lists import NUMBER, KBestList, ListBuilder
 
 HEADER = re.compile(r"([0-9]{1,18})(?:[ \t]+([^(|].*))?")
-_SCORES = re.compile(rf"({NUMBER})(?:[ \t]+({NUMBER}))?")
-_LN2 = math.log(2)
+_SCORES = re.compile(rf"({NUMBER})(?:[ \t]+({NUMBER})|((?:,[ \t]*{NUMBER})+))?")
 
 
-def read_charniak(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
-    """Scores are in base 2. Of the two that BLLIP's reranker writes, the parser's is the last."""
+def read_charniak(
+    lines: Iterator[Line], source: str, base: float | None = None
+) -> Iterator[KBestList]:
+    """Scores are in base 2. Of the two that BLLIP's reranker writes, the parser's is the last.
+
+    Berkeley's `-ec_format` has the same layout in natural logs. That is certain if its scores have
+    commas between them, and the tree's is then the first.
+    """
+    factor, told = math.log(base or 2), base is not None
     filled = filter(itemgetter(1), lines)
     for start, header in filled:
         found = HEADER.fullmatch(header)
@@ -44,5 +50,12 @@ def read_charniak(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
             tree = whole_tree(tree, tree_line, filled, source)
             if math.isnan(value := float(scores[2] or scores[1])):
                 raise InputError(f"expected a score, found {excerpt(score)}", source, number)
-            builder.add(tree, value * _LN2, tree_line)
+            builder.add(tree, value if scores[3] and base is None else value * factor, tree_line)
+            if not told and tree.startswith("( (") and tree.endswith(") )") and not scores[3]:
+                told = True
+                notice(
+                    f"{source}: this looks like Berkeley's -ec_format, whose scores are natural "
+                    "logs, but they are read in base 2; say which with --log-base e or 2",
+                    "base",
+                )
         yield builder.build()

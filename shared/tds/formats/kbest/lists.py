@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ...trees.errors import InputError, excerpt
-from ...trees.forest import is_failure
+from ...trees.forest import NO_WORDS, is_failure
 from ...trees.limits import MAX_CANDIDATES, MAX_LIST_CHARACTERS
-from ...trees.spelling import canonical
+from ...trees.spelling import folded
 from ..treebank import TreeText
 
 NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[Ii]nf(?:inity)?|NaN|nan)"
@@ -40,13 +40,26 @@ class KBestList:
         scores = self.scores and self.scores[:k]
         return replace(self, trees=self.trees[:k], scores=scores, lines=self.lines[:k])
 
+    def ranked(self) -> "KBestList":
+        """By descending score, with ties and unscored lists in the order that they have."""
+        scores = self.scores
+        if not scores or scores == sorted(scores, reverse=True):
+            return self
+        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        trees, lines = [self.trees[i] for i in order], [self.lines[i] for i in order]
+        return replace(self, trees=trees, scores=[scores[i] for i in order], lines=lines)
+
     def first_best(self) -> TreeText | None:
         """The parser's own choice."""
         return TreeText(self.trees[0], self.source, self.lines[0]) if self.trees else None
 
 
+class BlankLine(KBestList):
+    """In a file of one tree a line. Only the gold can tell whether it stands for a failed parse."""
+
+
 class ListBuilder:
-    """Collects a list in file order, within the limits, and ranks it."""
+    """Collects a list in file order, within the limits."""
 
     def __init__(self, source: str | None, line: int | None, name: str | int | None = None) -> None:
         self._place = source, line
@@ -58,7 +71,7 @@ class ListBuilder:
 
     def add(self, tree: str, score: float | None, line: int) -> None:
         """Add a candidate. A failure such as `(())` is none."""
-        if len(tree) < 24 and is_failure(tree):
+        if len(tree) < 32 and is_failure(tree):
             return
         if score is not None:
             self._scores.append(score)
@@ -73,16 +86,12 @@ class ListBuilder:
             )
 
     def build(self) -> KBestList:
-        """The list by descending score, with ties and unscored lists in file order."""
+        """The list in file order."""
         trees, scores, lines = self._trees, self._scores, self._lines
         if scores and len(scores) != len(trees):
             raise InputError(
                 "some candidates of this list have a score and some none", *self._place
             )
-        if scores != sorted(scores, reverse=True):
-            order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-            trees, lines = [trees[i] for i in order], [lines[i] for i in order]
-            scores = [scores[i] for i in order]
         return KBestList(trees, scores or None, lines, *self._place, self._name)
 
 
@@ -95,7 +104,7 @@ def parse_score(text: str, source: str | None, line: int | None) -> float:
 
 def spotted_words(tree: str) -> list[str]:
     """A tree's words, found without reading it, to tell sentences apart quickly."""
-    return [canonical(word) for tag, word in _LEAF.findall(tree) if tag != "-NONE-"]
+    return [folded(word) for tag, word in _LEAF.findall(tree) if tag not in NO_WORDS]
 
 
 def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

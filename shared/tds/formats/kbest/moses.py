@@ -1,14 +1,16 @@
-"""Moses-style lists: `sentence ||| score ||| tree`, with sentences numbered from 0."""
+"""Moses-style lists: `sentence ||| score ||| tree`, or as Moses itself writes them,
+`sentence ||| tree ||| features ||| score`. Sentences are numbered from 0."""
 
 import re
 from collections.abc import Iterator
 
-from ...trees.errors import InputError, excerpt
+from ...trees.errors import InputError, excerpt, notice
 from ..files import Line
 from ..treebank import whole_tree
 from .lists import KBestList, ListBuilder, parse_score
 
-CANDIDATE = re.compile(r"([0-9]{1,18})[ \t]*\|\|\|[ \t]*([^ \t|]*)[ \t]*\|\|\|[ \t]*(?=\()")
+CANDIDATE = re.compile(r"([0-9]{1,18})[ \t]*\|\|\|[ \t]*(?:([^ \t|(]*)[ \t]*\|\|\|[ \t]*)?(?=\()")
+_AFTER_TREE = re.compile(r"(?<=\))[ \t]*\|\|\|")
 MAX_GAP = 10_000
 
 
@@ -31,12 +33,23 @@ def read_moses(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
                 f"count up from 0, with no gap over {MAX_GAP:,} (`sort -s -n` orders such a file)"
             )
             raise InputError(cause, source, number)
+        if builder is None and sentence > 0:
+            notice(
+                f"{source}: its first sentence is number {sentence}, so {sentence:,} failed "
+                "parse(s) come before it; if the file is numbered from 1, renumber it from 0",
+                "numbering",
+            )
         while builder is None or current < sentence:
             if builder is not None:
                 yield builder.build()
             current += 1
             builder = ListBuilder(source, number, current)
-        tree = whole_tree(line[found.end() :], number, lines, source)
-        builder.add(tree, parse_score(found[2], source, number), number)
+        tree, score = line[found.end() :], found[2]
+        if score is None:
+            tree, *rest = _AFTER_TREE.split(tree, maxsplit=1)
+            score = "".join(rest).split("|||")[:2][-1].strip()
+        builder.add(
+            whole_tree(tree, number, lines, source), parse_score(score, source, number), number
+        )
     if builder is not None:
         yield builder.build()

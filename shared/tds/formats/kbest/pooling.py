@@ -11,6 +11,8 @@ from ...trees.spelling import folded, sentence_key
 from ..treebank import TreeText, root_label, with_root
 from .lists import KBestList
 
+FAILED, SPLIT = "failed", "split_differently"
+"""The tallies of members that had no say on a sentence."""
 _SHARPNESS = 0.5
 _LEAST_SHARE = 1e-12
 

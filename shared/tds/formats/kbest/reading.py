@@ -1,27 +1,30 @@
 """Recognising a k-best file's format, and reading it."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 
-from ...trees.errors import InputError, excerpt
+from ...trees.errors import InputError, excerpt, notice
 from ...trees.forest import is_failure
 from ..files import Line, StrPath, read_lines, source_name
-from ..treebank import FAILURE_LINES, TreeText, split_trees
+from ..treebank import FAILURE_LINES, TreeText, is_comment, split_trees
 from . import berkeley, charniak, moses, stanford
 from .json_lines import read_json_lines
-from .lists import KBestList, ListBuilder, spotted_words
+from .lists import BlankLine, KBestList, ListBuilder, spotted_words
 
 Reader = Callable[[Iterator[Line], str], Iterator[KBestList]]
+_REMARKS = frozenset("#<*;%")
 _LOOKAHEAD = 50
 """How many trees decide between the formats that start with a bare tree."""
 
 
 def read_single_trees(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
     """One tree a sentence, as any parser writes for k=1."""
-    for tree in split_trees(lines, source):
+    for tree in split_trees(lines, source, blanks=True):
         builder = ListBuilder(source, tree.line)
         builder.add(tree.text, None, tree.line or 0)
-        yield builder.build()
+        yield builder.build() if tree.text else BlankLine([], None, [], source, tree.line)
 
 
 READERS: Mapping[str, Reader] = {
@@ -35,18 +38,75 @@ READERS: Mapping[str, Reader] = {
 _KNOWN = f"the known formats are {', '.join(READERS)}"
 
 
-def read_lists(path: StrPath, format: str | None = None) -> Iterator[KBestList]:
-    """Stream a file's lists, with scores as natural logs. The format is recognised if not given."""
+def read_lists(
+    path: StrPath,
+    format: str | None = None,
+    log_base: float | None = None,
+    keep_order: bool = False,
+    blanks: bool = False,
+) -> Iterator[KBestList]:
+    """Stream a file's lists, best first and with scores as natural logs. The format is recognised,
+    and the base is the format's, unless they are given. `blanks` keeps each `BlankLine`."""
     if format is not None and format not in READERS:
         raise InputError(f"there is no format {format!r}; {_KNOWN}")
-    source, lines = source_name(path), read_lines(path)
-    if format is not None:
-        yield from READERS[format](lines, source)
-        return
-    seen: list[Line] = []
-    format = _recognise(_remembered(lines, seen), source)
-    lists = READERS[format](chain(seen, lines), source)
-    yield from {"trees": _without_lists, "berkeley": _unbroken}.get(format, iter)(lists)
+    source, seen = source_name(path), list[Line]()
+    lines = (
+        line for line in read_lines(path) if line[1][:1] not in _REMARKS or _is_content(line[1])
+    )
+    found = format or _recognise(_remembered(lines, seen), source)
+    if found == "charniak":
+        lists = charniak.read_charniak(chain(seen, lines), source, log_base)
+    else:
+        lists = READERS[found](chain(seen, lines), source)
+        lists = (_rescaled(each, math.log(log_base)) for each in lists) if log_base else lists
+    if format is None:
+        lists = {"trees": _without_lists, "berkeley": _unbroken}.get(found, iter)(lists)
+    lists = lists if keep_order else _ranked(lists, source)
+    yield from lists if blanks or found != "trees" else _without_blanks(lists)
+
+
+def _is_content(line: str) -> bool:
+    return not is_comment(line) or stanford.HEADER.fullmatch(line) is not None
+
+
+def _rescaled(kbest: KBestList, factor: float) -> KBestList:
+    return (
+        replace(kbest, scores=[factor * each for each in kbest.scores]) if kbest.scores else kbest
+    )
+
+
+def _ranked(lists: Iterator[KBestList], source: str) -> Iterator[KBestList]:
+    changed = total = 0
+    for kbest in lists:
+        ranked = kbest.ranked()
+        changed, total = changed + (ranked.trees[:1] != kbest.trees[:1]), total + 1
+        yield ranked
+    if changed:
+        notice(
+            f"{source}: sorting by score changed the first tree of {changed:,} of {total:,} lists; "
+            "--keep-order keeps the file's order",
+            "order",
+        )
+
+
+def _without_blanks(lists: Iterator[KBestList]) -> Iterator[KBestList]:
+    """Blank lines that neither follow every tree nor only end the file may be failed parses."""
+    blank: KBestList | None = None
+    odd: KBestList | None = None
+    trees, adjacent = 0, False
+    for kbest in lists:
+        if isinstance(kbest, BlankLine):
+            blank = blank or kbest
+            continue
+        adjacent |= trees > 0 and blank is None
+        odd, blank, trees = odd or (blank if trees else None), None, trees + 1
+        yield kbest
+    if odd and adjacent:
+        notice(
+            f"{odd.source}:{odd.line}: blank lines are passed over; if they stand for failed "
+            "parses, write (()) there or give the gold",
+            "blank",
+        )
 
 
 def _remembered(lines: Iterator[Line], seen: list[Line]) -> Iterator[Line]:
@@ -61,7 +121,7 @@ def _recognise(lines: Iterator[Line], source: str) -> str:
         raise InputError("the file has no k-best lists", source)
     if line.startswith("{"):
         return "jsonl"
-    if line.startswith(("(", "*x*", *FAILURE_LINES)) or stanford.HEADER.fullmatch(line):
+    if line.startswith(("(", "<", *FAILURE_LINES)) or stanford.HEADER.fullmatch(line):
         return _recognise_bare(chain([(number, line)], lines), source)
     for name, pattern in ("moses", moses.CANDIDATE), ("berkeley", berkeley.CANDIDATE):
         if pattern.match(line):
@@ -117,7 +177,7 @@ def _unbroken(lists: Iterator[KBestList]) -> Iterator[KBestList]:
             before
             and before.trees
             and kbest.trees
-            and not (kbest.scores and before.scores and kbest.scores[0] > before.scores[-1])
+            and not (kbest.scores and before.scores and max(kbest.scores) > min(before.scores))
             and kbest.trees[0] not in before.trees
             and spotted_words(kbest.trees[0]) == spotted_words(before.trees[0])
         ):
@@ -136,6 +196,9 @@ def _without_lists(lists: Iterator[KBestList]) -> Iterator[KBestList]:
     before: TreeText | None = None
     words: list[str] = []
     for kbest in lists:
+        if isinstance(kbest, BlankLine):
+            yield kbest
+            continue
         tree = kbest.first_best()
         current = spotted_words(tree.text) if tree else []
         if tree and before and current == words and tree.text != before.text:

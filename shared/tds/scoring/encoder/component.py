@@ -93,6 +93,13 @@ class Encoder(Component):
         beliefs: Beliefs = batch.notes[self.kind]
         return beliefs
 
+    def best_tags(self, beliefs: Beliefs) -> list[str]:
+        """Each word's likeliest."""
+        rows = beliefs["tag"]
+        order = np.lexsort((-rows.value, rows.left))
+        best = order[np.flatnonzero(np.diff(rows.left, prepend=-1))]
+        return [self.labels["tag"][label] for label in rows.label[best].tolist()]
+
     def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
         return {e.part: batch[e.family].totals(e.values) for e in self.reasons(batch, parts)}
 

@@ -11,7 +11,7 @@ import torch
 
 from ...decoding.chart import Chart, Phrase
 from ...evaluation.metrics import SAME_LABEL, Match, match, span_offsets
-from ...formats.files import write_whole
+from ...formats.writing import write_whole
 from ...scoring.encoder.reading import Reading
 from ..progress import Progress
 from .examples import Example

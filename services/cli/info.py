@@ -1,0 +1,47 @@
+"""`tds info`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from . import options as o
+from .terminal import percent, table
+
+
+def info(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A file from `tds train`.")],
+    as_json: o.Json = False,
+) -> None:
+    """Say what a model holds, what it was made from, and how it did on held-out lists."""
+    from tds.scoring.description import describe_model
+
+    from .outputs import json_text
+
+    record = describe_model(model)
+    print(json_text(record).decode() if as_json else _text(record), end="")
+
+
+def _text(record: dict[str, Any]) -> str:
+    def listed(pairs: dict[str, Any]) -> str:
+        return ", ".join(f"{key} {value}" for key, value in pairs.items())
+
+    components = (" ".join(filter(None, each.values())) for each in record["components"])
+    facts = [
+        ["format version", record["format_version"]],
+        ["release", record["release"]],
+        ["sentences", f"{record['sentences']:,}"],
+        ["components", ", ".join(components)],
+        ["scorers", ", ".join(record["scorers"])],
+        ["seed", record["seed"]],
+        ["settings", listed(record["settings"]) or None],
+    ]
+    text = table([[name, "not recorded" if value is None else value] for name, value in facts], 2)
+    if held := record["held_out"]:
+        rows = [[job, *map(percent, scores.values())] for job, scores in held.items()]
+        text += "\n" + table([["held-out F1", "first-best", "model", "fused"], *rows])
+    if picked := {k: f"{v:g}" for k, v in record["tuning"].items() if "held_out" not in k}:
+        text += "\n" + table([["picked in tuning", ""], *map(list, picked.items())])
+    if files := record["files"]:
+        rows = [[f["role"], f["name"], f["sha256"] or "-", f["bytes"] or "-"] for f in files]
+        text += "\n" + table([["file for", "name", "SHA-256", "bytes"], *rows], 3)
+    return text
