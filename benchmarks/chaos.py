@@ -3,6 +3,7 @@
 import argparse
 import tempfile
 import time
+from collections import Counter
 from statistics import median
 
 from measure import Data, machine, table
@@ -11,9 +12,9 @@ from support.chaos import run_chaos
 from support.processes import STAGES, Cluster, until
 
 
-def faults(job, count, seed):
+def faults(job, count, seed, pace):
     with tempfile.TemporaryDirectory() as folder, Cluster(folder, lease=None) as cluster:
-        record = run_chaos(cluster, job, count, seed, pace=2.0)
+        record = run_chaos(cluster, job, count, seed, pace, deadline=5)
     rows = []
     for kind, times in sorted(record.faults.items()):
         seconds = record.recoveries[kind]
@@ -22,6 +23,8 @@ def faults(job, count, seed):
         )
     title = f"{record.faults.total()} faults in {record.runs} runs, all with the undisturbed result"
     table(title, ["Fault", "Injected", "Recoveries timed", "Median s", "Longest s"], *rows)
+    seconds, kind, others = record.slowest
+    print(f"\nThe slowest took {seconds:.1f} s, after a {kind}. Meanwhile: {dict(Counter(others))}")
 
 
 def kill_all(job):
@@ -56,10 +59,11 @@ def _owners(cluster):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=160)
+    parser.add_argument("--faults", type=int, default=1000)
+    parser.add_argument("--pace", type=float, default=0.5, help="seconds between faults")
     parser.add_argument("--seed", type=int, default=1)
     options, data = parser.parse_args(), Data()
     print(f"{machine()}. Seed {options.seed}.")
     model = ["-m", data.model(tuned=False)]
-    faults([data.lists(), *model, "--gold", data.gold], options.faults, options.seed)
-    kill_all([data.lists(times=10), *model])
+    faults([data.lists(), *model, "--gold", data.gold], options.faults, options.seed, options.pace)
+    kill_all([data.lists(times=3), *model])

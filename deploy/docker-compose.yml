@@ -45,6 +45,10 @@ services:
       timeout: 5s
       start_period: 60s
 
+  parser:
+    <<: *tds
+    command: [tds, worker, parser, --metrics-host, 0.0.0.0, --metrics-port, "9108"]
+
   converter:
     <<: *tds
     command: [tds, worker, converter, --metrics-host, 0.0.0.0, --metrics-port, "9108"]

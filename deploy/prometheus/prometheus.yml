@@ -12,7 +12,7 @@ scrape_configs:
   # A service's name resolves to all its replicas. A static target would reach one a scrape.
   - job_name: tds-workers
     dns_sd_configs:
-      - names: [converter, scorer, evaluator]
+      - names: [parser, converter, scorer, evaluator]
         type: A
         port: 9108
         refresh_interval: 10s

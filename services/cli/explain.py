@@ -1,5 +1,7 @@
 """`tds explain`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Annotated
 
@@ -7,11 +9,21 @@ import typer
 
 from tds.formats.files import source_name
 from tds.formats.writing import write_whole
-from tds.trees.errors import InputError
+from tds.trees.errors import InputError, ScorerError, TdsError, describe_error
 
 from ..protocol import defaults
 from . import options as o
 from .terminal import progress
+
+
+@contextmanager
+def _plugin_errors(has_plugin: bool) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, TdsError) or not has_plugin:
+            raise
+        raise ScorerError(f"the scorer failed: {describe_error(error)}") from error
 
 
 def explain(
@@ -30,6 +42,12 @@ def explain(
     scorer: o.Scorer = None,
     k: o.Depth = None,
     aim: o.Aim = "f1",
+    fuse: o.Fuse = False,
+    device: o.Device = None,
+    log_base: o.LogBase = None,
+    keep_order: o.KeepOrder = False,
+    option: o.Options = None,
+    file: o.Files = None,
     format: o.Format = None,
     output: o.Output = None,
 ) -> None:
@@ -50,11 +68,14 @@ def explain(
     from ..protocol.batching import Source, cut_batches
 
     o.check_outputs([*kbest, *(gold or ()), model], [output])
-    loaded, (name,) = o.checked_model(model, [scorer], aim)
-    scorers, sentences = Scorers(loaded), Source(kbest, gold or (), format).sentences(k)
-    with write_whole(output or "-") as file:
+    loaded, (name,) = o.checked_model(model, [scorer], aim, device)
+    scorers = Scorers(loaded, o.plugin_setup(option, file, [name]))
+    sentences = Source(
+        kbest, gold or (), format, log_base=log_base, keep_order=keep_order
+    ).sentences(k)
+    with write_whole(output or "-") as page, _plugin_errors(bool(scorers.plugin_names([name]))):
         if sentence is None:
-            extremes = Extremes(scorers, name, aim, top)
+            extremes = Extremes(scorers, name, aim, fuse, top)
             with progress() as report:
                 for batch in cut_batches(sentences, defaults.BATCH_SIZE):
                     extremes.add(batch.lists, batch.gold)
@@ -69,9 +90,12 @@ def explain(
                     f"the parser failed on sentence {sentence}, so there is no choice to explain"
                 )
                 raise InputError(cause, found[0].source, found[0].line)
-            summary, groups = "", {"": [(sentence, found)]}
+            summary, groups = "", {"": [(sentence, 0.0, found)]}
         cases = {
-            title: [Case(n, *pair, explain_list(pair[0], scorers, name, aim)) for n, pair in group]
+            title: [
+                Case(number, figure, tree, explain_list(own, scorers, name, aim, fuse))
+                for number, figure, (own, tree) in group
+            ]
             for title, group in groups.items()
         }
-        file.write(render_page(name, summary, cases).encode())
+        page.write(render_page(name + " fused" * fuse, summary, cases).encode())

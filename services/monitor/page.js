@@ -18,20 +18,45 @@ const cell = (kind, ...children) => html("td", { class: kind }, ...children);
 const small = (text) => html("small", {}, text);
 
 function duration(seconds) {
-  if (seconds < 120) return `${Math.round(seconds)} s`;
+  if (seconds < 180) return `${Math.round(seconds)} s`;
+  if (seconds > 172800) return `${Math.round(seconds / 86400)} days`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-function showRows(id, rows, whenEmpty) {
-  const empty = html("tr", {}, html("td", { class: "empty", colspan: 9 }, whenEmpty));
-  // Rows are replaced only when they change, so that a run's id or an error can be selected.
-  const body = byId(id), wanted = rows.length ? rows : [empty];
-  wanted.forEach((row, place) => {
-    const old = body.children[place];
-    if (!old) body.append(row);
-    else if (!old.isEqualNode(row)) old.replaceWith(row);
+// Nodes change in place, and only where they differ, so that a selection survives.
+function update(old, wanted) {
+  if (old.nodeName !== wanted.nodeName) return old.replaceWith(wanted);
+  if (old.nodeType === Node.TEXT_NODE) {
+    if (old.data !== wanted.data) old.data = wanted.data;
+    return;
+  }
+  for (const { name, value } of wanted.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const children = [...wanted.childNodes];
+  children.forEach((child, place) => (old.childNodes[place] ? update(old.childNodes[place], child) : old.append(child)));
+  while (old.childNodes.length > children.length) old.lastChild.remove();
+}
+
+function showKeyed(parent, wanted) {
+  const known = new Map([...parent.children].map((node) => [node.dataset.key, node]));
+  const nodes = wanted.map((node) => {
+    const old = known.get(node.dataset.key);
+    known.delete(node.dataset.key);
+    if (old) update(old, node);
+    return old ?? node;
   });
-  while (body.children.length > wanted.length) body.lastChild.remove();
+  for (const node of known.values()) node.remove();
+  // A node that is moved loses its selection, so the others move around it.
+  const selected = Math.max(0, nodes.findIndex((node) => node.contains(getSelection().anchorNode)));
+  if (nodes.length && !nodes[selected].parentNode) parent.prepend(nodes[selected]);
+  for (let at = selected - 1; at >= 0; at--) if (nodes[at].nextSibling !== nodes[at + 1]) nodes[at + 1].before(nodes[at]);
+  for (let at = selected + 1; at < nodes.length; at++) if (nodes[at].previousSibling !== nodes[at - 1]) nodes[at - 1].after(nodes[at]);
+}
+
+function showRows(id, rows, whenEmpty) {
+  const titles = [...byId(id).parentNode.querySelectorAll("th")].map((title) => title.textContent);
+  for (const row of rows) [...row.children].forEach((each, place) => (each.dataset.title = titles[place]));
+  const empty = html("tr", { "data-key": "" }, html("td", { class: "empty", colspan: titles.length }, whenEmpty));
+  showKeyed(byId(id), rows.length ? rows : [empty]);
 }
 
 function stageCard(name, stage, latest) {
@@ -43,14 +68,15 @@ function stageCard(name, stage, latest) {
     ["queued", "Batches waiting", count(stage.queued) + (stage.queued ? ` (oldest ${duration(stage.oldest_seconds)})` : "")],
     ["retries", "Retries and failures", `${count(stage.retries)} and ${count(stage.failures)}`],
   ];
-  return html("section", { class: name, id: name },
+  return html("section", { class: name, id: name, "data-key": name },
     html("h2", {}, name),
     html("div", { class: "rate" }, html("b", {}, rate(now.sentences)), " sentences a second"),
     html("dl", {}, ...facts.flatMap(([key, title, value]) => [html("dt", {}, title), html("dd", { class: key }, value)])));
 }
 
 function showChart(stages, points, now) {
-  const [left, right, top, bottom] = [60, 1085, 30, 195];
+  const width = byId("chart").clientWidth, keyRows = width < 520 ? 2 : 1;
+  const [left, right, top, bottom] = [50, width - 16, 12 + 18 * keyRows, 195];
   const span = points.length && now - points[0].time > 60 ? 300 : 60;
   const highest = Math.max(4, ...points.flatMap((point) => stages.map((stage) => point[stage]?.sentences ?? 0)));
   const magnitude = 10 ** Math.floor(Math.log10(highest / 4));
@@ -62,70 +88,99 @@ function showChart(stages, points, now) {
     parts.push(svg("line", { x1: left, x2: right, y1: y(line * step), y2: y(line * step) }),
       svg("text", { x: left - 8, y: y(line * step) + 4, "text-anchor": "end" }, count(line * step)));
   }
-  for (let ago = 0; ago <= span; ago += span === 60 ? 15 : 60) {
+  for (let ago = 0; ago <= span; ago += span / (width < 520 ? 2 : span === 60 ? 4 : 5)) {
     parts.push(svg("text", { x: x(now - ago), y: bottom + 18, "text-anchor": "middle" }, ago ? `${duration(ago)} ago` : "now"));
   }
   const shown = points.filter((point) => now - point.time <= span);
   stages.forEach((stage, place) => {
-    const key = left + 150 * place;
+    const across = 4 / keyRows, keyX = left + 115 * (place % across), keyY = 10 + 18 * Math.floor(place / across);
+    for (const stretch of new Set(shown.map((point) => point.stretch))) {
+      const own = shown.filter((point) => point.stretch === stretch);
+      parts.push(svg("polyline", { class: `line ${stage}`, points: own.map((p) => `${x(p.time)},${y(p[stage]?.sentences ?? 0)}`).join(" ") }));
+    }
     parts.push(
-      svg("polyline", { class: stage, points: shown.map((p) => `${x(p.time)},${y(p[stage]?.sentences ?? 0)}`).join(" ") }),
-      svg("polyline", { class: stage, points: `${key},10 ${key + 34},10` }),
-      svg("text", { class: `key ${stage}`, x: key + 42, y: 14 }, stage));
+      svg("polyline", { class: stage, points: `${keyX},${keyY} ${keyX + 28},${keyY}` }),
+      svg("text", { class: `key ${stage}`, x: keyX + 34, y: keyY + 4 }, stage));
   });
   byId("chart").replaceChildren(...parts);
 }
 
 function metricCell(results, metric) {
   const ours = results.metrics?.[metric], theirs = results.first_best?.[metric];
-  if (ours == null || theirs == null) return cell("number", "–");
+  if (ours == null || theirs == null) return cell("number none", "–");
   const gain = `${ours < theirs ? "−" : "+"}${Math.abs(ours - theirs).toFixed(2)}`;
   return cell("number", ours.toFixed(2), small(gain));
 }
 
-function runRow(run) {
+function runRow(run, now) {
   const done = Object.values(run.progress).at(-1);
-  return html("tr", {},
-    cell("text", html("span", { class: "name" }, run.name), small(`${run.id} · ${run.scorer}`)),
+  const left = run.seconds_left == null ? "–" : (run.sealed ? "" : "at least ") + duration(run.seconds_left);
+  return html("tr", { "data-key": run.id },
+    cell("text wide", html("span", { class: "name" }, run.name), html("small", {}, html("span", { class: "id" }, run.id), ` · ${run.scorer}`),
+      ...run.waiting.map((reason) => html("small", { class: "reason" }, reason))),
     cell(run.state, run.state),
-    cell("", html("progress", { value: done, max: run.sentences || 1 }), small(`${count(done)} of ${count(run.sentences)} sentences`)),
-    cell("number", run.seconds_left == null ? "–" : duration(run.seconds_left)),
+    cell("number", duration(now - run.created)),
+    cell("number left", left),
+    cell("number", `${count(run.cpu_seconds)} s`),
+    cell("wide", html("progress", { value: done, max: run.sentences || 1 }), small(`${count(done)} of ${count(run.sentences)} sentences`)),
     ...METRICS.map((metric) => metricCell(run.results, metric)));
 }
 
 function failureRows(run) {
-  const row = (where, cause) => html("tr", {}, cell("text", run.name, small(run.id)), cell("", where), cell("text", cause));
+  const row = (where, cause) =>
+    html("tr", { "data-key": run.id + where }, cell("text wide", run.name, small(run.id)), cell("wide", where), cell("text wide", cause));
   const rows = run.failures.slice(0, 10).map((f) => row(`sentence ${f.sentence}, ${f.stage}`, f.cause));
   if (run.failed > rows.length) rows.push(row(`${count(run.failed - rows.length)} more sentences`, "see tds status"));
   return run.error ? [row("whole run", run.error), ...rows] : rows;
 }
 
+function workerRow(worker) {
+  return html("tr", { "data-key": worker.name },
+    cell(worker.stage, worker.stages.join(", ")),
+    cell("", worker.busy ? `${worker.stages.length > 1 ? worker.stage : "busy"} for ${duration(worker.held)}` : "idle"),
+    cell("text wide", worker.name, small([`release ${worker.release}`, ...worker.abilities].join(" · "))));
+}
+
+let shownRuns = 50, heard = null, trouble = "";
+
+function showAdvice(level, text) {
+  byId("advice").className = level;
+  if (byId("advice").textContent !== text) byId("advice").textContent = text;
+}
+
+// The figures' age goes by this clock, so it shows even while a request hangs.
+function showAge() {
+  const age = heard && (performance.now() - heard) / 1000, stale = Boolean(trouble) || age > 3.5;
+  document.body.classList.toggle("down", stale);
+  byId("age").textContent = stale && heard ? `The figures below are ${duration(age)} old.` : "";
+  if (stale) showAdvice("trouble", trouble || "The monitor is not answering.");
+}
+
 function show(state) {
-  document.body.classList.toggle("down", Boolean(state.error));
-  if (state.redis) byId("redis").textContent = state.redis;
-  if (state.error) {
-    byId("advice").textContent = state.redis ? `Redis is down: ${state.error}` : state.error;
-    return;
-  }
-  byId("advice").textContent = state.advice;
+  if (state.redis && byId("redis").textContent !== state.redis) byId("redis").textContent = state.redis;
+  trouble = state.error ?? "";
+  if (trouble) return;
+  heard = performance.now();
+  showAdvice(state.level, state.advice);
   const stages = Object.keys(state.stages);
-  byId("stages").replaceChildren(...stages.map((name) => stageCard(name, state.stages[name], state.rates.at(-1))));
+  showKeyed(byId("stages"), stages.map((name) => stageCard(name, state.stages[name], state.rates.at(-1))));
   showChart(stages, state.rates, state.time);
   const total = Object.values(state.states).reduce((a, b) => a + b);
-  byId("run-count").textContent = (total > state.runs.length ? `${state.runs.length} of ${count(total)}; ` : "") +
-    "metrics so far, with the gain over the first-best below";
-  showRows("runs", state.runs.map(runRow), "No runs. Start one with tds submit.");
-  showRows("workers", state.workers.map((worker) =>
-    html("tr", {}, cell(worker.stage, worker.stage), cell("text", worker.name), cell("", worker.busy ? "busy" : "idle"))),
-  "No workers. Start some with tds up or tds worker.");
+  byId("more").hidden = total <= state.runs.length;
+  byId("more").textContent = `Show more (${state.runs.length} of ${count(total)})`;
+  showRows("runs", state.runs.map((run) => runRow(run, state.time)), "No runs. Start one with tds submit.");
+  showRows("workers", state.workers.map(workerRow), "No workers. Start some with tds up or tds worker.");
   showRows("failures", state.runs.flatMap(failureRows), "None.");
 }
 
 async function refresh() {
-  const state = await fetch("state", { signal: AbortSignal.timeout(30000) })
+  const state = await fetch(`state?runs=${shownRuns}`, { signal: AbortSignal.timeout(30000) })
     .then((response) => response.json())
-    .catch(() => ({ error: "The monitor is not answering. These figures are old." }));
+    .catch(() => ({ error: "The monitor is not answering." }));
   setTimeout(refresh, 1000);
   show(state);
+  showAge();
 }
+byId("more").addEventListener("click", () => (shownRuns = Math.min(4 * shownRuns, 999999)));
+setInterval(showAge, 500);
 refresh();

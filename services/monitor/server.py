@@ -1,7 +1,9 @@
 """The monitor's read-only HTTP server."""
 
+import re
 import socket
 import threading
+from concurrent.futures import Future
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
@@ -10,14 +12,18 @@ from typing import Any
 import orjson
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from tds.drawing.words import printable
+
 from ..cluster.connection import Connection
 from ..cluster.errors import ClusterError
-from ..cluster.status import read_snapshot
+from ..cluster.status import Snapshot, read_snapshot
 from ..cluster.store import Store
+from .advice import advise
 from .history import History
 from .metrics import exposition
 
 _SHOWN_RUNS = 50
+_PATIENCE = 1.5
 _FILES = {
     "/": ("index.html", "text/html"),
     "/page.js": ("page.js", "text/javascript"),
@@ -31,7 +37,8 @@ class Monitor(ThreadingHTTPServer):
     def __init__(self, connection: Connection, host: str, port: int) -> None:
         connection.patience = 0
         self._store, self._history = Store(connection), History()
-        self._closed = threading.Event()
+        self._closed, self._lock = threading.Event(), threading.Lock()
+        self._asking: Future[Snapshot] | None = None
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Handler)
@@ -49,7 +56,7 @@ class Monitor(ThreadingHTTPServer):
             try:
                 self._history.add(read_snapshot(self._store, 0))
             except ClusterError:
-                self._history = History()
+                self._history.miss()
             self._closed.wait(1)
 
     def metrics(self) -> bytes:
@@ -59,15 +66,41 @@ class Monitor(ThreadingHTTPServer):
         except ClusterError:
             return exposition(None)
 
-    def state(self) -> bytes:
-        """All that the page shows."""
+    def state(self, runs: int) -> bytes:
+        """All that the page shows. It answers soon even if Redis does not."""
         address = self._store.connection.address
+        with self._lock:
+            if self._asking is None or self._asking.done():
+                self._asking = Future()
+                threading.Thread(target=self._ask, args=(self._asking, runs), daemon=True).start()
+            asking = self._asking
         try:
-            snapshot = read_snapshot(self._store, _SHOWN_RUNS)
-        except ClusterError as error:
-            return orjson.dumps({"redis": address, "error": str(error)})
-        advice, rates = self._history.advice(snapshot), self._history.rates()
-        return orjson.dumps({"redis": address, **vars(snapshot), "advice": advice, "rates": rates})
+            snapshot = asking.result(_PATIENCE)
+        except (ClusterError, TimeoutError) as error:
+            cause = str(error) or f"Redis at {address} is not answering"
+            down = "Redis is down: " * cause.startswith("cannot reach")
+            return orjson.dumps({"redis": address, "error": printable(down + cause)})
+        level, advice = advise(snapshot, self._history)
+        more = {"advice": advice, "level": level, "rates": self._history.rates()}
+        record = orjson.loads(orjson.dumps({"redis": address, **vars(snapshot), **more}))
+        for key in "advice", "runs", "workers":
+            record[key] = _spelled_out(record[key])
+        return orjson.dumps(record)
+
+    def _ask(self, answer: "Future[Snapshot]", runs: int) -> None:
+        try:
+            answer.set_result(read_snapshot(self._store, runs))
+        except Exception as error:
+            answer.set_exception(error)
+
+
+def _spelled_out(value: Any) -> Any:
+    """Control characters in users' text could reorder what stands around them."""
+    if isinstance(value, dict):
+        return {key: _spelled_out(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_spelled_out, value))
+    return printable(value) if isinstance(value, str) and not value.isprintable() else value
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -75,11 +108,14 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 30
 
     def do_GET(self) -> None:
-        path = self.path.partition("?")[0]
+        path, _, query = self.path.partition("?")
         if path == "/metrics":
             self._send(self.server.metrics(), CONTENT_TYPE_LATEST)
         elif path == "/state":
-            self._send(self.server.state(), "application/json")
+            asked = re.fullmatch("runs=([0-9]{1,6})", query)
+            self._send(
+                self.server.state(int(asked[1]) if asked else _SHOWN_RUNS), "application/json"
+            )
         elif path in _FILES:
             name, kind = _FILES[path]
             self._send((files(__package__) / name).read_bytes(), f"{kind}; charset=utf-8")

@@ -8,9 +8,9 @@ import zlib
 
 import pytest
 
-from support.chaos import run_chaos
+from support.chaos import DECK, run_chaos
 from support.processes import PLUGINS, STAGES, Cluster, until
-from tds_services import Client, RunError
+from tds_services import RunError
 from tds_services.cluster.connection import Connection
 from tds_services.cluster.queues import Queues
 
@@ -59,10 +59,10 @@ def test_a_frozen_workers_late_duplicate_changes_nothing(cluster, client, corpus
 
 def test_a_job_that_was_popped_and_never_started(cluster, client, corpus):
     run = client.submit(corpus.kbest, scorer="waits")
-    assert Queues(Connection(cluster.url, "tds")).pop("converter", 1).flight.startswith(run)
+    assert Queues(Connection(cluster.url, "tds")).pop(["converter"], 1).flight.startswith(run)
     cluster.workers(env=waiting(0))
     assert_whole(cluster, client, run, corpus)
-    assert not cluster.redis.keys("tds:rq:*")
+    until(lambda: not cluster.redis.keys("tds:rq:*"))
 
 
 @pytest.mark.parametrize("sentences", [1, 20])
@@ -138,16 +138,16 @@ def test_redis_comes_back_empty(cluster, client, corpus, tmp_path):
     assert_whole(cluster, client, client.submit(corpus.kbest, scorer="waits"), corpus)
 
 
-def test_redis_is_out_of_memory(cluster, client, corpus):
-    workers = cluster.workers(env=waiting(0.1))
+def test_a_full_redis_finishes_its_runs_and_takes_no_new_one(cluster, client, corpus):
+    cluster.workers(env=waiting(0.1))
     run = client.submit(corpus.kbest, scorer="waits", batch_size=SMALL)
     cluster.redis.config_set("maxmemory", 1)
     callers = (
         cluster.start("fetch", run, "--wait"),
         cluster.start("rerank", corpus.kbest, "-m", corpus.model),
     )
-    for process in *callers, workers[0]:
-        process.says("out of memory")
+    callers[1].says("out of memory")
+    assert callers[0].wait() == 0
     cluster.redis.config_set("maxmemory", 0)
     assert [caller.wait() for caller in callers] == [0, 0]
     assert callers[0].output().splitlines()[-120:] == corpus.last
@@ -164,7 +164,8 @@ def test_a_result_that_redis_lost_is_never_called_complete(cluster, client, corp
 
 
 @pytest.mark.parametrize(
-    ("scorer", "cause"), [("raises", "ValueError: cannot stomach"), ("kills", "worker died")]
+    ("scorer", "cause"),
+    [("raises", "ValueError: cannot stomach"), ("kills", "worker died"), ("exits", "sys.exit")],
 )
 def test_a_poisonous_sentence_is_blamed_alone(cluster, client, corpus, tmp_path, scorer, cause):
     workers = cluster.workers()
@@ -218,6 +219,7 @@ def test_foreign_jobs_are_refused_and_the_worker_goes_on(cluster, client, corpus
         cluster.redis.rpush("tds:rq:queue:converter", name)
     converter = cluster.workers(env=waiting(0))[0]
     assert_whole(cluster, client, client.submit(corpus.kbest, scorer="waits"), corpus)
+    until(lambda: len(converter.events("refused")) == 6)
     causes = [event["cause"] for event in converter.events("refused")]
     expected = ["os.mkdir", "callback", "version", "scorer.job", "pickle", "not one of our"]
     assert [word in cause for word, cause in zip(expected, causes, strict=True)] == [True] * 6
@@ -242,7 +244,6 @@ def test_a_message_of_an_unknown_version_fails_only_its_run(cluster, client, cor
 def test_a_short_spell_of_chaos(corpus, tmp_path):
     job = [corpus.kbest, "-m", corpus.model, "--gold", corpus.gold, "--batch-size", 1]
     with Cluster(tmp_path, lease=1.5) as cluster:
-        record = run_chaos(cluster, job, faults=16, seed=1, pace=0.4)
+        record = run_chaos(cluster, job, faults=len(DECK), seed=1, pace=0.4, deadline=4)
         assert record.runs >= 1
-        assert set(record.faults) == {"kill", "freeze", "drop", "restart"}
-        assert {run.state for run in Client(cluster.url, prefix="tds").runs()} == {"done"}
+        assert set(record.faults) == set(DECK)

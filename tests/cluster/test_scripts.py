@@ -36,7 +36,7 @@ def flights(cluster):
 
 
 def finish(runs, flight, stages=STAGES):
-    return [runs.store.do("finish", stage, flight, 1, "[]", "data") for stage in stages]
+    return [runs.store.do("finish", stage, flight, 1, "[]", 5, "data") for stage in stages]
 
 
 def test_a_flight_has_one_owner_and_each_stage_counts_once(runs, client, cluster):
@@ -157,6 +157,6 @@ def test_rq_info_shows_the_queues(cluster, corpus):
         command, env=environment({"TDS_REDIS_PREFIX": "lab"}), text=True
     )
     assert [line.split(",")[0] for line in shown.splitlines()] == [
-        f"queue {stage} {2 * (stage == 'converter')}" for stage in STAGES
+        f"queue {stage} {2 * (stage == 'converter')}" for stage in ("parser", *STAGES)
     ]
     assert cluster.keys() == before

@@ -1,7 +1,9 @@
 """The container files. There may be no Docker engine, so their commands run as plain processes."""
 
 import json
+import os
 import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -22,7 +24,7 @@ def services():
 
 
 def test_compose_accepts_the_file_and_it_is_careful(services):
-    assert set(services) == {"redis", *STAGES, "monitor", "prometheus", "grafana"}
+    assert set(services) == {"redis", "parser", *STAGES, "monitor", "prometheus", "grafana"}
     for name, service in services.items():
         assert service["healthcheck"]["test"], name
         assert all("127.0.0.1" in str(port) for port in service.get("ports", ()))
@@ -56,12 +58,41 @@ def start_service(cluster, service):
     return f"127.0.0.1:{port}"
 
 
+def manifest(name):
+    return next(yaml.safe_load_all((DEPLOY / f"kubernetes/{name}.yaml").read_text()))
+
+
+def test_the_kubernetes_containers_and_the_slurm_script_do_a_run(cluster, client, corpus):
+    run = client.submit(corpus.kbest, corpus.model)
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    env = path | {"TDS_REDIS_URL": cluster.url, "TDS_IDLE_SECONDS": "1"}
+    assert cluster.spawn(["bash", DEPLOY / "slurm/workers.sbatch"], env).wait() == 0
+    assert client.status(run).state == "done"
+    assert (
+        manifest("scaler")["spec"]["scaleTargetRef"]["name"]
+        == manifest("workers")["metadata"]["name"]
+    )
+    for name in "workers", "monitor":
+        (container,), port = (
+            manifest(name)["spec"]["template"]["spec"]["containers"],
+            str(free_port()),
+        )
+        words = (
+            w.replace("0.0.0.0", "127.0.0.1").replace("9108", port) for w in container["command"]
+        )
+        cluster.spawn(list(words), env).says("started" if name == "workers" else "Monitor")
+        assert "tds_" in get(
+            f"http://127.0.0.1:{port}{container['readinessProbe']['httpGet']['path']}"
+        )
+    assert client.fetch(client.submit(corpus.kbest, corpus.model)) == client.fetch(run)
+
+
 def start_prometheus(cluster, monitor, workers):
     """With the deployed configuration, but for its targets and its pace."""
     config = yaml.safe_load((DEPLOY / "prometheus/prometheus.yml").read_text())
     config["global"]["scrape_interval"] = "500ms"
     config["rule_files"] = [str(DEPLOY / "prometheus" / name) for name in config["rule_files"]]
-    assert config["scrape_configs"][1].pop("dns_sd_configs")[0]["names"] == list(STAGES)
+    assert config["scrape_configs"][1].pop("dns_sd_configs")[0]["names"] == ["parser", *STAGES]
     for job, targets in zip(config["scrape_configs"], ([monitor], workers), strict=True):
         job["static_configs"] = [{"targets": targets}]
     path, place = cluster.folder / "prometheus.yml", f"127.0.0.1:{free_port()}"
@@ -98,4 +129,8 @@ def test_the_services_do_a_run_and_every_dashboard_query_has_data(services, corp
             assert until(lambda e=expression: [r for r in query(e) if r["value"][1] != "NaN"]), (
                 expression
             )
+        (trigger,) = manifest("scaler")["spec"]["triggers"]
+        until(lambda: [row["value"][1] for row in query(trigger["metadata"]["query"])] == ["0"])
+        cluster.tds("submit", corpus.kbest, "--scorer", "absent", "--batch-size", 1)
+        until(lambda: [row["value"][1] for row in query(trigger["metadata"]["query"])] == ["120"])
         assert not any(PASSWORD in process.output() for process in cluster.processes)

@@ -1,11 +1,10 @@
 from itertools import combinations
 from xml.etree import ElementTree
 
-import pytest
 from hypothesis import given
 
 import tds
-from support.lists import TREEBANK, write_lists
+from support.lists import TREEBANK
 from support.processes import tds as command
 from support.trees import nested, trees
 from tds.drawing.words import cells
@@ -77,29 +76,3 @@ def test_the_draw_command(tmp_path):
     command("draw", TREEBANK, "-o", tmp_path / "mary.svg")
     assert (tmp_path / "mary.svg").read_text() == tds.draw_svg(tds.convert(MARY))
     assert "no sentence 41" in command("draw", TREEBANK, "-n", 41, status=1).stderr
-
-
-def test_an_explanation_in_the_browser(corpus, tmp_path, page):
-    lists = [
-        [(s, t.replace("(. .)", f"(. {HOSTILE})")) for s, t in kbest] for kbest in corpus.lists
-    ]
-    gold, output = tmp_path / "gold", tmp_path / "why.html"
-    gold.write_text(corpus.gold.read_text().replace("(. .)", f"(. {HOSTILE})"))
-    job = ["explain", write_lists(tmp_path / "lists", lists), "-m", corpus.model, "-o", output]
-    command(*job, "--gold", gold, "--top", 2)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(output.as_uri())
-    assert requests == [output.as_uri()]
-    assert page.locator("script").count() == 0
-    assert 2 <= page.locator("section").count() <= 4
-    section = page.locator("section").first
-    assert "<script>" in section.locator(".sentence").inner_text()
-    assert section.locator("svg").count() == 3
-    assert section.locator(".differs").count() > 0
-    reasons = section.locator(".reasons tbody .number").all_inner_texts()
-    lead = float(section.locator(".difference").inner_text())
-    assert sum(map(float, reasons)) == pytest.approx(lead, abs=0.005)
-    command(*job, "--sentence", 3)
-    assert output.read_text().count("<svg") == 2
-    assert "failed on sentence 8" in command(*job, "--sentence", 8, status=1).stderr

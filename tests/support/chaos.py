@@ -4,6 +4,7 @@ import random
 import signal
 import time
 from collections import Counter, defaultdict
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,10 +12,13 @@ import redis
 
 from tds_services.protocol.defaults import LEASE
 
-from .processes import tds
+from .link import Link
+from .processes import PLUGINS, Cluster, tds, until
 
 CREW = ("converter", "converter", "scorer", "scorer", "evaluator")
-DECK = ["kill"] * 3 + ["freeze"] * 2 + ["drop"] * 2 + ["restart"]
+DECK = (
+    ["kill"] * 4 + ["freeze"] * 2 + ["drop", "stall", "full"] * 3 + ["restart", "failover", "hang"]
+)
 
 
 @dataclass
@@ -23,7 +27,14 @@ class Record:
     faults: Counter = field(default_factory=Counter)
     recoveries: dict = field(default_factory=lambda: defaultdict(list))
     """By kind of fault, seconds: until another worker took the victim's batch, if it held one;
-    for a dropped connection or a restart, until the next batch was finished."""
+    for the others, until the next batch was finished."""
+    slowest: tuple = (0.0, "", ())
+    """The longest of them, with its kind and the faults that fell meanwhile."""
+
+
+def _answer(server, command):
+    with suppress(redis.ConnectionError):
+        return [server.execute_command(*command)]
 
 
 def _when(event):
@@ -31,37 +42,81 @@ def _when(event):
 
 
 class _Chaos:
-    def __init__(self, cluster, seed):
+    """Clients reach Redis through one link, and each worker through its own. The spare server is
+    a replica of the one in use."""
+
+    def __init__(self, cluster, seed, stack):
         self.cluster, self.rng = cluster, random.Random(seed)
-        self.workers = cluster.workers(*CREW)
-        self.thaws, self.history, self.deck = {}, [], []
+        (folder := cluster.folder / "spare").mkdir()
+        self.servers = [cluster, stack.enter_context(Cluster(folder, *cluster.settings))]
+        self.links = [stack.enter_context(Link(cluster.port)) for _ in range(len(CREW) + 1)]
+        self.env = PLUGINS | {"MOOD": str(cluster.folder / "mood")}
+        self.workers = [self.start(place) for place in range(len(CREW))]
+        self.thaws, self.history, self.deck, self.roomy = {}, [], [], None
+        self.follow()
+
+    def start(self, place):
+        return self.cluster.worker(
+            CREW[place], env=self.env | {"TDS_REDIS_URL": self.links[place].url}
+        )
+
+    def ask(self, *command, server=0):
+        with redis.Redis.from_url(self.servers[server].url) as own:
+            return until(lambda: _answer(own, command))[0]
+
+    def follow(self):
+        self.ask("CONFIG SET", "repl-diskless-sync-delay", 0)
+        self.ask("REPLICAOF", "127.0.0.1", self.servers[0].port, server=1)
 
     def tend(self):
-        """Replace the dead, and thaw the frozen when their time is up."""
+        """Replace the dead, thaw the frozen, and give Redis its memory back."""
         for place, worker in enumerate(self.workers):
             if not worker.alive():
-                self.workers[place] = self.cluster.worker(CREW[place])
+                self.workers[place] = self.start(place)
             elif self.thaws.get(worker, float("inf")) < time.time():
                 worker.signal(signal.SIGCONT)
                 del self.thaws[worker]
+        if self.roomy and self.roomy < time.time():
+            self.roomy = None
+            for server in 0, 1:
+                self.ask("CONFIG SET", "maxmemory", 0, server=server)
 
     def inject(self):
         self.deck = self.deck or self.rng.sample(DECK, len(DECK))
-        kind = self.deck.pop()
+        kind, lease = self.deck.pop(), self.cluster.lease or LEASE
         victim = self.rng.choice([w for w in self.workers if w not in self.thaws] or self.workers)
-        self.history.append((kind, time.time(), victim))
+        moment = time.time()
         if kind == "kill":
             victim.kill()
         elif kind == "freeze":
             victim.signal(signal.SIGSTOP)
-            self.thaws[victim] = time.time() + self.rng.uniform(0.2, 1.5) * (
-                self.cluster.lease or LEASE
+            self.thaws[victim] = moment + self.rng.uniform(0.2, 1.5) * lease
+        elif kind == "stall":
+            self.links[self.workers.index(victim)].stalled_until = (
+                moment + self.rng.uniform(0.1, 1.3) * lease
             )
         elif kind == "drop":
-            with redis.Redis.from_url(self.cluster.url) as own:
-                own.client_kill_filter(_type="normal")
+            self.ask("CLIENT KILL", "TYPE", "normal")
+        elif kind == "full":
+            self.ask("CONFIG SET", "maxmemory", 1)
+            self.roomy = moment + self.rng.uniform(0.1, 1)
+        elif kind == "hang":
+            (self.cluster.folder / "mood").touch()
+        elif kind == "restart":
+            self.servers[0].restart_redis(pause=self.rng.uniform(0, 0.5))
+            self.follow()
         else:
-            self.cluster.restart_redis(pause=self.rng.uniform(0, 1))
+            self.fail_over()
+        self.history.append((kind, moment, victim))
+
+    def fail_over(self):
+        until(lambda: self.ask("INFO", "replication").get("slave0", {}).get("state") == "online")
+        self.ask("FAILOVER")
+        until(lambda: self.ask("INFO", "replication")["master_failover_state"] == "no-failover")
+        self.servers.reverse()
+        self.ask("CONFIG SET", "repl-diskless-sync-delay", 0)
+        for link in self.links:
+            link.target = self.servers[0].port
 
     def recoveries(self):
         claims, finishes = (
@@ -70,7 +125,7 @@ class _Chaos:
         )
         for kind, moment, victim in self.history:
             later = [_when(e) for e in finishes if _when(e) > moment]
-            if kind in ("kill", "freeze"):
+            if kind in ("kill", "freeze", "stall"):
                 held = [e for e in victim.events("claimed") if _when(e) <= moment][-1:]
                 later = [
                     _when(e)
@@ -81,7 +136,11 @@ class _Chaos:
                 if any(_same_work(e, h) for h in held for e in victim.events("finished")):
                     continue
             if later:
-                yield kind, min(later) - moment
+                yield (
+                    min(later) - moment,
+                    kind,
+                    [k for k, at, _ in self.history if moment < at < min(later)],
+                )
 
 
 def _same_work(a, b):
@@ -97,29 +156,36 @@ def _takes_over(claim, held):
     return _same_work(claim, held) or (piece and end - start < last - first)
 
 
-def run_chaos(cluster, job, faults, seed, pace):
+def run_chaos(cluster, job, faults, seed, pace, deadline):
     """Run `tds rerank *job` again and again, with a fault about every `pace` seconds."""
     files = [cluster.folder / name for name in ("trees", "report")]
-    job = ["rerank", *job, "-o", files[0], "--report", files[1]]
-    tds(*job)
-    expected, record, chaos = [file.read_bytes() for file in files], Record(), _Chaos(cluster, seed)
-    while len(chaos.history) < faults:
-        for file in files:
-            file.unlink()
-        client = cluster.start(*job)
-        client.says("tds: run ")
-        deadline, due = time.time() + 600, time.time()
-        while client.alive():
-            assert time.time() < deadline, "the run did not finish"
-            if time.time() > due and len(chaos.history) < faults:
-                chaos.inject()
-                due = time.time() + chaos.rng.uniform(0.3, 1.7) * pace
-            chaos.tend()
-            time.sleep(0.05)
-        assert client.wait() == 0, client.output()
-        assert [file.read_bytes() for file in files] == expected, "the result changed"
-        record.runs += 1
+    job = ["rerank", *job, "--scorer", "moody", "-o", files[0], "--report", files[1]]
+    tds(*job, env=PLUGINS)
+    expected, record = [file.read_bytes() for file in files], Record()
+    with ExitStack() as stack:
+        chaos = _Chaos(cluster, seed, stack)
+        while len(chaos.history) < faults:
+            for file in files:
+                file.unlink()
+            env = PLUGINS | {"TDS_REDIS_URL": chaos.links[-1].url}
+            client = cluster.start(*job, "--deadline", deadline, env=env)
+            limit, due = time.time() + 900, time.time()
+            while client.alive():
+                assert time.time() < limit, "the run did not finish"
+                if (
+                    time.time() > due
+                    and len(chaos.history) < faults
+                    and "tds: run " in client.output()
+                ):
+                    chaos.inject()
+                    due = time.time() + chaos.rng.uniform(0.3, 1.7) * pace
+                chaos.tend()
+                time.sleep(0.02)
+            assert client.wait() == 0, client.output()
+            assert [file.read_bytes() for file in files] == expected, "the result changed"
+            record.runs += 1
     record.faults.update(kind for kind, _, _ in chaos.history)
-    for kind, seconds in chaos.recoveries():
-        record.recoveries[kind].append(seconds)
+    for recovery in chaos.recoveries():
+        record.recoveries[recovery[1]].append(recovery[0])
+        record.slowest = max(record.slowest, recovery)
     return record

@@ -1,6 +1,6 @@
 """A structure as SVG. Every distinction is made by shape, weight or text as well as by colour."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from html import escape
 
 from ..trees.structure import Block, Structure
@@ -17,24 +17,26 @@ _STYLES = {
     "conjunction": 'font-style="italic" text-decoration="underline" fill="#334155"',
 }
 _INK = "#1e293b"
+_MARKS = {None: (_INK, 1, ""), "changed": ("#6d28d9", 4, "Δ"), "wrong": ("#b45309", 1, "≠")}
 _LABEL_HEIGHT = 18
 
 
 def draw_svg(structure: Structure) -> str:
     """A self-contained SVG picture of a structure."""
-    return draw_marked(structure, ())
+    return draw_marked(structure, {})
 
 
-def draw_marked(structure: Structure, marked: Collection[int]) -> str:
-    """The picture, with a heavy outline and a ≠ on the blocks whose `id` is in `marked`."""
+def draw_marked(structure: Structure, marks: Mapping[int, str], name: str = "") -> str:
+    """The picture, with `changed` or `wrong` blocks marked, by their `id`. `name` is read out."""
     boxes = lay_out(structure, _UNITS)
     width, height = (boxes[0].reach, boxes[0].depth) if boxes else (90, 24)
     width, height = width + 2 * _MARGIN, height + 2 * _MARGIN
-    parts = [_box(box, id(box.block) in marked) for box in boxes]
+    parts = [_box(box, marks.get(id(box.block))) for box in boxes]
+    label = f' aria-label="{escape(name)}"' if name else ""
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
         f'viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" font-size="15" fill="#0f172a" '
-        'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">\n'
+        f'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace"{label}>\n'
         f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{width}" height="{height}" fill="white"/>\n'
         + ("\n".join(parts) or _text("no parse", 0, 16, _STYLES["functional"]))
         + "\n</svg>\n"
@@ -51,14 +53,15 @@ def _rectangle(box: Box, top: int, height: int, style: str) -> str:
     return f'<rect x="{box.x}" y="{box.y + top}" width="{box.width}" height="{height}" {style}/>'
 
 
-def _box(box: Box, marked: bool) -> str:
+def _box(box: Box, mark: str | None) -> str:
     block = box.block
+    colour, weight, sign = _MARKS[mark]
     parts = [
         f'<path d="M{box.centre} {box.y + box.height}v{_UNITS.down // 2}H{other.centre}V{other.y}" '
         f'fill="none" stroke="{_INK}"/>'
         for other in box.dependents
     ]
-    outline = f'stroke="{"#be123c" if marked else _INK}" stroke-width="{3.5 if marked else 1}"'
+    outline = f'stroke="{colour}" stroke-width="{weight}"'
     if box.conjuncts:
         outline += ' stroke-dasharray="7 4"'
     parts += [
@@ -74,11 +77,11 @@ def _box(box: Box, marked: bool) -> str:
         if text:
             left, y = centre - cells(text) * _UNITS.character / 2, box.y + _UNITS.header_height + 37
             parts.append(_text(text, left, y, _STYLES["conjunction"]))
-    if marked:
+    if mark:
         x, y = box.x + box.width - 2, box.y - 1
         parts.append(
-            f'<g class="differs"><circle cx="{x}" cy="{y}" r="8" fill="#be123c"/>'
-            f'<text x="{x}" y="{y + 5}" text-anchor="middle" fill="white">≠</text></g>'
+            f'<g class="{mark}"><circle cx="{x}" cy="{y}" r="8" fill="{colour}"/>'
+            f'<text x="{x}" y="{y + 5}" text-anchor="middle" fill="white">{sign}</text></g>'
         )
     return "\n".join(parts)
 

@@ -9,45 +9,64 @@ from ..decoding.decode import decode
 from ..evaluation.gold import BatchGold
 from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
-from ..scoring.scorers import BatchScorer, Scorers
+from ..scoring.checks import check_batch
+from ..scoring.scorers import Scorers
 
-GAINS, LOSSES, LEADS = "Largest gains", "Largest losses", "Changes with the largest lead"
+GAINS, LOSSES = "Largest gains", "Largest losses"
+LEADS, REBUILT = "Changes with the largest lead", "Largest changes"
+FIGURES = {
+    GAINS: "Bracket errors mended",
+    LOSSES: "Bracket errors added",
+    LEADS: "Lead in score",
+    REBUILT: "Brackets changed",
+}
+"""What each group is sorted by."""
 Sentence = tuple[KBestList, TreeText | None]
+
+
+def bracket_errors(truth: BatchGold, sentence: int, tree: str) -> int:
+    """How many brackets only one of a tree and its gold has."""
+    found = truth.brackets(sentence, tree)
+    return found.gold + found.test - 2 * found.matched
 
 
 class Extremes:
     """The `top` gains and losses in bracket errors, or with no gold the largest leads in score."""
 
-    def __init__(self, scorers: Scorers, scorer: str, aim: str, top: int) -> None:
-        self._scorers, self._scorer, self._aim, self._top = scorers, scorer, aim, top
-        self._kept: dict[str, list[tuple[float, int, Sentence]]] = {
-            GAINS: [],
-            LOSSES: [],
-            LEADS: [],
-        }
+    def __init__(self, scorers: Scorers, scorer: str, aim: str, fuse: bool, top: int) -> None:
+        self._scorers, self._scorer, self._aim, self._fuse = scorers, scorer, aim, fuse
+        self._kept: dict[str, list[tuple[float, int, Sentence]]] = {title: [] for title in FIGURES}
         self._counts: Counter[str] = Counter()
+        self._top, self._has_gold = top, False
         self.sentences = self._changed = 0
 
     def add(self, lists: Sequence[KBestList], gold: Sequence[TreeText]) -> None:
         """Look at the next batch."""
-        tables = Tables.from_lists(lists)
-        decision = decode(BatchScorer(tables, self._scorers), self._scorer, None, self._aim)
-        worth = decision.scores.total
-        if gold:
-            truth = BatchGold(tables, gold)
-            worth = (2 * truth.matched - truth.test_size).astype(float)
-        for place, choice in enumerate(decision.choices):
+        batch = check_batch(
+            Tables.from_lists(lists), self._scorers, [self._scorer], lambda: lists
+        ).batch
+        decision = decode(batch, self._scorer, None, self._aim, self._fuse)
+        firsts = [kbest.first_best() or TreeText("(())") for kbest in lists]
+        truth, self._has_gold = BatchGold(batch.tables, gold or firsts), bool(gold)
+        for place, (kbest, choice) in enumerate(zip(lists, decision.choices, strict=True)):
             self.sentences += 1
-            if choice.rank:
-                self._changed += 1
-                first = tables.first_candidate[place]
-                gain = float(worth[first + choice.rank] - worth[first])
-                if not gold:
-                    self._keep(LEADS, gain, (lists[place], None))
-                elif gain:
-                    self._keep(
-                        GAINS if gain > 0 else LOSSES, abs(gain), (lists[place], gold[place])
-                    )
+            if not (choice.rank or choice.built):
+                continue
+            self._changed += 1
+            before, after = (
+                bracket_errors(truth, place, t) for t in (kbest.trees[0], choice.tree(kbest))
+            )
+            if gold and before != after:
+                self._keep(
+                    GAINS if after < before else LOSSES, abs(after - before), (kbest, gold[place])
+                )
+            elif not gold and self._fuse:
+                self._keep(REBUILT, after, (kbest, None))
+            elif not gold:
+                first, total = batch.tables.first_candidate[place], decision.scores.total
+                self._keep(
+                    LEADS, float(total[first + (choice.rank or 0)] - total[first]), (kbest, None)
+                )
 
     def _keep(self, title: str, size: float, sentence: Sentence) -> None:
         self._counts[title] += 1
@@ -59,11 +78,16 @@ class Extremes:
         """How many sentences changed, in words."""
         text = f"It changed {self._changed:,} of {self.sentences:,} sentences"
         gains, losses = self._counts[GAINS], self._counts[LOSSES]
-        if gains + losses:
-            text += f": {gains:,} for the better and {losses:,} for the worse"
+        if self._has_gold and self._changed:
+            text += f": {gains:,} for the better, {losses:,} for the worse, and "
+            text += f"{self._changed - gains - losses:,} with as many bracket errors as before"
         return text + "."
 
     @property
-    def groups(self) -> dict[str, list[tuple[int, Sentence]]]:
-        """Under each title, the sentences with their numbers from 1."""
-        return {t: [(-n, each) for _, n, each in kept] for t, kept in self._kept.items() if kept}
+    def groups(self) -> dict[str, list[tuple[int, float, Sentence]]]:
+        """Under each title, the sentences with their numbers from 1 and their figures."""
+        return {
+            title: [(-number, size, each) for size, number, each in kept]
+            for title, kept in self._kept.items()
+            if kept
+        }

@@ -1,6 +1,6 @@
 """The self-contained HTML page that explains choices."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -9,89 +9,115 @@ import jinja2
 
 from ..drawing.svg import draw_marked
 from ..drawing.words import printable, shown_word
-from ..evaluation.gold import BatchGold
-from ..formats.kbest.lists import KBestList
+from ..evaluation.corpus import Evaluation, Parse, aligned
+from ..events.glossary import define
 from ..formats.treebank import TreeText
-from ..trees.structure import Structure
+from .changes import Change, changes_of, quote
+from .extremes import FIGURES
+from .pictures import draw_part, marks_of, tree_lines
 from .reasons import Explanation
+from .wording import worded
 
-_LISTED_REASONS = 25
-_FOLDED_REASONS = 500
+_LISTED_REASONS = 500
+_DRAWN_CHANGES = 6
+_TITLES = ("The parser's choice", "Our choice", "Gold")
 
 
 @dataclass(frozen=True)
 class Case:
-    """One sentence of the page, numbered from 1."""
+    """One sentence of the page, numbered from 1, with the `figure` that its group is sorted by."""
 
     number: int
-    kbest: KBestList
+    figure: float
     gold: TreeText | None
     explanation: Explanation
 
 
-def _signatures(structure: Structure) -> dict[int, Hashable]:
-    """By `id` of block: its words, its categories, its conjuncts and what it hangs from."""
-    heads, found = structure.head_words(), dict[int, Hashable]()
-    above: dict[int, Hashable] = {id(structure.root): None}
-    for block in structure.blocks():
-        own = heads[id(block)], block.is_junction
-        above |= {id(other): ("dependent", own) for other in block.dependents}
-        above |= {id(other): ("conjunct", own) for other in block.conjuncts}
-        words = block.content, block.functional, block.conjunctions
-        conjuncts = tuple(heads[id(other)] for other in block.conjuncts)
-        found[id(block)] = words, conjuncts, block.original, block.derived, above[id(block)]
-    return found
+def _parses(case: Case) -> list[Parse]:
+    choices = [Parse.of(TreeText(tree)) for tree in case.explanation.trees]
+    if case.gold is None:
+        return choices
+    gold = Parse.of(case.gold)
+    return [*(test for _, test in aligned([gold] * 2, choices)), gold]
 
 
-def _drawing(
-    title: str, structure: Structure, others: Sequence[Structure], tree: str
-) -> dict[str, Any]:
-    """A block is marked unless all the others have it."""
-    shared = set.intersection(*(set(_signatures(other).values()) for other in others))
-    marked = {
-        block for block, signature in _signatures(structure).items() if signature not in shared
-    }
-    return {
-        "title": title,
-        "svg": draw_marked(structure, marked),
-        "marked": len(marked),
-        "tree": tree,
-    }
+def _changes(
+    case: Case, parses: list[Parse], marks: list[dict[int, str]]
+) -> Iterator[dict[str, Any]]:
+    changes, votes = changes_of(parses), case.explanation.votes
+    *by_change, whole = worded(changes, case.explanation.reasons)
+    for place, (change, reasons) in enumerate(zip(changes, by_change, strict=True)):
+        yield {
+            "change": change,
+            "reasons": reasons,
+            "pictures": _pictures(case, change, parses, marks) if place < _DRAWN_CHANGES else [],
+            "brackets": [
+                (
+                    moved,
+                    quote(parses[1].structure, *moved.bracket[1:]),
+                    [v.get(moved.bracket, 0) for v in votes.values()],
+                )
+                for moved in change.brackets
+            ],
+        }
+    yield {"reasons": whole}
+
+
+def _pictures(
+    case: Case, change: Change, parses: list[Parse], marks: list[dict[int, str]]
+) -> list[tuple[str, str]]:
+    name = f"sentence {case.number}, where {''.join(change.text)}"
+    return [
+        (title, draw_part(parse.structure, change.words, own, f"{title} in {name}"))
+        for title, parse, own in zip(_TITLES[:2], parses, marks, strict=False)
+        if len(change.words) > 1
+    ]
 
 
 def _section(case: Case) -> dict[str, Any]:
-    explanation = case.explanation
-    tables, rank = explanation.tables, explanation.rank
-    first, ours = tables.structure(0), tables.structure(rank)
-    gold = case.gold and BatchGold(tables, [case.gold])
-    truth = gold.structure(0) if gold else None
-    drawings = [
-        _drawing("The parser's choice", first, [truth or ours], case.kbest.trees[0]),
-        _drawing(
-            f"Our choice: candidate {rank + 1}", ours, [truth or first], case.kbest.trees[rank]
-        ),
-    ]
-    if truth and case.gold:
-        drawings.append(_drawing("Gold", truth, [first, ours], case.gold.text))
-    reasons = explanation.reasons
+    parses = _parses(case)
+    first, ours, *gold = (parse.structure for parse in parses)
+    truth = gold[0] if gold else None
+    marks = [marks_of(first, ours, truth), marks_of(ours, first, truth), {}]
+    *changes, whole = _changes(case, parses, marks)
+    counts = [Evaluation().add(parses[2], parse).f1 for parse in parses[:2] if gold]
+    rivals = [parses[1:2], parses[:1], parses[:2]]
+    moved = range(*changes[0]["change"].span) if changes else ()
+    reasons = case.explanation.reasons
     return {
         "number": case.number,
-        "text": " ".join(shown_word(first, word) for word in range(len(first.words))),
-        "candidates": tables.candidates,
-        "explanation": explanation,
-        "f1": [100 * gold.f_scores()[row] for row in (0, rank)] if gold else None,
-        "drawings": drawings,
+        "figure": case.figure,
+        "words": [(shown_word(first, word), word in moved) for word in range(len(first.words))],
+        "explanation": case.explanation,
+        "f1": [100.0 if each.f_score is None else each.f_score for each in counts],
+        "errors": [each.gold + each.test - 2 * each.matched for each in counts],
+        "changes": changes,
+        "whole": whole["reasons"],
+        "trees": [
+            (
+                title,
+                draw_marked(p.structure, own, f"{title} in sentence {case.number}"),
+                list(tree_lines(p, others)),
+            )
+            for title, p, own, others in zip(_TITLES, parses, marks, rivals, strict=False)
+        ],
         "listed": reasons[:_LISTED_REASONS],
-        "others": reasons[_LISTED_REASONS:],
-        "folded": reasons[_LISTED_REASONS:][:_FOLDED_REASONS],
-        "unlisted": reasons[_LISTED_REASONS:][_FOLDED_REASONS:],
+        "unlisted": reasons[_LISTED_REASONS:],
+        "glossary": {c: define(c) for c in sorted({c for r in reasons for c in r.columns})},
     }
 
 
 def render_page(scorer: str, summary: str, groups: dict[str, list[Case]]) -> str:
     """The page for some titled groups of sentences."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"printable": printable, "signed": lambda value: f"{value:+.4f}"}
-    template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
+    environment.filters |= {
+        "printable": printable,
+        "signed": lambda v, places=2: f"{v:+.{places}f}",
+    }
+    page, style = (
+        (files(__package__) / f"page.{kind}").read_text("utf-8") for kind in ("html", "css")
+    )
     sections = {title: [_section(case) for case in cases] for title, cases in groups.items()}
-    return template.render(scorer=scorer, summary=summary, groups=sections)
+    return environment.from_string(page).render(
+        scorer=scorer, summary=summary, groups=sections, figures=FIGURES, style=style
+    )

@@ -2,18 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..batch.arrays import Floats
 from ..batch.tables import Tables
-from ..decoding.decode import decode
+from ..decoding.decode import decode, fusing
+from ..decoding.fusion import label_probabilities
 from ..formats.kbest.lists import KBestList
+from ..scoring.checks import check_batch
 from ..scoring.component import Evidence
-from ..scoring.scorers import BUILT_IN, BatchScorer, Scorers
+from ..scoring.encoder.component import Encoder
+from ..scoring.scorers import BatchScorer, Scorers, Scores
+from ..trees.labels import retagged
 
 _NEGLIGIBLE = 1e-9
+_JUDGES = {"encoder": "the encoder", "lstm": "the LSTM"}
 
 
 @dataclass(frozen=True)
@@ -25,14 +30,25 @@ class Reason:
     word: str
     side: str
     difference: float
+    family: str = ""
+    position: int = 0
+    judge: str = ""
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The choice in one list, against the first-best. The reasons add up to `difference`."""
+    """The choice in one list, against the first-best. The reasons add up to `difference`.
 
-    tables: Tables
-    rank: int
+    `trees` are the parser's and ours. A fused tree has no `rank` and no reasons: it is explained by
+    the `votes`, which give each bracket's probability by each voter, and by the `threshold`.
+    """
+
+    candidates: int
+    trees: tuple[str, str]
+    votes: dict[str, dict[tuple[str, int, int], float]]
+    threshold: float | None
+    rank: int | None
     totals: tuple[float, float]
     merits: tuple[float, float]
     reasons: list[Reason]
@@ -51,36 +67,70 @@ class Explanation:
         return dict(sorted(sums.items(), key=lambda item: -abs(item[1])))
 
 
-def explain(kbest: KBestList, scorers: Scorers, scorer: str, aim: str) -> Explanation:
+def explain(
+    kbest: KBestList, scorers: Scorers, scorer: str, aim: str, fuse: bool = False
+) -> Explanation:
     """Score one list that has candidates, and account for the choice."""
-    tables = Tables.from_lists([kbest])
-    batch = BatchScorer(tables, scorers, naming=True)
-    decision = decode(batch, scorer, None, aim)
-    scores, rank = decision.scores, int(tables.best(decision.merit)[0])
-    contrast = np.zeros(tables.candidates)
-    contrast[rank] += 1
-    contrast[0] -= 1
-    reasons: list[Reason] = []
-    if rank and scorer not in BUILT_IN:
-        lead = float(scores.total[rank] - scores.total[0])
-        reasons.append(Reason(scorer, "the plug-in's score", "", "both", lead))
-    elif rank and (recipe := scorers.recipe(scorer)):
-        for component, parts in recipe.uses():
-            for evidence in component.reasons(batch.events, parts):
-                reasons += _reasons(batch, evidence, recipe.weights[evidence.part], contrast)
-        explained = {reason.part for reason in reasons}
-        reasons += [
-            Reason(name, f"the dense feature '{name}'", "", "both", float(part @ contrast))
-            for name, part in scores.parts.items()
-            if name not in explained
-        ]
-    pair = [0, rank]
+    checked = check_batch(
+        Tables.from_lists([kbest]), scorers, [scorer], lambda: [kbest], naming=True
+    )
+    batch, decision = checked.batch, decode(checked.batch, scorer, None, aim, fuse)
+    choice, scores = decision.choices[0], decision.scores
+    pair = [0, choice.rank or 0]
     totals, merits = (tuple(column[pair].tolist()) for column in (scores.total, decision.merit))
-    return Explanation(tables, rank, totals, merits, _merged(reasons))
+    first, ours = (
+        retagged(t, checked.tags.get(0, ())) for t in (kbest.trees[0], choice.tree(kbest))
+    )
+    reasons = _all_reasons(batch, scorer, scores, choice.rank) if choice.rank and not fuse else []
+    votes, threshold = _votes(batch, scorer, fuse)
+    return Explanation(
+        len(kbest.trees), (first, ours), votes, threshold, choice.rank, totals, merits, reasons
+    )
+
+
+def _votes(
+    batch: BatchScorer, scorer: str, fuse: bool
+) -> tuple[dict[str, dict[tuple[str, int, int], float]], float | None]:
+    recipe = batch.scorers.recipe(scorer)
+    if not (fuse or (recipe and recipe.sharpness)):
+        return {}, None
+    ballot, shares, settings = fusing(batch, scorer, None)
+    mixes = {"List": 0.0}
+    if recipe and recipe.component(Encoder):
+        mixes |= {"Encoder": 1.0} | ({"Both": settings.mix} if fuse else {})
+    votes = {
+        voter: {
+            (label, first, last + 1): probability
+            for (first, last), chains in ballot.votes("chain", shares, mix).items()
+            for label, probability in label_probabilities(chains).items()
+        }
+        for voter, mix in mixes.items()
+    }
+    return votes, settings.threshold if fuse else None
+
+
+def _all_reasons(batch: BatchScorer, scorer: str, scores: Scores, rank: int) -> list[Reason]:
+    if (recipe := batch.scorers.recipe(scorer)) is None:
+        lead = float(scores.total[rank] - scores.total[0])
+        return [Reason(scorer, "the plug-in's score", "", "both", lead)]
+    contrast = np.zeros(batch.tables.candidates)
+    contrast[[0, rank]] = -1, 1
+    reasons: list[Reason] = []
+    for component, parts in recipe.uses():
+        judge = _JUDGES.get(component.kind, "the model")
+        for evidence in component.reasons(batch.events, parts):
+            reasons += _reasons(batch, judge, evidence, recipe.weights[evidence.part], contrast)
+    explained = {reason.part for reason in reasons}
+    reasons += [
+        Reason(name, f"the dense feature '{name}'", "", "both", float(part @ contrast))
+        for name, part in scores.parts.items()
+        if name not in explained
+    ]
+    return _merged(reasons)
 
 
 def _reasons(
-    batch: BatchScorer, evidence: Evidence, weight: float, contrast: Floats
+    batch: BatchScorer, judge: str, evidence: Evidence, weight: float, contrast: Floats
 ) -> Iterator[Reason]:
     part, form, events = evidence.part, evidence.form, batch.events[evidence.family]
     values = weight * evidence.values
@@ -98,7 +148,10 @@ def _reasons(
         )
         side = "ours" if counts[event] > 0 else "parser's"
         word = f"{position + 1} {words[position]}"
-        yield Reason(part, description, word, side, float(counts[event] * values[event]))
+        difference = float(counts[event] * values[event])
+        yield Reason(
+            part, description, word, side, difference, evidence.family, position, judge, (*columns,)
+        )
 
 
 def _merged(reasons: list[Reason]) -> list[Reason]:
@@ -112,5 +165,5 @@ def _merged(reasons: list[Reason]) -> list[Reason]:
         total = sum(reason.difference for reason in same)
         if abs(total) > _NEGLIGIBLE:
             first = next(reason for reason in same if reason.difference * total > 0)
-            kept.append(Reason(first.part, first.description, first.word, first.side, total))
+            kept.append(replace(first, difference=total))
     return sorted(kept, key=lambda reason: -abs(reason.difference))

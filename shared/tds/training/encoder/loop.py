@@ -34,7 +34,7 @@ def _layer_weights(network: Network) -> int:
 def default_epochs(network: Network, examples: Sequence[Example]) -> int:
     """A small treebank gets more, since a pass over it is only a few steps."""
     steps = sum(len(example.pieces.ids) for example in examples) / PIECES_A_STEP
-    return max(6 if _layer_weights(network) <= _SMALL else 4, min(30, math.ceil(1500 / steps)))
+    return max(5 if _layer_weights(network) <= _SMALL else 4, min(30, math.ceil(1500 / steps)))
 
 
 def _encoder_rate(network: Network) -> float:

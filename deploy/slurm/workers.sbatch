@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Each task of the array is one worker for every stage, which ends when the work has run out:
+#   tds submit corpus/ -m my.model
+#   sbatch deploy/slurm/workers.sbatch
+# The environment, with TDS_REDIS_URL and the PATH to tds, is passed on by sbatch. For GPU tasks:
+#   sbatch --gres=gpu:1 deploy/slurm/workers.sbatch --device cuda
+#SBATCH --job-name=tds
+#SBATCH --array=1-32
+#SBATCH --cpus-per-task=1
+#SBATCH --mem=4G
+#SBATCH --time=04:00:00
+#SBATCH --signal=B:TERM@30
+#SBATCH --requeue
+#SBATCH --output=tds-%A-%a.log
+set -euo pipefail
+: "${TDS_REDIS_URL:?export TDS_REDIS_URL first}"
+exec tds worker all --exit-when-idle "${TDS_IDLE_SECONDS:-120}" --log-format json "$@"

@@ -1,0 +1,186 @@
+"""What changed from the parser's tree to ours, in the terms that a linguist would use."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..conversion.words import PUNCTUATION
+from ..drawing.words import shown_word
+from ..evaluation.corpus import Parse
+from ..trees.structure import Block, Structure, word_heads
+
+Bracket = tuple[str, int, int]
+Text = tuple[str, ...]
+"""Plain text, alternating with words of the sentence."""
+_SHOWN_WORDS = 7
+
+
+class Moved(NamedTuple):
+    """A bracket that only one tree has, and whether the gold has it."""
+
+    bracket: Bracket
+    is_ours: bool
+    in_gold: bool | None
+
+
+@dataclass
+class Change:
+    """`claims` are what the parser, we and the gold say on the point. `words` are those to draw,
+    the first of them the one that changed. `liking` and `disliking` put the point as a reason."""
+
+    text: Text
+    claims: tuple[object, ...]
+    words: tuple[int, ...]
+    span: tuple[int, int]
+    liking: Text = ()
+    disliking: Text = ()
+    brackets: list[Moved] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str | None:
+        """Whom the gold agrees with: `us`, `the parser` or `neither`."""
+        theirs, ours, *gold = self.claims
+        return next(
+            ("us" if g == ours else "the parser" if g == theirs else "neither" for g in gold), None
+        )
+
+
+def written_brackets(parse: Parse) -> Counter[Bracket]:
+    """A tree's phrases, less its root."""
+    nodes = list(parse.root.children) if parse.root else []
+    for node in nodes:
+        nodes += node.children
+    return Counter((node.label.name, node.start, node.end) for node in nodes if node.children)
+
+
+def quote(structure: Structure, start: int, end: int) -> str:
+    """Some words, with the middle of a long stretch left out."""
+    places = (
+        [*range(start, end)]
+        if end - start <= _SHOWN_WORDS
+        else [*range(start, start + 4), -1, end - 2, end - 1]
+    )
+    return " ".join(shown_word(structure, place) if place >= 0 else "…" for place in places)
+
+
+def _extent(block: Block) -> tuple[int, int]:
+    words = [word for each in block.walk() for word in each.content + each.functional]
+    return min(words), max(words) + 1
+
+
+def _attachments(sides: list[Structure]) -> Iterator[Change]:
+    ours, heads = sides[1], [word_heads(side) for side in sides]
+    head_words, joined = ours.head_words(), _conjuncts(sides[0])
+    for block in [ours.root, *(each for above in ours.blocks() for each in above.dependents)]:
+        assert block is not None
+        word = head_words[id(block)]
+        old, new = heads[0][word], heads[1][word]
+        if old == new or any(word in each[1:] for each in joined):
+            continue
+        span, name = _extent(block), shown_word(ours, word)
+        before, after = (shown_word(ours, head) if head >= 0 else "the root" for head in (old, new))
+        marker = [shown_word(ours, w) for w in block.functional if ours.tags[w] in ("IN", "TO")]
+        subject = ("", name, " with ", marker[0]) if marker else ("", name)
+        text = ("", quote(ours, *span), " moved from ", before, " to ", after)
+        if new < 0:
+            text, span = (
+                ("", name, " now heads the sentence, and no longer hangs from ", before),
+                (word, word + 1),
+            )
+        elif old < 0:
+            text = ("", name, " no longer heads the sentence, and now hangs from ", after)
+        yield Change(
+            text,
+            tuple(each[word] for each in heads),
+            (word, *(head for head in (old, new) if head >= 0)),
+            span,
+            (*subject, " is likelier under ", after, " than under ", before),
+            (*subject, " is less likely under ", after, " than under ", before),
+        )
+
+
+def _conjuncts(structure: Structure) -> dict[tuple[int, ...], Block]:
+    heads = structure.head_words()
+    junctions = (block for block in structure.blocks() if len(block.conjuncts) > 1)
+    return {tuple(heads[id(each)] for each in block.conjuncts): block for block in junctions}
+
+
+def _junctions(sides: list[Structure]) -> Iterator[Change]:
+    """One that was lost and one that was gained are one change if they share a conjunct."""
+    found = [_conjuncts(side) for side in sides]
+    lost, gained = ([j for j in found[a] if j not in found[1 - a]] for a in (0, 1))
+
+    def named(junction: tuple[int, ...]) -> str:
+        return " + ".join(shown_word(sides[1], word) for word in junction)
+
+    pairs: list[tuple[tuple[int, ...], tuple[int, ...]]] = []
+    for new in gained:
+        old = next((each for each in lost if set(each) & set(new)), ())
+        lost = [each for each in lost if each != old]
+        pairs.append((old, new))
+    for old, new in [*pairs, *((each, ()) for each in lost)]:
+        text: Text = ("", named(new), " are now joined, in place of ", named(old))
+        if not (old and new):
+            text = ("", named(new or old), " are now joined" if new else " are no longer joined")
+        claims = tuple((old in each, new in each) for each in found)
+        span = _extent(found[1][new] if new else found[0][old])
+        words = tuple(dict.fromkeys((*sorted(set(old) ^ set(new), reverse=True), *new, *old)))
+        yield Change(text, claims, words, span)
+
+
+def _tags(sides: list[Structure]) -> Iterator[Change]:
+    for word, tags in enumerate(zip(*(side.tags for side in sides), strict=True)):
+        if tags[0] != tags[1] and not any(tag.startswith("AUX") for tag in tags[:2]):
+            text = "", shown_word(sides[1], word), f" is now tagged {tags[1]}, not {tags[0]}"
+            yield Change(text, tags, (word,), (word, word + 1))
+
+
+def _edges(structure: Structure, start: int, end: int) -> set[int]:
+    """The gaps at a span's ends, and those beyond any punctuation there."""
+    marks = {word for word, tag in enumerate(structure.tags) if tag in PUNCTUATION}
+    gaps = {start, end}
+    for _ in range(2):
+        gaps |= {gap - 1 for gap in gaps if gap - 1 in marks} | {
+            gap + 1 for gap in gaps if gap in marks
+        }
+    return gaps
+
+
+def _resizes(change: Change, moved: list[Moved]) -> bool:
+    """Whether a change has the other tree's version of a bracket: the same label and start."""
+    others = {(each.bracket[:2], not each.is_ours) for each in change.brackets}
+    return any((each.bracket[:2], each.is_ours) in others for each in moved)
+
+
+def changes_of(parses: list[Parse]) -> list[Change]:
+    """From the parser's tree, ours, and the gold if there is one. Those that move the most
+    brackets come first. A bracket goes with the change that it shares most edges with."""
+    sides, brackets = [parse.structure for parse in parses], list(map(written_brackets, parses))
+    found = [*_attachments(sides), *_junctions(sides)]
+    edges = [_edges(sides[1], *change.span) for change in found]
+    alone: dict[tuple[int, int], list[Moved]] = {}
+    for is_ours in False, True:
+        for bracket in sorted(brackets[is_ours] - brackets[not is_ours]):
+            moved = Moved(bracket, is_ours, bracket in brackets[2] if brackets[2:] else None)
+            shared = [len(gaps & {*bracket[1:]}) for gaps in edges]
+            if any(shared):
+                found[shared.index(max(shared))].brackets.append(moved)
+            else:
+                alone.setdefault(bracket[1:], []).append(moved)
+    for span, every in alone.items():
+        if owners := [change for change in found if change.words and _resizes(change, every)]:
+            owners[0].brackets += every
+            continue
+        old, new = ("+".join(m.bracket[0] for m in every if m.is_ours == s) for s in (False, True))
+        verb = (
+            f"is now {new}, not {old}"
+            if old and new
+            else f"is now {new}"
+            if new
+            else f"is no longer {old}"
+        )
+        claims = tuple([each[m.bracket] for m in every] for each in brackets)
+        text = "the phrase " if old else "", quote(sides[1], *span), f" {verb}"
+        found.append(Change(text, claims, (), span, brackets=every))
+    return sorted([*found, *_tags(sides)], key=lambda change: -len(change.brackets))

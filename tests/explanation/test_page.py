@@ -1,0 +1,99 @@
+import re
+
+import pytest
+
+from support.lists import write_lists
+from support.processes import tds as command
+
+HOSTILE = "<script>alert&'\"</script>\u202e"
+PP = "(PP (IN with) (NP (DT a) (NN knife)))"
+HIGH = f"(S (NP (PRP She)) (VP (VBD cut) (NP (DT the) (NN cake)) {PP}))"
+LOW = f"(S (NP (PRP She)) (VP (VBD cut) (NP (NP (DT the) (NN cake)) {PP})))"
+
+
+@pytest.fixture
+def explain(tmp_path, page):
+    def show(*arguments):
+        command("explain", *arguments, "-o", tmp_path / "why.html")
+        page.goto((tmp_path / "why.html").as_uri())
+        return page.locator("section").first
+
+    return show
+
+
+def exact(locator):
+    return sum(map(float, locator.evaluate_all("cells => cells.map(cell => cell.dataset.exact)")))
+
+
+def test_a_change_is_said_judged_drawn_and_given_its_reasons(explain, corpus, tmp_path):
+    kbest = write_lists(tmp_path / "k", [[(-1.0, LOW), (-2.0, HIGH)]])
+    job = kbest, "-m", corpus.model, "--scorer", "tds", "--gold", tmp_path / "gold"
+    for gold, outcome, verdict in (
+        (HIGH, "a gain", "agrees."),
+        (LOW, "a loss", "agrees with the parser."),
+    ):
+        (tmp_path / "gold").write_text(gold.replace("(PRP She)", "(JJ She)"))
+        section = explain(*job)
+        assert outcome in section.locator("h2").inner_text()
+        [change] = section.locator(".changes li").all_inner_texts()
+        assert re.fullmatch(
+            f"with a knife moved from cake to cut. . The gold {verdict}", change.strip()
+        )
+    assert (
+        "knife with with is likelier under cut than under cake"
+        in section.locator(".worded").inner_text()
+    )
+    parts = section.locator(".pair svg")
+    assert (
+        parts.count() == parts.locator(".changed").count() == 2
+        and "She" not in parts.first.text_content()
+    )
+    assert "moved from cake to cut" in parts.first.get_attribute("aria-label")
+    assert (
+        section.locator(".whole .wrong").count() == 2
+        and not section.locator(".whole svg").first.is_visible()
+    )
+    assert section.locator(".trees mark").first.text_content() == "Δ NP"
+    assert "the governing block" in section.locator(".glossary").text_content()
+
+
+@pytest.mark.parametrize("kind", ["tuned", "encoder", "fused"])
+def test_the_whole_page(explain, corpus, neural, kind, tmp_path, page):
+    lists = [
+        [(s, t.replace("(. .)", f"(. {HOSTILE})")) for s, t in kbest] for kbest in corpus.lists
+    ]
+    (tmp_path / "gold").write_text(corpus.gold.read_text().replace("(. .)", f"(. {HOSTILE})"))
+    requests, model = [], corpus.model if kind == "tuned" else neural.model
+    page.on("request", lambda request: requests.append(request.url))
+    job = write_lists(tmp_path / "k", lists), "-m", model, "--gold", tmp_path / "gold"
+    first = explain(*job, "--top", 4, *["--fuse"] * (kind == "fused"))
+    assert len(requests) == 1 and page.locator("script, svg:not([aria-label])").count() == 0
+    assert "<script>" in first.locator(".sentence").inner_text() and "\u202e" not in page.content()
+    changed, _, *outcomes = map(int, re.findall(r"\d+", page.locator("p").first.inner_text()))
+    assert changed == sum(outcomes)
+    for index in page.locator(".index").all():
+        figures = list(map(int, index.locator("td.number").all_inner_texts()))
+        assert figures == sorted(figures, reverse=True)
+    assert first.locator("h2 a").get_attribute("href") == "#top"
+    assert ("Encoder" in first.locator(".brackets").first.inner_text()) == (kind != "tuned")
+    for section in page.locator("section").all() if kind != "fused" else ():
+        lead = exact(section.locator(".difference"))
+        assert exact(section.locator(".worded .number")) == pytest.approx(lead, abs=1e-4)
+        raw = section.locator(".reasons tbody .number").all_text_contents()
+        assert sum(map(float, raw)) == pytest.approx(lead, abs=0.01)
+        assert ("wins with a lower score" in section.inner_text()) == (lead < 0)
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    for width in 390, 1280:
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(15, 20, 28)"
+
+
+def test_one_sentence_and_no_gold(explain, corpus, page):
+    job = corpus.kbest, "-m", corpus.model
+    assert explain(*job, "--sentence", 3).locator(".whole svg").count() == 2
+    explain(*job)
+    leads = list(map(float, page.locator(".index td.number").all_inner_texts()))
+    assert leads == sorted(leads, reverse=True) and len(leads) == 10
+    assert "failed on sentence 8" in command("explain", *job, "--sentence", 8, status=1).stderr

@@ -1,0 +1,92 @@
+"""The ways in which the monitor's page could mislead."""
+
+import re
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+from support.processes import PLUGINS, until
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def shown(cluster, page):
+    def show(**env):
+        monitor = cluster.start("monitor", "--port", 0, env=env)
+        page.goto(until(lambda: re.search(r"Monitor: +(\S+)\n", monitor.output()))[1])
+        return page.locator("#advice")
+
+    return show
+
+
+def test_a_new_failure_comes_before_many_older_runs(shown, cluster, client, corpus, page, tmp_path):
+    for _ in range(55):
+        client.cancel(client.submit(corpus.kbest, scorer="parser", k=1))
+    cluster.workers()
+    name = "a rather long name\u202e for a run"
+    client.wait(
+        run := client.submit(
+            corpus.kbest, scorer="miscounts", name=name, keep=600, gold=corpus.gold
+        )
+    )
+    shown()
+    expect(page.locator("#runs tr")).to_have_count(50)
+    expect(page.locator("#runs .name").first).to_have_text(name.replace("\u202e", r"\u202e"))
+    expect(page.locator("#runs td[data-title=Age]").first).to_have_text(re.compile(r"\d+ s"))
+    expect(page.locator("#failures")).to_contain_text(run)
+    page.click("#more")
+    expect(page.locator("#runs tr")).to_have_count(56)
+    for width in 390, 1280:
+        page.set_viewport_size({"width": width, "height": 800})
+        until(lambda w=width: page.evaluate("document.documentElement.scrollWidth") <= w)
+        assert page.locator("#chart text").first.bounding_box()["height"] >= 11
+        assert page.locator("#runs .name").first.bounding_box()["height"] < 50
+
+
+def test_an_open_run_from_no_workers_to_health(shown, cluster, client, corpus, page):
+    run, advice = (
+        client.submit([corpus.kbest] * 9, scorer="waits", seal=False, batch_size=1),
+        shown(),
+    )
+    expect(advice).to_contain_text("no workers at all")
+    expect(advice).to_have_class("trouble")
+    cluster.workers(env=PLUGINS | {"SCORER_WAIT": "0.05"})
+    expect(page.locator("#runs .left")).to_contain_text("at least")
+    expect(page.locator("#workers")).to_contain_text("plug-in waits==1.0")
+    page.locator("#runs .id").select_text()
+    client.submit(corpus.kbest, scorer="parser", seal=False)
+    expect(page.locator("#runs tr")).to_have_count(2)
+    assert page.evaluate("getSelection().toString()") == run
+    client.cancel(run)
+    expect(advice).to_contain_text("Waiting for input")
+    expect(advice).to_have_class("healthy")
+    assert page.evaluate("getSelection().toString()") == run
+
+
+def test_a_hung_scorer_is_named(shown, cluster, client, corpus):
+    _, scorer, _ = cluster.workers()
+    client.submit(corpus.kbest, scorer="hangs")
+    name = scorer.events("started")[0]["worker"]
+    expect(shown()).to_contain_text(re.compile(rf"scorer {name} has held its batch .* for \d+ s"))
+
+
+def test_a_frozen_redis_shows_the_age_and_leaves_a_gap(shown, cluster, page):
+    advice, lines = shown(), page.locator("#chart .line.scorer")
+    expect(lines).to_have_count(1)
+    cluster.server.signal(signal.SIGSTOP)
+    expect(advice).to_contain_text("not answering")
+    expect(page.locator("#age")).to_contain_text(re.compile(r"[3-9] s old"))
+    cluster.server.signal(signal.SIGCONT)
+    expect(lines).to_have_count(2)
+    cluster.restart_redis(pause=2)
+    expect(lines).to_have_count(3)
+    expect(page.locator("#age")).to_be_empty()
+
+
+def test_a_wrong_password_is_named(shown, cluster):
+    cluster.redis.config_set("requirepass", "right")
+    advice = shown(TDS_REDIS_URL=cluster.url.replace("//", "//:wrong@"))
+    expect(advice).to_contain_text("refused the user name or password")
+    expect(advice).not_to_contain_text("down")
