@@ -99,7 +99,8 @@ def test_settings_for_a_run_that_exists(cluster, client):
 
 def test_local_commands_need_no_posix_signals(tmp_path, corpus):
     (tmp_path / "sitecustomize.py").write_text(
-        "import signal\nfor name in 'SIGHUP', 'SIGALRM', 'SIGUSR1', 'setitimer':\n    delattr(signal, name)\n"
+        "import signal\nfor name in 'SIGHUP', 'SIGALRM', 'SIGUSR1', 'setitimer':\n"
+        "    delattr(signal, name)\n"
     )
     env = {"PYTHONPATH": str(tmp_path)}
     assert "rerank" in command("--help", env=env).stdout

@@ -116,7 +116,8 @@ def test_discontinuous_trees_are_refused_but_equations_are_words():
 
 
 def test_markup_is_dropped_with_a_count(file):
-    text = f"( (CODE (SYM SpeakerA1) (. .)))\n( (S (NP (PRP I)) (-DFL- E_S)))\n( {DOGS} (ID DEMO,1.1))\n"
+    text = "( (CODE (SYM SpeakerA1) (. .)))\n( (S (NP (PRP I)) (-DFL- E_S)))\n"
+    text += f"( {DOGS} (ID DEMO,1.1))\n"
     with pytest.warns(UserWarning, match="dropped 3"):
         found = [structure.words for structure in tds.read_structures(file(text))]
     assert found == [("I",), ("Dogs", "bark")]

@@ -178,7 +178,7 @@ def test_the_corners_of_each_format(file, text, expected):
         (f"-1\t{BARK}\n{NOUN}\n", ":1: some candidates of this list have a score"),
         (f"{BARK}\n{NOUN}\n", "say --format"),
         ('{"candidates": [{"tree": 3}]}', ":1: each candidate"),
-        ("\n<parses>\n", ":2: .* known formats are charniak, berkeley, stanford, moses, jsonl"),
+        ("\nparses\n", ":2: .* known formats are charniak, berkeley, stanford, moses, jsonl"),
         ("", "no k-best lists"),
     ],
 )

@@ -82,7 +82,7 @@ def _attachments(sides: list[Structure]) -> Iterator[Change]:
         before, after = (shown_word(ours, head) if head >= 0 else "the root" for head in (old, new))
         marker = [shown_word(ours, w) for w in block.functional if ours.tags[w] in ("IN", "TO")]
         subject = ("", name, " with ", marker[0]) if marker else ("", name)
-        text = ("", quote(ours, *span), " moved from ", before, " to ", after)
+        text: tuple[str, ...] = ("", quote(ours, *span), " moved from ", before, " to ", after)
         if new < 0:
             text, span = (
                 ("", name, " now heads the sentence, and no longer hangs from ", before),

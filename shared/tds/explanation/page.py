@@ -107,13 +107,14 @@ def _section(case: Case) -> dict[str, Any]:
     }
 
 
+def _signed(value: float, places: int = 2) -> str:
+    return f"{value:+.{places}f}"
+
+
 def render_page(scorer: str, summary: str, groups: dict[str, list[Case]]) -> str:
     """The page for some titled groups of sentences."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {
-        "printable": printable,
-        "signed": lambda v, places=2: f"{v:+.{places}f}",
-    }
+    environment.filters |= {"printable": printable, "signed": _signed}
     page, style = (
         (files(__package__) / f"page.{kind}").read_text("utf-8") for kind in ("html", "css")
     )

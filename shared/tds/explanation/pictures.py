@@ -31,7 +31,7 @@ def marks_of(
     structure: Structure, other: Structure | None, gold: Structure | None
 ) -> dict[int, str]:
     """A block is `changed` if the other choice lacks it, and else `wrong` if the gold does."""
-    marks = {}
+    marks: dict[int, str] = {}
     for mark, rival in ("wrong", gold), ("changed", other):
         theirs = set(_signatures(rival).values()) if rival else None
         marks |= {

@@ -63,13 +63,9 @@ def _scored(rows: Iterator[_Row | None]) -> Iterator[Candidate | None]:
     column: int | None = None
     for row in chain(rows, [None]):
         if row and column is None and len(row[1]) > 1:
-            varying = (
-                n
-                for n, pair in enumerate(zip(held[0][1], row[1], strict=False))
-                if pair[0] != pair[1]
-            )
-            column = next(varying, None) if held else None
             held.append(row)
+            pairs = enumerate(zip(held[0][1], row[1], strict=False))
+            column = next((n for n, (first, own) in pairs if first != own), None)
             if column is None and len(held) <= MAX_CANDIDATES:
                 continue
         elif row:

@@ -123,7 +123,9 @@ class Network(nn.Module):
         ids, bounds, shapes = zip(*(example.pieces for example in examples), strict=True)
         pieces = self._padded(ids, self.encoder.config.pad_token_id or 0)
         mask = self._padded([np.ones_like(row) for row in ids])
-        states = self.encoder(input_ids=pieces, attention_mask=mask)[0]
+        # Where the CPU multiplies bfloat16 itself, that halves a step's time.
+        with torch.autocast("cpu", enabled=self.training and torch.cpu._is_avx512_bf16_supported()):
+            states = self.encoder(input_ids=pieces, attention_mask=mask)[0].float()
         sentence = self._tensor(np.arange(len(examples))[:, None])
         first, last = (
             self._padded([b[:-1] for b in bounds]),

@@ -35,11 +35,15 @@ def load_pretrained(name: str) -> Pretrained:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder or config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
             raise wrong_kind
-        # Dropout inside attention rules out its fast kernel on a CPU.
+        # On a CPU, dropout inside attention is slow, and so is the fused kernel in bfloat16.
         config.attention_probs_dropout_prob = config.attention_dropout = 0.0
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         module = transformers.AutoModel.from_pretrained(
-            name, config=config, dtype="float32", trust_remote_code=False
+            name,
+            config=config,
+            dtype="float32",
+            attn_implementation="eager",
+            trust_remote_code=False,
         )
     except ModelError:
         raise
