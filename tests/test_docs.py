@@ -56,7 +56,7 @@ def test_the_readme_from_training_to_a_fetched_result(cluster):
     assert Path("mary.svg").read_bytes() == (ROOT / "docs/images/mary.svg").read_bytes()
 
 
-@pytest.mark.parametrize("page", ["structure", "scorers"])
+@pytest.mark.parametrize("page", ["structure", "scorers", "evaluation", "parsing"])
 def test_local_commands(page):
     shell("".join(blocks(f"docs/{page}.md", "sh")))
 
