@@ -1,13 +1,12 @@
 """`make bench`: speed, memory and scale-out on CRAFT, as Markdown tables."""
 
 import argparse
-import tempfile
 import time
-from contextlib import contextmanager
 from itertools import product
 
 from measure import (
     Data,
+    cluster,
     cost,
     cpu_so_far,
     machine,
@@ -18,9 +17,10 @@ from measure import (
     side_by_side,
     table,
 )
+from neural import encoder, sizing
 
 from support.lists import EXAMPLES
-from support.processes import PLUGINS, STAGES, Cluster
+from support.processes import PLUGINS, STAGES
 from tds_services.protocol.batching import Source, cut_batches
 from tds_services.protocol.defaults import BATCH_SIZE
 
@@ -33,12 +33,6 @@ def count(path, k=None):
 
 def job(data, scorer, lists=None):
     return ["rerank", lists or data.lists(), "-m", data.model(tuned=True), "--scorer", scorer]
-
-
-@contextmanager
-def cluster():
-    with tempfile.TemporaryDirectory() as folder, Cluster(folder, lease=None) as started:
-        yield started
 
 
 def speed(data, runs):
@@ -234,7 +228,7 @@ def scale(data, _):
 # `wire` loads NumPy here, which children would count in their peak memory, so it comes last.
 PARTS = {
     part.__name__: part
-    for part in (speed, cores, stages, submitting, growth, training, scale, wire)
+    for part in (speed, cores, stages, submitting, growth, training, scale, encoder, sizing, wire)
 }
 
 if __name__ == "__main__":

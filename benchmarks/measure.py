@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,8 +15,9 @@ from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 
-from support.processes import TDS, environment, tds
+from support.processes import TDS, Cluster, environment, tds
 
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _NLTK = """
 import sys, time, nltk
 trees = [line for path in sys.argv[1:] for line in open(path, encoding="utf-8") if line[0] == "("]
@@ -69,6 +71,12 @@ def one_core():
         os.sched_setaffinity(0, cores)
 
 
+@contextmanager
+def cluster():
+    with tempfile.TemporaryDirectory() as folder, Cluster(folder, lease=None) as started:
+        yield started
+
+
 def medians(rows):
     return [median(column) for column in zip(*rows, strict=True)]
 
@@ -118,11 +126,17 @@ class Data:
                         shutil.copyfileobj(packed, plain)
         return path
 
-    def model(self, tuned):
-        path = self.folder / ("tuned.model" if tuned else "generative.model")
+    def text(self, times=1):
+        path = self.folder / f"dev.x{times}.txt"
+        path.write_bytes((self.craft / "dev.txt").read_bytes() * times)
+        return path
+
+    def model(self, tuned, encoder=False):
+        path = self.folder / f"{'encoder' if encoder else 'tuned' if tuned else 'generative'}.model"
         if not path.exists():
             tune = ["--tune", self.craft / "train.50best.xz", self.craft / "train.gold.mrg.xz"]
-            spent = cost("train", self.craft / "train", "-o", path, *(tune if tuned else ()))
+            options = tune * tuned + ["--encoder", ENCODER] * encoder
+            spent = cost("train", self.craft / "train", "-o", path, *options)
             print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
         return path
 

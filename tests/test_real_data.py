@@ -2,7 +2,8 @@
 
 import csv
 import json
-from itertools import islice
+import re
+from itertools import accumulate, compress, islice, pairwise
 
 import pytest
 
@@ -10,8 +11,10 @@ import tds
 from support.lists import WRITERS, write_lists
 from support.plain import PlainModel
 from support.processes import tds as command
-from tds.evaluation.metrics import block_extents
+from tds.evaluation.metrics import block_extents, match
 from tds.formats.nltk_trees import to_text
+from tds.formats.treebank import read_tree_texts
+from tds.text.segmenter import learn_segmenter
 
 pytestmark = pytest.mark.xdist_group("craft")
 
@@ -25,8 +28,13 @@ def craft_model(data, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["craft", "gum"])
 def test_conversion_agrees_with_the_reference(data, name):
-    reference = list(tds.read_structures(data / f"reference/{name}.tds.jsonl.xz"))
-    ours = list(tds.read_structures(data / f"reference/{name}.mrg"))
+    """Inverted clauses aside, where we differ on purpose."""
+    trees = read_tree_texts([data / f"reference/{name}.mrg"])
+    kept = [not re.search(r"\((SQ|SINV)\b", tree.text) for tree in trees]
+    reference, ours = (
+        list(compress(tds.read_structures(data / f"reference/{name}.{kind}"), kept))
+        for kind in ("tds.jsonl.xz", "mrg")
+    )
     scores = tds.evaluate(reference, ours).scores()
     assert scores["bds"] >= 99
     assert scores["bas"] >= 98
@@ -79,7 +87,7 @@ def test_dev_through_redis_equals_the_local_run(data, craft_model, cluster, tmp_
     assert (tmp_path / "remote.json").read_bytes() == (tmp_path / "local.json").read_bytes()
     assert all(worker.events("finished") for worker in workers)
     report = json.loads((tmp_path / "local.json").read_text())
-    assert report["candidates"] == 186_425
+    assert (report["candidates"], report["warnings"]) == (186_425, [])
     assert report["metrics"]["f1"] >= 81.8
     assert [round(report[key]["f1"], 2) for key in ("first_best", "oracle")] == [82.21, 91.47]
     assert json.loads(command(*job, "-k", 5, "--report", "-").stdout)["metrics"]["f1"] >= 82.4
@@ -113,3 +121,46 @@ def test_a_scorer_tuned_on_a_few_lists_beats_the_first_best(data):
     lists = [kbest.top(10) for kbest in islice(tds.read_kbest(data / "craft/dev.50best.xz"), 800)]
     tuned, first = (tds.evaluate(gold, tds.rerank(lists, model, k=k)).score("f1") for k in (10, 1))
     assert tuned > first + 0.3
+
+
+def _segmenter(path):
+    return learn_segmenter(tree.words() for tree in read_tree_texts([path]))
+
+
+def _extents(sentences):
+    """Each token's and each sentence's, counted in characters that are not spaces."""
+    tokens, whole, end = [], [], 0
+    for words in sentences:
+        ends = list(accumulate((len("".join(word.split())) for word in words), initial=end))
+        tokens += pairwise(ends)
+        whole.append((end, end := ends[-1]))
+    return tokens, whole
+
+
+def test_raw_text_is_split_as_the_treebank_splits_it(data):
+    def split(segmenter, lines):
+        return [[line[a:b] for a, b in s] for line in lines for s in segmenter.sentences(line)]
+
+    text, gold = (
+        (data / f"craft/dev.{kind}").read_text("utf-8").split("\n") for kind in ("txt", "tokens")
+    )
+    ours = split(craft := _segmenter(data / "craft/train"), text)
+    pairs = zip(_extents(line.split(" ") for line in gold if line), _extents(ours), strict=True)
+    tokens, sentences = (match(*pair).f_score for pair in pairs)
+    assert tokens >= 99.5
+    assert sentences >= 99
+    gum = _segmenter(data / "reference/gum.mrg")
+    assert [len(split(each, ["RNA-binding"])[0]) for each in (craft, gum)] == [3, 1]
+
+
+@pytest.mark.parametrize("name", ["craft/dev200.gold.mrg", "reference/gum.mrg"])
+def test_real_treebanks_get_no_warning(data, name):
+    assert command("convert", data / name).stderr == ""
+
+
+def test_a_real_encoder_learns_from_a_few_trees(data):
+    treebank = list(islice(tds.read_treebank(data / "craft/train.gold.mrg.xz"), 700))
+    model = tds.train(treebank, encoder="sentence-transformers/all-MiniLM-L6-v2", epochs=3)
+    gold = list(islice(tds.read_treebank(data / "craft/dev.gold.mrg"), 200))
+    text = "".join(" ".join(tree.leaves()) + "\n" for tree in gold)
+    assert tds.evaluate(gold, tds.parse(text, model, tokenized=True)).score("f1") > 45

@@ -113,12 +113,14 @@ class Runs:
         return run
 
     def check_known(self, plan: Plan, model: "Model | None") -> None:
-        """Refuse a plug-in that neither this Python nor any worker has."""
+        """Refuse a plug-in that neither this Python nor any worker has. With no scorer worker yet,
+        one that has it may still come."""
         from tds.scoring.plugins import not_installed
 
         names = set(_with_plugins(plan, model, None)[0].plugins)
         for name in sorted(names and names - plugin_versions().keys()):
-            if not any(has_plugin(w["about"], name) for w in read_snapshot(self.store, 0).workers):
+            crew = [w for w in read_snapshot(self.store, 0).workers if "scorer" in w["stages"]]
+            if crew and not any(has_plugin(worker["about"], name) for worker in crew):
                 raise ScorerError(f"{not_installed(name)}; no worker has it either")
 
     def check_settings(

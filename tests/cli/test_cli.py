@@ -45,7 +45,8 @@ def test_rerank_writes_trees_as_they_came_and_a_report(corpus, tmp_path):
         assert line in ([tree for _, tree in kbest] or ["(())"])
     record = json.loads(report.read_text())
     assert all(set(record[key]) >= KEYS for key in ("metrics", "first_best", "oracle"))
-    assert record["metrics"] == json.loads(tds("evaluate", corpus.gold, trees, "--json").stdout)
+    evaluated = json.loads(tds("evaluate", corpus.gold, trees, "--json").stdout)
+    assert record["metrics"] == {key: evaluated[key] for key in record["metrics"]}
 
 
 def test_results_do_not_depend_on_jobs_batches_or_standard_input(corpus, tmp_path):

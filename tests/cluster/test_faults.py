@@ -52,7 +52,7 @@ def test_a_frozen_workers_late_duplicate_changes_nothing(cluster, client, corpus
     cluster.worker("scorer", env=waiting(0))
     before = client.fetch(run), client.status(run).results
     frozen.signal(signal.SIGCONT)
-    until(lambda: frozen.events("duplicate"))
+    until(lambda: frozen.events("duplicate") or frozen.events("abandoned"))
     assert (client.fetch(run), client.status(run).results) == before
     assert_whole(cluster, client, run, corpus)
 

@@ -1,8 +1,10 @@
 """Each way in which a run could wait for ever."""
 
 import os
+from contextlib import suppress
 
 import pytest
+import redis
 
 from support.link import Link
 from support.processes import PLUGINS, Cluster, free_port, program, tds, until
@@ -37,7 +39,7 @@ def test_a_plugin_that_exits_is_an_error_locally(corpus, jobs):
 
 def test_flights_keep_within_a_quarter_of_redis(cluster, client, corpus):
     cluster.redis.config_set("maxmemory", 16_000_000)
-    run = client.submit([corpus.kbest] * 9, scorer="waits")
+    run = client.submit(corpus.kbest, scorer="waits", batch_size=10_000)
     assert int(cluster.redis.hget(f"tds:run:{run}", "room")) == 4_000_000
     cluster.redis.hset(f"tds:run:{run}", "weight", 1_300_000)
     runs = store.Store(Connection(cluster.url, "tds"))
@@ -51,17 +53,18 @@ def test_with_the_documented_acl_a_full_redis_drains(cluster, corpus):
         "ACL SETUSER", "tds", "on", ">pw", "~tds:*", "+@all", "-@dangerous"
     )
     cluster.url = cluster.url.replace("//", "//tds:pw@")
+    with suppress(redis.ResponseError):  # From Redis 7 on, this takes 25 kB for each command.
+        cluster.redis.config_set("latency-tracking", "no")
     cluster.redis.config_set("maxmemory", cluster.redis.info("memory")["used_memory"] + 400_000)
-    caller = cluster.start(
-        "rerank", *[corpus.kbest] * 150, "--scorer", "parser", "-o", cluster.folder / "out"
-    )
+    job = "--scorer", "parser", "--batch-size", 50_000, "-o", cluster.folder / "out"
+    caller = cluster.start("rerank", *[corpus.kbest] * 60, *job)
     caller.says("Redis is out of memory; waiting for the workers, but there is no converter")
     cluster.redis.config_set("maxmemory", cluster.redis.info("memory")["used_memory"] - 100_000)
     assert "out of memory" in cluster.tds("status", Client(cluster.url).runs()[0].id).stdout
     cluster.redis.config_set("maxmemory", cluster.redis.info("memory")["used_memory"] + 300_000)
     cluster.workers()
     assert caller.wait() == 0
-    assert len((cluster.folder / "out").read_text().splitlines()) == 150 * 120
+    assert len((cluster.folder / "out").read_text().splitlines()) == 60 * 120
 
 
 @pytest.fixture

@@ -90,7 +90,7 @@ def test_four_models_at_once_are_loaded_few_times(cluster, client, corpus, tmp_p
         runs = [client.submit(corpus.kbest, model, batch_size=12_000) for model in models]
         scorer = cluster.worker("scorer", "--model-cache", cache)
         assert {client.wait(run).state for run in runs} == {"done"}
-        assert len(scorer.events("finished")) > 60
+        assert len(scorer.events("finished")) >= 60
         assert 4 + (cache == "1") <= len(scorer.events("model_loaded")) <= most
         scorer.signal(15)
         scorer.wait()

@@ -75,9 +75,9 @@ def test_the_example_plugin_and_a_worker_that_lacks_it(cluster, client, corpus, 
     assert "the scorer 'short-links' is not installed" in error
     lacking.kill()
     cluster.worker("scorer", env=installed)
-    (run,) = client.runs()
-    cluster.tds("retry", run.id)
-    assert client.fetch(run.id).trees == expected.splitlines()
+    assert not client.runs()
+    run = client.submit(corpus.kbest, scorer="short-links")
+    assert client.fetch(run).trees == expected.splitlines()
 
 
 def test_the_client_names_a_stage_with_no_worker_and_waits(cluster, corpus, local):
