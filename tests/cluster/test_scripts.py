@@ -95,6 +95,43 @@ def test_errors_split_a_batch_and_blame_a_sentence_at_its_third(runs, client, cl
     assert (client.status(run).failed, flights(cluster)) == (0, [f"{run}-1-1-2"])
 
 
+def test_the_second_lost_worker_at_a_stage_splits_a_batch(runs, cluster):
+    do, run = runs.store.do, start(runs, 2)
+    whole = f"{run}-0-0-2"
+
+    def lose(stage):
+        do("claim", "a", stage, 1, whole)
+        time.sleep(0.01)
+        do("beat", "b", stage, LONG, "")
+        return flights(cluster)
+
+    assert lose("converter") == [whole]
+    finish(runs, whole, ["converter"])
+    assert lose("scorer") == [whole]
+    assert lose("scorer") == [f"{run}-0-0-1", f"{run}-0-1-2"]
+
+
+def test_only_an_able_worker_can_claim(runs):
+    flight = f"{start(runs, 1, fuse=True)}-0-0-1"
+    about = "\nstage converter\n"
+    assert runs.store.do("claim", "a", "converter", LONG, flight, about) == "stale"
+    assert runs.store.do("claim", "a", "converter", LONG, flight, f"{about}fusion\n") != "stale"
+
+
+def test_a_worker_prefers_its_model_and_a_model_stays_while_a_run_has_it(runs, client, cluster):
+    runs.store.do("beat", "a", "converter", LONG, "")
+    models = {start(runs, 1): model for model in ("other", "mine", "other")}
+    for run, model in models.items():
+        runs.store.put_model(model, b"data")
+        cluster.redis.hset(f"tds:run:{run}", "model", model)
+    first, second, third = models
+    found = json.loads(runs.store.do("next", "a", LONG, "\nstage converter\n", "mine"))
+    assert found["flight"] == f"{second}-0-0-1"
+    for run, left in (first, 1), (third, 0):
+        client.delete(run)
+        assert cluster.redis.exists("tds:model:other") == left
+
+
 def test_the_window_is_shared_in_turns_and_input_keeps_to_its_budget(runs, cluster):
     do, large, small = runs.store.do, start(runs, *[1] * 9), start(runs, 1, 1, budget=12)
     assert do("add", small, "me", 2, 1, 1, "-", "input") == "full"

@@ -72,12 +72,37 @@ RULES = {
         "(NP (NP (NN cat) (POS 's)) (NP (NN tail)))",
         "[CAT 's [TAIL]]",
     ),
+    "an aside goes with the conjunct before it": (
+        "(NP (NP (NN pet)) (PRN (NN aside)) (NP (NN dog)))",
+        "{=[PET [ASIDE]] =[DOG]}",
+    ),
+    "an aside is no conjunct": (
+        "(NP (NN a) (PRN (NN aside)) (CC and) (JJ b))",
+        "{&and =[A [ASIDE]] =[B]}",
+    ),
+    "a year is no second name": (
+        "(NP (NP (NNP June) (CD 21)) (, ,) (NP (CD 2007)))",
+        "[JUNE [21] [2007]]",
+    ),
+    "an ampersand joins nothing": ("(NP (NN salt) (CC &) (NN pepper))", "[& PEPPER [SALT]]"),
+    "a list with a shared dependent": (
+        "(VP (VB a) (, ,) (VB b) (, ,) (VB c) (CC and) (VB d) (NP (NN e)))",
+        "{&, &, &and =[A] =[B] =[C] =[D] [E]}",
+    ),
+    "the rules see a small clause's children": (
+        "(VP (VBD saw) (S (NP (PRP him)) (VP (VB go)) (NNP New) (NNP York)))",
+        "[SAW [HIM] [GO] [NEW YORK]]",
+    ),
 }
 
 
 @pytest.mark.parametrize(("tree", "expected"), RULES.values(), ids=RULES)
 def test_rule(tree, expected):
     assert notation(tds.convert(tree)) == expected
+
+
+def test_a_junction_has_its_conjuncts_commonest_category():
+    assert tds.convert("(UCP (JJ a) (CC or) (RB b) (CC or) (RB c))").root.original == "adverb"
 
 
 MANUAL = (EXAMPLES.parent / "docs/structure.md").read_text(encoding="utf-8")

@@ -17,8 +17,8 @@ CASES = {
     "clause attachment": [each.format("(S (VP (TO to) (VP (VB hire))))") for each in SAW],
     "modifier attachment": [each.format("(ADVP (RB here))") for each in SAW],
     "other attachment": [
-        "(VP (VBD said) (NP (PRP it)) (SBAR (S (VP (VBD left)) (. .))))",
-        "(VP (VBD said) (SBAR (S (NP (PRP it)) (VP (VBD left)) (. .))))",
+        "(VP (VBD said) (SBAR (IN that) (S (NP (PRP we)) (VP (VBD left)))) (NP (PRP it)))",
+        "(VP (VBD said) (SBAR (IN that) (S (NP (PRP we)) (VP (VBD left) (NP (PRP it))))))",
     ],
     "coordination": [
         "(NP (NP (NN a)) (CC and) (NP (NP (NN b)) (PP (IN of) (NP (NN c)))))",

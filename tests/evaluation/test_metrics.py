@@ -23,10 +23,25 @@ def test_evalb_rules():
     assert tds.evaluate([gold], [test]).f1 == (4, 5, 4)
 
 
+def test_a_bracket_counts_as_often_as_it_comes_and_never_over_punctuation():
+    tree = "(S (NP (NP (NN a))) (X (. .)))"
+    assert tds.evaluate([tree], [tree]).f1 == (3, 3, 3)
+
+
+def test_a_blocks_extent_has_its_functional_words():
+    gold, test = "(NP (DT a) (JJ b) (NN c))", "(NP (ADJP (DT a) (JJ b)) (NN c))"
+    assert tds.evaluate([gold], [test]).bds == (2, 2, 0)
+
+
+def test_a_conjuncts_governor_is_that_of_its_junction():
+    gold, test = (f"(VP (VB go) (NP (NN a) ({tag} and) (NN b)))" for tag in ("CC", "NN"))
+    assert tds.evaluate([gold], [test]).bas == (4, 4, 2)
+
+
 def test_no_parse_counts_against_recall_and_counts_add():
     both = tds.evaluate([GOLD, GOLD], [LOW, None])
     assert both == tds.evaluate([GOLD], [LOW]) + tds.evaluate([GOLD], ["(())"])
-    assert (both.f1, both.score("uas")) == ((12, 7, 6), 40)
+    assert (both.f1, both.score("uas"), both.score("bas")) == ((12, 7, 6), 40, 30)
 
 
 def test_junctions_match_by_their_conjuncts():

@@ -83,12 +83,13 @@ def test_the_page_follows_a_run(cluster, client, corpus, monitor, page):
     client.submit(
         [corpus.kbest] * 10, gold=[corpus.gold] * 10, scorer="waits", name=name, batch_size=1
     )
-    expect(page.locator("#runs .name").first).to_have_text(name)
+    row = page.locator("#runs tr", has_text=name)
+    expect(row.locator(".name")).to_have_text(name)
     done = page.locator("#evaluator .done")
     for _ in range(2):
         expect(done).not_to_have_text(done.inner_text())
     expect(page.locator("#advice")).to_contain_text("Add scorers")
-    expect(page.locator("#runs tr").first).to_contain_text(re.compile(r"\d (s|min)\d+\.\d\d"))
+    expect(row).to_contain_text(re.compile(r"\d (s|min)\d+\.\d\d"))
     expect(page.locator("#workers td.scorer")).to_have_count(1)
     cluster.worker("scorer", env=SLOW)
     expect(page.locator("#workers td.scorer")).to_have_count(2)

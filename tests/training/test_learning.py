@@ -17,12 +17,16 @@ from tds.scoring.lstm.layer import Pass, Schedule
 from tds.scoring.lstm.network import CLAIMS
 from tds.scoring.sparse.templates import TEMPLATES
 from tds.scoring.sparse.weights import SparseFeatures, Weights
+from tds.training import linear
+from tds.training.ablations import ABLATIONS
 from tds.training.counting import train_generative
 from tds.training.design import choose_features, design_matrix
+from tds.training.few_weights import FewWeights
 from tds.training.fitting import Fitted, Settings, fit
 from tds.training.folds import FoldBatch, Folds
 from tds.training.held_lists import HeldLists
 from tds.training.lstm_trainer import Examples, Trainer
+from tds.training.progress import SILENT
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +115,29 @@ def test_a_fold_is_scored_by_a_model_that_has_not_seen_it(part):
         for model in (folds[2].model, unseen)
     )
     assert all(ours[name].tolist() == theirs[name].tolist() for name in FACTORS)
+
+
+def test_settings_are_picked_on_lists_that_the_weights_have_not_seen(part, monkeypatch):
+    learner, held = linear.LinearLearner(ListFeatures(1.0), ABLATIONS["linear"]), HeldLists()
+    for rows in slice(30), slice(30, None):
+        some = FoldBatch(0, part.model, part.lists[rows], part.gold[rows])
+        learner.observe(some, events := BatchEvents(some.tables, part.model.known))
+    held.observe(some, events)
+    sizes = []
+    monkeypatch.setattr(linear, "fit", lambda m, *rest: sizes.append(len(m)) or fit(m, *rest))
+    monkeypatch.setattr(linear, "GRID", (Settings(7, rate=0), Settings(8)))  # One learns nothing.
+    assert learner.fit(held, 0, SILENT).picked["penalty"] == 8
+    assert sizes == [1, 1, 2]
+
+
+def test_few_weights_are_pulled_to_their_start_and_tried_on_unseen_lists(part, batch):
+    held = HeldLists()
+    held.observe(part, batch)
+    # This column knows the answer, but only in the first of the five folds.
+    first = part.tables.candidate_sentence < 8
+    column = (2.0 * held.batches[0].matched - held.batches[0].size) * first
+    problem = FewWeights(held, [{"oracle": column}], {"oracle": 0.0})
+    free, pulled = (problem.fit(pull)[0] for pull in (0.0, 10.0))
+    assert free == pytest.approx(2.5, abs=0.1)  # The target's focus, and the margin.
+    assert 0 < pulled < 0.8 * free
+    assert np.abs(problem.out_of_fold(10.0)[first]).max() < 1e-6

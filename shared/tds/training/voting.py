@@ -14,7 +14,7 @@ from ..formats.treebank import TreeText
 from ..scoring.scorers import BatchScorer, Scorers
 
 MOST_SENTENCES = 1000
-_ROUNDS = (2.0, 2.0, 1.4)
+_ROUNDS = (4.0, 2.0, 1.4)
 _THRESHOLDS = (0.35, 0.4, 0.45, 0.5)
 
 
