@@ -89,9 +89,9 @@ RULES = {
         "(VP (VB a) (, ,) (VB b) (, ,) (VB c) (CC and) (VB d) (NP (NN e)))",
         "{&, &, &and =[A] =[B] =[C] =[D] [E]}",
     ),
-    "the rules see a small clause's children": (
-        "(VP (VBD saw) (S (NP (PRP him)) (VP (VB go)) (NNP New) (NNP York)))",
-        "[SAW [HIM] [GO] [NEW YORK]]",
+    "a small clause's conjunction is its verb phrase's": (
+        "(VP (VBD saw) (S (NP (PRP him)) (VP (VB go)) (CC and) (VP (VB come))))",
+        "{&and =[GO] =[COME] [SAW] [HIM]}",
     ),
 }
 
