@@ -26,6 +26,13 @@ def test_the_majority_gives_a_tree_that_is_in_no_list(root):
     assert fused([root.format(tree) for tree in FLAWED]) == root.format(RIGHT)
 
 
+def test_a_phrase_that_all_start_and_end_differently_is_kept():
+    ends = ["(VP (VB a)) (RB b) (RB c) (RB d)", "(VP (VB a) (RB b)) (RB c) (RB d)"]
+    ends += ["(VP (VB a) (RB b) (RB c)) (RB d)"]
+    trees = [f"(S (NN we) {each})" for each in ends]
+    assert fused(trees) == trees[2]
+
+
 def test_scores_and_k_weigh_the_votes():
     assert fused(FLAWED, (0.0, -9.0, -9.0)) == fused(FLAWED, k=1) == FLAWED[0]
     assert fused(FLAWED[::-1], (0.0, float("-inf"), float("-inf"))) == FLAWED[2]

@@ -2,9 +2,10 @@ import bz2
 import gzip
 import lzma
 import math
+from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import tds
@@ -12,6 +13,7 @@ from support.lists import WRITERS, write_lists
 from support.trees import nested, trees
 from tds.batch.tables import Tables
 from tds.formats.nltk_trees import to_text
+from tds.formats.treebank import TreeText
 from tds.trees.limits import MAX_DEPTH, MAX_WORDS
 
 BARK, NOUN = "(S (NP (NNS Dogs)) (VP (VBP bark)))", "(NP (NNS Dogs) (NN bark))"
@@ -114,6 +116,8 @@ corpora = st.lists(kbest_lists(), min_size=1, max_size=3)
 @pytest.mark.parametrize("format", WRITERS)
 @given(lists=corpora)
 def test_a_reader_returns_what_was_written(file, format, lists):
+    words = [TreeText(kbest[0][1]).words() for kbest in lists if kbest]
+    assume(all(a != b for a, b in pairwise(words)))  # That may look like one list, cut in two.
     read = list(tds.read_kbest(write_lists(file(""), lists, format)))
     assert [kbest.trees for kbest in read] == [[tree for _, tree in kbest] for kbest in lists]
     for kbest, written in zip(read, lists, strict=True):

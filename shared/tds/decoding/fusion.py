@@ -13,6 +13,7 @@ from ..scoring.encoder.component import Encoder, chain_probabilities
 from .chart import Chart, Phrase, write_tree
 
 _NEGLIGIBLE = 0.003
+_SPLIT_CREDIT = 0.5
 Votes = dict[tuple[int, int], dict[str, float]]
 """By first and last word in the batch, the probability of each chain of labels, or of each tag."""
 
@@ -42,6 +43,29 @@ def label_probabilities(chains: dict[str, float]) -> dict[str, float]:
         for label in dict.fromkeys(chain.split(" ")):
             labels[label] = labels.get(label, 0.0) + probability
     return labels
+
+
+def _credited(votes: Votes, threshold: float) -> Votes:
+    """Each span's labels' probabilities, with some credit for a split vote.
+
+    Voters may agree that a VP starts at a word, and split on where it ends. Leaving it out would
+    cost little F1, but would leave its verb bare. So of the ends that miss the threshold, the
+    likeliest gets part of the others' votes.
+
+    >>> _credited({(0, 1): {"VP": 0.25}, (0, 2): {"VP": 0.5}, (0, 3): {"VP": 0.25}}, 0.5)
+    {(0, 1): {'VP': 0.25}, (0, 2): {'VP': 0.75}, (0, 3): {'VP': 0.25}}
+    """
+    spans = {span: label_probabilities(dict(sorted(votes[span].items()))) for span in sorted(votes)}
+    missed: dict[tuple[int, str], list[tuple[float, int]]] = defaultdict(list)
+    for (left, right), labels in spans.items():
+        for label, probability in labels.items():
+            if probability <= threshold:
+                missed[left, label].append((probability, right))
+    for (left, label), ends in missed.items():
+        if len(ends) > 1:
+            own, right = max(ends)
+            spans[left, right][label] += _SPLIT_CREDIT * (sum(each for each, _ in ends) - own)
+    return spans
 
 
 class Ballot:
@@ -99,12 +123,13 @@ class Ballot:
         tables, bounds = self._batch.tables, self._batch.tables.first_word.tolist()
         worth: list[dict[Phrase, float]] = [{} for _ in bounds[1:]]
         is_one_phrase = [False] * len(worth)
-        for (left, right), chains in self.votes("chain", shares, settings.mix).items():
+        spans = self.votes("chain", shares, settings.mix)
+        for (left, right), labels in _credited(spans, settings.threshold).items():
+            chains = spans[left, right]
             sentence, total = tables.word_sentence[left], sum(sorted(chains.values()))
             first, end = bounds[sentence : sentence + 2]
             whole = (left, right + 1) == (first, end) and total >= 0.5
-            if whole or total > settings.threshold:
-                labels = label_probabilities(dict(sorted(chains.items())))
+            if whole or max(labels.values()) > settings.threshold:
                 loss, chain = min(
                     (
                         sum(settings.threshold - labels[name] for name in each.split(" ")),
