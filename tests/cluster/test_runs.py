@@ -176,7 +176,7 @@ def test_only_the_counters_stay(cluster, client, corpus):
     held = client.submit(corpus.kbest, corpus.model, keep=1, seal=False)
     for run in (
         client.submit(corpus.kbest, corpus.model, keep=1),
-        client.submit(corpus.kbest, scorer="absent", keep=1),
+        client.submit(corpus.kbest, scorer="raises", keep=1),
     ):
         until(lambda run=run: not cluster.redis.exists(f"tds:run:{run}"))
     assert [cluster.redis.ttl(key) for key in cluster.redis.keys("tds:model:*")] == [-1]

@@ -89,7 +89,9 @@ def test_the_page_follows_a_run(cluster, client, corpus, monitor, page):
     for _ in range(2):
         expect(done).not_to_have_text(done.inner_text())
     expect(page.locator("#advice")).to_contain_text("Add scorers")
-    expect(row).to_contain_text(re.compile(r"\d (s|min)\d+\.\d\d"))
+    time_left = row.locator("td").nth(3)
+    expect(time_left).to_have_text(re.compile(r"\d+ (s|min)"))
+    expect(row).to_contain_text(re.compile(r"\d of 1,200 sentences\d+\.\d\d"))
     expect(page.locator("#workers td.scorer")).to_have_count(1)
     cluster.worker("scorer", env=SLOW)
     expect(page.locator("#workers td.scorer")).to_have_count(2)
