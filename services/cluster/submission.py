@@ -166,7 +166,7 @@ class Submission:
             reached = f"the input in Redis has reached its budget of {int(self._field('budget')):,}"
             cause = f"{reached} bytes (--budget)" if answer == "full" else "Redis is out of memory"
             reasons = read_status(self._store, self._run).waiting
-            but = "".join(f", but {reason}" for reason in reasons if " worker" in reason)
+            but = next((f", but {reason}" for reason in reasons if " worker" in reason), "")
             self._store.connection.notify(f"{cause}; waiting for the workers{but}")
             time.sleep(0.1)
         require_ok(self._store, self._run, answer)
