@@ -1,5 +1,7 @@
 """Each learner, alone."""
 
+import gc
+import weakref
 from collections import deque
 from dataclasses import replace
 
@@ -115,6 +117,17 @@ def test_a_fold_is_scored_by_a_model_that_has_not_seen_it(part):
         for model in (folds[2].model, unseen)
     )
     assert all(ours[name].tolist() == theirs[name].tolist() for name in FACTORS)
+
+
+def test_the_events_of_finished_folds_are_freed_although_the_collector_is_idle(part):
+    examples, views = deque(zip(part.lists, part.gold, strict=True)), weakref.WeakSet()
+    gc.disable()
+    try:
+        for fold in Folds([Tables.from_trees(part.gold)], part.model, examples):
+            views.add(BatchEvents(fold.tables, fold.model.known).view)
+            assert len(views) == 1
+    finally:
+        gc.enable()
 
 
 def test_settings_are_picked_on_lists_that_the_weights_have_not_seen(part, monkeypatch):

@@ -4,6 +4,7 @@ A model that has seen a sentence's gold tree overrates it. Folds are consecutive
 ones would leak each article's vocabulary into its own sentences' scores.
 """
 
+import gc
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -76,6 +77,7 @@ class Folds:
                 lists, gold = zip(*self._take(min(_LISTS_A_BATCH, end - start)), strict=True)
                 start += len(lists)
                 yield FoldBatch(fold, model, lists, gold)
+            gc.collect()  # A batch's events form cycles, too few to start the collector, and large.
 
     def _take(self, most: int) -> list[Example]:
         taken: list[Example] = []
