@@ -3,7 +3,6 @@
 import argparse
 import tempfile
 import time
-from collections import Counter
 from statistics import median
 
 from measure import Data, machine, table
@@ -23,8 +22,9 @@ def faults(job, count, seed, pace):
         )
     title = f"{record.faults.total()} faults in {record.runs} runs, all with the undisturbed result"
     table(title, ["Fault", "Injected", "Recoveries timed", "Median s", "Longest s"], *rows)
-    seconds, kind, others = record.slowest
-    print(f"\nThe slowest took {seconds:.1f} s, after a {kind}. Meanwhile: {dict(Counter(others))}")
+    seconds, kind, trace = record.slowest
+    title = f"Around the slowest recovery, of {seconds:.1f} s after a {kind}"
+    table(title, ["Seconds after it", "Fault", "Worker"], *trace)
 
 
 def kill_all(job):

@@ -19,6 +19,7 @@ CREW = ("converter", "converter", "scorer", "scorer", "evaluator")
 DECK = (
     ["kill"] * 4 + ["freeze"] * 2 + ["drop", "stall", "full"] * 3 + ["restart", "failover", "hang"]
 )
+OF_A_WORKER = ("kill", "freeze", "stall")
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Record:
     """By kind of fault, seconds: until another worker took the victim's batch, if it held one;
     for the others, until the next batch was finished."""
     slowest: tuple = (0.0, "", ())
-    """The longest of them, with its kind and the faults that fell meanwhile."""
+    """The longest of them, with its kind and the faults from a little before it until its end."""
 
 
 def _answer(server, command):
@@ -51,14 +52,16 @@ class _Chaos:
         self.servers = [cluster, stack.enter_context(Cluster(folder, *cluster.settings))]
         self.links = [stack.enter_context(Link(cluster.port)) for _ in range(len(CREW) + 1)]
         self.env = PLUGINS | {"MOOD": str(cluster.folder / "mood")}
+        self.names = {}
         self.workers = [self.start(place) for place in range(len(CREW))]
         self.thaws, self.history, self.deck, self.roomy = {}, [], [], None
         self.follow()
 
     def start(self, place):
-        return self.cluster.worker(
-            CREW[place], env=self.env | {"TDS_REDIS_URL": self.links[place].url}
-        )
+        env = self.env | {"TDS_REDIS_URL": self.links[place].url}
+        worker = self.cluster.worker(CREW[place], env=env)
+        self.names[worker] = f"{CREW[place]} {place}"
+        return worker
 
     def ask(self, *command, server=0):
         with redis.Redis.from_url(self.servers[server].url) as own:
@@ -125,7 +128,7 @@ class _Chaos:
         )
         for kind, moment, victim in self.history:
             later = [_when(e) for e in finishes if _when(e) > moment]
-            if kind in ("kill", "freeze", "stall"):
+            if kind in OF_A_WORKER:
                 held = [e for e in victim.events("claimed") if _when(e) <= moment][-1:]
                 later = [
                     _when(e)
@@ -136,11 +139,15 @@ class _Chaos:
                 if any(_same_work(e, h) for h in held for e in victim.events("finished")):
                     continue
             if later:
-                yield (
-                    min(later) - moment,
-                    kind,
-                    [k for k, at, _ in self.history if moment < at < min(later)],
-                )
+                yield min(later) - moment, kind, self.trace(moment, min(later))
+
+    def trace(self, start, end):
+        """Each fault's seconds since `start`, its kind, and its worker if it has one."""
+        return [
+            (at - start, kind, self.names[victim] if kind in OF_A_WORKER else "")
+            for kind, at, victim in self.history
+            if start - 1.5 * LEASE < at < end
+        ]
 
 
 def _same_work(a, b):
