@@ -1,6 +1,6 @@
 """The parts of `make bench` for a model with an encoder. They need `EXTRAS="[train]"`."""
 
-from measure import cluster, cost, cpu_so_far, medians, nltk_seconds, peak_memory, table
+from measure import cluster, cost, cpu_so_far, medians, nltk_seconds, table
 
 from support.processes import STAGES
 
@@ -29,9 +29,27 @@ def encoder(data, runs):
     table("One core, with the encoder", ["Command", "CPU s", "Multiple", "Peak MB"], *rows)
 
 
+def _redis_seconds(started):
+    """Without the children that rewrite its append-only file, since they run on other cores."""
+    info = started.redis.info("cpu")
+    return info["used_cpu_user"] + info["used_cpu_sys"]
+
+
+def _spent(job, model, stages):
+    """The CPU of the submitter, Redis and the workers, and then each stage's busy seconds."""
+    with cluster() as started:
+        client = cost("submit", *job, "-m", model, "--redis", started.url).cpu
+        workers = started.workers("all", "all")
+        (run,) = started.redis.zrange("tds:runs", 0, -1)
+        started.tds("fetch", run.decode(), "--wait", timeout=3600)
+        done = [event for worker in workers for event in worker.events("finished")]
+        busy = [sum(e["seconds"] for e in done if e["stage"] == stage) for stage in stages]
+        return [client, _redis_seconds(started), sum(map(cpu_so_far, workers)), *busy]
+
+
 def sizing(data, _):
-    """Each process's CPU for three times dev, and how many busy workers that lets the submitter
-    and Redis keep. What a run of one sentence costs is left out: start-up and the model."""
+    """Three times dev on two busy workers, and how many that lets the submitter and Redis keep
+    busy. What a run of one sentence costs is left out: start-up and the model."""
     model, rows = data.model(tuned=True, encoder=True), []
     (sentence := data.folder / "one.txt").write_text("Dogs bark.\n")
     (tree := data.folder / "one.mrg").write_text("(S (NP (NNS Dogs)) (VP (VBP bark)))\n")
@@ -39,19 +57,11 @@ def sizing(data, _):
         ("lists", STAGES, [data.lists(times=3)], [tree]),
         ("raw text", ("parser", *STAGES), [data.text(3), "--text"], [sentence, "--text"]),
     ):
-        spent = []
-        for job in small, large:
-            with cluster() as started:
-                client = cost("submit", *job, "-m", model, "--redis", started.url).cpu
-                workers = started.workers(*stages)
-                (run,) = started.redis.zrange("tds:runs", 0, -1)
-                started.tds("fetch", run.decode(), "--wait", timeout=3600)
-                spent.append([client, *map(cpu_so_far, [started.server, *workers])])
-                memory = max(map(peak_memory, workers))
-        client, redis, *own = (b - a for a, b in zip(*spent, strict=True))
-        shown = " : ".join(f"{seconds:.1f}" for seconds in own)
-        limits = round(sum(own) / client), round(sum(own) / redis)
-        rows.append([name, client, redis, shown, *limits, round(memory)])
-    titles = "Input", "Submitter s", "Redis s", "Each stage, s"
+        pairs = zip(_spent(small, model, stages), _spent(large, model, stages), strict=True)
+        client, redis, workers, *busy = (b - a for a, b in pairs)
+        mix = " : ".join(f"{100 * seconds / sum(busy):.0f}" for seconds in busy)
+        limits = round(workers / client), round(workers / redis)
+        rows.append([name, client, redis, workers, mix, *limits])
+    titles = "Input", "Submitter s", "Redis s", "Workers s", "Each stage, %"
     limits = "Workers that one submitter feeds", "Workers that one Redis serves"
-    table("Sizing, with the encoder", [*titles, *limits, "Largest worker, MB"], *rows)
+    table("Sizing, with the encoder", [*titles, *limits], *rows)

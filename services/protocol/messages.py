@@ -1,7 +1,7 @@
 """The messages of a run: JSON objects with a `version` and a `kind`.
 
 Input and results wait in Redis for long, so they are compressed. The tables between the stages
-are read once, at once, so they are not.
+are compressed from version 2 on, because their bytes decide how many workers one Redis serves.
 """
 
 import math
@@ -65,7 +65,8 @@ def _dumps(kind: str, version: int, /, **content: Any) -> bytes:
 
 
 def _loads(kind: str, data: bytes) -> dict[str, Any]:
-    record: dict[str, Any] = orjson.loads(data)
+    packed = data.startswith(zstandard.FRAME_HEADER)
+    record: dict[str, Any] = orjson.loads(zstandard.decompress(data) if packed else data)
     if record.get("version") not in range(1, VERSION + 1) or record.get("kind") != kind:
         raise MessageError(
             f"refused a message of version {record.get('version')}: this release reads "
@@ -137,7 +138,7 @@ class Batch:
     @classmethod
     def decode(cls, data: bytes) -> "Batch":
         """The reverse of `encode`."""
-        record = _loads("input", zstandard.decompress(data))
+        record = _loads("input", data)
         name = next((name for name in _DETAILED if name in record), "")
         kind, details = (_DETAILED[name][0], record[name]) if name else (KBestList, repeat(()))
         rows = zip(record["lists"], record["places"], details, strict=False)
@@ -168,7 +169,7 @@ class Parsed:
     @classmethod
     def decode(cls, data: bytes) -> "Parsed":
         """The reverse of `encode`."""
-        record = _loads("parsed", zstandard.decompress(data))
+        record = _loads("parsed", data)
         return cls(Batch([KBestList(**each) for each in record["lists"]]), record["beliefs"])
 
 
@@ -187,7 +188,8 @@ class Converted:
 
     def encode(self, version: int) -> bytes:
         """The message as JSON."""
-        return _dumps("candidates", version, tables=self.tables.to_record(), beliefs=self.beliefs)
+        data = _dumps("candidates", version, tables=self.tables.to_record(), beliefs=self.beliefs)
+        return zstandard.compress(data, 1) if version > 1 else data
 
     @classmethod
     def decode(cls, data: bytes) -> "Converted":
@@ -222,7 +224,8 @@ class Ranking:
         """The message as JSON."""
         tables = self.tables and self.tables.to_record()
         picks = [[choice.to_record() for choice in row] for row in self.picks]
-        return _dumps("ranking", version, **vars(self) | {"picks": picks, "tables": tables})
+        data = _dumps("ranking", version, **vars(self) | {"picks": picks, "tables": tables})
+        return zstandard.compress(data, 1) if version > 1 else data
 
     @classmethod
     def decode(cls, data: bytes) -> "Ranking":
@@ -271,6 +274,6 @@ class Result:
     @classmethod
     def decode(cls, data: bytes) -> "Result":
         """The reverse of `encode`."""
-        record = _loads("result", zstandard.decompress(data))
+        record = _loads("result", data)
         record |= record["result"]
         return cls(**{each.name: record[each.name] for each in fields(cls) if each.name in record})
