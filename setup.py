@@ -22,6 +22,8 @@ HOT = [
     "conversion/rules",
     "conversion/words",
     "decoding/chart",
+    "text/cuts",
+    "text/segmenter",
 ]
 
 
