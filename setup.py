@@ -22,6 +22,8 @@ HOT = [
     "conversion/rules",
     "conversion/words",
     "decoding/chart",
+    "formats/files",
+    "formats/kbest/charniak",
     "text/cuts",
     "text/segmenter",
 ]

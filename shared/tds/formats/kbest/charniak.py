@@ -51,7 +51,7 @@ def read_charniak(
             if math.isnan(value := float(scores[2] or scores[1])):
                 raise InputError(f"expected a score, found {excerpt(score)}", source, number)
             builder.add(tree, value if scores[3] and base is None else value * factor, tree_line)
-            if not told and tree.startswith("( (") and tree.endswith(") )") and not scores[3]:
+            if not (done or told or scores[3]) and tree.startswith("( (") and tree.endswith(") )"):
                 told = True
                 notice(
                     f"{source}: this looks like Berkeley's -ec_format, whose scores are natural "
