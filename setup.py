@@ -10,6 +10,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
+# mypyc makes a list of a generator expression, so no module that streams through one may be here.
 HOT = [
     "trees/forest",
     "conversion/appositions",
