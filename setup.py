@@ -24,7 +24,9 @@ HOT = [
     "conversion/words",
     "decoding/chart",
     "formats/files",
+    "formats/kbest/builder",
     "formats/kbest/charniak",
+    "formats/kbest/remarks",
     "text/cuts",
     "text/segmenter",
 ]

@@ -18,7 +18,8 @@ from .evaluation.corpus import Evaluation, Parse, aligned, read_parses
 from .evaluation.corpus import checked as checked_parses
 from .evaluation.metrics import Counts
 from .formats.files import StrPath
-from .formats.kbest.lists import KBestList, ListBuilder, in_batches
+from .formats.kbest.builder import ListBuilder
+from .formats.kbest.lists import KBestList, in_batches
 from .formats.kbest.reading import read_lists
 from .formats.nltk_trees import TreeLike, to_nltk, to_text
 from .formats.treebank import TreeText, read_tree_texts

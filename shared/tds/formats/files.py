@@ -30,10 +30,11 @@ def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[Line]:
     """Stream the lines of a UTF-8 file, or of standard input if the path is `-`. `verbatim` lines
     keep every character, so that places in the file can be counted."""
     name, number, stdin = source_name(path), 0, os.fspath(path) == "-"
+    ends = "" if verbatim else None  # Translated line ends are found much faster.
     try:
         with (
             open(0 if stdin else path, "rb", closefd=not stdin) as stream,
-            io.TextIOWrapper(decompressed(stream, path), encoding="utf-8", newline="") as text,
+            io.TextIOWrapper(decompressed(stream, path), encoding="utf-8", newline=ends) as text,
         ):
             for line in iter(partial(text.readline, MAX_LIST_CHARACTERS + 1), ""):
                 number += 1

@@ -9,7 +9,8 @@ from ...trees.forest import is_failure
 from ...trees.limits import MAX_CANDIDATES
 from ..files import Line
 from ..treebank import whole_tree
-from .lists import NUMBER, KBestList, ListBuilder, parse_score, spotted_words
+from .builder import ListBuilder
+from .lists import NUMBER, KBestList, parse_score, spotted_words
 
 CANDIDATE = re.compile(rf"((?:{NUMBER}[ \t]+){{0,3}})(?=\()")
 _MIXED = "this is a second parse of a sentence, but no blank line parted the sentences before it"

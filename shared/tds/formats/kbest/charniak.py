@@ -9,7 +9,8 @@ from ...trees.errors import InputError, excerpt, notice
 from ...trees.limits import MAX_CANDIDATES
 from ..files import Line
 from ..treebank import whole_tree
-from .lists import NUMBER, KBestList, ListBuilder
+from .builder import ListBuilder
+from .lists import NUMBER, KBestList
 
 HEADER = re.compile(r"([0-9]{1,18})(?:[ \t]+([^(|].*))?")
 _SCORES = re.compile(rf"({NUMBER})(?:[ \t]+({NUMBER})|((?:,[ \t]*{NUMBER})+))?")

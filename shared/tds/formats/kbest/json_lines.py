@@ -10,7 +10,8 @@ import orjson
 from ...trees.errors import InputError
 from ..files import Line
 from ..treebank import one_line
-from .lists import KBestList, ListBuilder, parse_score
+from .builder import ListBuilder
+from .lists import KBestList, parse_score
 
 
 def read_json_lines(lines: Iterator[Line], source: str) -> Iterator[KBestList]:

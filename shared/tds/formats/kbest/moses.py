@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from ...trees.errors import InputError, excerpt, notice
 from ..files import Line
 from ..treebank import whole_tree
-from .lists import KBestList, ListBuilder, parse_score
+from .builder import ListBuilder
+from .lists import KBestList, parse_score
 
 CANDIDATE = re.compile(r"([0-9]{1,18})[ \t]*\|\|\|[ \t]*(?:([^ \t|(]*)[ \t]*\|\|\|[ \t]*)?(?=\()")
 _AFTER_TREE = re.compile(r"(?<=\))[ \t]*\|\|\|")

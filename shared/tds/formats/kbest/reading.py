@@ -8,13 +8,14 @@ from itertools import chain
 from ...trees.errors import InputError, excerpt, notice
 from ...trees.forest import is_failure
 from ..files import Line, StrPath, read_lines, source_name
-from ..treebank import FAILURE_LINES, TreeText, is_comment, split_trees
+from ..treebank import FAILURE_LINES, TreeText, split_trees
 from . import berkeley, charniak, moses, stanford
+from .builder import ListBuilder
 from .json_lines import read_json_lines
-from .lists import BlankLine, KBestList, ListBuilder, spotted_words
+from .lists import BlankLine, KBestList, spotted_words
+from .remarks import without_remarks
 
 Reader = Callable[[Iterator[Line], str], Iterator[KBestList]]
-_REMARKS = frozenset("#<*;%")
 _LOOKAHEAD = 50
 """How many trees decide between the formats that start with a bare tree."""
 
@@ -50,9 +51,7 @@ def read_lists(
     if format is not None and format not in READERS:
         raise InputError(f"there is no format {format!r}; {_KNOWN}")
     source, seen = source_name(path), list[Line]()
-    lines = (
-        line for line in read_lines(path) if line[1][:1] not in _REMARKS or _is_content(line[1])
-    )
+    lines = without_remarks(read_lines(path))
     found = format or _recognise(_remembered(lines, seen), source)
     if found == "charniak":
         lists = charniak.read_charniak(chain(seen, lines), source, log_base)
@@ -63,10 +62,6 @@ def read_lists(
         lists = {"trees": _without_lists, "berkeley": _unbroken}.get(found, iter)(lists)
     lists = lists if keep_order else _ranked(lists, source)
     yield from lists if blanks or found != "trees" else _without_blanks(lists)
-
-
-def _is_content(line: str) -> bool:
-    return not is_comment(line) or stanford.HEADER.fullmatch(line) is not None
 
 
 def _rescaled(kbest: KBestList, factor: float) -> KBestList:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ...trees.errors import InputError, excerpt
 from ..files import Line
 from ..treebank import FAILURE_LINES, NO_PARSE, whole_tree
-from .lists import KBestList, ListBuilder, parse_score
+from .builder import ListBuilder
+from .lists import KBestList, parse_score
 
 HEADER = re.compile(r"#[ \t]*Parse[ \t]+([0-9]{1,9})[ \t]+with[ \t]+score[ \t]+(.*)")
 
