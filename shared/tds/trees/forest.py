@@ -101,6 +101,7 @@ class _Piece:
         self.word: Final = word
         self.closes: Final = closes
         self.is_trace: Final = label.name in NO_WORDS
+        self.is_markup: Final = label.name in ("CODE", "METADATA")
         self.is_name: Final = label.name == "ID"
         self.opened: _Prefix | None = None
         self.position = -1
@@ -124,8 +125,9 @@ class Forest:
 
     def add(self, text: str) -> Node | None:
         """Read one tree and return its root, or None if it has no word, as `(())` has none."""
-        if "(CODE" in text or "(METADATA" in text:
-            text = without_markup(text)
+        return self._add(text, False)
+
+    def _add(self, text: str, cleaned: bool) -> Node | None:
         pieces = text.split("(")
         if pieces[0].strip() or len(pieces) == 1:
             raise InputError(f"expected a bracketed tree, found {excerpt(text)}")
@@ -142,6 +144,9 @@ class Forest:
                 raise InputError("a second tree starts where one was expected to end")
             opened = piece.opened
             if opened is not None:
+                if piece.is_markup and not cleaned:
+                    # Starting again costs less than searching every tree for markup first.
+                    return self._add(without_markup(text), True)
                 if opened is self._root and (current is not opened):
                     opened = self._inner_wrapper(piece.label)
                 above.append(current)
