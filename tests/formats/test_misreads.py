@@ -123,6 +123,12 @@ def test_markup_is_dropped_with_a_count(file):
     assert found == [("I",), ("Dogs", "bark")]
 
 
+@pytest.mark.parametrize("label", ["CODE", "METADATA"])
+def test_markup_after_some_words_is_dropped_too(label):
+    tree = f"(S (NP (NNS Dogs)) ({label} (SYM SpeakerA1) (. .)) (VP (VBP bark)))"
+    assert tds.convert(tree) == tds.convert(DOGS)
+
+
 @pytest.mark.parametrize("label", ["SQ", "SINV"])
 @pytest.mark.parametrize("auxiliary", ["(VBZ Does)", "(AUX Does)", "(VP (VBZ Does))", "(MD Can)"])
 def test_an_inverted_auxiliary_joins_its_verb(label, auxiliary):
