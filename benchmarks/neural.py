@@ -1,5 +1,7 @@
 """The parts of `make bench` for a model with an encoder. They need `EXTRAS="[train]"`."""
 
+from statistics import median
+
 from measure import cluster, cost, cpu_so_far, medians, nltk_seconds, table
 
 from support.processes import STAGES
@@ -35,10 +37,18 @@ def _redis_seconds(started):
     return info["used_cpu_user"] + info["used_cpu_sys"]
 
 
-def _spent(job, model, stages):
-    """The CPU of the submitter, Redis and the workers, and then each stage's busy seconds."""
+def _submitted(job, model, started):
+    started.redis.flushall()
+    return cost("submit", *job, "-m", model, "--redis", started.url).cpu
+
+
+def _spent(job, model, stages, runs):
+    """The CPU of the submitter, Redis and the workers, and then each stage's busy seconds. The
+    first is short and varies much, so it is a median."""
     with cluster() as started:
-        client = cost("submit", *job, "-m", model, "--redis", started.url).cpu
+        client = median(_submitted(job, model, started) for _ in range(runs))
+    with cluster() as started:
+        _submitted(job, model, started)
         workers = started.workers("all", "all")
         (run,) = started.redis.zrange("tds:runs", 0, -1)
         started.tds("fetch", run.decode(), "--wait", timeout=3600)
@@ -47,7 +57,7 @@ def _spent(job, model, stages):
         return [client, _redis_seconds(started), sum(map(cpu_so_far, workers)), *busy]
 
 
-def sizing(data, _):
+def sizing(data, runs):
     """Three times dev on two busy workers, and how many that lets the submitter and Redis keep
     busy. What a run of one sentence costs is left out: start-up and the model."""
     model, rows = data.model(tuned=True, encoder=True), []
@@ -57,7 +67,7 @@ def sizing(data, _):
         ("lists", STAGES, [data.lists(times=3)], [tree]),
         ("raw text", ("parser", *STAGES), [data.text(3), "--text"], [sentence, "--text"]),
     ):
-        pairs = zip(_spent(small, model, stages), _spent(large, model, stages), strict=True)
+        pairs = zip(*(_spent(job, model, stages, runs) for job in (small, large)), strict=True)
         client, redis, workers, *busy = (b - a for a, b in pairs)
         mix = " : ".join(f"{100 * seconds / sum(busy):.0f}" for seconds in busy)
         limits = round(workers / client), round(workers / redis)

@@ -12,7 +12,7 @@ _SETTLED = 0.1
 
 
 def _updated(likelihood: float, counts: Sequence[int]) -> float:
-    return (counts[1] + _PRIOR_CASES * likelihood) / (sum(counts) + _PRIOR_CASES)
+    return (counts[1] + _PRIOR_CASES * likelihood) / (counts[0] + counts[1] + _PRIOR_CASES)
 
 
 def cuts(counts: Counts, contexts: Contexts, prior: float) -> bool:

@@ -18,6 +18,7 @@ from .cuts import Contexts, Counts, count_cuts, cuts
 Span = tuple[int, int]
 
 _ATOM = re.compile(
+    r"(?!(?i:cannot))[^\W_]++(?!['’])|"  # Most atoms, without the backtracking of the next line.
     r"(?i:\bcan(?=not\b)|[^\W_]{1,9}(?=n['’]t\b)|n['’]t\b|['’](?:[smd]|ll|re|ve)\b)"
     r"|[^\W_]+|``|''|\.\.\.|--+|\S"
 )
@@ -44,8 +45,9 @@ def _forms(atom: str) -> tuple[str, str, str]:
 def _token_contexts(atoms: Sequence[str], at: int, opens: bool, closes: bool) -> Contexts:
     """Of the boundary before an atom. `opens` and `closes` say that a mark beside it has white
     space on its far side."""
-    a, b, c, d = (_forms(atoms[n]) if 0 <= n < len(atoms) else _EDGE for n in range(at - 2, at + 2))
-    spaces = f"{opens and b[0] != 'w':d}{closes and c[0] != 'w':d}"
+    a, b = _forms(atoms[at - 2]) if at > 1 else _EDGE, _forms(atoms[at - 1])
+    c, d = _forms(atoms[at]), _forms(atoms[at + 1]) if at + 1 < len(atoms) else _EDGE
+    spaces = ("1" if opens and b[0] != "w" else "0") + ("1" if closes and c[0] != "w" else "0")
     before, after = _EDGE if b[0] == "w" else a, _EDGE if c[0] == "w" else d
     return (
         f"0{spaces} {b[0]} {c[0]}",
@@ -60,8 +62,8 @@ def _token_contexts(atoms: Sequence[str], at: int, opens: bool, closes: bool) ->
 
 def _may_end(words: Sequence[str], at: int) -> bool:
     """Whether the word before `at` is a stop, or closes a quote or bracket after one."""
-    for word in reversed(words[max(0, at - 3) : at]):
-        if word not in _CLOSERS:
+    for place in range(at - 1, max(0, at - 3) - 1, -1):
+        if (word := words[place]) not in _CLOSERS:
             return word in _STOPS
     return False
 
@@ -116,13 +118,21 @@ class Segmenter:
         >>> [text[start:end] for start, end in Segmenter({}, {}).tokens(text)]
         ['See', '(', 'www.a.org/b-c', ')', '.']
         """
-        spans = [found.span() for found in _ATOM.finditer(text)]
-        atoms = [text[start:end] for start, end in spans]
-        touches = [False, *(a[1] == b[0] for a, b in pairwise(spans)), False]
+        atoms: list[str] = _ATOM.findall(text)
+        starts: list[int] = []
+        touches: list[bool] = []
+        end = 0
+        for atom in atoms:
+            start = text.find(atom, end)
+            starts.append(start)
+            touches.append(start == end > 0)
+            end = start + len(atom)
+        touches.append(False)
         links = _LINK.finditer(text) if "/" in text or "@" in text or "www." in text else ()
         in_link = {at for found in links for at in range(found.start() + 1, found.end())}
         tokens: list[Span] = []
-        for at, (start, end) in enumerate(spans):
+        for at, start in enumerate(starts):
+            end = start + len(atoms[at])
             if touches[at] and (
                 start in in_link
                 or _is_glued(text, start)
@@ -158,7 +168,10 @@ def _with_stops_apart(tokens: Iterable[str]) -> tuple[list[str], list[int]]:
     words: list[str] = []
     ends: list[int] = []
     for token in tokens:
-        words += [token[:-1], "."] if token[-1] == "." and token.strip(".") else [token]
+        if token.endswith(".") and token.strip("."):
+            words += token[:-1], "."
+        else:
+            words.append(token)
         ends.append(len(words))
     return words, ends
 
