@@ -19,7 +19,7 @@ class ListBuilder:
 
     def add(self, tree: str, score: float | None, line: int) -> None:
         """Add a candidate. A failure such as `(())` is none."""
-        if len(tree) < 32 and is_failure(tree):
+        if is_failure(tree):
             return
         if score is not None:
             self._scores.append(score)
