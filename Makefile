@@ -15,7 +15,7 @@ demo: $(VENV)/installed
 # The tests run in several processes, and threads would only spin beside them.
 test: $(VENV)/tools-installed
 	sh tests/install-tools.sh
-	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist loadgroup $(ARGS)
 
 # mypy and import-linter find a package by its folder's name, so they are given links under the installed names.
 lint: $(VENV)/tools-installed

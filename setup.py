@@ -18,7 +18,7 @@ HOT = [
     "conversion/heads",
     "conversion/junctions",
     "batch/packing",
-    "conversion/parts",
+    "conversion/partial_blocks",
     "conversion/phrases",
     "conversion/rules",
     "conversion/words",

@@ -21,8 +21,9 @@ from neural import encoder, sizing
 
 from support.lists import EXAMPLES
 from support.processes import PLUGINS, STAGES
-from tds_services.protocol.batching import Source, cut_batches
+from tds_services.protocol.batching import cut_batches
 from tds_services.protocol.defaults import BATCH_SIZE
+from tds_services.protocol.sources import Source
 
 MAIN_SCORERS = ("tds-tagged", "tuned")
 
@@ -122,14 +123,17 @@ def submitting(data, runs):
 
 def wire(data, _):
     """The size of each message. It does not vary between runs."""
+    from tds.pipeline.run import run_stages
     from tds.scoring.scorers import Scorers
-    from tds_services.local.route import route_messages
+    from tds_services.protocol.messages import encode
     from tds_services.protocol.plan import Plan
+    from tds_services.protocol.writing import write_outcome
 
     sizes, plan = [0, 0, 0, 0], Plan(("parser",))
     for batch in cut_batches(Source([data.lists()]).sentences(None), BATCH_SIZE):
-        messages = batch, *route_messages(batch, plan, Scorers(None))
-        sizes = [n + len(m.encode(plan.version)) for n, m in zip(sizes, messages, strict=True)]
+        *between, outcome = run_stages(batch, plan, Scorers(None))
+        messages = batch, *between, write_outcome(outcome, plan)
+        sizes = [n + len(encode(m, plan.version)) for n, m in zip(sizes, messages, strict=True)]
     row = [size / count(data.lists()) for size in (data.lists().stat().st_size, *sizes)]
     table(
         "Bytes a candidate, without gold",

@@ -51,7 +51,7 @@ def kill_all(job):
 
 
 def _owners(cluster):
-    return {cluster.redis.hget(key, "owner") for key in cluster.redis.keys("tds:flight:*")} - {
+    return {cluster.redis.hget(key, "owner") for key in cluster.redis.keys("tds:task:*")} - {
         b"",
         None,
     }

@@ -2,7 +2,6 @@ import os
 import signal
 from pathlib import Path
 from types import SimpleNamespace
-from unittest import mock
 
 import pytest
 from filelock import FileLock
@@ -37,10 +36,9 @@ def data():
 
 @pytest.fixture(scope="session")
 def model():
-    """A tuned model of the examples. On so few, the network would be given no weight."""
+    """A tuned model of the examples."""
     lists, gold = tds.read_kbest(EXAMPLES / "train.kbest"), tds.read_treebank(TREEBANK)
-    with mock.patch("tds.training.tuning.TRUST", (0.2,)):
-        return tds.train(tds.read_treebank(TREEBANK), tune=(lists, gold))
+    return tds.train(tds.read_treebank(TREEBANK), tune=(lists, gold))
 
 
 @pytest.fixture(scope="session")

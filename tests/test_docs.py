@@ -1,9 +1,9 @@
 """The examples in the README, the docs and the docstrings, run as they are written."""
 
+import ast
 import doctest
 import importlib
 import os
-import pkgutil
 import re
 import shutil
 import signal
@@ -13,8 +13,6 @@ from pathlib import Path
 
 import pytest
 
-import tds
-import tds_services
 from support.processes import environment, free_port
 
 ROOT = Path(__file__).parents[1]
@@ -68,7 +66,8 @@ def test_the_commands_for_runs(cluster):
 
 
 def test_the_python_page(cluster, monkeypatch):
-    cluster.workers()
+    shutil.copy(ROOT / "tests/releases/05526cb/encoder.model", "parser.model")
+    cluster.workers("all")
     monkeypatch.setenv("TDS_REDIS_URL", cluster.url)
     monkeypatch.delenv("TDS_REDIS_PREFIX", raising=False)
     result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False, encoding="utf-8")
@@ -88,14 +87,19 @@ def test_the_plugin_on_the_python_page(tmp_path):
 
 
 def test_docstrings():
-    results = [
-        doctest.testmod(importlib.import_module(module.name))
-        for package in (tds, tds_services)
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
-        if "__mypyc" not in module.name
-    ]
-    assert sum(result.failed for result in results) == 0
-    assert sum(result.attempted for result in results) > 5
+    """They are read from the source, since a compiled module loses them."""
+    runner, written = doctest.DocTestRunner(), 0
+    for package, folder in ("tds", "shared/tds"), ("tds_services", "services"):
+        for path in (ROOT / folder).rglob("*.py"):
+            if ">>> " not in (source := path.read_text("utf-8")):
+                continue
+            written += source.count(">>> ")
+            name = ".".join([package, *path.relative_to(ROOT / folder).with_suffix("").parts])
+            for node in ast.walk(ast.parse(source)):
+                if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                    text, names = ast.get_docstring(node) or "", vars(importlib.import_module(name))
+                    runner.run(doctest.DocTestParser().get_doctest(text, names, name, None, 0))
+    assert (runner.failures, runner.tries) == (0, written)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,29 +11,32 @@ import typer
 from tds.formats.files import source_name
 from tds.trees.errors import InputError, TdsError
 
-from ..protocol import defaults
+from ..protocol.options import ListOptions, RunOptions, ScoringOptions
+from ..protocol.sources import PooledSource
 from . import options as o
+from .groups import Without
+from .outputs import OutputPaths
+from .paths import check_outputs
 from .terminal import say
 
 if TYPE_CHECKING:
     from tds.scoring.scorers import Scorers
-    from tds.training.voting import Votes
-
-    from ..protocol.batching import PooledSource
+    from tds.training.combination import VoteWeights
 
 
 def combine(
-    files: Annotated[
+    members: Annotated[
         list[str],
         typer.Argument(
             metavar="FILE...", help="Each parser's trees or lists for the same sentences."
         ),
     ],
-    model: o.ModelPath = None,
+    *,
+    scoring: Annotated[ScoringOptions, Without("aim", "fuse", "options", "files")],
     weights: Annotated[
         str | None,
         typer.Option(
-            metavar="W,W,...", help="Each file's say, and then, if you like, the model's."
+            metavar="W,W,...", help="The weight of each file's vote, and optionally the model's."
         ),
     ] = None,
     tune: Annotated[
@@ -40,21 +44,9 @@ def combine(
         typer.Option(metavar="GOLD", help="Learn the weights from gold for the first sentences."),
     ] = None,
     gold: o.Gold = None,
-    scorer: o.Scorer = None,
-    k: o.Depth = None,
-    format: o.Format = None,
-    output: o.Output = None,
-    report: o.ReportPath = None,
-    ranked: o.RankedPath = None,
-    device: o.Device = None,
-    jobs: o.Jobs = None,
-    batch_size: o.BatchSize = defaults.BATCH_SIZE,
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
-    name: o.Name = "",
-    keep: o.Keep = defaults.KEEP,
-    budget: o.Budget = defaults.BUDGET,
-    deadline: o.Deadline = None,
+    reading: Annotated[ListOptions, Without("log_base", "keep_order")],
+    paths: Annotated[OutputPaths, Without("lists")],
+    run: RunOptions,
 ) -> None:
     """Fuse several parsers' outputs into one better tree a sentence.
 
@@ -66,41 +58,33 @@ def combine(
       tds combine a.mrg b.mrg -m my.model --tune first300.gold.mrg -o combined.mrg
     """
     from tds.decoding.combining import THRESHOLD, model_weight
-    from tds.scoring.scorers import Scorers
-    from tds.training.voting import Votes
+    from tds.training.combination import VoteWeights
 
-    from ..protocol.batching import PooledSource
-    from ..protocol.plan import Plan
-    from .execution import Where, run_to_files
-    from .outputs import OutputPaths
+    from .execution import run_to_files
+    from .planning import command_plan
 
     if weights and tune:
         raise TdsError("give --weights or --tune, not both")
-    if len(files) < 2 and model is None and scorer is None:
-        raise TdsError("give two or more parsers' files, or a model with -m")
-    paths = OutputPaths(output, report, ranked)
-    o.check_outputs([*files, *(gold or ()), tune, model], paths)
-    loaded, (chosen,) = o.checked_model(
-        model, [scorer or (None if model else "parser")], "f1", device
+    if not (scoring.model or scoring.scorer):
+        if len(members) < 2:
+            raise TdsError("give two or more parsers' files, or a model with -m")
+        scoring = replace(scoring, scorer="parser")
+    check_outputs([*members, *(gold or ()), tune, scoring.model_path], paths.taken)
+    names, count = tuple(map(source_name, members)), len(members)
+    plan, scorers = command_plan(
+        scoring, run, gold=bool(gold), ranked=bool(paths.ranked), members=names
     )
-    scorers = Scorers(loaded)
-    given = _weights(weights, len(files), chosen != "parser") if weights else [1.0] * len(files)
-    own = model_weight(scorers, chosen) * sum(given[: len(files)]) / len(files)
-    votes = Votes((*given, own)[: len(files) + 1], THRESHOLD)
+    (scorer,) = plan.scorers
+    given = _weights(weights, count, scorer != "parser") if weights else [1.0] * count
+    own = model_weight(scorers, scorer) * sum(given[:count]) / count
+    votes = VoteWeights((*given, own)[: count + 1], THRESHOLD)
     if tune:
-        votes = _tuned(PooledSource(files, (), format, given), tune, k, scorers, chosen, votes)
-    plan = Plan(
-        (chosen,), (k,), gold=bool(gold), ranked=bool(ranked),
-        members=tuple(map(source_name, files)), say=votes.say, threshold=votes.threshold,
-    )  # fmt: skip
-    source = PooledSource(files, gold or (), format, votes.weights[:-1])
-    run_to_files(
-        plan,
-        scorers,
-        source,
-        Where(jobs, redis, prefix, batch_size, name, keep, budget, deadline),
-        paths,
-    )
+        votes = _tuned(
+            PooledSource(members, (), reading, given), tune, scoring.k, scorers, scorer, votes
+        )
+    plan = replace(plan, vote_weight=votes.vote_weight, threshold=votes.threshold)
+    source = PooledSource(members, gold or (), reading, votes.weights[:-1])
+    run_to_files(plan, scorers, source, run, paths)
 
 
 def _weights(text: str, files: int, with_model: bool) -> Sequence[float]:
@@ -120,18 +104,16 @@ def _weights(text: str, files: int, with_model: bool) -> Sequence[float]:
 
 
 def _tuned(
-    source: "PooledSource",
+    source: PooledSource,
     gold: str,
     k: int | None,
     scorers: "Scorers",
     scorer: str,
-    start: "Votes",
-) -> "Votes":
-    from dataclasses import replace
-
+    start: "VoteWeights",
+) -> "VoteWeights":
     from tds.evaluation.alignment import with_gold
     from tds.formats.treebank import read_tree_texts
-    from tds.training.voting import MOST_SENTENCES, learn_votes
+    from tds.training.combination import MOST_SENTENCES, learn_votes
 
     source = replace(source, gold=[gold])
     if source.is_pipe:
@@ -141,7 +123,9 @@ def _tuned(
     if not any(pool.trees for pool, _ in list(with_gold(pools, trees))):
         raise InputError("there is no parsed sentence to learn from", source_name(gold))
     votes, f1 = learn_votes(pools, trees, scorers, scorer, start)
-    shown = ",".join(f"{weight:.3g}" for weight in votes.weights[: None if votes.say else -1])
+    shown = ",".join(
+        f"{weight:.3g}" for weight in votes.weights[: None if votes.vote_weight else -1]
+    )
     say(
         f"the first {len(trees):,} sentences give --weights {shown} and a threshold of "
         f"{votes.threshold}, with F1 {f1:.2f} on those sentences"

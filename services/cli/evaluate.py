@@ -11,6 +11,7 @@ from tds.formats.writing import write_together, write_whole
 from tds.trees.errors import InputError
 
 from . import options as o
+from .paths import check_outputs
 from .repeats import no_effect
 from .terminal import progress, warn
 
@@ -53,13 +54,13 @@ def evaluate(
       tds evaluate dev.gold.mrg first.mrg best.mrg --errors -o table.md
       tds evaluate dev.gold.mrg best.mrg --evalb --prm COLLINS.prm
     """
-    from ..protocol.batching import Source
+    from ..protocol.sources import Source
     from .presentation import evaluation_text, style_of
 
     Source(tests, [gold])
     if len(tests) > 1 and Source([gold]).is_pipe:
         raise InputError("several systems need the gold as a file, which can be read again")
-    o.check_outputs([gold, *tests, prm], [sentences, output])
+    check_outputs([gold, *tests, prm], [sentences, output])
     if len(tests) == 1:
         no_effect(["samples", "seed"], "with one system")
     if evalb or prm:
@@ -77,15 +78,15 @@ def evaluate(
 
 
 def _evalb(gold: str, tests: Sequence[str], prm: str | None, output: str) -> None:
+    from tds.conversion.reading import read_written_trees
     from tds.drawing.words import printable
     from tds.evaluation.evalb_report import evalb_report
     from tds.evaluation.evalb_settings import collins, read_settings
-    from tds.formats.treebank import read_tree_texts
 
     if len(tests) > 1:
         raise InputError("evalb's report is for one system; give one test file")
     settings = read_settings(prm) if prm else collins()
-    trees = read_tree_texts([gold]), read_tree_texts(tests, blanks=True)
+    trees = read_written_trees([gold]), read_written_trees(tests, blanks=True)
     with write_whole(output) as file:
         for line in evalb_report(*trees, settings, lambda e: print(printable(e), file=sys.stderr)):
             file.write(f"{line}\n".encode())
@@ -101,7 +102,8 @@ def _record(
 ) -> dict[str, Any]:
     import numpy as np
 
-    from tds.evaluation.corpus import Evaluation, aligned, read_parses
+    from tds.conversion.reading import read_parses
+    from tds.evaluation.corpus import Evaluation, aligned
     from tds.evaluation.error_types import ErrorTable
     from tds.evaluation.metrics import METRICS, Match
     from tds.evaluation.significance import compare_systems

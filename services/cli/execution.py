@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tds.formats.files import expand_folders
+from tds.pipeline.data import Batch
 from tds.trees.errors import TdsError
 
-from ..protocol.batching import Source
-from ..protocol.messages import Batch, Result
+from ..protocol.messages import Result
+from ..protocol.options import RunOptions
 from ..protocol.plan import Plan
 from ..protocol.runner import Runner
+from ..protocol.sources import Source
 from .folder import Folder, is_folder
-from .options import check_outputs, open_runs
+from .options import open_runs
 from .outputs import OutputPaths, Outputs
+from .paths import check_outputs
 from .terminal import progress, say
 
 if TYPE_CHECKING:
@@ -26,20 +29,6 @@ if TYPE_CHECKING:
     from ..cluster.runs import Runs
 
 _FOLLOWING_PAUSE = 0.2
-
-
-@dataclass(frozen=True)
-class Where:
-    """Where a plan runs: in `jobs` local processes, or on the workers of a Redis."""
-
-    jobs: int | None
-    redis: str | None
-    prefix: str
-    batch_size: int
-    name: str
-    keep: float
-    budget: int
-    deadline: float | None = None
 
 
 def send_input(
@@ -83,66 +72,63 @@ class RedisRunner:
     """Runs a plan on the workers of a Redis, and shows how it goes."""
 
     runs: "Runs"
-    batch_size: int
-    name: str
-    keep: float
-    budget: int
+    options: RunOptions
 
     def start(self, plan: Plan, scorers: "Scorers", source: Source) -> str:
         """Create a run, named after its files unless the user named it."""
-        name = self.name or ", ".join(Path(path).name for path in source.kbest)
-        return self.runs.create(plan, scorers.model, name, self.keep, self.budget, scorers.setup)
+        name = self.options.name or ", ".join(Path(path).name for path in source.kbest)
+        return self.runs.create(plan, scorers, replace(self.options, name=name))
 
     @contextmanager
     def results(
         self, plan: Plan, scorers: "Scorers", source: Source, follow: bool
     ) -> Iterator[Iterator[Result]]:
         """Submit, wait and fetch."""
-        self.runs.check_known(plan, scorers.model)
+        self.runs.check_known(plan, scorers)
         run = self.start(plan, scorers, source)
         say(f"run {run}")
         if follow:
             yield self._while_sending(run, source)
             return
-        send_input(self.runs, run, source, self.batch_size, seal=True, new=True, resume=False)
+        send_input(
+            self.runs, run, source, self.options.batch_size, seal=True, new=True, resume=False
+        )
         wait_for(self.runs, run)
-        yield self.runs.results(run, fall_back=False)[1]
+        yield self.runs.results(run, fall_back=False)
 
     def _while_sending(self, run: str, source: Source) -> Iterator[Result]:
         errors: list[Exception] = []
 
         def send() -> None:
             try:
-                self.runs.send(run, source, self.batch_size, seal=True, new=True)
+                self.runs.send(run, source, self.options.batch_size, seal=True, new=True)
             except Exception as error:
                 errors.append(error)
 
         sender = threading.Thread(target=send, daemon=True)
         sender.start()
         try:
-            yield from self.runs.follow(run, fall_back=False)[1]
+            yield from self.runs.results(run, fall_back=False, follow=True)
         except TdsError as error:
             sender.join(2)
             raise errors[0] if errors else error from None
 
 
-def _runner(where: Where) -> Runner:
-    if where.redis:
-        runs = open_runs(where.redis, where.prefix)
-        return RedisRunner(runs, where.batch_size, where.name, where.keep, where.budget)
-    from ..local.pool import LocalRunner
+def _runner(options: RunOptions) -> Runner:
+    if options.redis:
+        return RedisRunner(open_runs(options.redis, options.prefix), options)
+    from ..local.runner import LocalRunner
 
-    return LocalRunner(where.jobs, where.batch_size)
+    return LocalRunner(options)
 
 
 @contextmanager
 def results_of(
-    plan: Plan, scorers: "Scorers", source: Source, where: Where, follow: bool = False
+    plan: Plan, scorers: "Scorers", source: Source, options: RunOptions, follow: bool = False
 ) -> Iterator[Iterator[Result]]:
     """Run a plan from start to end, with a count of the sentences that have come."""
-    plan = replace(plan, deadline=where.deadline or 0.0)
     with (
-        _runner(where).results(plan, scorers, source, follow) as results,
+        _runner(options).results(plan, scorers, source, follow) as results,
         progress(quiet=follow) as report,
     ):
 
@@ -160,17 +146,17 @@ def run_to_files(
     plan: Plan,
     scorers: "Scorers",
     source: Source,
-    where: Where,
+    options: RunOptions,
     paths: OutputPaths,
     follow: bool = False,
 ) -> None:
     """Run a plan and write its outputs."""
     folder = None
     if not plan.members:
-        plan = replace(plan, by_file=source.is_corpus or is_folder(paths.trees))
-        if paths.trees and is_folder(paths.trees):
-            identity = None if where.redis else _identity(plan, scorers, source)
-            folder = Folder(paths.trees, _output_names(source, paths.trees), identity)
+        plan = replace(plan, by_file=source.is_corpus or is_folder(paths.output))
+        if paths.output and is_folder(paths.output):
+            identity = None if options.redis else _identity(plan, scorers, source)
+            folder = Folder(paths.output, _output_names(source, paths.output), identity)
     with Outputs(paths, follow, folder) as outputs:
         outputs.open(plan)
         skipped = folder.skipped if folder else (0, 0)
@@ -179,7 +165,7 @@ def run_to_files(
         source = replace(
             source, skipped=skipped, pause=_FOLLOWING_PAUSE if follow else source.pause
         )
-        with results_of(plan, scorers, source, where, follow) as results:
+        with results_of(plan, scorers, source, options, follow) as results:
             outputs.write(results)
 
 
@@ -214,7 +200,7 @@ def _identity(plan: Plan, scorers: "Scorers", source: Source) -> str | None:
         model_in_pieces(scorers.contents)[0] if scorers.contents else b"",
         *scorers.setup.files.values(),
     ]
-    reading = source.format, source.log_base, source.keep_order, [*source.names().values()]
+    reading = source.reading, [*source.names().values()]
     return digest([
         plan.to_record(), reading, [(file.st_size, file.st_mtime_ns) for file in files],
         [*map(content_hash, held)], scorers.setup.options, plugin_versions(),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,11 +10,15 @@ import typer
 
 from tds.formats.files import source_name
 from tds.formats.writing import write_together
+from tds.pipeline.settings import FIRST_BEST, ORACLE
 from tds.trees.errors import TdsError
 
-from ..protocol import defaults
-from ..protocol.plan import FIRST_BEST, ORACLE, Plan
+from ..protocol.options import ListOptions, RunOptions, ScoringOptions
+from ..protocol.plan import Plan
+from ..protocol.sources import Source
 from . import options as o
+from .groups import Without
+from .paths import check_outputs
 from .terminal import warn
 
 if TYPE_CHECKING:
@@ -27,6 +32,7 @@ _MAX_DEPTHS = 20
 def experiment(
     kbest: o.KBest,
     gold: Annotated[list[str], typer.Option("--gold", metavar="GOLD", help="The gold trees.")],
+    *,
     models: Annotated[
         list[str] | None,
         typer.Option("--model", "-m", metavar="MODEL", help="A file from `tds train`. Repeat it."),
@@ -43,14 +49,9 @@ def experiment(
     ks: Annotated[
         list[str] | None, typer.Option("-k", metavar="N,N,...", help="[default: 5,10,50]")
     ] = None,
-    aim: o.Aim = "f1",
+    scoring: Annotated[ScoringOptions, Without("model", "scorer", "k", "fuse")],
     fuse: Annotated[bool, typer.Option("--fuse", help="Add a fused row for each.")] = False,
-    device: o.Device = None,
-    format: o.Format = None,
-    log_base: o.LogBase = None,
-    keep_order: o.KeepOrder = False,
-    option: o.Options = None,
-    file: o.Files = None,
+    reading: ListOptions,
     output: o.Output = None,
     to: o.TableStyle = None,
     plot: Annotated[
@@ -62,14 +63,7 @@ def experiment(
     ] = None,
     samples: o.Samples = 10_000,
     seed: o.BootstrapSeed = 0,
-    jobs: o.Jobs = None,
-    batch_size: o.BatchSize = defaults.BATCH_SIZE,
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
-    name: o.Name = "",
-    keep: o.Keep = defaults.KEEP,
-    budget: o.Budget = defaults.BUDGET,
-    deadline: o.Deadline = None,
+    run: RunOptions,
 ) -> None:
     """Tabulate scorers by k on all five metrics, in one pass.
 
@@ -80,47 +74,50 @@ def experiment(
     Example:
       tds experiment dev.50best --gold dev.mrg -m my.model -k 5,10,50 -o table.md --plot f1.png
     """
-    from tds.scoring.model import contents_of
-    from tds.scoring.scorers import Scorers
+    from tds.scoring.model import contents_of, load_model
 
-    from ..protocol.batching import Source
-    from .execution import Where, results_of
+    from .execution import results_of
+    from .planning import command_plan
     from .plot import check_plot, draw_plot
     from .presentation import experiment_text, style_of
 
     paths: list[str | None] = [*dict.fromkeys(models or ())] or [None]
-    o.check_outputs([*kbest, *gold, *paths], [output, plot])
+    check_outputs([*kbest, *gold, *paths], [output, plot])
     depths, wanted = _depths(_items(ks or ["5,10,50"])), _items(scorers or [])
     if plot:
         check_plot(plot)
-    source = Source(kbest, gold, format, log_base=log_base, keep_order=keep_order)
+    source = Source(kbest, gold, reading)
     if len(paths) > 1 and Source([*kbest, *gold]).is_pipe:
         raise TdsError(
             "several models need the lists and the gold as files, which can be read again"
         )
-    runs, setup = {}, o.plugin_setup(option, file, () if redis else wanted)
+    plans = {}
     for path in paths:
-        loaded, names = o.checked_model(
-            path, wanted or ["pcfg", "tds", "tds-tagged"], aim, device, quiet=not wanted
+        model = load_model(path, device=scoring.device or "cpu") if path else None
+        fitted = [n for n in ("encoder", "tuned") if model and n in contents_of(model).fitted]
+        plans[f"{source_name(path or '')}: " * (len(paths) > 1)] = plan, _ = command_plan(
+            replace(scoring, model=model, fuse=fuse),
+            run,
+            names=wanted or ["pcfg", "tds", "tds-tagged", *(f"built-in:{n}" for n in fitted)],
+            ks=depths,
+            gold=True,
+            by_sentence=True,
         )
-        if loaded and not wanted:
-            names += tuple(n for n in ("encoder", "tuned") if n in contents_of(loaded).fitted)
-        plan = Plan(names, depths, aim, True, by_sentence=True, fuse=fuse, device=device or "cpu")
-        runs[f"{source_name(path or '')}: " * (len(paths) > 1)] = plan, Scorers(loaded, setup)
     systems = [
-        (whose + n, k) for whose, (p, _) in runs.items() for n, k in p.systems[: len(p.choices)]
+        (whose + name, k)
+        for whose, (each, _) in plans.items()
+        for name, k in each.systems[: len(each.decodings)]
     ]
-    systems += plan.systems[len(plan.choices) :]
+    systems += plan.systems[len(plan.decodings) :]
     if baseline not in (None, *(known := dict.fromkeys(n for n, _ in systems if n != ORACLE))):
         raise TdsError(f"--baseline takes the name of a row: {', '.join(map(repr, known))}")
-    where = Where(jobs, redis, prefix, batch_size, name, keep, budget, deadline)
     with write_together([output or "-", plot]) as (table, picture):
         columns, warnings = [], list[str]()
-        for plan, own in runs.values():
-            with results_of(plan, own, source, where) as results:
+        for plan, own in plans.values():
+            with results_of(plan, own, source, run) as results:
                 counts = _by_sentence(plan, results, warnings)
-            columns += counts[: len(plan.choices)]
-        record = _record(systems, columns + counts[len(plan.choices) :], baseline, samples, seed)
+            columns += counts[: len(plan.decodings)]
+        record = _record(systems, columns + counts[len(plan.decodings) :], baseline, samples, seed)
         record["warnings"] = list(dict.fromkeys(warnings))
         assert table is not None
         table.write(experiment_text(record, style_of(output, to)).encode())

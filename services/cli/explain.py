@@ -12,7 +12,10 @@ from tds.formats.writing import write_whole
 from tds.trees.errors import InputError, ScorerError, TdsError, describe_error
 
 from ..protocol import defaults
+from ..protocol.options import ListOptions, RunOptions, ScoringOptions
+from ..protocol.sources import Source
 from . import options as o
+from .paths import check_outputs
 from .terminal import progress
 
 
@@ -28,7 +31,8 @@ def _plugin_errors(has_plugin: bool) -> Iterator[None]:
 
 def explain(
     kbest: o.KBest,
-    model: o.ModelPath = None,
+    *,
+    scoring: ScoringOptions,
     gold: o.Gold = None,
     sentence: Annotated[
         int | None,
@@ -39,16 +43,7 @@ def explain(
     top: Annotated[
         int, typer.Option(min=1, max=100, metavar="N", help="How many gains, and how many losses.")
     ] = 10,
-    scorer: o.Scorer = None,
-    k: o.Depth = None,
-    aim: o.Aim = "f1",
-    fuse: o.Fuse = False,
-    device: o.Device = None,
-    log_base: o.LogBase = None,
-    keep_order: o.KeepOrder = False,
-    option: o.Options = None,
-    file: o.Files = None,
-    format: o.Format = None,
+    reading: ListOptions,
     output: o.Output = None,
 ) -> None:
     """Write an HTML page that shows why parses won.
@@ -63,16 +58,14 @@ def explain(
     from tds.explanation.extremes import Extremes
     from tds.explanation.page import Case, render_page
     from tds.explanation.reasons import explain as explain_list
-    from tds.scoring.scorers import Scorers
 
-    from ..protocol.batching import Source, cut_batches
+    from ..protocol.batching import cut_batches
+    from .planning import command_plan
 
-    o.check_outputs([*kbest, *(gold or ()), model], [output])
-    loaded, (name,) = o.checked_model(model, [scorer], aim, device)
-    scorers = Scorers(loaded, o.plugin_setup(option, file, [name]))
-    sentences = Source(
-        kbest, gold or (), format, log_base=log_base, keep_order=keep_order
-    ).sentences(k)
+    check_outputs([*kbest, *(gold or ()), scoring.model_path], [output])
+    plan, scorers = command_plan(scoring, RunOptions())
+    (name,), aim, fuse = plan.scorers, plan.aim, plan.fuse
+    sentences = Source(kbest, gold or (), reading).sentences(plan.depth)
     with write_whole(output or "-") as page, _plugin_errors(bool(scorers.plugin_names([name]))):
         if sentence is None:
             extremes = Extremes(scorers, name, aim, fuse, top)

@@ -13,7 +13,7 @@ from typing import IO
 from tds.formats.writing import write_whole
 from tds.trees.errors import TdsError
 
-from ..protocol.messages import VERSION, Result
+from ..protocol.messages import VERSION, Result, decode, encode
 
 JOURNAL = ".tds-unfinished"
 
@@ -52,7 +52,7 @@ class Folder(ExitStack):
         journal.flush()
         while journal.tell() < end:
             if data := journal.read(int(journal.readline())):
-                result = Result.decode(data)
+                result = decode(Result, data)
                 self._written.add(result.file)
                 self.skipped = (
                     self._names.index(result.file) + 1,
@@ -67,7 +67,7 @@ class Folder(ExitStack):
         with suppress(ValueError):
             while len(data := journal.read(size := int(journal.readline()))) == size:
                 if data:
-                    name = Result.decode(data).file
+                    name = decode(Result, data).file
                 elif (self._path / name).exists():
                     end = journal.tell()
                 else:
@@ -83,7 +83,7 @@ class Folder(ExitStack):
                 self._current.enter_context(write_whole(self._place(result.file))),
             )
         self._open[1].write(data)
-        self._note(result.encode(VERSION) if self._journal else b"")
+        self._note(encode(result, VERSION) if self._journal else b"")
 
     def _place(self, name: str) -> Path:
         if not name:

@@ -10,11 +10,13 @@ import signal
 import sys
 import warnings
 from collections import defaultdict
-from itertools import pairwise
+from collections.abc import Callable
+from itertools import chain, pairwise
 from types import FrameType
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from tds.trees.errors import Notice, TdsError
 from tds.version import __version__
@@ -33,26 +35,47 @@ from . import (
     training,
     trees,
 )
+from .groups import with_groups
 from .repeats import Command
 from .terminal import say, warn
 
 _NOTICES_OF_A_KIND = 4
 
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Parse and rerank": [parse.parse, rerank.rerank, combine.combine],
+    "Structures": [trees.convert, trees.draw],
+    "Models": [training.train, training.tune, info.info],
+    "Evaluation": [evaluate.evaluate, experiment.experiment, explain.explain],
+    "Workers": [cluster.up, cluster.worker, cluster.monitor],
+    "Runs in Redis": [
+        runs.submit, runs.seal, runs.runs, runs.status, runs.fetch, runs.cancel, runs.retry,
+        runs.delete,
+    ],
+}  # fmt: skip
+"""By heading in the help. A command is a function, whose parameters are its flags."""
+
+
+class _Sections(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, functions in COMMANDS.items():
+            names = [function.__name__ for function in functions]
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(10), self.commands[name].get_short_help_str(84)) for name in names]
+                )
+
+
 app = typer.Typer(
     name="tds",
+    cls=_Sections,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (
-    training.train, training.tune, info.info, parse.parse, rerank.rerank, combine.combine,
-    evaluate.evaluate, experiment.experiment, trees.convert, trees.draw, explain.explain,
-    cluster.up, cluster.worker, cluster.monitor, runs.submit, runs.seal, runs.runs, runs.status,
-    runs.fetch, runs.cancel, runs.retry, runs.delete,
-):  # fmt: skip
-    app.command(cls=Command)(_command)
+for _command in chain(*COMMANDS.values()):
+    app.command(cls=Command)(with_groups(_command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -70,11 +93,14 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Pick the best parse of each sentence from a parser's k-best list.
+    """Parse raw text, or pick the best parse of each sentence from a parser's k-best list.
+
+    Each tree is converted to a Tesnière Dependency Structure (TDS), and scored on both.
 
     \b
     Examples:
       tds train treebank/ -o my.model --tune train.50best train.gold.mrg
+      tds parse article.txt -m parser.model --to tds
       tds rerank dev.50best -m my.model --gold dev.gold.mrg -o best.mrg
     """
 

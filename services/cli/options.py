@@ -1,27 +1,19 @@
-"""The options that several commands share, and the checks on them."""
+"""The flags that several commands share."""
 
 import math
-import os
-import pkgutil
 import re
-import stat
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tds.formats.files import expand_folders
-from tds.trees.errors import ScorerError, TdsError, describe_error
+from tds.formats.outputs import SYNONYMS, WRITERS
+from tds.trees.errors import TdsError
 
 from ..protocol import defaults
-from .repeats import no_effect
 
 if TYPE_CHECKING:
-    from tds.scoring.model import Model
-    from tds.scoring.setup import Setup
-
     from ..cluster.connection import Connection
     from ..cluster.runs import Runs
 
@@ -61,10 +53,8 @@ class LineBreak(StrEnum):
     end = "end"
 
 
-class Parses(StrEnum):
-    trees = "trees"
-    tds = "tds"
-    conllu = "conllu"
+OutputFormat = StrEnum("OutputFormat", [*WRITERS, *SYNONYMS])  # type: ignore[misc]
+FORMATS_HELP = "Bracketed trees, TDS JSON Lines (tds or jsonl), or CoNLL-U."
 
 
 class Style(StrEnum):
@@ -135,7 +125,11 @@ Scorer = Annotated[
 Depth = Annotated[
     int | None,
     typer.Option(
-        "-k", min=1, max=10**9, metavar="N", help="Use each list's N best.  [default: all]"
+        "-k",
+        min=1,
+        max=10**9,
+        metavar="N",
+        help="Use each list's N best.  [default: all; for text, 20]",
     ),
 ]
 Aim = Annotated[
@@ -276,74 +270,3 @@ def open_runs(url: str | None, prefix: str) -> "Runs":
     from ..cluster.runs import Runs
 
     return Runs(connect(url, prefix))
-
-
-def checked_model(
-    path: str | None,
-    scorers: Iterable[str | None],
-    aim: str,
-    device: str | None = None,
-    quiet: bool = False,
-) -> tuple["Model | None", tuple[str, ...]]:
-    """The model, and the scorers with the default filled in, if they go together."""
-    from tds.decoding.decode import check_scorer
-    from tds.scoring.model import load_model
-    from tds.scoring.scorers import Scorers, default_scorer
-
-    model = load_model(path, device=device or "cpu") if path is not None else None
-    names = tuple(dict.fromkeys(name or default_scorer(model) for name in scorers))
-    for name in names:
-        check_scorer(name, model, aim)
-    recipes = [Scorers(model).recipe(name) for name in names]
-    if names and not quiet and not any(recipe and recipe.sharpness for recipe in recipes):
-        no_effect(["aim"], f"with the scorer {names[0]}")
-    if names and not Scorers(model).plugin_names(names):
-        no_effect(["option", "file"], "without a plug-in")
-    return model, names
-
-
-def plugin_setup(
-    options: list[str] | None, files: list[str] | None, scorers: Iterable[str] = ()
-) -> "Setup":
-    """What --option and --file give, and the classes of any scorers named as `module:Class`."""
-    from tds.scoring.plugins import plugin_code
-    from tds.scoring.setup import Setup
-
-    for item in *(options or ()), *(files or ()):
-        if not re.match("[^=]+=", item):
-            raise TdsError(f"--option and --file take a key, = and a value, and not {item!r}")
-    pairs = (
-        {item.split("=")[0]: item.split("=", 1)[1] for item in each or ()}
-        for each in (options, files)
-    )
-    setup = Setup.of(*pairs)
-    for name in (name for name in scorers if ":" in name):
-        sys.path.append(os.getcwd())
-        try:
-            with plugin_code():
-                setup.classes[name] = pkgutil.resolve_name(name)
-        except Exception as error:
-            raise ScorerError(f"cannot import {name}: {describe_error(error)}") from None
-    return setup
-
-
-def _identity(path: str, descriptor: int) -> object:
-    """What a regular file is under any of its names, or else the place that a path names."""
-    try:
-        found = os.stat(descriptor if path == "-" else path)
-        if stat.S_ISREG(found.st_mode):
-            return found.st_dev, found.st_ino
-    except OSError:
-        pass
-    return descriptor if path == "-" else os.path.realpath(path)
-
-
-def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
-    """Refuse to write over an input, or to send two outputs to one place."""
-    taken = {_identity(os.fspath(path), 0) for path in expand_folders(filter(None, inputs))}
-    for path in outputs:
-        if path is not None and path != os.devnull:
-            if (place := _identity(path, 1)) in taken:
-                name = "standard output" if path == "-" else path
-                raise TdsError(f"{name} is already an input or output of this command")
-            taken.add(place)

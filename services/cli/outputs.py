@@ -4,7 +4,8 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
-from typing import IO, Any, NamedTuple
+from dataclasses import dataclass
+from typing import IO, Any
 
 import orjson
 
@@ -19,13 +20,20 @@ from .folder import Folder
 from .terminal import METRIC_TITLES, percent, table, warn
 
 
-class OutputPaths(NamedTuple):
-    """Where each output goes, if anywhere."""
+@dataclass(frozen=True)
+class OutputPaths:
+    """Where each output goes, if anywhere. `output` gets the trees."""
 
-    trees: str | None
-    report: str | None
-    ranked: str | None
+    output: str | None = None
+    report: str | None = None
+    ranked: str | None = None
     lists: str | None = None
+
+    @property
+    def taken(self) -> list[str | None]:
+        """The four in order. Trees go to standard output if they have no place and it is free."""
+        others = [self.report, self.ranked, self.lists]
+        return [self.output or ("-" if "-" not in others else os.devnull), *others]
 
 
 def comparison_table(report: dict[str, Any], scorer: str) -> str:
@@ -62,8 +70,7 @@ class Outputs(ExitStack):
         self, paths: OutputPaths, follow: bool = False, folder: Folder | None = None
     ) -> None:
         super().__init__()
-        trees = paths.trees or ("-" if "-" not in paths else os.devnull)
-        self._paths = [None if folder else trees, *paths[1:]]
+        self._paths = [None, *paths.taken[1:]] if folder else paths.taken
         self._follow, self._folder = follow, folder
         self._files: list[IO[bytes] | None] = []
         self._totals: Totals | None = None

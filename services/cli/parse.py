@@ -5,9 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ..protocol import defaults
+from ..protocol.options import RunOptions, ScoringOptions, TextOptions
+from ..protocol.sources import Source, text_source
 from . import options as o
-from .terminal import warn
+from .groups import Without
+from .outputs import OutputPaths
+from .paths import check_outputs
 
 
 def parse(
@@ -17,38 +20,20 @@ def parse(
             metavar="TEXT...", help="Files or folders of text, or - for standard input."
         ),
     ],
-    model: o.ModelPath = None,
-    to: Annotated[
-        o.Parses, typer.Option(help="Bracketed trees, TDS JSON Lines, or CoNLL-U.")
-    ] = o.Parses.trees,
-    tokenized: o.Tokenized = False,
-    line_breaks: o.LineBreaks = None,
+    *,
+    scoring: Annotated[ScoringOptions, Without("k")],
     k: Annotated[
         int | None,
         typer.Option(
             "-k", min=1, max=10_000, metavar="N", help="Trees to choose from.  [default: 20]"
         ),
     ] = None,
-    fuse: o.Fuse = False,
-    scorer: o.Scorer = None,
-    aim: o.Aim = "f1",
+    to: Annotated[o.OutputFormat, typer.Option(help=o.FORMATS_HELP)] = o.OutputFormat["trees"],
+    text: TextOptions,
     gold: o.Gold = None,
-    option: o.Options = None,
-    file: o.Files = None,
     follow: o.Follow = False,
-    output: o.Output = None,
-    report: o.ReportPath = None,
-    ranked: o.RankedPath = None,
-    kbest: o.ListsPath = None,
-    device: o.Device = None,
-    jobs: o.Jobs = None,
-    batch_size: o.BatchSize = defaults.BATCH_SIZE,
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
-    name: o.Name = "",
-    keep: o.Keep = defaults.KEEP,
-    budget: o.Budget = defaults.BUDGET,
-    deadline: o.Deadline = None,
+    paths: OutputPaths,
+    run: RunOptions,
 ) -> None:
     """Parse raw text, with a model that has an encoder.
 
@@ -59,27 +44,12 @@ def parse(
       tds parse article.txt -m my.model -o article.mrg
       echo "Dogs bark at cats." | tds parse - -m my.model --to conllu
     """
-    from tds.decoding.decode import check_scorer
-    from tds.scoring.scorers import Scorers
+    from .execution import run_to_files
+    from .planning import command_plan
 
-    from ..protocol.plan import Plan
-    from ..protocol.text import text_plan, text_source
-    from .execution import Where, run_to_files
-    from .outputs import OutputPaths
-
-    paths = OutputPaths(output, report, ranked, kbest)
-    o.check_outputs([*texts, *(gold or ()), model], paths)
-    loaded, _ = o.checked_model(model, [], aim, device)
-    plan = Plan((scorer or "parse",), (k,), aim, bool(gold), bool(ranked), fuse=fuse, to=to.value)
-    plan = text_plan(replace(plan, lists=bool(kbest)), loaded, tokenized, line_breaks)
-    assert loaded is not None
-    check_scorer(plan.scorers[0], loaded, aim)
-    source = text_source(plan, loaded, texts, gold or (), warn)
-    run_to_files(
-        plan,
-        Scorers(loaded, o.plugin_setup(option, file, () if redis else plan.scorers)),
-        source,
-        Where(jobs, redis, prefix, batch_size, name, keep, budget, deadline),
-        paths,
-        follow,
-    )
+    check_outputs([*texts, *(gold or ()), scoring.model_path], paths.taken)
+    kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
+    plan, scorers = command_plan(replace(scoring, k=k), run, text, to=to.value, **kept)
+    assert scorers.model is not None
+    source = text_source(plan, scorers.model, Source(texts, gold or ()))
+    run_to_files(plan, scorers, source, run, paths, follow)

@@ -4,9 +4,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
+from tds.pipeline.settings import FIRST_BEST, ORACLE
 from tds.trees.errors import TdsError
-
-from ..protocol.plan import FIRST_BEST, ORACLE
 
 Record = dict[str, Any]
 

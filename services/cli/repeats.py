@@ -1,6 +1,7 @@
 """Warnings about options that are given twice, or that can have no effect."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from typing import Any
 
 from typer.core import TyperCommand
@@ -14,13 +15,7 @@ _IDLE: list[tuple[tuple[str, ...], Callable[[Mapping[str, Any]], object], list[s
     (_RUNS, lambda p: p["redis"], ["jobs"], "with --redis"),
     (("rerank", "parse", "submit", "explain"), lambda p: p["fuse"], ["aim"], "with --fuse"),
     (("parse", "submit"), lambda p: p["tokenized"], ["line_breaks"], "with --tokenized"),
-    (
-        ("submit",),
-        lambda p: p["to"] or p["resume"],
-        [*_ONLY_REDIS[1:], "option", "file"],
-        "on a run that exists",
-    ),
-    (("submit",), lambda p: p["text"], ["format", "log_base", "keep_order"], "with --text"),
+    (("submit",), lambda p: p["is_text"], ["format", "log_base", "keep_order"], "with --text"),
     (
         ("rerank", "submit", "explain"),
         lambda p: p["scorer"] == "parser",
@@ -37,38 +32,33 @@ _IDLE: list[tuple[tuple[str, ...], Callable[[Mapping[str, Any]], object], list[s
     (("worker",), lambda p: not p["metrics_port"], ["metrics_host"], "without --metrics-port"),
 ]
 
-given: dict[str, list[tuple[str, ...]]] = {}
-"""By parameter, each time that it was given on the command line: the flag, and its values."""
+given: dict[str, list[Any]] = {}
+"""By parameter, its value each time that it was given on the command line."""
+_flags: dict[str, str] = {}
 
 
 def no_effect(parameters: Iterable[str], when: str) -> None:
     """Warn of each of these that was given."""
     for name in parameters:
-        if name in given:
-            warn(f"{given.pop(name)[0][0]} has no effect {when}")
+        if given.pop(name, None):
+            warn(f"{_flags[name]} has no effect {when}")
 
 
 class Command(TyperCommand):
-    """Notes what was given, since the parser keeps only an option's last value."""
+    """Notes all that was given, since an option keeps only its last value."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        options = {flag: p for p in self.params for flag in (*p.opts, *p.secondary_opts)}
-        words = iter(list(args))
-        rest = super().parse_args(ctx, args)
-        for word in words:
-            if word == "--":
-                break
-            flag, attached = word.partition("=")[::2] if word[:2] == "--" else (word[:2], word[2:])
-            if word.startswith("-") and (option := options.get(flag)):
-                count = 0 if getattr(option, "is_flag", False) else option.nargs
-                values = [attached] if attached or word.endswith("=") else []
-                values += [next(words, "") for _ in range(count - len(values))]
-                given.setdefault(option.name or "", []).append((flag, *values))
-        for option in self.params:
-            times = given.get(option.name or "", [])
-            adds_up = option.multiple or (self.name, option.name) == ("train", "tune")
-            if len({each[1:] or each for each in times}) > 1 and not adds_up:
-                warn(f"{times[-1][0]} is given {len(times)} times, and only the last counts")
+        rest = super().parse_args(ctx, list(args))
+        options = [copy(each) for each in self.params if each.param_type_name == "option"]
+        adding_up = {"tune"} if self.name == "train" else set()
+        for option in options:
+            adding_up |= {option.name or ""} if option.multiple else set()
+            option.multiple, _flags[option.name or ""] = True, option.opts[0]
+        # The same parser reads the arguments once more, with every option collecting its values.
+        given.update(TyperCommand(self.name, params=options).make_parser(ctx).parse_args(args)[0])
+        for name, values in given.items():
+            if len(set(values)) > 1 and name not in adding_up:
+                warn(f"{_flags[name]} is given {len(values)} times, and only the last counts")
         for commands, applies, parameters, when in _IDLE:
             if self.name in commands and applies(ctx.params):
                 no_effect(parameters, when)

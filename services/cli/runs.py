@@ -3,17 +3,23 @@
 import sys
 import time
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tds.drawing.words import printable
+from tds.formats.outputs import SYNONYMS
 from tds.trees.errors import TdsError
 
 from ..protocol import defaults
-from ..protocol.plan import Plan
+from ..protocol.options import ListOptions, RunOptions, ScoringOptions, TextOptions
+from ..protocol.sources import Source
 from . import options as o
+from .groups import Without
+from .outputs import OutputPaths
+from .paths import check_outputs
+from .repeats import no_effect
 from .terminal import duration, say, table, warn
 
 if TYPE_CHECKING:
@@ -24,29 +30,20 @@ _WATCH_SECONDS = 1.0
 
 def submit(
     kbest: o.KBest,
-    model: o.ModelPath = None,
+    *,
+    scoring: ScoringOptions,
     gold: o.Gold = None,
-    scorer: o.Scorer = None,
-    k: o.Depth = None,
-    aim: o.Aim = "f1",
-    fuse: o.Fuse = False,
-    device: o.Device = None,
-    format: o.Format = None,
-    log_base: o.LogBase = None,
-    keep_order: o.KeepOrder = False,
-    option: o.Options = None,
-    file: o.Files = None,
-    deadline: o.Deadline = None,
+    reading: ListOptions,
     ranked: Annotated[
         bool, typer.Option("--ranked", help="Keep every candidate's scores for `fetch --ranked`.")
     ] = False,
-    text: Annotated[
+    is_text: Annotated[
         bool, typer.Option("--text", help="The input is raw text, to be parsed as by `tds parse`.")
     ] = False,
-    tokenized: o.Tokenized = False,
-    line_breaks: o.LineBreaks = None,
+    text: TextOptions,
     write: Annotated[
-        o.Parses | None, typer.Option(help="For text, what `fetch` writes.  [default: trees]")
+        o.OutputFormat | None,
+        typer.Option(help="For text, what `fetch` writes; also as --to.  [default: trees]"),
     ] = None,
     lists: Annotated[
         bool, typer.Option("--kbest", help="For text, keep the parser's lists for `fetch --kbest`.")
@@ -61,64 +58,51 @@ def submit(
         str | None,
         typer.Option("--resume", metavar="RUN", help="Go on with an interrupted submission."),
     ] = None,
-    batch_size: o.BatchSize = defaults.BATCH_SIZE,
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
-    name: o.Name = "",
-    keep: o.Keep = defaults.KEEP,
-    budget: o.Budget = defaults.BUDGET,
+    running: Annotated[RunOptions, Without("jobs")],
 ) -> None:
     """Start a run in Redis, print its id, and return once the input is in.
 
     No worker has to be running yet. The run is sealed at the end of the input unless --open is
-    given. With --to or --resume the run keeps its own model and settings.
+    given. With --to RUN or --resume the run keeps its own model and settings.
 
     \b
     Examples:
       tds submit corpus.50best.xz -m my.model --name corpus
       parser < part1.txt | tds submit - -m my.model --open
-      tds submit articles/ --text -m my.model --write conllu
+      tds submit articles/ --text -m my.model --to conllu
       tds submit part2.50best --to RUN
     """
-    from tds.scoring.scorers import Scorers
-
-    from ..protocol.batching import Source
     from .execution import RedisRunner, send_input
+    from .planning import command_plan
 
+    if to and to in o.OutputFormat.__members__:  # No run has such an id.
+        write, to = o.OutputFormat(to), None
     if to and resume:
         raise TdsError("give --to or --resume, not both")
-    source, runs = (
-        Source(kbest, gold or (), format, log_base=log_base, keep_order=keep_order),
-        o.open_runs(redis, prefix),
-    )
-    text = bool(text or tokenized or line_breaks or write or lists)
+    source, runs = Source(kbest, gold or (), reading), o.open_runs(running.redis, running.prefix)
+    is_text = bool(is_text or text != TextOptions() or write or lists)
+    format = SYNONYMS.get(write.value, write.value) if write else None
     if run := to or resume:
-        loaded = o.checked_model(model, [], aim)[0] if model else None
+        no_effect(
+            ["name", "keep", "budget", "deadline", "options", "files"], "on a run that exists"
+        )
         flags = {
-            "--ranked": ("ranked", ranked), "--fuse": ("fuse", fuse), "--text": ("is_text", text),
-            "--tokenized": ("tokenized", tokenized), "--line-breaks": ("line_breaks", line_breaks),
-            "--write": ("to", write), "--kbest": ("lists", lists), "--device": ("device", device),
+            "--ranked": ("ranked", ranked), "--fuse": ("fuse", scoring.fuse),
+            "--text": ("is_text", is_text), "--tokenized": ("tokenized", text.tokenized),
+            "--line-breaks": ("line_breaks", text.line_breaks), "--write": ("to", format),
+            "--kbest": ("lists", lists), "--device": ("device", scoring.device),
         }  # fmt: skip
-        runs.check_settings(run, loaded, scorer, k, aim, flags)
+        runs.check_settings(run, scoring, flags)
     else:
-        loaded, scorers = o.checked_model(
-            model, [] if text and not scorer else [scorer], aim, device
+        kept = {"gold": bool(gold), "ranked": ranked, "lists": lists, "by_file": source.is_corpus}
+        plan, scorers = command_plan(
+            scoring, running, text if is_text else None, to=format or "trees", **kept
         )
-        plan = Plan(scorers or ("parse",), (k,), aim, bool(gold), ranked, fuse=fuse, lists=lists)
-        plan = replace(
-            plan, device=device or "cpu", by_file=source.is_corpus, deadline=deadline or 0
-        )
-        if text:
-            from ..protocol.text import text_plan
-
-            plan = text_plan(replace(plan, to=write or "trees"), loaded, tokenized, line_breaks)
-        run = RedisRunner(runs, batch_size, name, keep, budget).start(
-            plan, Scorers(loaded, o.plugin_setup(option, file)), source
-        )
+        run = RedisRunner(runs, running).start(plan, scorers, source)
     print(run, flush=True)
-    new = not (to or resume)
-    source = runs.as_its_input(run, source, warn)
-    send_input(runs, run, source, batch_size, seal=not leave_open, new=new, resume=bool(resume))
+    source, new = runs.as_its_input(run, source), not (to or resume)
+    size, seal = running.batch_size, not leave_open
+    send_input(runs, run, source, size, seal=seal, new=new, resume=bool(resume))
 
 
 def seal(
@@ -177,7 +161,7 @@ def _describe(run: "RunStatus") -> str:
     if run.submitting and not run.interrupted:
         text += "a submission is unfinished\n"
     kinds = Counter(
-        (" ".join(w["stages"]), w["release"], ", ".join(w["abilities"])) for w in run.crew
+        (" ".join(w["stages"]), w["release"], ", ".join(w["abilities"])) for w in run.live_workers
     )
     if kinds:
         rows = [[*kind, count] for kind, count in kinds.items()]
@@ -224,10 +208,8 @@ def status(
 
 def fetch(
     run: o.Run,
-    output: o.Output = None,
-    report: o.ReportPath = None,
-    ranked: o.RankedPath = None,
-    kbest: o.ListsPath = None,
+    *,
+    paths: OutputPaths,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the run to end.")] = False,
     follow: o.Follow = False,
     fall_back: Annotated[
@@ -246,18 +228,17 @@ def fetch(
     from ..cluster.status import read_status
     from .execution import wait_for
     from .folder import Folder, is_folder
-    from .outputs import OutputPaths, Outputs
+    from .outputs import Outputs
 
-    paths = OutputPaths(output, report, ranked, kbest)
-    o.check_outputs([], paths)
+    check_outputs([], paths.taken)
     cluster = o.open_runs(redis, prefix)
     read_status(cluster.store, run)
-    folder = Folder(output, [], None) if output and is_folder(output) else None
+    folder = Folder(paths.output, [], None) if paths.output and is_folder(paths.output) else None
     with Outputs(paths, follow, folder) as outputs:
         outputs.open(run_plan(cluster.store, run))
         if wait and not follow:
             wait_for(cluster, run)
-        outputs.write((cluster.follow if follow else cluster.results)(run, fall_back)[1])
+        outputs.write(cluster.results(run, fall_back, follow))
 
 
 def cancel(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:

@@ -15,15 +15,18 @@ from tds.formats.files import expand_folders, source_name
 from tds.formats.writing import is_stream, write_whole
 from tds.trees.errors import InputError
 
-from ..protocol.batching import Source
+from ..protocol.options import ListOptions
+from ..protocol.sources import Source
 from . import options as o
+from .groups import key_values
+from .paths import check_outputs
 from .repeats import given, no_effect
 from .terminal import progress, say, warn
 
 if TYPE_CHECKING:
     from tds.formats.kbest.lists import KBestList
     from tds.formats.treebank import TreeText
-    from tds.scoring.contents import Contents
+    from tds.scoring.contents import ModelContents
     from tds.scoring.plugin_score import PluginScore
     from tds.training.progress import Progress
 
@@ -51,9 +54,8 @@ class TrainingDevice(StrEnum):
 
 @contextmanager
 def _reporting(steps_in_log: bool) -> Iterator["Progress"]:
+    from tds.pipeline.memory import prepare_for_batches
     from tds.training.progress import Progress
-
-    from ..protocol.memory import prepare_for_batches
 
     prepare_for_batches()
     with progress(steps_in_log) as report:
@@ -62,6 +64,7 @@ def _reporting(steps_in_log: bool) -> Iterator["Progress"]:
 
 def train(
     treebanks: o.Treebanks,
+    *,
     output: ModelOutput,
     tune: Annotated[
         tuple[str, str] | None,
@@ -70,10 +73,9 @@ def train(
         ),
     ] = None,
     component: Components = None,
-    option: o.Options = None,
-    file: o.Files = None,
-    log_base: o.LogBase = None,
-    keep_order: o.KeepOrder = False,
+    options: o.Options = None,
+    files: o.Files = None,
+    reading: ListOptions,
     encoder: Annotated[
         str | None,
         typer.Option(
@@ -88,7 +90,6 @@ def train(
     device: Annotated[
         TrainingDevice, typer.Option(help="Where the encoder is trained; auto takes a GPU if any.")
     ] = TrainingDevice.auto,
-    format: o.Format = None,
     features: Annotated[
         Features, typer.Option(help="Tune only some features, for an ablation.")
     ] = Features.all,
@@ -111,14 +112,14 @@ def train(
     from tds.training.settings import TrainingSettings
     from tds.training.train import train_model
 
-    if not tune and (format or features != Features.all):
+    if not tune and (reading.format or features != Features.all):
         raise InputError("--format and --features are about tuning; add --tune KBEST GOLD")
     if encoder is None and (epochs or device != TrainingDevice.auto):
         raise InputError("--epochs and --device are about the encoder; add --encoder NAME")
-    pairs = [each[1:] for each in given.get("tune", ())]
-    o.check_outputs([*treebanks, *chain(*pairs)], [output])
-    sources = [Source([a], [b], format, log_base=log_base, keep_order=keep_order) for a, b in pairs]
-    tuning, plugins = _examples(sources) if pairs else None, _plugins(component, option, file)
+    pairs = given.get("tune", [])
+    check_outputs([*treebanks, *chain(*pairs)], [output])
+    sources = [Source([a], [b], reading) for a, b in pairs]
+    tuning, plugins = _examples(sources) if pairs else None, _plugins(component, options, files)
     settings = TrainingSettings(features.value, seed, encoder, epochs, device.value, plugins)
     folder = Path(f"{output}.checkpoint") if encoder and not is_stream(output) else None
     with write_whole(output, compress=False) as out, _reporting(bool(tune or encoder)) as told:
@@ -135,13 +136,12 @@ def tune(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A file from `tds train`.")],
     kbest: Annotated[str, typer.Argument(metavar="KBEST", help="The parser's lists.")],
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="Their gold trees.")],
+    *,
     output: ModelOutput,
     component: Components = None,
-    option: o.Options = None,
-    file: o.Files = None,
-    log_base: o.LogBase = None,
-    keep_order: o.KeepOrder = False,
-    format: o.Format = None,
+    options: o.Options = None,
+    files: o.Files = None,
+    reading: ListOptions,
     device: o.Device = None,
     seed: Seed = 0,
 ) -> None:
@@ -155,14 +155,14 @@ def tune(
     """
     from tds.scoring.model import contents_of, load_model
     from tds.scoring.model_file import model_bytes
-    from tds.training.retuning import retune
+    from tds.training.stacking.retuning import retune
 
-    o.check_outputs([model, kbest, gold], [output])
+    check_outputs([model, kbest, gold], [output])
     contents = contents_of(load_model(model, device=device or "cpu"))
     with write_whole(output, compress=False) as out, _reporting(True) as told:
-        source = Source([kbest], [gold], format, log_base=log_base, keep_order=keep_order)
+        source = Source([kbest], [gold], reading)
         contents = retune(
-            contents, *_examples([source]), seed, told, _plugins(component, option, file)
+            contents, *_examples([source]), seed, told, _plugins(component, options, files)
         )
         out.write(model_bytes(_with_files(contents, {"retuning": [kbest, gold]})))
     _summarise(contents)
@@ -178,14 +178,18 @@ def _plugins(
     names: list[str] | None, options: list[str] | None, files: list[str] | None
 ) -> tuple["PluginScore", ...]:
     from tds.scoring.plugin_score import PluginScore
+    from tds.scoring.plugin_setup import PluginSetup
+
+    from .planning import import_classes
 
     if not names:
-        no_effect(["option", "file"], "without --component")
-    setup = o.plugin_setup(options, files, names or ())
+        no_effect(["options", "files"], "without --component")
+    setup = PluginSetup.of(key_values(options), key_values(files))
+    import_classes(setup, names or ())
     return tuple(PluginScore(name, setup) for name in dict.fromkeys(names or ()))
 
 
-def _with_files(contents: "Contents", paths: dict[str, list[str]]) -> "Contents":
+def _with_files(contents: "ModelContents", paths: dict[str, list[str]]) -> "ModelContents":
     """Note what a model was made from. What came through a pipe cannot be hashed."""
     files = list(contents.origin.get("files", ()))
     for role, path in ((role, p) for role, each in paths.items() for p in expand_folders(each)):
@@ -199,11 +203,11 @@ def _with_files(contents: "Contents", paths: dict[str, list[str]]) -> "Contents"
     return replace(contents, origin=contents.origin | {"files": files})
 
 
-def _summarise(contents: "Contents") -> None:
+def _summarise(contents: "ModelContents") -> None:
     picked = contents.tuning
-    for part in (key.removesuffix(" gain") for key in picked if key.endswith(" gain")):
-        weight, gain = picked[f"{part} weight"], picked[f"{part} gain"]
-        say(f"{part}: weight {weight:+.4g}, held-out gain {gain:+.2f} F1")
+    for feature in (key.removesuffix(" gain") for key in picked if key.endswith(" gain")):
+        weight, gain = picked[f"{feature} weight"], picked[f"{feature} gain"]
+        say(f"{feature}: weight {weight:+.4g}, held-out gain {gain:+.2f} F1")
     if "features" in picked:
         say(
             f"tuned {picked['features']:,} features on {picked['lists']:,} lists, of which "

@@ -10,18 +10,15 @@ from typing import Annotated
 import typer
 
 from tds.formats.files import source_name
+from tds.formats.outputs import SYNONYMS, WRITERS
 from tds.formats.writing import write_whole
 from tds.trees.errors import InputError
 
 from . import options as o
+from .paths import check_outputs
 from .terminal import progress, warn
 
 _PICTURES = ("", ".svg", ".txt", ".text", ".md", ".log")
-
-
-class Target(StrEnum):
-    jsonl = "jsonl"
-    conllu = "conllu"
 
 
 class Medium(StrEnum):
@@ -32,7 +29,7 @@ class Medium(StrEnum):
 def convert(
     treebanks: o.Treebanks,
     output: o.Output = None,
-    to: Annotated[Target, typer.Option(help="TDS JSON Lines, or CoNLL-U.")] = Target.jsonl,
+    to: Annotated[o.OutputFormat, typer.Option(help=o.FORMATS_HELP)] = o.OutputFormat["tds"],
     function_tags: Annotated[
         bool, typer.Option(help="Let function tags such as -TMP decide categories.")
     ] = True,
@@ -44,19 +41,13 @@ def convert(
       tds convert treebank/ -o treebank.tds.jsonl
       tds convert treebank.tds.jsonl --to conllu
     """
-    from tds.evaluation.corpus import checked, read_parses
-    from tds.formats.conllu import to_conllu
-    from tds.formats.jsonl import to_json
+    from tds.conversion.reading import read_parses, warning_of_labels
 
-    o.check_outputs(treebanks, [output])
-    number = 0
+    check_outputs(treebanks, [output])
+    number, write = 0, WRITERS[SYNONYMS.get(to.value, to.value)]
     with write_whole(output or "-") as file, progress() as report:
-        for number, parse in enumerate(checked(read_parses(treebanks, function_tags)), 1):
-            structure = parse.structure
-            text = (
-                to_conllu(structure, number) if to == Target.conllu else to_json(structure) + "\n"
-            )
-            file.write(text.encode())
+        for number, parse in enumerate(warning_of_labels(read_parses(treebanks, function_tags)), 1):
+            file.write(f"{write(parse, number)}\n".encode())
             report("Sentences", number, None)
         if not number:
             raise InputError("there are no trees to convert", source_name(treebanks[0]))
@@ -80,11 +71,11 @@ def draw(
       tds draw treebank.mrg --sentence 3 -o third.svg
       echo "(S (NP (NNS Dogs)) (VP (VBP bark)))" | tds draw -
     """
+    from tds.conversion.reading import read_parses, warning_of_labels
     from tds.drawing.svg import draw_svg
     from tds.drawing.text import draw_text
-    from tds.evaluation.corpus import checked, read_parses
 
-    o.check_outputs(treebanks, [output])
+    check_outputs(treebanks, [output])
     if to is None and (output or "").lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):
         raise InputError("pictures are SVG or text; name the output .svg or .txt")
     parse = next(islice(read_parses(treebanks, function_tags=True), sentence - 1, None), None)
@@ -92,7 +83,7 @@ def draw(
         raise InputError(f"there is no sentence {sentence}", source_name(treebanks[-1]))
     if to is None and (suffix := Path(output or "").suffix.lower()) not in _PICTURES:
         warn(f"there is no {suffix} format, so {output} gets box-drawing text; pictures are .svg")
-    (parse,) = checked([parse])
+    (parse,) = warning_of_labels([parse])
     if to == Medium.svg or (to is None and (output or "").lower().endswith(".svg")):
         picture = draw_svg(parse.structure)
     else:

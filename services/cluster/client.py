@@ -2,30 +2,29 @@
 
 import os
 import time
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from tds.decoding.decode import check_scorer
 from tds.formats.files import StrPath
-from tds.scoring.model import Model, load_model
-from tds.scoring.scorers import default_scorer
-from tds.scoring.setup import Setup
+from tds.scoring.model import Model
 from tds.trees.errors import InputError
 
-from ..protocol.batching import Source
 from ..protocol.defaults import BATCH_SIZE, BUDGET, KEEP, PREFIX
-from ..protocol.plan import Plan
-from ..protocol.text import text_plan
+from ..protocol.options import ListOptions, RunOptions, ScoringOptions, TextOptions
+from ..protocol.planning import make_plan
+from ..protocol.sources import Source, Texts
 from ..protocol.totals import Totals
 from .connection import Connection
 from .errors import ClusterError, RunError
+from .results import run_plan
 from .runs import Runs
 from .status import Failure, RunStatus, read_snapshot, read_status
 
 if TYPE_CHECKING:
     import nltk
+
+    from tds import Document
 
 __all__ = ["Client", "ClusterError", "Failure", "RunError", "RunResult", "RunStatus"]
 
@@ -39,24 +38,40 @@ class RunResult:
 
     trees: list[str]
     report: dict[str, Any]
+    _parses: list[str] | None = field(default=None, compare=False, repr=False)
+
+    def documents(self) -> "list[Document]":
+        """One for each text or file of a run of raw text, in order, with its `source`."""
+        from tds.documents.assembly import documents_of
+        from tds.formats.jsonl import from_json
+
+        if self._parses is None:
+            raise RunError(
+                "this run kept no documents; submit text through `Client`, or with `--to tds`"
+            )
+        return list(documents_of(map(from_json, self._parses)))
 
     def nltk_trees(self) -> "list[nltk.Tree | None]":
         """The chosen trees, with None for no parse."""
         from tds.formats.nltk_trees import to_nltk
-        from tds.formats.treebank import NO_PARSE
+        from tds.trees.forest import NO_PARSE
 
         return [None if tree == NO_PARSE else to_nltk(tree) for tree in self.trees]
 
 
-def _source(kbest: Paths, gold: Paths | None, format: str | None) -> Source:
-    def paths(given: Paths) -> Sequence[StrPath]:
-        return [given] if isinstance(given, str | os.PathLike) else given
+def _source(
+    kbest: Paths | None, texts: Texts | None, gold: Paths | None, reading: ListOptions
+) -> Source:
+    def paths(given: Paths | None) -> Sequence[StrPath]:
+        return [given] if isinstance(given, str | os.PathLike) else given or ()
 
-    return Source(paths(kbest), paths(gold or ()), format)
+    if (kbest is None) == (texts is None):
+        raise InputError("give either files or `texts`")
+    return Source(paths(kbest), paths(gold), reading)
 
 
 class Client:
-    """Submits k-best files to the workers of a Redis, and fetches the results.
+    """Submits k-best files or raw text to the workers of a Redis, and fetches the results.
 
     `url` defaults to `TDS_REDIS_URL`, and `prefix` to `TDS_REDIS_PREFIX` or `tds`. `notify` is
     called, perhaps repeatedly, with the reason whenever a call has to wait.
@@ -76,17 +91,22 @@ class Client:
 
     def submit(
         self,
-        kbest: Paths,
+        kbest: Paths | None = None,
         model: Model | StrPath | None = None,
         *,
+        texts: Texts | None = None,
         gold: Paths | None = None,
         scorer: str | None = None,
         k: int | None = None,
         aim: str = "f1",
         format: str | None = None,
+        log_base: float | None = None,
+        keep_order: bool = False,
         fuse: bool = False,
         text: bool = False,
         tokenized: bool = False,
+        line_breaks: str | None = None,
+        device: str | None = None,
         deadline: float = 0,
         options: Mapping[str, str] | None = None,
         files: Mapping[str, StrPath] | None = None,
@@ -98,35 +118,43 @@ class Client:
     ) -> str:
         """Start a run and return its id once the input is in. Unless sealed, `add` can add more.
 
-        With `text` or `tokenized` the files are parsed, as by `tds parse`.
+        With `text` or `tokenized` the files are parsed, as by `tds parse`. `texts` are parsed in
+        the place of files: strings, pairs of one and its `meta`, or a mapping from names to those.
         """
-        if not all(number > 0 for number in (1 if k is None else k, keep, budget, batch_size)):
-            raise InputError("k, keep, budget and batch_size must be above 0")
-        loaded = load_model(model) if isinstance(model, str | os.PathLike) else model
-        scorer = scorer or ("parse" if text or tokenized else default_scorer(loaded))
-        check_scorer(scorer, loaded, aim)
-        source = _source(kbest, gold, format)
-        plan = Plan((scorer,), (k,), aim, gold=bool(source.gold), fuse=fuse, deadline=deadline)
-        if text or tokenized:
-            plan = text_plan(plan, loaded, tokenized, None)
-        run = self._runs.create(plan, loaded, name, keep, budget, Setup.of(options, files))
-        source = self._runs.as_its_input(run, source, warnings.warn)
+        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order))
+        is_text = text or tokenized or texts is not None
+        running = RunOptions(
+            batch_size=batch_size, name=name, keep=keep, budget=budget, deadline=deadline
+        )
+        plan, scorers = make_plan(
+            ScoringOptions(model, scorer, k, aim, fuse, device, options, files),
+            running,
+            TextOptions(tokenized, line_breaks) if is_text else None,
+            gold=bool(source.gold),
+            documents=is_text,
+        )
+        run = self._runs.create(plan, scorers, running)
+        source = self._runs.as_its_input(run, source, texts)
         self._runs.send(run, source, batch_size, seal=seal, new=True)
         return run
 
     def add(
         self,
         run: str,
-        kbest: Paths,
+        kbest: Paths | None = None,
         *,
+        texts: Texts | None = None,
         gold: Paths | None = None,
         format: str | None = None,
+        log_base: float | None = None,
+        keep_order: bool = False,
         seal: bool = False,
         resume: bool = False,
         batch_size: int = BATCH_SIZE,
     ) -> None:
-        """Add files to an open run, or with `resume` go on with its interrupted submission."""
-        source = self._runs.as_its_input(run, _source(kbest, gold, format), warnings.warn)
+        """Add input to an open run, or with `resume` go on with its interrupted submission."""
+        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order))
+        source = self._runs.as_its_input(run, source, texts)
         self._runs.send(run, source, batch_size, seal=seal, resume=resume)
 
     def seal(self, run: str, *, expect: int | None = None) -> None:
@@ -153,12 +181,14 @@ class Client:
         """A run's result. With `fall_back`, a failed sentence gets the parser's choice."""
         if wait:
             self.wait(run)
-        plan, results = self._runs.results(run, fall_back)
-        totals, trees = Totals(plan), []
+        results, plan = self._runs.results(run, fall_back), run_plan(self._runs.store, run)
+        totals, trees, parses = Totals(plan), [], []
         for result in results:
             totals.add(result)
             trees += result.trees
-        return RunResult(trees, totals.report())
+            parses += result.documents
+        kept = parses if plan.documents else trees if plan.to == "tds" else None
+        return RunResult(trees, totals.report(), kept)
 
     def cancel(self, run: str) -> None:
         """Stop a run. It keeps its input and results until it expires, so `retry` can go on."""

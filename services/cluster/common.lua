@@ -3,10 +3,14 @@
 -- operation is safe to repeat, because a caller that loses its connection calls it again.
 --
 -- A *unit* is some sentences of a batch, named "batch-start-end"; it is the whole batch unless that
--- was split. A unit is in exactly one place: waiting, in flight, among the results, or among the
--- failures. A *flight*, named "run-unit", is a unit between stages. RQ jobs only announce flights:
--- an operation returns the flights to announce, and the sweep finds any whose job was lost.
--- A flight's *stage* is a place in its run's route, from 1. store.py declares the stages' names.
+-- was split. A unit is in exactly one place: waiting, in a task, among the results, or among the
+-- failures. A *task*, named "run-unit", is a unit between stages. RQ jobs only announce tasks:
+-- an operation returns the tasks to announce, and the sweep finds any whose job was lost.
+-- A task's *stage* is a place in its run's route, from 1. store.py declares the stages' names.
+--
+-- Every worker sweeps and hands out all the tasks that it can see, and one of release 0.1.0 takes
+-- any of them, whether it can do it or not. So a run of version 3 keeps its tasks under keys that no
+-- earlier release reads.
 
 local prefix = ARGV[1] .. ':'
 local call = redis.call
@@ -14,10 +18,13 @@ local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 local RUN_PARTS = { '', ':input', ':left', ':batches', ':waiting', ':results', ':failures' }
-local RUNS, ACTIVE, FLIGHTS = prefix .. 'runs', prefix .. 'active', prefix .. 'flights'
+local RUNS = prefix .. 'runs'
+-- The index of tasks by when they are due, that of runs with waiting units, and a task's own key.
+local KEYS_2 = { tasks = prefix .. 'flights', active = prefix .. 'active', task = prefix .. 'flight:' }
+local KEYS_3 = { tasks = prefix .. 'tasks', active = prefix .. 'admitting', task = prefix .. 'task:' }
 local WORKERS, COUNTERS = prefix .. 'workers', prefix .. 'counters'
 local ABILITIES, PROBE = prefix .. 'abilities', prefix .. 'probe'
-local JOB_GRACE = 4000 -- milliseconds before the sweep looks for a queued flight's job
+local JOB_GRACE = 4000 -- milliseconds before the sweep looks for a queued task's job
 
 -- Redis refuses this write, which changes nothing, when it is out of memory. INFO may be denied.
 local probed = redis.pcall('SETRANGE', PROBE, 0, '')
@@ -28,17 +35,36 @@ local announce = {}
 
 local function whole(number) return string.format('%.0f', number) end
 local function run_key(run, part) return prefix .. 'run:' .. run .. (part or '') end
-local function flight_key(flight) return prefix .. 'flight:' .. flight end
 local function model_key(model) return prefix .. 'model:' .. model end
 local function queue_key(name) return prefix .. 'rq:queue:' .. name end
 local function job_key(job) return prefix .. 'rq:job:' .. job end
-local function job_id(flight, name) return flight .. '-' .. name end
+local function job_id(task, name) return task .. '-' .. name end
 local function field(key, name) return tonumber(call('HGET', key, name)) or 0 end
 local function state_of(run) return call('HGET', run_key(run), 'state') end
 
-local function parse_flight(flight)
-  local run, unit, batch, first, last = flight:match('^(%w+)%-((%d+)%-(%d+)%-(%d+))$')
+local function parse_task(task)
+  local run, unit, batch, first, last = task:match('^(%w+)%-((%d+)%-(%d+)%-(%d+))$')
   return run, unit, batch, tonumber(first), tonumber(last)
+end
+
+local keys_by_run = {}
+local function keys_of(run)
+  keys_by_run[run] = keys_by_run[run] or (field(run_key(run), 'version') >= 3 and KEYS_3 or KEYS_2)
+  return keys_by_run[run]
+end
+
+local function task_key(task) return keys_of(parse_task(task) or '').task .. task end
+local function set_due(task, due) call('ZADD', keys_of((parse_task(task))).tasks, whole(due), task) end
+
+-- The members of both versions' index of some name, by score.
+local function indexed(name)
+  local found, scores = {}, {}
+  for _, keys in ipairs({ KEYS_2, KEYS_3 }) do
+    local rows = call('ZRANGE', keys[name], 0, -1, 'WITHSCORES')
+    for i = 1, #rows, 2 do found[#found + 1], scores[rows[i]] = rows[i], tonumber(rows[i + 1]) end
+  end
+  table.sort(found, function(a, b) return scores[a] < scores[b] or (scores[a] == scores[b] and a < b) end)
+  return found, scores
 end
 
 local function names(text)
@@ -56,125 +82,126 @@ end
 local function route_of(run) return names(call('HGET', run_key(run), 'route') or LIST_ROUTE) end
 local function done_in(run) return field(run_key(run), table.remove(route_of(run))) end
 
--- The name of the stage at which a flight stands, or '' if it has landed.
-local function stage_of(flight)
-  return call('HGET', flight_key(flight), 'stage') and
-    route_of(parse_flight(flight) or '')[field(flight_key(flight), 'stage')] or ''
+-- The name of the stage at which a task stands, or '' if it is complete.
+local function stage_of(task)
+  return call('HGET', task_key(task), 'stage') and
+    route_of(parse_task(task) or '')[field(task_key(task), 'stage')] or ''
 end
 
--- A worker's *about* and a run's *wants* are lines such as "stage scorer" and "device cuda".
-local function wants_of(run, stage) return call('HGET', run_key(run), 'wants:' .. stage) end
+-- A worker's *abilities* and a run's *requirements* are lines such as "stage scorer" and "device cuda".
+local function requirements_of(run, stage) return call('HGET', run_key(run), 'wants:' .. stage) end
 
-local function serves(about, stage, wants)
-  for line in ('stage ' .. stage .. '\n' .. (wants or '')):gmatch('[^\n]+') do
-    if not about:find('\n' .. line .. '\n', 1, true) then return false end
+local function serves(abilities, run, stage)
+  local release = keys_of(run) == KEYS_3 and READS_VERSION_3 or ''
+  for line in (release .. '\nstage ' .. stage .. '\n' .. (requirements_of(run, stage) or '')):gmatch('[^\n]+') do
+    if not abilities:find('\n' .. line .. '\n', 1, true) then return false end
   end
   return true
 end
 
 -- Batches that only some workers can do wait in a queue of their run's own.
-local function queue_of(run, stage) return wants_of(run, stage) and stage .. '.' .. run or stage end
+local function queue_of(run, stage) return requirements_of(run, stage) and stage .. '.' .. run or stage end
 
 -- `counted` is the last stage that has counted the unit, so that doing it again counts nothing.
 local function wait(run, unit, counted, push)
   call(push, run_key(run, ':waiting'), unit .. ' ' .. counted .. ' ' .. whole(now))
-  call('ZADD', ACTIVE, 'NX', 0, run)
+  call('ZADD', keys_of(run).active, 'NX', 0, run)
 end
 
-local function remove_job(flight, name)
-  local job = job_id(flight, name)
-  call('LREM', queue_key(queue_of(parse_flight(flight) or '', name)), 0, job)
+local function remove_job(task, name)
+  local job = job_id(task, name)
+  call('LREM', queue_key(queue_of(parse_task(task) or '', name)), 0, job)
   call('LREM', queue_key(name) .. ':intermediate', 0, job)
   call('DEL', job_key(job))
 end
 
-local function queue(flight, stage)
-  call('HSET', flight_key(flight), 'stage', stage, 'owner', '')
-  remove_job(flight, stage_of(flight))
-  call('ZADD', FLIGHTS, whole(now + JOB_GRACE), flight)
-  announce[#announce + 1] = { flight, queue_of(parse_flight(flight), stage_of(flight)) }
+local function queue(task, stage)
+  call('HSET', task_key(task), 'stage', stage, 'owner', '')
+  remove_job(task, stage_of(task))
+  set_due(task, now + JOB_GRACE)
+  announce[#announce + 1] = { task, queue_of(parse_task(task), stage_of(task)) }
 end
 
-local function land(flight)
-  remove_job(flight, stage_of(flight))
-  call('DEL', flight_key(flight))
-  call('ZREM', FLIGHTS, flight)
-  local run = parse_flight(flight)
+local function complete(task)
+  remove_job(task, stage_of(task))
+  call('DEL', task_key(task))
+  local run = parse_task(task)
+  call('ZREM', keys_of(run).tasks, task)
   call('HINCRBY', run_key(run), 'flying', -1)
 end
 
--- Each one's name, the stage at which it works or waits, and its about. A worker of the first
--- release has no about.
+-- Each one's name, the stage at which it works or waits, and its abilities. A worker of the first
+-- release announces none.
 local function live_workers()
-  local found, all, abouts = {}, call('HGETALL', WORKERS), as_table(call('HGETALL', ABILITIES))
+  local found, all, announced = {}, call('HGETALL', WORKERS), as_table(call('HGETALL', ABILITIES))
   for i = 1, #all, 2 do
     local stage, expires = all[i + 1]:match('^(%a+) (%d+)$')
     if tonumber(expires) > now then
-      found[#found + 1] = { all[i], stage, abouts[all[i]] or '\nstage ' .. stage .. '\n' }
+      found[#found + 1] = { all[i], stage, announced[all[i]] or '\nstage ' .. stage .. '\n' }
     end
   end
   return found
 end
 
-local function has_crew(run, workers)
+local function has_workers(run, workers)
   for _, stage in ipairs(route_of(run)) do
-    local wants, found = wants_of(run, stage), false
+    local found = false
     for _, worker in ipairs(workers) do
-      found = found or serves(worker[3], stage, wants)
+      found = found or serves(worker[3], run, stage)
     end
     if not found then return false end
   end
   return true
 end
 
-local function take_off(run)
+local function start_next(run)
   local entry = call('LPOP', run_key(run, ':waiting'))
   if entry then
     local unit, counted = entry:match('^(%S+) (%d)')
-    local flight = run .. '-' .. unit
-    call('HSET', flight_key(flight), 'counted', counted, 'since', whole(now))
+    local task = run .. '-' .. unit
+    call('HSET', task_key(task), 'counted', counted, 'since', whole(now))
     call('HINCRBY', run_key(run), 'flying', 1)
-    queue(flight, 1)
-    call('ZADD', ACTIVE, call('HINCRBY', COUNTERS, 'admitted', 1), run)
+    queue(task, 1)
+    call('ZADD', keys_of(run).active, call('HINCRBY', COUNTERS, 'admitted', 1), run)
   end
-  if call('LLEN', run_key(run, ':waiting')) == 0 then call('ZREM', ACTIVE, run) end
+  if call('LLEN', run_key(run, ':waiting')) == 0 then call('ZREM', keys_of(run).active, run) end
 end
 
--- Keep two flights a worker in the air, or one in all while Redis is full. Runs take turns, and
+-- Allow 2N + 2 tasks for N workers, or one in all while Redis is full. Runs take turns, and
 -- each may have its share of the window even while a slow one fills it. Runs that lack a worker
--- have a window apart. A run's flights also keep within its `room`, in bytes.
+-- have a window apart. A run's tasks also keep within its `room`, in bytes.
 local function admit()
-  local active = call('ZRANGE', ACTIVE, 0, -1)
+  local active = indexed('active')
   if #active == 0 then return end
-  local workers, crewed, flying = live_workers(), {}, { [true] = 0, [false] = 0 }
-  local function is_crewed(run)
-    if crewed[run] == nil then crewed[run] = has_crew(run, workers) end
-    return crewed[run]
+  local workers, served, running = live_workers(), {}, { [true] = 0, [false] = 0 }
+  local function is_served(run)
+    if served[run] == nil then served[run] = has_workers(run, workers) end
+    return served[run]
   end
-  for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
-    local pool = is_crewed((parse_flight(flight)))
-    flying[pool] = flying[pool] + 1
+  for _, task in ipairs((indexed('tasks'))) do
+    local pool = is_served((parse_task(task)))
+    running[pool] = running[pool] + 1
   end
   local window = full and 1 or 2 * #workers + 2
   local share = math.floor(window / (#active + 1))
   repeat
     local moved = false
     for _, run in ipairs(active) do
-      if flying[true] >= window and share == 0 then return end
-      local key, pool = run_key(run), is_crewed(run)
+      if running[true] >= window and share == 0 then return end
+      local key, pool = run_key(run), is_served(run)
       local own, room = field(key, 'flying'), field(key, 'room')
       local fits = own == 0 or room == 0 or (own + 1) * field(key, 'weight') <= room
-      if fits and flying[pool] < (pool and own < share and 2 * window or window) then
-        take_off(run)
-        flying[pool], moved = flying[pool] + 1, true
+      if fits and running[pool] < (pool and own < share and 2 * window or window) then
+        start_next(run)
+        running[pool], moved = running[pool] + 1, true
       end
     end
-    active = call('ZRANGE', ACTIVE, 0, -1)
+    active = indexed('active')
   until not moved
 end
 
 -- `weight` is the size of the run's largest message so far.
-local function weigh(run, bytes)
+local function note_size(run, bytes)
   if bytes > field(run_key(run), 'weight') then call('HSET', run_key(run), 'weight', whole(bytes)) end
 end
 
@@ -197,7 +224,7 @@ local function uses_model(run, model)
   end
 end
 
-local function revive(run)
+local function set_running(run)
   for _, part in ipairs(RUN_PARTS) do call('PERSIST', run_key(run, part)) end
   call('HSET', run_key(run), 'state', 'running', 'error', '', 'ended', 0)
   for _, model in ipairs(models_of(run)) do call('PERSIST', model_key(model)) end
@@ -216,17 +243,17 @@ local function release_model(model)
   call('DEL', model_key(model))
 end
 
--- End a run. Its flights go back to waiting, where `retry` finds them.
-local function halt(run, state, cause)
-  for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
-    local owner, unit = parse_flight(flight)
+-- End a run. Its tasks go back to waiting, where `retry` finds them.
+local function end_run(run, state, cause)
+  for _, task in ipairs((indexed('tasks'))) do
+    local owner, unit = parse_task(task)
     if owner == run then
-      local counted = field(flight_key(flight), 'counted')
-      land(flight)
+      local counted = field(task_key(task), 'counted')
+      complete(task)
       wait(run, unit, counted, 'LPUSH')
     end
   end
-  call('ZREM', ACTIVE, run)
+  call('ZREM', keys_of(run).active, run)
   local expires = now + field(run_key(run), 'keep')
   call('HSET', run_key(run), 'state', state, 'error', cause, 'ended', whole(now))
   call('ZADD', RUNS, whole(expires), run)
@@ -235,11 +262,11 @@ local function halt(run, state, cause)
   tidy_index()
 end
 
-local function settle(run)
+local function end_if_finished(run)
   local key = run_key(run)
   if state_of(run) ~= 'running' or field(key, 'sealed') == 0 then return end
   local failed = field(key, 'failed')
   if done_in(run) + failed == field(key, 'sentences') then
-    halt(run, failed == 0 and 'done' or 'incomplete', '')
+    end_run(run, failed == 0 and 'done' or 'incomplete', '')
   end
 end

@@ -47,8 +47,8 @@ class ModelCache:
 
     def scorers(self, plan: Plan, stage: str) -> "Scorers":
         """A plan's model, with its plug-ins as the plan sets them up."""
+        from tds.scoring.plugin_setup import PluginSetup
         from tds.scoring.scorers import Scorers
-        from tds.scoring.setup import Setup
 
         model = self._model(plan, stage == "parser" or not plan.is_text) if plan.model else None
         key = model, orjson.dumps([plan.options, plan.files])
@@ -56,7 +56,7 @@ class ModelCache:
             if len(self._started) == _MOST_STARTED:
                 del self._started[next(iter(self._started))]
             files = {name: self._store.get_model(digest) for name, digest in plan.files.items()}
-            self._started[key] = Scorers(model, Setup(plan.options, files))
+            self._started[key] = Scorers(model, PluginSetup(plan.options, files))
         return self._started[key]
 
     def _model(self, plan: Plan, with_weights: bool) -> "Model":

@@ -17,7 +17,7 @@ from ..protocol.stages import STAGES, job_name
 from .connection import Connection, is_out_of_memory
 
 JOB_VERSION = 1
-_FLIGHT = re.compile(r"[0-9a-f]+(?:-[0-9]+){3}")
+_TASK = re.compile(r"[0-9a-f]+(?:-[0-9]+){3}")
 _HOOKS = (b"success_callback_name", b"failure_callback_name", b"stopped_callback_name", b"webhooks")
 _MAX_JOB_BYTES = 1000
 _OWN_QUEUE_SECONDS = 600
@@ -58,15 +58,15 @@ def queue_class(prefix: str) -> type[rq.Queue]:
 
 
 class Popped(NamedTuple):
-    """A job that announces a flight, or with a `refusal` one that is not ours."""
+    """A job that announces a task, or with a `refusal` one that is not ours."""
 
     id: bytes
     stage: str
-    flight: str
+    task: str
     refusal: str
 
 
-def _refusal(fields: dict[bytes, bytes], flight: str, stage: str) -> str:
+def _refusal(fields: dict[bytes, bytes], task: str, stage: str) -> str:
     """The record is read here, since RQ would load what it names."""
     try:
         text = zlib.decompressobj().decompress(fields[b"data"], _MAX_JOB_BYTES)
@@ -77,7 +77,7 @@ def _refusal(fields: dict[bytes, bytes], flight: str, stage: str) -> str:
         return "it has a callback or a webhook"
     if function != job_name(stage) or instance or keywords:
         return f"it names the function {function!r}, which is not this stage's job"
-    if arguments != [JOB_VERSION, flight] or not _FLIGHT.fullmatch(flight):
+    if arguments != [JOB_VERSION, task] or not _TASK.fullmatch(task):
         return f"its message version or arguments are unknown: {arguments!r}"
     return ""
 
@@ -90,15 +90,15 @@ class Queues:
         self._redis, self._class = connection.redis, queue_class(connection.prefix)
         self._jobs = connection.key("rq:job:").encode()
 
-    def announce(self, flights: list[tuple[str, str]]) -> None:
-        """Enqueue a job for each flight in its queue. A job only wakes a worker that waits, so a
+    def announce(self, tasks: list[tuple[str, str]]) -> None:
+        """Enqueue a job for each task in its queue. A job only wakes a worker that waits, so a
         full Redis can do without."""
         with self._redis.pipeline() as pipeline:
-            for flight, name in flights:
+            for task, name in tasks:
                 stage, _, run = name.partition(".")
                 queue = self._class(name, self._redis, serializer=_JsonSerializer)
                 job = queue.create_job(
-                    job_name(stage), args=(JOB_VERSION, flight), job_id=f"{flight}-{stage}"
+                    job_name(stage), args=(JOB_VERSION, task), job_id=f"{task}-{stage}"
                 )
                 queue.enqueue_job(job, pipeline=pipeline)
                 for key in (queue.key, job.key) if run else ():
@@ -117,11 +117,11 @@ class Queues:
         if popped is None:
             return None
         stage = popped[0].decode().removeprefix(start).partition(".")[0]
-        flight = popped[1].decode(errors="replace").removesuffix(f"-{stage}")
+        task = popped[1].decode(errors="replace").removesuffix(f"-{stage}")
         fields = self._redis.pipeline(False).hgetall(self._jobs + popped[1]).execute(False)[0]
         if not fields:
             return None
-        own = fields if isinstance(fields, dict) and flight.encode() != popped[1] else {}
-        if refusal := _refusal(own, flight, stage):
+        own = fields if isinstance(fields, dict) and task.encode() != popped[1] else {}
+        if refusal := _refusal(own, task, stage):
             self._redis.delete(self._jobs + popped[1])
-        return Popped(popped[1], stage, flight, refusal)
+        return Popped(popped[1], stage, task, refusal)

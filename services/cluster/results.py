@@ -1,11 +1,13 @@
 """Reading a run's results back, in order and complete or not at all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import orjson
 
-from ..protocol.messages import Batch, Result
+from tds.pipeline.data import Batch
+
+from ..protocol.messages import Result, decode
 from ..protocol.plan import Plan
 from ..protocol.stages import LIST_ROUTE
 from .errors import RunError
@@ -48,56 +50,49 @@ def check_fetchable(status: RunStatus, fall_back: bool) -> None:
         )
 
 
-def follow_results(
-    store: Store, statuses: Iterator[RunStatus], fall_back: bool
-) -> Iterator[Result]:
-    """Each batch's results as soon as it and all before it are done. A failed sentence holds the
-    rest back until the run ends."""
+def read_results(store: Store, statuses: Iterable[RunStatus], fall_back: bool) -> Iterator[Result]:
+    """Each batch's results as soon as it and all before it are done, for as long as a run's
+    `statuses` come. A failed sentence holds the rest back until the run ends."""
     batch = sentences = 0
     for status in statuses:
         run = status.id
-        while batch < status.batches and store.read(str(batch), "run", run, "left") is None:
-            entries = store.command("lrange", ("run", run, "batches"), batch, batch)
-            if not entries:
-                break
-            whole = b"%d-0-%d" % (batch, size := int(entries[0].split()[1]))
-            units = [whole]
-            if store.read(whole.decode(), "run", run, "results") is None:
-                every = store.command("hkeys", ("run", run, "results"))
-                units = [unit for unit in every if unit.startswith(b"%d-" % batch)]
-            yield from _read_units(store, run, units, set(), size)
+        for entry in store.command("lrange", ("run", run, "batches"), batch, -1):
+            if store.read(str(batch), "run", run, "left") is not None:
+                if not status.ended:
+                    break
+                check_fetchable(status, fall_back)
+            yield from _read_batch(store, run, batch, size := int(entry.split()[1]))
             batch, sentences = batch + 1, sentences + size
     check_fetchable(status, fall_back)
-    yield from read_results(store, status, batch, sentences)
+    if sentences != status.sentences:
+        raise _lost(run)
 
 
-def read_results(
-    store: Store, status: RunStatus, first_batch: int = 0, before: int = 0
-) -> Iterator[Result]:
-    """Each unit's result from a batch on, which has `before` sentences before it."""
-    failed = set(store.command("hkeys", ("run", status.id, "failures")))
-    every = [*store.command("hkeys", ("run", status.id, "results")), *failed]
-    units = [unit for unit in every if int(unit.split(b"-")[0]) >= first_batch]
-    return _read_units(store, status.id, units, failed, status.sentences - before)
+def _lost(run: str) -> RunError:
+    return RunError(f"part of run {run} is no longer in Redis, so its result would be short")
 
 
-def _read_units(
-    store: Store, run: str, units: list[bytes], failed: set[bytes], sentences: int
-) -> Iterator[Result]:
-    """In order, with the parser's choice for a failed one."""
-    lost = RunError(f"part of run {run} is no longer in Redis, so its result would be short")
-    places = sorted((tuple(map(int, unit.split(b"-"))), unit) for unit in units)
-    if sum(end - start for (_, start, end), _ in places) != sentences:
-        raise lost
-    for (batch, start, end), unit in places:
-        place = (str(batch), "input") if unit in failed else (unit.decode(), "results")
-        data = store.read(place[0], "run", run, place[1])
-        if data is None:
-            raise lost
-        if unit in failed:
-            yield _parsers_choice(Batch.decode(data).part(start, end), run_plan(store, run))
+def _read_batch(store: Store, run: str, batch: int, size: int) -> Iterator[Result]:
+    """One that was split has a result for each piece, and the parser's choice for a failed one."""
+    if whole := store.read(f"{batch}-0-{size}", "run", run, "results"):
+        yield decode(Result, whole)
+        return
+    pieces = sorted(
+        (*map(int, unit.split(b"-")[1:]), part == "failures")
+        for part in ("results", "failures")
+        for unit in store.command("hkeys", ("run", run, part))
+        if unit.startswith(b"%d-" % batch)
+    )
+    if sum(end - start for start, end, _ in pieces) != size:
+        raise _lost(run)
+    for start, end, failed in pieces:
+        field, part = (str(batch), "input") if failed else (f"{batch}-{start}-{end}", "results")
+        if (data := store.read(field, "run", run, part)) is None:
+            raise _lost(run)
+        if failed:
+            yield _parsers_choice(decode(Batch, data).slice(start, end), run_plan(store, run))
         else:
-            yield Result.decode(data)
+            yield decode(Result, data)
 
 
 def _parsers_choice(batch: Batch, plan: Plan) -> Result:
@@ -106,7 +101,9 @@ def _parsers_choice(batch: Batch, plan: Plan) -> Result:
 
     from ..local.route import run_route
 
-    parser = replace(plan, scorers=("parser",) * len(plan.scorers), route=LIST_ROUTE, say=0.0)
+    parser = replace(
+        plan, scorers=("parser",) * len(plan.scorers), route=LIST_ROUTE, vote_weight=0.0
+    )
     first = replace(batch, lists=[kbest.top(1) for kbest in batch.lists])
     result = run_route(first, parser, Scorers(None))
     return replace(result, candidates=batch.candidates, fallbacks=len(batch.lists))

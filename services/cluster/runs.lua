@@ -13,7 +13,7 @@ function operations.upload(model, number, chunks, data)
   return 'ok'
 end
 
-function operations.create(run, version, name, plan, model, keep, budget, route, weights, room, wants)
+function operations.create(run, version, name, plan, model, keep, budget, route, weights, room, requirements)
   if state_of(run) then return 'ok' end
   for _, piece in ipairs(names(model .. ' ' .. weights)) do
     if call('HEXISTS', model_key(piece), 'chunks') == 0 then return 'no model' end
@@ -21,8 +21,8 @@ function operations.create(run, version, name, plan, model, keep, budget, route,
   call('HSET', run_key(run), 'version', version, 'name', name, 'plan', plan, 'model', model,
     'keep', keep, 'budget', budget, 'route', route, 'weights', weights, 'created', whole(now))
   call('HSET', run_key(run), 'room', room)
-  for stage, lines in pairs(cjson.decode(wants)) do call('HSET', run_key(run), 'wants:' .. stage, lines) end
-  revive(run)
+  for stage, lines in pairs(cjson.decode(requirements)) do call('HSET', run_key(run), 'wants:' .. stage, lines) end
+  set_running(run)
   return 'ok'
 end
 
@@ -69,7 +69,7 @@ function operations.add(run, token, batch, sentences, candidates, digest, data)
   call('HINCRBY', key, 'sentences', sentences)
   call('HINCRBY', key, 'candidates', candidates)
   call('HINCRBY', key, 'bytes', #data)
-  weigh(run, UNPACKED * #data)
+  note_size(run, UNPACKED * #data)
   wait(run, batch .. '-0-' .. sentences, 0, 'RPUSH')
   admit()
   return 'ok'
@@ -82,7 +82,7 @@ function operations.complete(run, token, batches, sealed)
   if call('HGET', key, 'submitter') ~= token then return 'taken over' end
   if field(key, 'batches') ~= tonumber(batches) then return 'lost' end
   call('HSET', key, 'submitter', '', 'completed', token, 'sealed', sealed)
-  settle(run)
+  end_if_finished(run)
   return 'ok'
 end
 
@@ -95,7 +95,7 @@ function operations.seal(run, force, expected)
   if refused then return refused end
   if force == '0' and call('HGET', run_key(run), 'submitter') ~= '' then return 'submitting' end
   call('HSET', run_key(run), 'submitter', '', 'sealed', 1)
-  settle(run)
+  end_if_finished(run)
   return 'ok'
 end
 
@@ -103,7 +103,7 @@ function operations.cancel(run)
   local state = state_of(run)
   if state == 'cancelled' then return 'ok' end
   if state ~= 'running' then return state or 'missing' end
-  halt(run, 'cancelled', '')
+  end_run(run, 'cancelled', '')
   admit()
   return 'ok'
 end
@@ -111,23 +111,23 @@ end
 function operations.retry(run)
   local state = state_of(run)
   if not state or state == 'done' then return state or 'missing' end
-  revive(run)
+  set_running(run)
   local failures = call('HGETALL', run_key(run, ':failures'))
   for i = 1, #failures, 2 do
     wait(run, failures[i], cjson.decode(failures[i + 1]).counted, 'LPUSH')
   end
   call('DEL', run_key(run, ':failures'))
   call('HSET', run_key(run), 'failed', 0)
-  call('ZADD', ACTIVE, 'NX', 0, run)
+  call('ZADD', keys_of(run).active, 'NX', 0, run)
   admit()
-  settle(run)
+  end_if_finished(run)
   return 'ok'
 end
 
 function operations.delete(run)
   if not state_of(run) then return 'missing' end
   local models = models_of(run)
-  if state_of(run) == 'running' then halt(run, 'cancelled', '') end
+  if state_of(run) == 'running' then end_run(run, 'cancelled', '') end
   for _, part in ipairs(RUN_PARTS) do call('DEL', run_key(run, part)) end
   call('ZREM', RUNS, run)
   tidy_index()

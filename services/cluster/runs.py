@@ -8,23 +8,25 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from tds.pipeline.data import Batch
 from tds.trees.errors import InputError, ScorerError
 
-from ..protocol.batching import Source
-from ..protocol.messages import Batch, Result
+from ..protocol.messages import Result
+from ..protocol.options import RunOptions, ScoringOptions
 from ..protocol.plan import Plan
-from .abilities import has_plugin, plugin_versions, wants
+from ..protocol.sources import Source, Texts, text_source
+from .abilities import has_plugin, plugin_versions, requirements, run_version
 from .connection import Connection
 from .errors import RunError
 from .models import read_run_model
-from .results import check_fetchable, follow_results, read_results, run_plan
+from .results import check_fetchable, read_results, run_plan
 from .status import RunStatus, interruption, read_snapshot, read_status
 from .store import Store
 from .submission import Submission, require_ok
 
 if TYPE_CHECKING:
     from tds.scoring.model import Model
-    from tds.scoring.setup import Setup
+    from tds.scoring.scorers import Scorers
 
 _MAX_NAME = 200
 _MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
@@ -51,24 +53,20 @@ def _shipped(model: "Model", plan: Plan) -> tuple[Plan, dict[str, bytes]]:
     return replace(plan, device=device, neural=bool(encoder)), {plan.model: data} | weights
 
 
-def _with_plugins(
-    plan: Plan, model: "Model | None", setup: "Setup | None"
-) -> tuple[Plan, dict[str, bytes]]:
+def _with_plugins(plan: Plan, scorers: "Scorers") -> tuple[Plan, dict[str, bytes]]:
     """The plan with its plug-ins' names and settings, and their files under their hashes."""
     from tds.scoring.archive import content_hash
-    from tds.scoring.scorers import Scorers
+    from tds.scoring.plugins import names_a_class
 
-    plan = replace(plan, plugins=tuple(Scorers(model).plugin_names(plan.scorers)))
-    if named := [name for name in plan.plugins if ":" in name]:
+    plugins, setup = tuple(scorers.plugin_names(plan.scorers)), scorers.setup
+    if named := list(filter(names_a_class, plugins)):
         raise ScorerError(
             f"{named[0]} names code, which never goes to workers; run it without --redis, or "
             "install it on them as a plug-in and give that name"
         )
-    if setup is None:
-        return plan, {}
     hashes = {name: content_hash(data) for name, data in setup.files.items()}
     files = {hashes[name]: data for name, data in setup.files.items()}
-    return replace(plan, options=dict(setup.options), files=hashes), files
+    return replace(plan, plugins=plugins, options=dict(setup.options), files=hashes), files
 
 
 def resume_command(run: str, seal: bool) -> str:
@@ -83,64 +81,56 @@ class Runs:
         connection.check()
         self.store = Store(connection)
 
-    def create(
-        self,
-        plan: Plan,
-        model: "Model | None",
-        name: str,
-        keep: float,
-        budget: int,
-        setup: "Setup | None" = None,
-    ) -> str:
+    def create(self, plan: Plan, scorers: "Scorers", options: RunOptions) -> str:
         """Start an empty, open run, sending its model and files if Redis does not have them."""
-        plan, pieces = _shipped(model, plan) if model else (plan, {})
-        plan, files = _with_plugins(plan, model, setup)
+        plan, pieces = _shipped(scorers.model, plan) if scorers.model else (plan, {})
+        plan, files = _with_plugins(plan, scorers)
+        version = run_version(plan, {w["release"] for w in read_snapshot(self.store, 0).workers})
         room = self.store.connection.memory()[1] // 4 or _ROOM
-        budget = int(min(budget, _MAX_BUDGET if room == _ROOM else room))
-        run, text = uuid.uuid4().hex[:12], name[:_MAX_NAME].encode(errors="replace")
-        settings = orjson.dumps(plan.to_record()), plan.model, round(1000 * min(keep, _MAX_KEEP))
+        budget = int(min(options.budget, _MAX_BUDGET if room == _ROOM else room))
+        run, text = uuid.uuid4().hex[:12], options.name[:_MAX_NAME].encode(errors="replace")
+        keep = round(1000 * min(options.keep, _MAX_KEEP))
+        settings = orjson.dumps(plan.to_record()), plan.model, keep
         needs = " ".join(plan.route), " ".join([*plan.weights, *files]), room
         for _ in range(2):  # Deleting another run may take the same model away in between.
             for digest, data in (pieces | files).items():
                 self.store.put_model(digest, data)
-            routing = orjson.dumps(wants(plan))
-            answer = self.store.do(
-                "create", run, plan.version, text, *settings, budget, *needs, routing
-            )
+            routing = orjson.dumps(requirements(plan))
+            answer = self.store.do("create", run, version, text, *settings, budget, *needs, routing)
             if answer != "no model":
                 break
         require_ok(self.store, run, answer)
         return run
 
-    def check_known(self, plan: Plan, model: "Model | None") -> None:
+    def check_known(self, plan: Plan, scorers: "Scorers") -> None:
         """Refuse a plug-in that neither this Python nor any worker has. With no scorer worker yet,
         one that has it may still come."""
+        from tds.scoring.contents import ENCODER_SCORERS, lacking_scorer
         from tds.scoring.plugins import not_installed
 
-        names = set(_with_plugins(plan, model, None)[0].plugins)
+        names = set(_with_plugins(plan, scorers)[0].plugins)
         for name in sorted(names and names - plugin_versions().keys()):
-            crew = [w for w in read_snapshot(self.store, 0).workers if "scorer" in w["stages"]]
-            if crew and not any(has_plugin(worker["about"], name) for worker in crew):
+            live = [w for w in read_snapshot(self.store, 0).workers if "scorer" in w["stages"]]
+            if live and not any(has_plugin(worker["about"], name) for worker in live):
+                if name in ENCODER_SCORERS:
+                    raise lacking_scorer(name)
                 raise ScorerError(f"{not_installed(name)}; no worker has it either")
 
     def check_settings(
-        self,
-        run: str,
-        model: "Model | None",
-        scorer: str | None,
-        k: int | None,
-        aim: str,
-        flags: Mapping[str, tuple[str, object]],
+        self, run: str, scoring: ScoringOptions, flags: Mapping[str, tuple[str, object]]
     ) -> None:
         """Refuse settings, given again with more input, that are not the run's own. `flags` has
         each other one's field of a plan, and its value, which is false if it was not given."""
+        from tds.scoring.model import as_model
+
         read_status(self.store, run)
         plan = run_plan(self.store, run)
+        scorer = (scoring.scorer or "").removeprefix("built-in:").removeprefix("plug-in:")
         differing = {
-            "--model": model is not None and not self._has_model(plan, model),
-            "--scorer": scorer not in (None, plan.scorers[0]),
-            "-k": k not in (None, plan.ks[0]),
-            "--aim": aim not in ("f1", plan.aim),
+            "--model": scoring.model and not self._has_model(plan, as_model(scoring.model)),
+            "--scorer": scorer not in ("", plan.scorers[0].removeprefix("plug-in:")),
+            "-k": scoring.k not in (None, plan.ks[0]),
+            "--aim": scoring.aim not in ("f1", plan.aim),
         } | {
             flag: bool(value) and value != getattr(plan, name)
             for flag, (name, value) in flags.items()
@@ -148,17 +138,17 @@ class Runs:
         if names := [name for name, differs in differing.items() if differs]:
             raise RunError(f"run {run} was started with another {' and '.join(names)}")
 
-    def as_its_input(self, run: str, source: Source, warn: Callable[[str], None]) -> Source:
-        """The files, read as the run reads them: as lists, or as text that its model splits."""
+    def as_its_input(self, run: str, source: Source, texts: Texts | None = None) -> Source:
+        """The input, read as the run reads it: as lists, or as text that its model splits."""
         plan = run_plan(self.store, run)
         if plan.members:
             raise RunError(f"run {run} is a combination, so give `tds combine` its files again")
-        if not plan.is_text:
-            return source
-        from ..protocol.text import text_source
-
-        model, _ = read_run_model(self.store, plan, False)
-        return text_source(plan, model, source.kbest, source.gold, warn)
+        if plan.is_text:
+            model, _ = read_run_model(self.store, plan, False)
+            return text_source(plan, model, source, () if texts is None else texts)
+        if texts is not None:
+            raise RunError(f"run {run} reranks k-best lists, so it takes no texts")
+        return source
 
     def _has_model(self, plan: Plan, model: "Model") -> bool:
         """An earlier release may have sent the same model in its own format."""
@@ -232,13 +222,9 @@ class Runs:
         for reason in status.waiting:
             self.store.connection.notify(f"waiting: {reason}")
 
-    def follow(self, run: str, fall_back: bool) -> tuple[Plan, Iterator[Result]]:
-        """A run's plan, and its results in order as they finish."""
-        read_status(self.store, run)
-        return run_plan(self.store, run), follow_results(self.store, self.watch(run), fall_back)
-
-    def results(self, run: str, fall_back: bool) -> tuple[Plan, Iterator[Result]]:
-        """A finished run's plan and results."""
+    def results(self, run: str, fall_back: bool, follow: bool = False) -> Iterator[Result]:
+        """A finished run's results in order, or with `follow` any run's as they finish."""
         status = read_status(self.store, run)
-        check_fetchable(status, fall_back)
-        return run_plan(self.store, run), read_results(self.store, status)
+        if not follow:
+            check_fetchable(status, fall_back)
+        return read_results(self.store, self.watch(run) if follow else [status], fall_back)

@@ -8,11 +8,10 @@ import orjson
 
 from tds.evaluation.metrics import Counts
 
-from ..protocol.messages import VERSION
 from ..protocol.plan import Plan
 from ..protocol.stages import LIST_ROUTE, STAGES
 from ..protocol.totals import comparison
-from .abilities import describe, lacking
+from .abilities import READS_VERSION_3, RUN_VERSION, describe, lacking
 from .errors import RunError
 from .store import Store
 
@@ -39,7 +38,7 @@ class RunStatus:
     sentences through each stage of its route, in order. `failures` lists at most 100. `results` has
     the metrics so far, under the keys of a report. Times are seconds since the epoch.
     `cpu_seconds` is what the workers spent on it. It is `interrupted` if its submitter stopped
-    short. `waiting` has the reasons why it cannot go on, and `crew` the live workers.
+    short. `waiting` has the reasons why it cannot go on.
     """
 
     id: str
@@ -66,6 +65,11 @@ class RunStatus:
     interrupted: bool = False
     waiting: list[str] = field(default_factory=list)
     crew: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def live_workers(self) -> list[dict[str, Any]]:
+        """Each one's name, stages, release and abilities. `crew` is the same."""
+        return self.crew
 
     @property
     def done(self) -> int:
@@ -104,22 +108,26 @@ def missing_run(run: str) -> RunError:
     )
 
 
-def _crew(record: dict[str, Any]) -> list[dict[str, Any]]:
-    crew = []
-    for name, stage, about in sorted(record["workers"], key=lambda w: (STAGES.index(w[1]), w[0])):
-        described = dict(zip(("stages", "release", "abilities"), describe(about), strict=True))
-        crew.append({"name": name, "stage": stage, **described, "about": about})
-    return crew
+def _live_workers(record: dict[str, Any]) -> list[dict[str, Any]]:
+    present = []
+    for name, stage, abilities in sorted(
+        record["workers"], key=lambda w: (STAGES.index(w[1]), w[0])
+    ):
+        described = dict(zip(("stages", "release", "abilities"), describe(abilities), strict=True))
+        present.append({"name": name, "stage": stage, **described, "about": abilities})
+    return present
 
 
-def _counted(crew: list[dict[str, Any]]) -> dict[str, int]:
-    live = Counter(stage for worker in crew for stage in worker["stages"])
+def _counted(present: list[dict[str, Any]]) -> dict[str, int]:
+    live = Counter(stage for worker in present for stage in worker["stages"])
     return {stage: live[stage] for stage in STAGES}
 
 
 def _waiting(status: RunStatus, run: dict[str, Any], is_full: bool) -> list[str]:
-    abouts = [worker["about"] for worker in status.crew]
-    reasons = [lacking(stage, run.get(f"wants:{stage}", ""), abouts) for stage in status.progress]
+    announced = [worker["about"] for worker in status.live_workers]
+    release = [READS_VERSION_3] * (int(run["version"]) >= 3)
+    required = {s: [*release, *filter(None, [run.get(f"wants:{s}")])] for s in status.progress}
+    reasons = [lacking(stage, "\n".join(lines), announced) for stage, lines in required.items()]
     reasons += [
         f"there is no {stage} worker; start one with `tds worker {stage}`"
         for stage in status.idle_stages
@@ -137,8 +145,10 @@ def _waiting(status: RunStatus, run: dict[str, Any], is_full: bool) -> list[str]
     return [] if status.ended else list(filter(None, reasons))
 
 
-def _status(run: dict[str, Any], record: dict[str, Any], crew: list[dict[str, Any]]) -> RunStatus:
-    now, workers = int(record["now"]), _counted(crew)
+def _status(
+    run: dict[str, Any], record: dict[str, Any], present: list[dict[str, Any]]
+) -> RunStatus:
+    now, workers = int(record["now"]), _counted(present)
 
     def number(name: str) -> int:
         return int(run.get(name, 0))
@@ -181,7 +191,7 @@ def _status(run: dict[str, Any], record: dict[str, Any], crew: list[dict[str, An
         seconds_left=left / rate if rate and not ended and all(workers.values()) else None,
         cpu_seconds=number("cpu") / 1000,
         interrupted=bool(run.get("submitter")) and silent and not ended,
-        crew=crew,
+        crew=present,
     )
     return replace(status, waiting=_waiting(status, run, record["full"]))
 
@@ -191,9 +201,9 @@ def read_status(store: Store, run: str) -> RunStatus:
     record = orjson.loads(store.do("status", run)) if run.isascii() and run.isalnum() else {}
     if "run" not in record:
         raise missing_run(run)
-    if int(record["run"]["version"]) > VERSION:
+    if int(record["run"]["version"]) > RUN_VERSION:
         raise RunError(f"run {run} was stored by a later release of tds; upgrade to read it")
-    return _status(record["run"], record, _crew(record))
+    return _status(record["run"], record, _live_workers(record))
 
 
 @dataclass(frozen=True)
@@ -232,23 +242,21 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
     """The cluster's status, with up to `runs` runs: newly failed and unfinished ones, and then
     the newest. It changes nothing in Redis."""
     record = orjson.loads(store.do("snapshot", runs))
-    now, crew, counters = int(record["now"]), _crew(record), dict(record["counters"])
-    live, held = _counted(crew), {flight["owner"]: flight for flight in record["flights"]}
-    workers = [worker | {"busy": False} for worker in crew]
+    now, present, counters = int(record["now"]), _live_workers(record), dict(record["counters"])
+    live, held = _counted(present), {task["owner"]: task for task in record["tasks"]}
+    workers = [worker | {"busy": False} for worker in present]
     for worker in workers:
-        if flight := held.get(worker["name"]):
-            seconds = (now - int(flight["claimed"] or flight["since"])) / 1000
+        if task := held.get(worker["name"]):
+            seconds = (now - int(task["claimed"] or task["since"])) / 1000
             worker |= {
                 "busy": True,
-                "stage": flight["stage"],
-                "run": flight["run"],
+                "stage": task["stage"],
+                "run": task["run"],
                 "held": seconds,
             }
     stages = {}
     for stage in STAGES:
-        ready = [
-            int(f["since"]) for f in record["flights"] if f["stage"] == stage and not f["owner"]
-        ]
+        ready = [int(f["since"]) for f in record["tasks"] if f["stage"] == stage and not f["owner"]]
         waiting, oldest = (
             dict(record["waiting"]).get(stage, 0),
             dict(record["oldest"]).get(stage, now),
@@ -272,7 +280,7 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             busy=sum(worker["busy"] for worker in workers if worker["stage"] == stage),
             needed=needed,
         )
-    readable = [run for run in record["runs"] if int(run["version"]) <= VERSION]
-    listed = [replace(_status(run, record, crew), crew=[]) for run in readable]
+    readable = [run for run in record["runs"] if int(run["version"]) <= RUN_VERSION]
+    listed = [replace(_status(run, record, present), crew=[]) for run in readable]
     states = {state: dict(record["states"]).get(state, 0) for state in STATES}
     return Snapshot(now / 1000, stages, workers, states, listed, record["full"])

@@ -11,14 +11,18 @@ from typing import TYPE_CHECKING, Any
 import redis
 
 from ..protocol.stages import LIST_ROUTE, STAGES
+from .abilities import READS_VERSION_3
 from .connection import Connection
 from .errors import RunError
 
 if TYPE_CHECKING:
     from .queues import Queues
 
-_SCRIPT_PARTS = ("common", "runs", "flights", "views", "dispatch")
-_DECLARED = f"local STAGE_NAMES, LIST_ROUTE = '{' '.join(STAGES)}', '{' '.join(LIST_ROUTE)}'"
+_SCRIPT_PARTS = ("common", "runs", "tasks", "views", "dispatch")
+_DECLARED = (
+    f"local STAGE_NAMES, LIST_ROUTE = '{' '.join(STAGES)}', '{' '.join(LIST_ROUTE)}'\n"
+    f"local READS_VERSION_3 = '{READS_VERSION_3}'"
+)
 _MODEL_CHUNK = 900_000
 """Also the largest piece that is sent at once. Any Redis takes 1 MB."""
 _SMALLEST_PIECE = 14_000
@@ -27,7 +31,7 @@ Argument = str | int | bytes | memoryview
 
 
 class Store:
-    """Runs, flights and models, behind one connection."""
+    """Runs, tasks and models, behind one connection."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -46,9 +50,9 @@ class Store:
         """Run an operation of the script, and enqueue the jobs that it asks for."""
         answer = b"resend"
         while answer == b"resend":
-            answer, flights = self.connection.call(lambda: self._send(operation, arguments))
-        if flights:
-            names = [(flight.decode(), queue.decode()) for flight, queue in flights]
+            answer, tasks = self.connection.call(lambda: self._send(operation, arguments))
+        if tasks:
+            names = [(task.decode(), queue.decode()) for task, queue in tasks]
             self.connection.call(lambda: self.queues.announce(names))
         return answer.decode()
 
@@ -80,6 +84,10 @@ class Store:
             lambda: connection.redis.hget(connection.key(*key), field)
         )
         return value
+
+    def task_message(self, task: str) -> bytes | None:
+        """What the stage before left for a task, under the key of either version of runs."""
+        return self.read("message", "task", task) or self.read("message", "flight", task)
 
     def command(self, name: str, key: tuple[str, ...], *arguments: str | int) -> list[bytes]:
         """A reading command that answers with a list."""

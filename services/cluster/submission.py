@@ -11,11 +11,13 @@ from itertools import islice
 import orjson
 
 from tds.formats.files import expand_folders
+from tds.pipeline.data import Batch
 from tds.trees.errors import InputError
 
-from ..protocol.batching import Sentence, Source, as_batch, cut_batches, with_pauses
-from ..protocol.messages import Batch
+from ..protocol.batching import as_batch, cut_batches, with_pauses
+from ..protocol.messages import digest, encode
 from ..protocol.plan import Plan
+from ..protocol.sources import Input, Source
 from .errors import ClusterError, OutOfMemory, RunError
 from .status import missing_run, read_status
 from .store import Argument, Store
@@ -50,16 +52,16 @@ def require_ok(store: Store, run: str, answer: str) -> None:
 
 def _fingerprint(source: Source) -> str:
     """A hash of whole files, which also covers what has not been submitted yet."""
-    digest = hashlib.sha256()
+    summed = hashlib.sha256()
     try:
         for path in expand_folders([*source.kbest, *source.gold]):
             if Source([path]).is_pipe:
                 return ""
             with open(path, "rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+                summed.update(hashlib.file_digest(file, "sha256").digest())
     except OSError:
         return ""  # Reading will say what is wrong with the file.
-    return digest.hexdigest()
+    return summed.hexdigest()
 
 
 class Submission:
@@ -146,9 +148,9 @@ class Submission:
             raise self._changed("the files have changed")
         key = ("run", self._run, "batches")
         for entry in self._store.command("lrange", key, first, -1)[: self._status.batches - first]:
-            before, size, digest = entry.decode().split()
-            sent: Iterator[Sentence] = islice(self._sentences, int(size))
-            if as_batch(list(sent)).digest != digest:
+            before, size, stored = entry.decode().split()
+            sent: Iterator[Input] = islice(self._sentences, int(size))
+            if digest(as_batch(list(sent))) != stored:
                 raise self._changed(
                     f"sentences {int(before) + 1} to {int(before) + int(size)} differ"
                 )
@@ -160,8 +162,8 @@ class Submission:
             self._do("seal", 0)
 
     def _add(self, number: int, batch: Batch) -> None:
-        data = batch.encode(self._plan.version)
-        arguments = (number, len(batch.lists), batch.candidates, batch.digest, data)
+        data = encode(batch, self._plan.version)
+        arguments = (number, len(batch.lists), batch.candidates, digest(batch), data)
         while (answer := self._offer(*arguments)) in ("full", "memory"):
             reached = f"the input in Redis has reached its budget of {int(self._field('budget')):,}"
             cause = f"{reached} bytes (--budget)" if answer == "full" else "Redis is out of memory"

@@ -1,11 +1,12 @@
-"""A claimed flight, as the task of a stage's job."""
+"""A task that a worker has claimed."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..protocol.messages import Batch
+from tds.pipeline.data import Batch
+
+from ..protocol.messages import M, decode
 from ..protocol.plan import Plan
-from ..protocol.task import M
 from .errors import RunError
 from .models import ModelCache
 from .store import Store
@@ -15,24 +16,24 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class FlightTask:
+class RedisTask:
     """Its data is read from Redis when the job asks for it."""
 
     store: Store
-    flight: str
+    id: str
     stage: str
     plan: Plan
     models: ModelCache
 
     def message(self, kind: type[M]) -> M:
         """What the stage before wrote."""
-        return kind.decode(_found(self.store.read("message", "flight", self.flight)))
+        return decode(kind, _found(self.store.task_message(self.id)))
 
     def batch(self) -> Batch:
-        """The flight's sentences, from the run's input."""
-        run, batch, start, end = self.flight.split("-")
+        """The task's sentences, from the run's input."""
+        run, batch, start, end = self.id.split("-")
         data = _found(self.store.read(batch, "run", run, "input"))
-        return Batch.decode(data).part(int(start), int(end))
+        return decode(Batch, data).slice(int(start), int(end))
 
     def scorers(self) -> "Scorers":
         """The run's model and plug-ins."""

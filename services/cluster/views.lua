@@ -30,17 +30,17 @@ end
 
 -- `detail` is how many runs to describe.
 function operations.snapshot(detail)
-  local flights, runs, states, waiting, oldest, needed = {}, {}, {}, {}, {}, {}
-  for _, flight in ipairs(call('ZRANGE', FLIGHTS, 0, -1)) do
-    flights[#flights + 1] = as_table({
-      'stage', stage_of(flight),
-      'owner', call('HGET', flight_key(flight), 'owner'),
-      'claimed', call('HGET', flight_key(flight), 'claimed'),
-      'run', (parse_flight(flight)),
-      'since', call('HGET', flight_key(flight), 'since'),
+  local tasks, runs, states, waiting, oldest, needed = {}, {}, {}, {}, {}, {}
+  for _, task in ipairs((indexed('tasks'))) do
+    tasks[#tasks + 1] = as_table({
+      'stage', stage_of(task),
+      'owner', call('HGET', task_key(task), 'owner'),
+      'claimed', call('HGET', task_key(task), 'claimed'),
+      'run', (parse_task(task)),
+      'since', call('HGET', task_key(task), 'since'),
     })
   end
-  for _, run in ipairs(call('ZRANGE', ACTIVE, 0, -1)) do
+  for _, run in ipairs((indexed('active'))) do
     local first = route_of(run)[1]
     waiting[first] = (waiting[first] or 0) + call('LLEN', run_key(run, ':waiting'))
     local entry = call('LINDEX', run_key(run, ':waiting'), 0)
@@ -56,7 +56,7 @@ function operations.snapshot(detail)
   end
   return cjson.encode({
     now = whole(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
-    flights = flights, waiting = waiting, oldest = oldest, states = states, runs = runs,
+    tasks = tasks, waiting = waiting, oldest = oldest, states = states, runs = runs,
     needed = needed, full = full,
   })
 end

@@ -16,10 +16,10 @@ from types import FrameType
 
 import orjson
 
+from tds.pipeline.memory import after_batch, prepare_for_batches
 from tds.trees.errors import TdsError, describe_error
 
-from ..protocol.memory import after_batch, prepare_for_batches
-from ..protocol.messages import Result
+from ..protocol.messages import Result, encode
 from ..protocol.plan import Plan
 from ..protocol.task import load_job
 from .abilities import own_abilities
@@ -27,7 +27,7 @@ from .connection import Connection
 from .errors import ClusterError
 from .models import ModelCache
 from .store import Store
-from .tasks import FlightTask
+from .tasks import RedisTask
 from .telemetry import Log, WorkerMetrics
 from .watchdog import Interrupted, Watchdog
 
@@ -74,7 +74,7 @@ class StageWorker:
         self._name, self._log, self._metrics = name, log, metrics
         self._jobs = {stage: load_job(stage) for stage in settings.stages}
         self._models = ModelCache(self._store, self._model_loaded, settings.cache)
-        self._about = own_abilities(settings.stages, settings.device)
+        self._abilities = own_abilities(settings.stages, settings.device)
         self._lease_ms = round(1000 * settings.lease)
         self._held = "", settings.stages[0]
         self._watchdog = Watchdog(settings.lease, self._give_up)
@@ -98,20 +98,16 @@ class StageWorker:
 
     def _turn(self) -> bool:
         """Do a batch, or wait a moment for one. False if there is no work, nor any on its way."""
-        store, me = self._store, (self._name, self._lease_ms, self._about)
-        found = orjson.loads(store.do("next", *me, self._models.names))
-        if "flight" in found:
-            self._perform(found["flight"], found["stage"], found["plan"])
+        store, me = self._store, (self._name, self._lease_ms, self._abilities)
+        found = orjson.loads(store.do("claim", *me, self._models.names))
+        if "task" in found:
+            self._perform(found["task"], found["stage"], found["plan"])
             return True
         queues = [*found["queues"], *self._settings.stages]
         job = store.connection.call(lambda: store.queues.pop(queues, _POP_SECONDS))
         if job and job.refusal:
             name = job.id[:200].decode(errors="replace")
             self._log("refused", "error", job=name, cause=job.refusal[:_MAX_CAUSE])
-        elif job:
-            plan = store.do("claim", self._name, job.stage, self._lease_ms, job.flight, self._about)
-            if plan != "stale":
-                self._perform(job.flight, job.stage, plan)
         return bool(job or found["pending"])
 
     def _start(self) -> None:
@@ -149,10 +145,10 @@ class StageWorker:
 
     def _keep_beating(self) -> None:
         while not self._stopped.is_set():
-            flight, stage = held = self._held
+            task, stage = held = self._held
             try:
                 mark = self._store.do(
-                    "beat", self._name, stage, self._lease_ms, flight, self._about
+                    "beat", self._name, stage, self._lease_ms, task, self._abilities
                 )
                 if held is self._held:
                     self._watchdog.hear(mark)
@@ -161,22 +157,20 @@ class StageWorker:
                     self._error, self._stopping = error, True
             self._stopped.wait(min(1.0, self._lease_ms / 5000))
 
-    def _perform(self, flight: str, stage: str, record: str) -> None:
+    def _perform(self, task: str, stage: str, record: str) -> None:
         start, cpu, plan = (
             time.perf_counter(),
             time.process_time(),
             Plan.from_record(orjson.loads(record)),
         )
-        self._held = flight, stage
-        run, unit = flight.split("-", 1)
+        self._held = task, stage
+        run, unit = task.split("-", 1)
         self._log("claimed", stage=stage, run=run, batch=unit)
         try:
             plan.check_understood()
             with self._watchdog.guard(plan.deadline):
-                message = self._jobs[stage](
-                    FlightTask(self._store, flight, stage, plan, self._models)
-                )
-            data = message.encode(plan.version)
+                message = self._jobs[stage](RedisTask(self._store, task, stage, plan, self._models))
+            data = encode(message, plan.version)
         except (ClusterError, _OutOfTime):
             raise
         except BaseException as error:  # A plug-in may raise anything, or call sys.exit.
@@ -185,9 +179,7 @@ class StageWorker:
             rows = message.counts if isinstance(message, Result) else []
             counts = orjson.dumps([count for row in rows for count in row])
             spent = round(1000 * (time.process_time() - cpu))
-            answer = self._store.do(
-                "finish", stage, flight, message.candidates, counts, spent, data
-            )
+            answer = self._store.do("finish", stage, task, message.candidates, counts, spent, data)
             self._log(
                 "finished" if answer == "ok" else "duplicate",
                 stage=stage,
@@ -202,12 +194,12 @@ class StageWorker:
         after_batch()
 
     def _fail(self, error: BaseException) -> None:
-        (flight, stage), fatal = self._held, isinstance(error, TdsError)
-        run, unit = flight.split("-", 1)
+        (task, stage), fatal = self._held, isinstance(error, TdsError)
+        run, unit = task.split("-", 1)
         cause = f"{error}" if fatal or isinstance(error, Interrupted) else describe_error(error)
         cause = cause[:_MAX_CAUSE].encode(errors="replace").decode()
         told = f"{cause} (on the {stage} {self._name})" if fatal else cause
-        counted = self._store.do("fail", self._name, flight, int(fatal), told) == "ok"
+        counted = self._store.do("fail", self._name, task, int(fatal), told) == "ok"
         if counted or isinstance(error, Interrupted):
             event, level = ("failed", "error") if counted else ("abandoned", "warning")
             self._log(event, level, stage=stage, run=run, batch=unit, cause=cause)

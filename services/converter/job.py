@@ -1,14 +1,11 @@
 """The converter's job."""
 
-from tds.batch.tables import Tables
+from tds.pipeline.converter import convert
+from tds.pipeline.data import Converted, Parsed
 
-from ..protocol.messages import Converted, Parsed
 from ..protocol.task import Task
 
 
 def run(task: Task) -> Converted:
-    """Read and convert each distinct phrase of each list once."""
-    if task.plan.is_text:
-        parsed = task.message(Parsed)
-        return Converted(Tables.from_lists(parsed.batch.lists), parsed.beliefs)
-    return Converted(Tables.from_lists(task.batch().lists))
+    """The parser's lists, or the submitted ones, as a packed forest."""
+    return convert(task.message(Parsed) if task.plan.is_text else task.batch())

@@ -1,89 +1,75 @@
-"""What a run asks of its stages."""
+"""What a run asks of its stages, and of the workers that serve them."""
 
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, NamedTuple
+from typing import Any
 
+from tds.pipeline.settings import PipelineSettings
 from tds.trees.errors import TdsError
 
 from .stages import LIST_ROUTE
 
-FIRST_BEST = "first-best"
-ORACLE = "oracle"
-COMBINATION = "combination"
-ABILITIES = frozenset(
+ABILITIES_OF_0_2 = frozenset(
     {"combining", "encoder", "fusion", "parsing", "corpora", "deadlines", "options"}
 )
+ABILITIES = ABILITIES_OF_0_2 | {"documents", "shared-names"}
 """What this release can do that the first could not."""
-
-
-class Way(NamedTuple):
-    """One way of choosing a tree."""
-
-    scorer: str
-    k: int | None
-    fused: bool
+_STORED_AS = {"vote_weight": "say"}
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A reranking has one scorer and one k; an experiment has several, and counts by sentence.
+class Plan(PipelineSettings):
+    """The pipeline's settings, with what is written of the results and how the run is shipped.
 
-    A k of None is the whole list. `model` and `weights` are the content hashes under which workers
-    find the model, and `needs` names each ability that a worker must have to leave nothing out.
-    For raw text, `to` is the output's format, and `lists` keeps the parser's lists. A combination
-    has the names of its `members`, the model's `say` against all of theirs, and a `threshold`.
-    `neural` and `plugins` say what its scorers run, and the plug-ins get the `options`, and the
-    `files` that are stored under these hashes. With `by_file`, no batch spans two input files.
+    For raw text, `to` is the output's format, `lists` keeps the parser's lists, and `documents`
+    keeps all that a `tds.Document` needs. With `by_file`, no batch spans two input files.
+
+    `model` and `weights` are the content hashes under which workers find the model. `neural` and
+    `plugins` say what its scorers run, and the plug-ins get the `options`, and the `files` that are
+    stored under these hashes. `needs` names each ability that a worker must have.
     """
 
-    scorers: tuple[str, ...]
-    ks: tuple[int | None, ...] = (None,)
-    aim: str = "f1"
-    gold: bool = False
-    ranked: bool = False
-    by_sentence: bool = False
-    model: str = ""
     route: tuple[str, ...] = LIST_ROUTE
-    needs: tuple[str, ...] = ()
-    fuse: bool = False
-    weights: tuple[str, ...] = ()
-    device: str = "cpu"
-    to: str = "trees"
-    lists: bool = False
     tokenized: bool = False
     line_breaks: str = "auto"
-    members: tuple[str, ...] = ()
-    say: float = 0.0
-    threshold: float = 0.5
-    neural: bool = False
+    to: str = "trees"
+    lists: bool = False
+    documents: bool = False
     by_file: bool = False
-    deadline: float = 0.0
+    model: str = ""
+    weights: tuple[str, ...] = ()
+    device: str = "cpu"
+    neural: bool = False
     plugins: tuple[str, ...] = ()
     options: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+    deadline: float = 0.0
+    needs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        is_text = "parser" in self.route
         uses = {
             "combining": self.members,
             "corpora": self.by_file,
             "deadlines": self.deadline,
+            "documents": self.documents,
             "encoder": self.neural,
             "options": self.options or self.files,
             "fusion": self.fuse,
-            "parsing": self.is_text,
+            "parsing": is_text,
+            "shared-names": {"encoder", "parse"}.intersection(self.plugins),
         }
-        needs = {*self.needs, *(name for name, used in uses.items() if used)}
-        object.__setattr__(self, "needs", tuple(sorted(needs)))
-
-    @property
-    def is_text(self) -> bool:
-        """Whether the input is raw text."""
-        return "parser" in self.route
+        derived = {
+            "is_text": is_text,
+            "confidence": is_text and (self.to != "trees" or self.documents),
+            "needs": tuple(sorted({*self.needs, *(name for name, used in uses.items() if used)})),
+        }
+        for name, value in derived.items():
+            object.__setattr__(self, name, value)
 
     @property
     def version(self) -> int:
-        """That of its run and messages. The first release does not read `needs`, but it refuses
-        any version but 1."""
+        """That of its messages. The first release does not read `needs`, but it refuses any
+        version but 1."""
         return 2 if self.needs else 1
 
     def check_understood(self) -> None:
@@ -93,35 +79,14 @@ class Plan:
                 f"the run needs {', '.join(lacking)}, which this release lacks; upgrade tds"
             )
 
-    @property
-    def choices(self) -> list[Way]:
-        """Each scorer with each k, and in an experiment both with fusion and without. The first
-        one's trees are the run's output."""
-        fusions = sorted({self.fuse, self.fuse and not self.by_sentence})
-        return [Way(s, k, fused) for s in self.scorers for fused in fusions for k in self.ks]
-
-    @property
-    def systems(self) -> list[tuple[str, int | None]]:
-        """All that is evaluated: the choices, the first-best, the oracle at each k, and members."""
-        return [
-            *((f"{name} fused" if fused else name, k) for name, k, fused in self.choices),
-            (FIRST_BEST, 1),
-            *((ORACLE, k) for k in self.ks),
-            *((name, 1) for name in self.members),
-        ]
-
-    @property
-    def depth(self) -> int | None:
-        """How many candidates of each list are needed."""
-        return None if None in self.ks else max(k for k in self.ks if k)
-
     def to_record(self) -> dict[str, Any]:
         """The plan as JSON data."""
-        return asdict(self)
+        return {_STORED_AS.get(name, name): value for name, value in asdict(self).items()}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Plan":
         """The reverse of `to_record`. Fields that a later release added are passed over."""
-        known = {each.name: record[each.name] for each in fields(cls) if each.name in record}
+        keys = {each.name: _STORED_AS.get(each.name, each.name) for each in fields(cls)}
+        known = {name: record[key] for name, key in keys.items() if key in record}
         known |= {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
         return cls(**known)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
-from .batching import Source
 from .messages import Result
 from .plan import Plan
+from .sources import Source
 
 if TYPE_CHECKING:
     from tds.scoring.scorers import Scorers

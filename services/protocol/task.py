@@ -1,21 +1,21 @@
-"""What a stage's job is given. A job is a function `run` from a task to a message."""
+"""What a stage's job is given. A job's `run` hands a task to that stage of `tds.pipeline`."""
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
-from .messages import Batch, Message
+from tds.pipeline.data import Batch
+
+from .messages import M, Message
 from .plan import Plan
 from .stages import job_name
 
 if TYPE_CHECKING:
     from tds.scoring.scorers import Scorers
 
-M = TypeVar("M", bound=Message)
-
 
 class Task(Protocol):
-    """One batch at one stage, whether it runs here or on a worker."""
+    """One batch at one stage, on a worker."""
 
     @property
     def plan(self) -> Plan:

@@ -6,9 +6,10 @@ from typing import Any
 
 from tds.evaluation.metrics import METRICS, Counts
 from tds.formats.kbest.pooling import FAILED, SPLIT
+from tds.pipeline.settings import COMBINATION
 
 from .messages import Result
-from .plan import COMBINATION, Plan
+from .plan import Plan
 
 
 def counts_record(counts: Counts) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def comparison(plan: Plan, counts: list[Counts]) -> dict[str, Any]:
     """The reranker, the first-best and the oracle, from the counts of a plan's systems."""
     if not plan.gold:
         return {}
-    chosen, first_best, oracle = counts[0], *counts[len(plan.choices) :][:2]
+    chosen, first_best, oracle = counts[0], *counts[len(plan.decodings) :][:2]
     members = zip(plan.members, counts[len(counts) - len(plan.members) :], strict=True)
     each = [{"name": name, **counts_record(own)} for name, own in members]
     return ({"members": each} if each else {}) | {
@@ -76,7 +77,7 @@ class Totals:
         if plan.fuse:
             settings["fused"] = True
         if plan.members:
-            settings = {"model_say": plan.say, "threshold": plan.threshold}
+            settings = {"model_say": plan.vote_weight, "threshold": plan.threshold}
             settings |= {name: self._tallies[name] for name in (FAILED, SPLIT)}
         files = [
             {"file": name, "sentences": each.sentences, "candidates": each.candidates}

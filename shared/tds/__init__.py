@@ -1,4 +1,4 @@
-"""Pick the best parse from a k-best list, with Tesnière Dependency Structures.
+"""Parse text, or pick the best parse from a k-best list, with Tesnière Dependency Structures.
 
 The names in `__all__` are the public interface; the modules inside the package are not. They are
 imported on first use, so that a process which needs only the readers does not load NumPy.
@@ -13,19 +13,26 @@ from .version import __version__
 if TYPE_CHECKING:
     from .api import (
         Block,
+        BlockView,
         Candidate,
         Category,
         Counts,
+        Document,
         KBestList,
         Model,
+        Parser,
         Scorer,
+        Sentence,
+        Span,
         Structure,
+        Token,
         convert,
         draw_svg,
         draw_text,
         evaluate,
         load_model,
         parse,
+        read_documents,
         read_kbest,
         read_structures,
         read_treebank,
@@ -37,17 +44,23 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Block",
+    "BlockView",
     "Candidate",
     "Category",
     "Counts",
+    "Document",
     "InputError",
     "KBestList",
     "Model",
     "ModelError",
+    "Parser",
     "Scorer",
     "ScorerError",
+    "Sentence",
+    "Span",
     "Structure",
     "TdsError",
+    "Token",
     "__version__",
     "convert",
     "draw_svg",
@@ -55,6 +68,7 @@ __all__ = [
     "evaluate",
     "load_model",
     "parse",
+    "read_documents",
     "read_kbest",
     "read_structures",
     "read_treebank",

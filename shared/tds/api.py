@@ -1,6 +1,5 @@
 """The functions that `tds` exports. They take `nltk.Tree` objects or strings."""
 
-import io
 import math
 import os
 import warnings
@@ -9,40 +8,48 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from .batch.tables import Tables
-from .decoding.decode import Decision, check_scorer, decode
-from .decoding.parser import DEFAULT_K, parse_lists
+from .conversion.reading import read_parses, warning_of_labels
+from .conversion.single import convert_tree
+from .documents.assembly import documents_of
+from .documents.document import Document, Sentence
+from .documents.parser import Parser
+from .documents.views import BlockView, Span, Token
 from .drawing.svg import draw_svg
 from .drawing.text import draw_text
-from .evaluation.corpus import Evaluation, Parse, aligned, read_parses
-from .evaluation.corpus import checked as checked_parses
+from .evaluation.corpus import Evaluation, aligned
 from .evaluation.metrics import Counts
 from .formats.files import StrPath
 from .formats.kbest.builder import ListBuilder
-from .formats.kbest.lists import KBestList, in_batches
+from .formats.kbest.lists import KBestList
 from .formats.kbest.reading import read_lists
 from .formats.nltk_trees import TreeLike, to_nltk, to_text
 from .formats.treebank import TreeText, read_tree_texts
-from .scoring.checks import check_batch
+from .pipeline.data import EXPECTED_GAIN, TOTAL, Batch
+from .pipeline.results import written_trees
+from .pipeline.run import run_batch
+from .pipeline.settings import PipelineSettings
 from .scoring.lists.scale import scale_warning
 from .scoring.model import Model, contents_of, load_model
+from .scoring.plugin_setup import PluginSetup
 from .scoring.plugins import Candidate, Scorer
-from .scoring.scorers import BatchScorer, Scorers, default_scorer
-from .scoring.setup import Setup
-from .text.passages import LINE_BREAKS, PassageReader
+from .scoring.scorers import Scorers
 from .training.progress import Progress
 from .training.settings import TrainingSettings
 from .training.train import train_model
-from .trees.errors import InputError, notice
-from .trees.labels import retagged, tally_warnings
+from .trees.errors import InputError, notice, require_many
+from .trees.forest import NO_PARSE
+from .trees.labels import tally_warnings
+from .trees.limits import DEFAULT_K
+from .trees.parse import Parse
 from .trees.structure import Block, Category, Structure
 
 if TYPE_CHECKING:
     import nltk
 
 __all__ = [
-    "Block", "Candidate", "Category", "Counts", "KBestList", "Model", "Scorer", "Structure",
-    "convert", "draw_svg", "draw_text", "evaluate", "load_model", "parse", "read_kbest",
+    "Block", "BlockView", "Candidate", "Category", "Counts", "Document", "KBestList", "Model",
+    "Parser", "Scorer", "Sentence", "Span", "Structure", "Token", "convert", "draw_svg",
+    "draw_text", "evaluate", "load_model", "parse", "read_documents", "read_kbest",
     "read_structures", "read_treebank", "rerank", "score", "train", "tune",
 ]  # fmt: skip
 
@@ -77,12 +84,21 @@ def read_kbest(
 
 def read_structures(*paths: StrPath) -> Iterator[Structure]:
     """Stream the structures of TDS JSON Lines files, or of treebanks, which are converted."""
-    return (parse.structure for parse in checked_parses(read_parses(paths, function_tags=True)))
+    return (parse.structure for parse in warning_of_labels(read_parses(paths, True)))
+
+
+def read_documents(*paths: StrPath) -> Iterator[Document]:
+    """Stream the documents in what `tds parse --to tds` wrote, one for each text that it read.
+
+    Such a file does not keep what lay between sentences, so a document has spaces there. A treebank
+    gives one document, with a line of text for each tree.
+    """
+    return documents_of(warning_of_labels(read_parses(paths, function_tags=True)))
 
 
 def convert(tree: TreeLike) -> Structure:
     """A tree's TDS. Function tags, where it has them, help to decide categories."""
-    (parse,) = checked_parses([Parse.of(to_text(tree), function_tags=True)])
+    (parse,) = warning_of_labels([convert_tree(to_text(tree), function_tags=True)])
     return parse.structure
 
 
@@ -112,7 +128,7 @@ def tune(
     model: Model, lists: Iterable[Candidates], gold: Iterable[TreeLike], *, seed: int = 0
 ) -> Model:
     """A copy of a model that is fitted to another parser's lists."""
-    from .training.retuning import retune
+    from .training.stacking.retuning import retune
 
     return Model(retune(contents_of(model), _lists(lists), _texts(gold, "gold"), seed, _WARNING))
 
@@ -128,28 +144,9 @@ def parse(
 ) -> "list[nltk.Tree | None]":
     """A tree for each sentence of some raw text, as `tds parse` gives. With `tokenized` each line
     is a sentence, and an empty one gives None."""
-    if not isinstance(text, str) or k < 1 or line_breaks not in LINE_BREAKS:
-        raise InputError(f"give one string, a k from 1, and line_breaks from {LINE_BREAKS}")
-    scorers = Scorers(model)
-    encoder, segmenter = scorers.encoder(), None if tokenized else contents_of(model).segmenter
-    lines = enumerate(io.StringIO(text, newline=""), 1)
-    passages = PassageReader(segmenter, line_breaks, _WARNING.warn).read(lines, "<text>")
-    trees: list[nltk.Tree | None] = []
-    for group in in_batches(passages, max(1, _CANDIDATES_A_BATCH // (5 + k))):
-        lists, beliefs = parse_lists(encoder, [(each, each.words) for each in group], k)
-        batch = BatchScorer(Tables.from_lists(lists), scorers)
-        batch.events.notes[encoder.kind] = beliefs
-        trees += _chosen(lists, decode(batch, "parse", fuse=fuse), {})
-    return trees
-
-
-def _chosen(
-    lists: Sequence[KBestList], decision: Decision, tags: Mapping[int, list[str]]
-) -> "list[nltk.Tree | None]":
-    return [
-        to_nltk(retagged(choice.tree(kbest), tags.get(place, ()))) if kbest.trees else None
-        for place, (kbest, choice) in enumerate(zip(lists, decision.choices, strict=True))
-    ]
+    contents_of(model)
+    parser = Parser(model, k=k, fuse=fuse, line_breaks=line_breaks, tokenized=tokenized)
+    return [sentence.tree for sentence in parser(text).sentences]
 
 
 def score(candidates: Candidates, model: Model | None, *, scorer: str | None = None) -> list[float]:
@@ -157,11 +154,11 @@ def score(candidates: Candidates, model: Model | None, *, scorer: str | None = N
 
     The generative scorers give natural-log probabilities. A failed parse scores minus infinity.
     """
-    kbest = next(_lists([candidates]))
-    name = scorer or default_scorer(model)
-    batch = check_batch(Tables.from_lists([kbest]), Scorers(model), [name], lambda: [kbest]).batch
-    decision = decode(batch, name, aim="none")
-    totals: list[float] = (decision.scores.total if kbest.scores else decision.merit).tolist()
+    kbest, scorers = next(_lists([candidates])), Scorers(model)
+    name = scorers.resolve(scorer)
+    settings = PipelineSettings((name,), aim="none", ranked=True)
+    columns = run_batch(Batch([kbest]), settings, scorers).ranking.scores
+    totals = columns[TOTAL if kbest.scores else EXPECTED_GAIN]
     if isinstance(candidates, KBestList):
         return totals
     by_place = dict(zip(kbest.lines, totals, strict=True))
@@ -183,24 +180,25 @@ def rerank(
 
     `scorer` is a name, or a `Scorer` of your own. `options` and `files` are for a plug-in.
     """
-    setup = Setup.of(options, files)
-    scorers, name = Scorers(model, setup), _named(scorer, setup) or default_scorer(model)
-    check_scorer(name, model, aim)
+    setup = PluginSetup.of(options, files)
+    scorers = Scorers(model, setup)
+    name = scorers.resolve(_named(scorer, setup), aim)
     if k is not None and k < 1:
         raise InputError("k must be at least 1")
+    settings = PipelineSettings((name,), aim=aim, fuse=fuse)
     chosen: list[nltk.Tree | None] = []
     scale, tallies = [0, 0, 0], Counter[str]()
     for group in _groups(kbest.top(k) for kbest in _lists(lists)):
-        checked = check_batch(Tables.from_lists(group), scorers, [name], group.copy)
-        chosen += _chosen(group, decode(checked.batch, name, None, aim, fuse), checked.tags)
-        scale = [a + b for a, b in zip(scale, checked.batch.scale_counts([name]), strict=True)]
-        tallies += checked.tallies
+        outcome = run_batch(Batch(group), settings, scorers)
+        chosen += (None if tree == NO_PARSE else to_nltk(tree) for tree in written_trees(outcome))
+        scale = [a + b for a, b in zip(scale, outcome.ranking.scale, strict=True)]
+        tallies += outcome.tallies
     for warning in filter(None, [scale_warning(*scale), *tally_warnings(tallies, len(chosen))]):
         warnings.warn(warning, stacklevel=2)
     return chosen
 
 
-def _named(scorer: "str | type[Scorer] | Scorer | None", setup: Setup) -> str | None:
+def _named(scorer: "str | type[Scorer] | Scorer | None", setup: PluginSetup) -> str | None:
     if scorer is None or isinstance(scorer, str):
         return scorer
     kind = scorer if isinstance(scorer, type) else type(scorer)
@@ -220,34 +218,29 @@ def evaluate(
     return evaluation.total
 
 
-def _require_many(items: object, name: str) -> None:
-    """A path, a string and a tree can all be iterated, and would be misread piece by piece."""
-    if isinstance(items, str | os.PathLike) or hasattr(items, "label"):
-        raise InputError(
-            f"{name} must be a list or other iterable, not one {type(items).__name__}; "
-            "read_treebank and read_kbest read files"
-        )
-
-
 def _texts(trees: Iterable[TreeLike], name: str) -> Iterator[TreeText]:
-    _require_many(trees, name)
+    require_many(trees, name)
     return (to_text(tree, f"<{name}>", number) for number, tree in enumerate(trees, 1))
 
 
 def _parses(items: "Iterable[TreeLike | Structure]", name: str) -> Iterator[Parse]:
-    _require_many(items, name)
+    require_many(items, name)
     for number, item in enumerate(items, 1):
         place = f"<{name}>", number
-        yield Parse(item, place) if isinstance(item, Structure) else Parse.of(to_text(item, *place))
+        yield (
+            Parse(item, None, place)
+            if isinstance(item, Structure)
+            else convert_tree(to_text(item, *place))
+        )
 
 
 def _lists(lists: Iterable[Candidates]) -> Iterator[KBestList]:
-    _require_many(lists, "lists")
+    require_many(lists, "lists")
     for number, candidates in enumerate(lists, 1):
         if isinstance(candidates, KBestList):
             yield candidates
             continue
-        _require_many(candidates, "a sentence's candidates")
+        require_many(candidates, "a sentence's candidates")
         source = f"<list {number}>"
         builder = ListBuilder(source, None)
         for place, item in enumerate(candidates, 1):

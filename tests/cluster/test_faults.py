@@ -59,7 +59,7 @@ def test_a_frozen_workers_late_duplicate_changes_nothing(cluster, client, corpus
 
 def test_a_job_that_was_popped_and_never_started(cluster, client, corpus):
     run = client.submit(corpus.kbest, scorer="waits")
-    assert Queues(Connection(cluster.url, "tds")).pop(["converter"], 1).flight.startswith(run)
+    assert Queues(Connection(cluster.url, "tds")).pop(["converter"], 1).task.startswith(run)
     cluster.workers(env=waiting(0))
     assert_whole(cluster, client, run, corpus)
     until(lambda: not cluster.redis.keys("tds:rq:*"))
@@ -202,9 +202,9 @@ def test_foreign_jobs_are_refused_and_the_worker_goes_on(cluster, client, corpus
             return os.mkdir, (marker,)
 
     def job(number, function, arguments=None, **fields):
-        flight = f"abc-{number}-0-1"
-        data = json.dumps([function, None, arguments or [1, flight], {}]).encode()
-        return f"{flight}-converter", {"data": zlib.compress(data), **fields}
+        task = f"abc-{number}-0-1"
+        data = json.dumps([function, None, arguments or [1, task], {}]).encode()
+        return f"{task}-converter", {"data": zlib.compress(data), **fields}
 
     jobs = [
         job(1, "os.mkdir", [marker]),
@@ -230,7 +230,7 @@ def test_foreign_jobs_are_refused_and_the_worker_goes_on(cluster, client, corpus
 def test_a_message_of_an_unknown_version_fails_only_its_run(cluster, client, corpus):
     run = client.submit(corpus.kbest, scorer="waits")
     cluster.worker("converter")
-    (key,) = cluster.redis.keys("tds:flight:*")
+    (key,) = cluster.redis.keys("tds:task:*")
     until(lambda: cluster.redis.hexists(key, "message"))
     cluster.redis.hset(key, "message", '{"version": 99, "kind": "candidates"}')
     scorer, _ = cluster.workers("scorer", "evaluator", env=waiting(0))

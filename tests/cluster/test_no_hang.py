@@ -10,6 +10,7 @@ from support.link import Link
 from support.processes import PLUGINS, Cluster, free_port, program, tds, until
 from tds_services import Client
 from tds_services.cluster import store
+from tds_services.cluster.abilities import own_abilities
 from tds_services.cluster.connection import Connection
 
 SLOW = PLUGINS | {"SCORER_WAIT": "0.05"}
@@ -37,15 +38,15 @@ def test_a_plugin_that_exits_is_an_error_locally(corpus, jobs):
     assert "sys.exit" in done.stderr and "tds_test_scorers.py" in done.stderr
 
 
-def test_flights_keep_within_a_quarter_of_redis(cluster, client, corpus):
+def test_tasks_keep_within_a_quarter_of_redis(cluster, client, corpus):
     cluster.redis.config_set("maxmemory", 16_000_000)
     run = client.submit(corpus.kbest, scorer="waits", batch_size=10_000)
     assert int(cluster.redis.hget(f"tds:run:{run}", "room")) == 4_000_000
     cluster.redis.hset(f"tds:run:{run}", "weight", 1_300_000)
     runs = store.Store(Connection(cluster.url, "tds"))
     for number in range(6):
-        runs.do("beat", number, "converter", 60_000, "")
-    assert cluster.redis.zcard("tds:flights") == 3
+        runs.do("beat", number, "converter", 60_000, "", own_abilities(["converter"], "cpu"))
+    assert cluster.redis.zcard("tds:tasks") == 3
 
 
 def test_with_the_documented_acl_a_full_redis_drains(cluster, corpus):

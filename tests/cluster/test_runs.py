@@ -143,7 +143,7 @@ def test_a_submission_waits_at_its_budget_and_resumes(
     assert (result.trees, result.report) == local
 
 
-def test_a_small_run_passes_a_large_one_and_flight_is_bounded(cluster, client, corpus, local):
+def test_a_small_run_passes_a_large_one_and_tasks_are_bounded(cluster, client, corpus, local):
     large = client.submit([corpus.kbest] * 10, scorer="waits", batch_size=1)
     cluster.workers(env=QUICK)
     small = client.submit(corpus.kbest, corpus.model)

@@ -8,12 +8,15 @@ import time
 import pytest
 
 from support.processes import STAGES, environment
+from tds.scoring.scorers import Scorers
 from tds_services import RunError
+from tds_services.cluster.abilities import own_abilities
 from tds_services.cluster.connection import Connection
 from tds_services.cluster.runs import Runs
 from tds_services.cluster.status import read_snapshot
-from tds_services.protocol.batching import Source
+from tds_services.protocol.options import RunOptions
 from tds_services.protocol.plan import Plan
+from tds_services.protocol.sources import Source
 
 LONG = 600_000
 
@@ -24,31 +27,38 @@ def runs(cluster):
 
 
 def start(runs, *sizes, budget=10**6, keep=60, **plan):
-    run = runs.create(Plan(("parser",), **plan), None, "", keep, budget)
+    run = runs.create(
+        Plan(("parser",), **plan), Scorers(None), RunOptions(keep=keep, budget=budget)
+    )
     assert runs.store.do("begin", run, "me", 0, "", 0) == "ok"
     for number, size in enumerate(sizes):
         assert runs.store.do("add", run, "me", number, size, size, "-", "input") == "ok"
     return run
 
 
-def flights(cluster):
-    return sorted(name.decode() for name in cluster.redis.zrange("tds:flights", 0, -1))
+def tasks(cluster):
+    return sorted(name.decode() for name in cluster.redis.zunion(["tds:flights", "tds:tasks"]))
 
 
-def finish(runs, flight, stages=STAGES):
-    return [runs.store.do("finish", stage, flight, 1, "[]", 5, "data") for stage in stages]
+def claim(runs, worker, stage, lease=LONG, abilities=None, models=""):
+    abilities = abilities or own_abilities([stage], "cpu")
+    return json.loads(runs.store.do("claim", worker, lease, abilities, models)).get("task")
 
 
-def test_a_flight_has_one_owner_and_each_stage_counts_once(runs, client, cluster):
+def finish(runs, task, stages=STAGES):
+    return [runs.store.do("finish", stage, task, 1, "[]", 5, "data") for stage in stages]
+
+
+def test_a_task_has_one_owner_and_each_stage_counts_once(runs, client, cluster):
     do, run = runs.store.do, start(runs, 4)
-    (flight,) = flights(cluster)
-    assert do("claim", "a", "scorer", LONG, flight) == "stale"
-    assert do("claim", "a", "converter", LONG, flight) != "stale"
-    assert do("claim", "b", "converter", LONG, flight) == do("fail", "b", flight, 1, "") == "stale"
-    assert finish(runs, flight, ["converter"] * 2) == ["ok", "stale"]
+    (task,) = tasks(cluster)
+    assert claim(runs, "a", "scorer") is None
+    assert claim(runs, "a", "converter") == task
+    assert claim(runs, "b", "converter") is None and do("fail", "b", task, 1, "") == "stale"
+    assert finish(runs, task, ["converter"] * 2) == ["ok", "stale"]
     client.cancel(run)
     client.retry(run)
-    assert finish(runs, flight) == ["ok"] * 3
+    assert finish(runs, task) == ["ok"] * 3
     assert client.status(run).progress == dict.fromkeys(STAGES, 4)
     assert not cluster.redis.exists(f"tds:run:{run}:input")
     assert client.status(run).state == "open"
@@ -59,40 +69,40 @@ def test_a_flight_has_one_owner_and_each_stage_counts_once(runs, client, cluster
 
 def test_a_lease_is_renewed_by_its_owner_alone_and_returned_on_leaving(runs, client, cluster):
     do, run = runs.store.do, start(runs, 1)
-    (flight,) = flights(cluster)
+    (task,) = tasks(cluster)
 
     def owner():
-        return cluster.redis.hget(f"tds:flight:{flight}", "owner")
+        return cluster.redis.hget(f"tds:flight:{task}", "owner")
 
     for renewing, left in ("b", b""), ("a", b"a"):
-        do("claim", "a", "converter", 1, flight)
+        claim(runs, "a", "converter", 1)
         time.sleep(0.01)
-        do("beat", renewing, "converter", LONG, flight)
+        do("beat", renewing, "converter", LONG, task)
         assert owner() == left
     do("leave", "a")
     assert (owner(), client.status(run).retries) == (b"", 1)
     assert client.status(run).workers["converter"] == 1
 
 
-def test_errors_split_a_batch_and_blame_a_sentence_at_its_third(runs, client, cluster):
+def test_errors_split_a_batch_and_give_up_a_sentence_at_its_third(runs, client, cluster):
     do, run = runs.store.do, start(runs, 5, 2)
 
-    def fail(flight):
-        do("claim", "a", "converter", LONG, flight)
-        do("fail", "a", flight, 0, "oops")
+    def fail(task):
+        assert claim(runs, "a", "converter") == task
+        do("fail", "a", task, 0, "oops")
 
     finish(runs, f"{run}-0-0-5")
     fail(f"{run}-1-0-2")
-    assert flights(cluster) == [f"{run}-1-0-1", f"{run}-1-1-2"]
+    assert tasks(cluster) == [f"{run}-1-0-1", f"{run}-1-1-2"]
+    finish(runs, f"{run}-1-0-1")
     for failed in 0, 0, 1:
         fail(f"{run}-1-1-2")
         assert client.status(run).failed == failed
-    finish(runs, f"{run}-1-0-1")
     do("complete", run, "me", 2, 1)
     status = client.status(run)
     assert (status.state, status.failures[0].sentence) == ("incomplete", 7)
     client.retry(run)
-    assert (client.status(run).failed, flights(cluster)) == (0, [f"{run}-1-1-2"])
+    assert (client.status(run).failed, tasks(cluster)) == (0, [f"{run}-1-1-2"])
 
 
 def test_the_second_lost_worker_at_a_stage_splits_a_batch(runs, cluster):
@@ -100,10 +110,10 @@ def test_the_second_lost_worker_at_a_stage_splits_a_batch(runs, cluster):
     whole = f"{run}-0-0-2"
 
     def lose(stage):
-        do("claim", "a", stage, 1, whole)
+        claim(runs, "a", stage, 1)
         time.sleep(0.01)
         do("beat", "b", stage, LONG, "")
-        return flights(cluster)
+        return tasks(cluster)
 
     assert lose("converter") == [whole]
     finish(runs, whole, ["converter"])
@@ -112,10 +122,11 @@ def test_the_second_lost_worker_at_a_stage_splits_a_batch(runs, cluster):
 
 
 def test_only_an_able_worker_can_claim(runs):
-    flight = f"{start(runs, 1, fuse=True)}-0-0-1"
-    about = "\nstage converter\n"
-    assert runs.store.do("claim", "a", "converter", LONG, flight, about) == "stale"
-    assert runs.store.do("claim", "a", "converter", LONG, flight, f"{about}fusion\n") != "stale"
+    task = f"{start(runs, 1, fuse=True)}-0-0-1"
+    abilities = own_abilities(["converter"], "cpu")
+    for lacking in "fusion", "release 0.3.0 or later":
+        assert claim(runs, "a", "converter", abilities=abilities.replace(lacking, "")) is None
+    assert claim(runs, "a", "converter") == task
 
 
 def test_a_worker_prefers_its_model_and_a_model_stays_while_a_run_has_it(runs, client, cluster):
@@ -125,8 +136,7 @@ def test_a_worker_prefers_its_model_and_a_model_stays_while_a_run_has_it(runs, c
         runs.store.put_model(model, b"data")
         cluster.redis.hset(f"tds:run:{run}", "model", model)
     first, second, third = models
-    found = json.loads(runs.store.do("next", "a", LONG, "\nstage converter\n", "mine"))
-    assert found["flight"] == f"{second}-0-0-1"
+    assert claim(runs, "a", "converter", models="mine") == f"{second}-0-0-1"
     for run, left in (first, 1), (third, 0):
         client.delete(run)
         assert cluster.redis.exists("tds:model:other") == left
@@ -135,9 +145,9 @@ def test_a_worker_prefers_its_model_and_a_model_stays_while_a_run_has_it(runs, c
 def test_the_window_is_shared_in_turns_and_input_keeps_to_its_budget(runs, cluster):
     do, large, small = runs.store.do, start(runs, *[1] * 9), start(runs, 1, 1, budget=12)
     assert do("add", small, "me", 2, 1, 1, "-", "input") == "full"
-    assert len(flights(cluster)) == 2
+    assert len(tasks(cluster)) == 2
     do("beat", "a", "scorer", LONG, "")
-    assert sorted(name.split("-")[0] for name in flights(cluster)) == sorted([large] * 3 + [small])
+    assert sorted(name.split("-")[0] for name in tasks(cluster)) == sorted([large] * 3 + [small])
     stage = read_snapshot(runs.store, 0).stages["converter"]
     assert (stage.queued, stage.ready) == (11, 4)
     finish(runs, f"{small}-0-0-1")
@@ -185,7 +195,10 @@ def test_a_plan_that_needs_more_than_a_worker_has_is_never_run(runs, client, clu
 def test_rq_info_shows_the_queues(cluster, corpus):
     runs = Runs(Connection(cluster.url, "lab"))
     runs.send(
-        runs.create(Plan(("parser",)), None, "", 9, 10**6), Source([corpus.kbest]), 1, seal=True
+        runs.create(Plan(("parser",)), Scorers(None), RunOptions(keep=9)),
+        Source([corpus.kbest]),
+        1,
+        seal=True,
     )
     before = cluster.keys()
     command = [sys.executable, "-m", "rq.cli", "info", "-Q", "--raw", "-u", cluster.url]

@@ -6,10 +6,9 @@ from hypothesis import given, settings
 
 import tds
 from support.lists import EXAMPLES, TREEBANK
-from support.trees import nested, notation, trees
-from tds.batch.tables import Tables
+from support.trees import from_json, nested, notation, to_json, trees
+from tds.batch.packed_forest import PackedForest
 from tds.conversion import rules
-from tds.formats.jsonl import from_json, to_json
 from tds.formats.kbest.lists import KBestList
 
 RULES = {
@@ -174,15 +173,15 @@ def test_each_word_lands_in_exactly_one_block(tree):
 
 def test_shared_conversion_equals_converting_each_candidate_alone(corpus):
     lists = list(tds.read_kbest(corpus.kbest))
-    tables = Tables.from_lists(lists)
+    packed = PackedForest.from_lists(lists)
     texts = [tree for kbest in lists for tree in kbest.trees]
-    assert [tables.structure(row) for row in range(len(texts))] == list(map(tds.convert, texts))
-    assert len(tables.node_label) < sum(text.count("(") for text in texts) / 2
+    assert [packed.structure(row) for row in range(len(texts))] == list(map(tds.convert, texts))
+    assert len(packed.node_label) < sum(text.count("(") for text in texts) / 2
 
 
 def test_equal_candidates_share_everything():
     tree = TREEBANK.read_text().splitlines()[0]
-    once, twice = (Tables.from_lists([KBestList([tree] * n, None, [1] * n)]) for n in (1, 2))
+    once, twice = (PackedForest.from_lists([KBestList([tree] * n, None, [1] * n)]) for n in (1, 2))
     assert (len(twice.node_label), len(twice.block_core)) == (
         len(once.node_label),
         len(once.block_core),

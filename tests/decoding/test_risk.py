@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import tds
-from tds.batch.tables import Tables
+from tds.batch.packed_forest import PackedForest
+from tds.conversion.single import convert_tree
 from tds.decoding.decode import decode
-from tds.evaluation.corpus import Parse
 from tds.evaluation.metrics import METRICS, brackets, span_offsets
 from tds.formats.treebank import TreeText
 from tds.scoring.scorers import BatchScorer, Scorers
@@ -12,25 +12,25 @@ from tds.scoring.scorers import BatchScorer, Scorers
 
 def has_no_bracket_twice(tree):
     """Minimum risk counts such a bracket once."""
-    parse = Parse.of(TreeText(tree))
-    found = brackets(parse.root, span_offsets(parse.structure.tags))
+    parse = convert_tree(TreeText(tree))
+    found = brackets(parse.root(), span_offsets(parse.structure.tags))
     return len(set(found)) == len(found)
 
 
 @pytest.mark.parametrize("k", [None, 3])
 @pytest.mark.parametrize("aim", METRICS)
 def test_merit_is_the_expected_score_on_the_metric_aimed_at(model, corpus, aim, k):
-    sharpness = model.tuning["sharpness"]
+    inverse_temperature = model.tuning["sharpness"]
     for kbest in list(tds.read_kbest(corpus.kbest))[:5]:
         trees = list(filter(has_no_bracket_twice, kbest.trees))
         kbest = tds.KBestList(trees, kbest.scores[: len(trees)], kbest.lines[: len(trees)])
-        batch = BatchScorer(Tables.from_lists([kbest]), Scorers(model))
+        batch = BatchScorer(PackedForest.from_lists([kbest]), Scorers(model))
         decision, trees = decode(batch, "tuned", k, aim), kbest.trees[:k]
-        shares = np.exp(sharpness * np.array(tds.score(kbest.top(k), model)))
+        shares = np.exp(inverse_temperature * np.array(tds.score(kbest.top(k), model)))
         expected = []
         for tree in trees:
             counts = [getattr(tds.evaluate([other], [tree]), aim) for other in trees]
             gold, test, matched = shares @ np.array(counts) / shares.sum()
             expected.append((2 * matched + 1) / (gold + test + 1))
-        assert decision.merit[:k] == pytest.approx(expected, abs=1e-5)
+        assert decision.expected_gain[:k] == pytest.approx(expected, abs=1e-5)
         assert expected[decision.choices[0].rank] == pytest.approx(max(expected))

@@ -7,7 +7,7 @@ import pytest
 import tds
 from support.lists import EXAMPLES, TREEBANK
 from support.processes import tds as command
-from tds.evaluation.corpus import Parse
+from tds.conversion.single import convert_tree
 from tds.evaluation.error_types import errors_of
 from tds.formats.treebank import TreeText
 
@@ -35,7 +35,7 @@ CASES = {
 
 @pytest.mark.parametrize("kind", CASES)
 def test_each_type_of_error(kind):
-    gold, test = (Parse.of(TreeText(tree)) for tree in CASES[kind])
+    gold, test = (convert_tree(TreeText(tree)) for tree in CASES[kind])
     assert [error.type for error in errors_of(gold, test)] == [kind]
     assert not errors_of(gold, gold)
 

@@ -1,7 +1,7 @@
 import pytest
 
 import tds
-from tds.batch.tables import Tables
+from tds.batch.packed_forest import PackedForest
 from tds.evaluation.gold import BatchGold
 from tds.evaluation.metrics import METRICS
 from tds.formats.treebank import read_tree_texts
@@ -65,7 +65,7 @@ def test_files_out_of_step_show_both_texts():
 
 def test_counts_from_shared_tables_equal_those_of_single_trees(corpus):
     lists, gold = list(tds.read_kbest(corpus.kbest)), list(read_tree_texts([corpus.gold]))
-    batch = BatchGold(Tables.from_lists(lists), gold)
+    batch = BatchGold(PackedForest.from_lists(lists), gold)
     for sentence, kbest in enumerate(lists):
         for rank, tree in list(enumerate(kbest.trees)) or [(-1, None)]:
             assert batch.counts(sentence, rank) == tds.evaluate([gold[sentence].text], [tree])

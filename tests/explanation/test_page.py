@@ -43,12 +43,12 @@ def test_a_change_is_said_judged_drawn_and_given_its_reasons(explain, corpus, tm
         "knife with with is likelier under cut than under cake"
         in section.locator(".worded").inner_text()
     )
-    parts = section.locator(".pair svg")
+    features = section.locator(".pair svg")
     assert (
-        parts.count() == parts.locator(".changed").count() == 2
-        and "She" not in parts.first.text_content()
+        features.count() == features.locator(".changed").count() == 2
+        and "She" not in features.first.text_content()
     )
-    assert "moved from cake to cut" in parts.first.get_attribute("aria-label")
+    assert "moved from cake to cut" in features.first.get_attribute("aria-label")
     assert (
         section.locator(".whole .wrong").count() == 2
         and not section.locator(".whole svg").first.is_visible()

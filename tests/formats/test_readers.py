@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tds
 from support.lists import WRITERS, write_lists
 from support.trees import nested, trees
-from tds.batch.tables import Tables
+from tds.batch.packed_forest import PackedForest
 from tds.formats.nltk_trees import to_text
 from tds.formats.treebank import TreeText
 from tds.trees.limits import MAX_DEPTH, MAX_WORDS
@@ -134,12 +134,12 @@ def test_damage_gives_our_error_or_sound_lists(file, corpus, format, data):
     path = file(whole[:start] + junk + whole[end:])
     try:
         read = list(tds.read_kbest(path))
-        tables = Tables.from_lists(read)
+        packed = PackedForest.from_lists(read)
     except tds.InputError as error:
         assert error.source == str(path)
     else:
         texts = [tree for kbest in read for tree in kbest.trees]
-        assert [tables.structure(row).words for row in range(len(texts))] == [
+        assert [packed.structure(row).words for row in range(len(texts))] == [
             tds.convert(text).words for text in texts
         ]
 
@@ -188,7 +188,7 @@ def test_the_corners_of_each_format(file, text, expected):
 )
 def test_bad_lists(file, text, message):
     with pytest.raises(tds.InputError, match=message):
-        Tables.from_lists(tds.read_kbest(file(text)))
+        PackedForest.from_lists(tds.read_kbest(file(text)))
 
 
 def test_format_settles_doubt(file):

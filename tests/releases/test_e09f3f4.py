@@ -1,30 +1,15 @@
 """What release e09f3f4 stored, and a program written against it. `record.py` made the files."""
 
-import base64
-import json
-import lzma
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 import tds
-from support.processes import STAGES, environment
+from support.processes import STAGES
 from support.processes import tds as command
+from support.releases import RELEASES, outputs_of, restore, run_program, stored
 
-RELEASE = Path(__file__).parent / "e09f3f4"
+RELEASE = RELEASES / "e09f3f4"
 JOB = [RELEASE / "dev.kbest", "--gold", RELEASE / "dev.gold.mrg"]
-OUTPUTS, REDIS = (
-    json.loads(lzma.decompress((RELEASE / f"{name}.json.xz").read_bytes()))
-    for name in ("outputs", "redis")
-)
-
-
-def outputs_of(run, folder, *arguments):
-    files = {name: folder / name for name in ("output", "ranked", "report")}
-    run(*arguments, *(word for name, path in files.items() for word in (f"--{name}", path)))
-    return {name: path.read_text() for name, path in files.items()}
+OUTPUTS, REDIS = stored("e09f3f4", "outputs"), stored("e09f3f4", "redis")
 
 
 @pytest.mark.parametrize("case", OUTPUTS)
@@ -43,20 +28,8 @@ def test_its_tuned_model_loses_nothing_when_saved_again(tmp_path):
     assert found == OUTPUTS["tuned f1"]
 
 
-def restore(redis):
-    raw = base64.b64decode
-    for key, stored in REDIS["keys"].items():
-        value = stored["value"]
-        if stored["type"] == "hash":
-            redis.hset(key, mapping={raw(field): raw(item) for field, item in value.items()})
-        elif stored["type"] == "list":
-            redis.rpush(key, *map(raw, value))
-        else:
-            redis.zadd(key, {raw(member): float(score) for member, score in value.items()})
-
-
 def test_its_runs_are_fetched_finished_and_resumed(cluster, client, tmp_path):
-    restore(cluster.redis)
+    restore(cluster.redis, REDIS["keys"])
     finished, half, broken = REDIS["runs"].values()
     assert outputs_of(cluster.tds, tmp_path, "fetch", finished) == OUTPUTS["tuned f1"]
     progress = client.status(half).progress
@@ -70,8 +43,4 @@ def test_its_runs_are_fetched_finished_and_resumed(cluster, client, tmp_path):
 
 
 def test_its_program_works(tmp_path):
-    env = environment({"PYTHONPATH": str(RELEASE.parents[1])})
-    done = subprocess.run(
-        [sys.executable, RELEASE / "program.py"], cwd=tmp_path, env=env, capture_output=True
-    )
-    assert done.stdout.endswith(b"all worked\n"), done.stderr.decode()
+    run_program(RELEASE / "program.py", tmp_path)

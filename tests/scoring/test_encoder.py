@@ -9,9 +9,9 @@ import tds
 from support.lists import EXAMPLES
 from support.processes import hiding
 from support.processes import tds as command
-from tds.scoring.encoder.beliefs import FLOOR, HEADS, beliefs_record, read_beliefs
-from tds.scoring.encoder.pieces import Pieces
+from tds.events.part_scores import FLOOR, scores_from_record, scores_to_record
 from tds.scoring.encoder.runtime import Runtime
+from tds.scoring.encoder.subwords import Subwords
 from tds.scoring.scorers import Scorers
 
 KBEST, GOLD = EXAMPLES / "dev.kbest", EXAMPLES / "dev.gold.mrg"
@@ -22,39 +22,39 @@ def loaded(neural):
     return tds.load_model(neural.model)
 
 
-def test_a_candidates_parts_are_sums_of_the_encoders_beliefs(neural, loaded):
+def test_a_candidates_features_are_sums_of_the_encoders_scores(neural, loaded):
     tree = "(S (NP (DT The) (NN dog)) (VP (VBD slept) (ZZ (QQ .))))"
     flat = "(S (DT The) (NN dog) (VBD slept) (. .))"
     line = json.dumps({"candidates": [{"tree": flat}, {"tree": tree}]})
     done = command(
         "rerank", "-", "-m", neural.model, "--scorer", "encoder", "--ranked", "-", input=line
     )
-    [parts] = [c["factors"] for c in json.loads(done.stdout)["candidates"] if c["tree"] == tree]
-    encoder, weights = Scorers(loaded).encoder(), Scorers(loaded).recipe("encoder").weights
-    beliefs = encoder.read([["The", "dog", "slept", "."]])
+    [features] = [c["factors"] for c in json.loads(done.stdout)["candidates"] if c["tree"] == tree]
+    encoder, weights = Scorers(loaded).encoder(), Scorers(loaded).linear_model("encoder").weights
+    pruned_scores = encoder.read([["The", "dog", "slept", "."]])
 
-    def belief(head, left, right, label=None):
-        number = encoder.labels[head].index(label) if label else 0
-        return beliefs[head].find(np.array([left]), np.array([right]), number)[0]
+    def score_of(layer, left, right, label=None):
+        number = encoder.labels[layer].index(label) if label else 0
+        return pruned_scores[layer].find(np.array([left]), np.array([right]), number)[0]
 
-    spans = belief("phrase", 0, 1) + belief("phrase", 2, 3) + belief("phrase", 3, 3)
-    labels = belief("chain", 0, 1, "NP") + belief("chain", 2, 3, "VP") + FLOOR - spans
-    assert belief("phrase", 0, 1) > 0 > belief("phrase", 1, 2)
-    for part, value in (
+    spans = score_of("phrase", 0, 1) + score_of("phrase", 2, 3) + score_of("phrase", 3, 3)
+    labels = score_of("chain", 0, 1, "NP") + score_of("chain", 2, 3, "VP") + FLOOR - spans
+    assert score_of("phrase", 0, 1) > 0 > score_of("phrase", 1, 2)
+    for feature, value in (
         ("spans", spans),
         ("labels", labels),
-        ("tags", FLOOR - belief("tag", 3, 3, ".")),
+        ("tags", FLOOR - score_of("tag", 3, 3, ".")),
     ):
-        assert parts[part] == pytest.approx(weights[part] * value, abs=1e-6)
+        assert features[feature] == pytest.approx(weights[feature] * value, abs=1e-6)
 
 
-def test_beliefs_survive_a_message_and_ignore_their_neighbours(loaded):
+def test_pruned_scores_survive_a_message_and_ignore_their_neighbours(loaded):
     encoder, words = Scorers(loaded).encoder(), ["Mary", "is", "singing"]
     alone, second = encoder.read([words]), encoder.read([["Dogs"] * 90, [], words])
-    carried = read_beliefs(json.loads(json.dumps(beliefs_record(second))))
-    for head in HEADS:
-        rows = alone[head]
-        found = carried[head].find(rows.left + 90, rows.right + 90, rows.label)
+    carried = scores_from_record(json.loads(json.dumps(scores_to_record(second))))
+    for layer in alone:
+        rows = alone[layer]
+        found = carried[layer].find(rows.left + 90, rows.right + 90, rows.label)
         assert found.tolist() == rows.value.tolist()
 
 
@@ -67,7 +67,7 @@ def test_windows_give_each_piece_its_own_state_with_context(size, monkeypatch):
     monkeypatch.setattr(Runtime, "_read", read)
     runtime = object.__new__(Runtime)
     runtime._window = 16
-    states = runtime._states(Pieces(np.arange(size), None, None).ids)
+    states = runtime._states(Subwords(np.arange(size), None, None).ids)
     assert states[:, 0].tolist() == list(range(size)) and states[3:-3, 1].min() >= 3
 
 

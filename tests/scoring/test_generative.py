@@ -9,7 +9,7 @@ from support.lists import TREEBANK
 from support.plain import PlainModel, chunk_tags
 from support.trees import trees
 from tds.batch.arrays import KeyTable, distinct
-from tds.batch.tables import Tables
+from tds.batch.packed_forest import PackedForest
 from tds.events.families import BatchEvents
 from tds.formats.kbest.lists import KBestList
 from tds.scoring.generative.factors import step_keys
@@ -20,8 +20,8 @@ TRAINING = TREEBANK.read_text().splitlines()
 
 
 def events_of(model, lists):
-    tables = Tables.from_lists(KBestList(texts, None, [0] * len(texts)) for texts in lists)
-    return BatchEvents(tables, contents_of(model).generative.known)
+    packed = PackedForest.from_lists(KBestList(texts, None, [0] * len(texts)) for texts in lists)
+    return BatchEvents(packed, contents_of(model).generative.known)
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import math
 import pytest
 
 import tds
-from tds.batch.tables import Tables
+from tds.batch.packed_forest import PackedForest
 from tds.events.families import NO_WORDS, BatchEvents
 from tds.scoring.lists.features import ListFeatures
 
@@ -11,14 +11,14 @@ TREES = ["(S (NP (NN a)) (VP (VB b)))", "(S (NN a) (VB b))"]
 
 
 def features(scores):
-    batch = BatchEvents(Tables.from_lists([tds.KBestList(TREES, scores, [1, 2])]), NO_WORDS)
+    batch = BatchEvents(PackedForest.from_lists([tds.KBestList(TREES, scores, [1, 2])]), NO_WORDS)
     return ListFeatures(typical_gap=3.0).score(batch, (), None)
 
 
-@pytest.mark.parametrize(("part", "factor"), [("consensus", 1), ("broad consensus", 0.3)])
-def test_consensus_sums_each_brackets_probability_less_a_half(part, factor):
+@pytest.mark.parametrize(("feature", "factor"), [("consensus", 1), ("broad consensus", 0.3)])
+def test_consensus_sums_each_brackets_probability_less_a_half(feature, factor):
     first = 1 / (1 + math.exp(-2 * factor))
-    assert features([-1.0, -3.0])[part] == pytest.approx([0.5 + 2 * (first - 0.5), 0.5])
+    assert features([-1.0, -3.0])[feature] == pytest.approx([0.5 + 2 * (first - 0.5), 0.5])
 
 
 def test_a_list_with_no_scores_gets_margins_that_fall_with_its_ranks():

@@ -106,3 +106,40 @@ def test_the_example_as_a_scorer_and_a_component_on_workers(corpus, cluster, tmp
         )
         assert cluster.tds("rerank", corpus.kbest, *job, "--ranked", "-").stdout == found[-1]
     assert len(set(found)) == 4 and "plug-in short-links" in found[0]
+
+
+@pytest.fixture
+def named_encoder(tmp_path):
+    """The environment with a plug-in named `encoder`, which picks the last candidate."""
+    site = shutil.copytree(PLUGINS["PYTHONPATH"], tmp_path / "site")
+    entries = next(site.glob("*.dist-info")) / "entry_points.txt"
+    entries.write_text("[tds.scorers]\nencoder = tds_test_scorers:Waits\n")
+    return {"PYTHONPATH": str(site), "SCORER_WAIT": "0"}
+
+
+def test_a_plugin_and_a_models_scorer_of_one_name(named_encoder, neural, corpus, cluster):
+    def rerank(name, run=command, model=neural.model, **more):
+        return run("rerank", corpus.kbest, "-m", model, "--scorer", name, env=named_encoder, **more)
+
+    both, ours = rerank("encoder"), rerank("built-in:encoder")
+    assert "built-in:encoder or plug-in:encoder" in both.stderr and not ours.stderr
+    assert both.stdout == ours.stdout and ours.stdout.splitlines() != corpus.last
+    cluster.workers("all", env=named_encoder)
+    for run in command, cluster.tds:
+        assert rerank("plug-in:encoder", run).stdout.splitlines() == corpus.last
+    assert "--encoder" in rerank("built-in:encoder", model=corpus.model, status=1).stderr
+    assert "--encoder" in rerank("parse", model=corpus.model, status=1).stderr
+
+
+def test_options_that_a_plugin_cannot_get_are_reported():
+    class Own(tds.Scorer):
+        options = property(lambda self: {"sign": 1})
+        files = None
+
+        def score(self, candidates):
+            return [self.options["sign"] * len(self.files) * c.rank for c in candidates]
+
+    given = {"options": {"sign": -1}, "files": {"any": TREEBANK}}
+    with pytest.warns(UserWarning, match="Own has its own `options`"):
+        [tree] = tds.rerank([["(NN a)", "(JJ a)"]], None, scorer=Own, **given)
+    assert tree.label() == "JJ"

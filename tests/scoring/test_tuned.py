@@ -4,13 +4,12 @@ import pytest
 
 import tds
 from support.lists import EXAMPLES, TREEBANK, make_lists
-from tds.batch.tables import Tables
-from tds.decoding.decode import AIMS
+from tds.batch.packed_forest import PackedForest
 from tds.explanation.reasons import explain
 from tds.formats.nltk_trees import to_text
 from tds.scoring.model import contents_of
 from tds.scoring.model_file import model_bytes
-from tds.scoring.scorers import BatchScorer, Scorers
+from tds.scoring.scorers import AIMS, BatchScorer, Scorers
 
 
 def pairs(lists, score=lambda score, rank: score):
@@ -25,8 +24,7 @@ def test_tuning_beats_the_first_best_on_other_sentences(model, corpus):
     assert tuned.score("f1") > first.score("f1") + 1
 
 
-def test_overlap_with_the_treebank_is_found_and_training_is_seeded(model, monkeypatch):
-    monkeypatch.setattr("tds.training.tuning.TRUST", (0.2,))
+def test_overlap_with_the_treebank_is_found_and_training_is_seeded(model):
     assert model.tuning["lists_in_treebank"] == model.tuning["lists"] == 40
     tune = list(tds.read_kbest(EXAMPLES / "train.kbest")), list(tds.read_treebank(TREEBANK))
     assert model_bytes(contents_of(tds.train(tune[1], tune=tune))) == model_bytes(
@@ -40,17 +38,17 @@ def test_overlap_with_the_treebank_is_found_and_training_is_seeded(model, monkey
 
 def test_scores_depend_neither_on_sharing_nor_on_the_batch(model, corpus):
     lists = list(tds.read_kbest(corpus.kbest))[:30]
-    together = BatchScorer(Tables.from_lists(lists), Scorers(model)).scores("tuned")
+    together = BatchScorer(PackedForest.from_lists(lists), Scorers(model)).scores("tuned")
     assert together.total.tolist() == [
         score for kbest in lists for score in tds.score(kbest, model)
     ]
     kbest = lists[0]
     for rank, tree in enumerate(kbest.trees[1:], 1):
         two = tds.KBestList([kbest.trees[0], tree], None, [1, 2])
-        alone = BatchScorer(Tables.from_lists([two]), Scorers(model)).scores("tuned").parts
-        for part in "tds features", "phrase features", "fill", "bracket claims", "link claims":
-            assert alone[part][1] == together.parts[part][rank]
-    assert all(part.any() for part in together.parts.values())
+        alone = BatchScorer(PackedForest.from_lists([two]), Scorers(model)).scores("tuned").features
+        for feature in "tds features", "phrase features", "fill", "bracket claims", "link claims":
+            assert alone[feature][1] == together.features[feature][rank]
+    assert all(feature.any() for feature in together.features.values())
 
 
 @pytest.mark.parametrize(
@@ -84,7 +82,7 @@ def test_every_aim_beats_the_first_best_on_its_metric(model, corpus, aim):
     gold, lists = list(tds.read_treebank(corpus.gold)), list(tds.read_kbest(corpus.kbest))
     metric = "f1" if aim == "none" else aim
     ours = tds.evaluate(gold, tds.rerank(lists, model, aim=aim))
-    assert ours.score(metric) >= tds.evaluate(gold, tds.rerank(lists, model, k=1)).score(metric)
+    assert ours.score(metric) > tds.evaluate(gold, tds.rerank(lists, model, k=1)).score(metric)
 
 
 @pytest.mark.filterwarnings("error")

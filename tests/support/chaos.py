@@ -122,7 +122,7 @@ class _Chaos:
             link.target = self.servers[0].port
 
     def recoveries(self):
-        claims, finishes = (
+        parts, finishes = (
             [e for p in self.cluster.processes for e in p.events(n)]
             for n in ("claimed", "finished")
         )
@@ -131,10 +131,7 @@ class _Chaos:
             if kind in OF_A_WORKER:
                 held = [e for e in victim.events("claimed") if _when(e) <= moment][-1:]
                 later = [
-                    _when(e)
-                    for h in held
-                    for e in claims
-                    if _takes_over(e, h) and _when(e) > moment
+                    _when(e) for h in held for e in parts if _takes_over(e, h) and _when(e) > moment
                 ]
                 if any(_same_work(e, h) for h in held for e in victim.events("finished")):
                     continue

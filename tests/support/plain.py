@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 import tds
 from tds.formats.nltk_trees import to_nltk
 from tds.scoring.generative.steps import STEPS
-from tds.training.counting import RARE_BELOW
+from tds.training.generative.counting import RARE_BELOW
 from tds.trees.spelling import canonical, rare_class
 
 

@@ -12,6 +12,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import redis
 
+from support.forked import run_forked
+
 TDS = [sys.executable, "-m", "tds_services"]
 STAGES = ("converter", "scorer", "evaluator")
 PLUGINS = {"PYTHONPATH": str(Path(__file__).parent / "plugins")}
@@ -26,15 +28,16 @@ def environment(extra=None):
 
 
 def tds(*arguments, env=None, status=0, **options):
-    """Run the command to its end. It must exit as expected and never show a traceback."""
-    done = subprocess.run(
-        [*TDS, *map(str, arguments)],
-        env=environment(env),
-        capture_output=True,
-        encoding="utf-8",
-        timeout=options.pop("timeout", 300),
-        **options,
-    )
+    """Run the command to its end. It must exit as expected and never show a traceback.
+
+    It gets a new interpreter only if its environment or its streams are the point.
+    """
+    words, timeout = [*map(str, arguments)], options.pop("timeout", 300)
+    if {*(env or ()), *options} <= {"TDS_REDIS_URL", "input", "cwd"}:
+        done = run_forked(words, environment(env), timeout, **options)
+    else:
+        options |= {"capture_output": True, "encoding": "utf-8", "timeout": timeout}
+        done = subprocess.run([*TDS, *words], env=environment(env), **options)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done

@@ -2,6 +2,9 @@
 
 from hypothesis import strategies as st
 
+from tds.formats import jsonl
+from tds.trees.parse import Parse
+
 PHRASES = "S NP NP VP PP ADJP ADVP SBAR NML PRN CONJP UCP QP FRAG SINV WHNP X ODD".split()
 TAGS = "NN NNS NNP NNP JJ RB VBZ VBN MD DT IN TO CC CC CD POS PRP , , : . HYPH SYM AUX ODD".split()
 WORDS = [
@@ -37,3 +40,11 @@ def notation(structure, block=None):
 def nested(depth):
     """A tree whose blocks are nested `depth` deep."""
     return "(NP (NP (NN w)) (PP (IN of) " * depth + "(NP (NN end))" + "))" * depth
+
+
+def to_json(structure):
+    return jsonl.to_json(Parse(structure))
+
+
+def from_json(line):
+    return jsonl.from_json(line).structure

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tds
-from tds.text.passages import PassageReader
 from tds.text.segmenter import Segmenter, learn_segmenter
+from tds.text.sentences import SentenceReader
 
 CUT = ["The RNA - binding gene ( see Fig. 2 ) did n't bind 3.5 cells .", "It is Kim 's ."] * 3
 WHOLE = [line.replace("RNA - binding", "RNA-binding") for line in CUT]
@@ -13,11 +13,11 @@ TEXT = "The DNA-binding site (see Fig. 4) doesn't hold 7.1 cells. It is Lee's."
 
 def read(text, segmenter, breaks="auto", warn=None):
     lines = enumerate(text.splitlines(keepends=True), 1)
-    return list(PassageReader(segmenter, breaks, warn).read(lines, "file"))
+    return list(SentenceReader(segmenter, breaks, warn).read(lines, "file"))
 
 
 def sentences(*arguments):
-    return [" ".join(passage.tokens) for passage in read(*arguments)]
+    return [" ".join(raw.tokens) for raw in read(*arguments)]
 
 
 @pytest.fixture(scope="module")
@@ -45,22 +45,24 @@ def test_line_breaks(segmenter, end):
 @given(st.text(st.characters(codec="utf-8", min_codepoint=32) | st.sampled_from("\n\t .-'\"(a")))
 def test_every_character_is_in_one_token_at_its_place(segmenter, text):
     text = text.replace("\ufeff", "")
-    passages = read(text, segmenter)
-    placed = [text[p.start + a : p.start + b] for p in passages for a, b in p.spans]
-    assert placed == [token for passage in passages for token in passage.tokens]
+    raw_sentences = read(text, segmenter)
+    placed = [text[p.start + a : p.start + b] for p in raw_sentences for a, b in p.spans]
+    assert placed == [token for raw in raw_sentences for token in raw.tokens]
     assert "".join(placed) == "".join(text.split()) and all(placed)
 
 
 def test_marks_stay_with_their_letters_and_words_are_escaped():
-    [passage] = read('cafe\u0301s 👩\u200d🔬 "f(x)" [1]', Segmenter({}, {}))
+    [raw] = read('cafe\u0301s 👩\u200d🔬 "f(x)" [1]', Segmenter({}, {}))
     expected = "cafe\u0301s 👩\u200d🔬 `` f -LRB- x -RRB- '' -LSB- 1 -RSB-"
-    assert passage.words == expected.split()
+    assert raw.words == expected.split()
 
 
 def test_a_long_sentence_is_cut_at_a_pause_with_a_warning(segmenter):
     warnings = []
-    passages = read("\n\n" + "a " * 200 + "; " + "b " * 400, segmenter, "auto", warnings.append)
-    assert [len(passage.tokens) for passage in passages] == [201, 300, 100]
+    raw_sentences = read(
+        "\n\n" + "a " * 200 + "; " + "b " * 400, segmenter, "auto", warnings.append
+    )
+    assert [len(raw.tokens) for raw in raw_sentences] == [201, 300, 100]
     assert len(warnings) == 1 and warnings[0].startswith("file:3: a sentence of 601 words")
 
 

@@ -8,12 +8,13 @@ from support.encoders import make_encoder
 from support.lists import EXAMPLES, TREEBANK, make_lists
 from support.processes import free_port
 from support.processes import tds as command
-from tds.batch.tables import Tables
+from tds.batch.packed_forest import PackedForest
 from tds.formats.kbest.reading import read_lists
 from tds.formats.treebank import read_tree_texts
-from tds.scoring.encoder.pieces import Splitter
-from tds.scoring.encoder.reading import Reading
+from tds.scoring.encoder.output_layers import OUTPUT_LAYERS
 from tds.scoring.encoder.runtime import Runtime
+from tds.scoring.encoder.sentence_scores import SentenceScores
+from tds.scoring.encoder.subwords import SubwordTokenizer
 from tds.scoring.model_file import model_bytes
 from tds.training.progress import Progress
 from tds.training.settings import TrainingSettings
@@ -36,18 +37,20 @@ def test_the_exported_network_is_the_trained_one(kind, tmp_path):
 
     from tds.training.encoder.examples import make_examples
     from tds.training.encoder.export import export
-    from tds.training.encoder.network import Network
+    from tds.training.encoder.network import EncoderNetwork
     from tds.training.encoder.pretrained import load_pretrained
 
     found = load_pretrained(str(make_encoder(tmp_path, kind)))
-    treebank = [Tables.from_trees(read_tree_texts([GOLD]))]
-    examples, labels = make_examples(treebank, Splitter(found.tokenizer, found.markers))
-    network = Network(found.module, labels).eval()
+    treebank = [PackedForest.from_trees(read_tree_texts([GOLD]))]
+    examples, labels = make_examples(
+        treebank, SubwordTokenizer(found.tokenizer, found.special_tokens)
+    )
+    network = EncoderNetwork(found.module, labels).eval()
     with torch.no_grad():
         for weights in network.heads.parameters():
             weights += 0.05 * torch.randn_like(weights)
         padded, losses = network(examples), [float(network.loss([each])) for each in examples]
-    graphs = export(network, [*found.markers] * 2)
+    graphs = export(network, [*found.special_tokens] * 2)
     for device, tolerance in ("cuda", 0.01), ("cpu", 0.15):
         runtime = Runtime([blob.data for blob in graphs[device]], "cpu", found.window)
         for number, example in enumerate(examples):
@@ -56,21 +59,23 @@ def test_the_exported_network_is_the_trained_one(kind, tmp_path):
                 assert rows == pytest.approx(
                     padded[name][number, : len(rows)].numpy(), abs=tolerance
                 )
-            loss = loss_of(Reading(vectors, network.heads.layers()), example.claims)
+            loss = loss_of(SentenceScores(vectors, network.heads.labeller_weights()), example.parts)
             assert loss == pytest.approx(losses[number], rel=tolerance / 5)
 
 
-def loss_of(reading, claims):
-    words, _, tags = claims["tag"].T
-    total = -reading.tags[words, tags].sum()
-    for head, family in ("phrase", "chain"), ("junction", "junction"), ("governor", "link"):
-        left, right, values = reading.likely(head, -np.inf, 10**6)
-        table = dict(zip(zip(left, right, strict=True), values, strict=True))
-        total += np.logaddexp(0, values).sum() * (head != "governor")
-        total -= sum(table[a, b] for a, b, _ in claims[family])
-        if head != "junction":
-            a, b, label = claims[family].T
-            total -= reading.labels(family, a, b)[np.arange(len(a)), label].sum()
+def loss_of(scores, parts):
+    total = 0
+    for layer in OUTPUT_LAYERS:
+        first, last, label = parts[layer.name].T
+        if layer.kind == "tagger":
+            total -= scores.word_labels(layer.name)[first, label].sum()
+        elif layer.kind == "labeller":
+            total -= scores.pair_labels(layer.name, first, last)[np.arange(len(first)), label].sum()
+        else:
+            left, right, values = scores.likely(layer, -np.inf, 10**6)
+            table = dict(zip(zip(left, right, strict=True), values, strict=True))
+            total += np.logaddexp(0, values).sum() * (layer.over == "spans")
+            total -= sum(table[pair] for pair in zip(first, last, strict=True))
     return total
 
 
@@ -91,7 +96,7 @@ def test_a_killed_training_goes_on_to_the_same_model(neural, tmp_path):
 
     unbroken = train(None)
     with mock.patch("tds.training.encoder.loop.CHECKPOINT_SECONDS", -1):
-        for stop in ("Training", 2), ("Joining", 0):
+        for stop in ("Training", 2), ("Stacking", 0):
             with pytest.raises(KeyboardInterrupt):
                 train(tmp_path, stop)
     assert [done for name, done in steps if name == "Training"] == [2, 3]
@@ -152,7 +157,7 @@ def test_tuning_to_another_parser_gains(kind, model, neural):
 def test_tuning_twice_on_the_same_sentences_forgets_the_first_lists():
     gold = GOLD.read_text().splitlines() * 4
     lists = other_parsers_lists(gold)
-    with mock.patch("tds.training.retuning.LISTS_FOR_SPARSE", 40):
+    with mock.patch("tds.training.stacking.retuning.LISTS_FOR_SPARSE", 40):
         first = tds.tune(tds.train(tds.read_treebank(TREEBANK)), lists, gold)
     with pytest.warns(UserWarning, match="is dropped"):
         second = tds.tune(first, lists, gold)

@@ -22,12 +22,12 @@ def ints(values: list[int]) -> Ints:
     return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
 
 
-def packed(column: Ints | Floats) -> dict[str, str]:
+def encode_column(column: Ints | Floats) -> dict[str, str]:
     """A column for JSON: floats as they are, or counts in the narrowest type that holds them.
 
     Reading this takes a tenth of the time that a JSON array takes, and it can hold infinities.
 
-    >>> packed(np.array([1, 2, 300]))
+    >>> encode_column(np.array([1, 2, 300]))
     {'type': '<u2', 'base64': 'AQACACwB'}
     """
     narrow = column.dtype if column.dtype.kind == "f" else np.min_scalar_type(column.max(initial=0))
@@ -35,8 +35,8 @@ def packed(column: Ints | Floats) -> dict[str, str]:
     return {"type": values.dtype.str, "base64": b64encode(values.tobytes()).decode()}
 
 
-def unpacked(record: dict[str, str]) -> NDArray[Any]:
-    """The reverse of `packed`."""
+def decode_column(record: dict[str, str]) -> NDArray[Any]:
+    """The reverse of `encode_column`."""
     return np.frombuffer(b64decode(record["base64"]), record["type"])
 
 
@@ -78,7 +78,7 @@ def sums(groups: Ints, values: NDArray[Any], size: int) -> Floats:
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
-def on_grid(values: NDArray[Any]) -> Floats:
+def quantise(values: NDArray[Any]) -> Floats:
     """Round to multiples of 2**-24, so that sums are exact and do not depend on their order."""
     return np.rint(np.asarray(values, np.float64) * _GRID) / _GRID
 

@@ -1,9 +1,9 @@
-"""Writing sentences' distinct phrases and blocks into the columns of `tds.batch.tables.Tables`."""
+"""Writing sentences' distinct phrases and blocks into the columns of a `PackedForest`."""
 
 from typing import Final
 
-from ..conversion.converter import convert_forest
-from ..conversion.parts import Part, derived_as_conjunct, derived_as_dependent
+from ..conversion.converter import convert_forest, head_word
+from ..conversion.partial_blocks import PartialBlock, derived_as_conjunct, derived_as_dependent
 from ..conversion.words import CATEGORY_NAMES
 from ..trees.forest import Forest, Node
 
@@ -25,7 +25,7 @@ def _member(word: Node, role: int) -> int:
 
 
 class Packer:
-    """Growing columns. `Tables` says what each one holds."""
+    """Growing columns. `PackedForest` says what each one holds."""
 
     def __init__(self) -> None:
         self.labels: Final[dict[str, int]] = {}
@@ -60,24 +60,20 @@ class Packer:
         """Convert and append one sentence, whose candidates are the trees at `roots`."""
         self._first_node, self._first_word = len(self.node_label), len(self.words)
         self._cores, self._blocks = {}, {}
-        parts = convert_forest(forest)
+        blocks = convert_forest(forest)
         for node in forest.nodes:
-            self._add_node(node, parts[node.index].head)
+            self._add_node(node, head_word(node, blocks[node.index]))
         for root in roots:
             self.candidate_node.append(self._first_node + root.index)
-            self.candidate_block.append(self._add_structure(parts[root.index]))
+            self.candidate_block.append(self._add_structure(blocks[root.index]))
         self.words.extend(forest.words)
         self.sentence_words.append(len(forest.words))
         self.sentence_candidates.append(len(roots))
 
-    def _add_node(self, node: Node, head: Node | None) -> None:
+    def _add_node(self, node: Node, head: Node) -> None:
         label = node.label
         if label.number < 0:
             label.number = self.labels.setdefault(label.name, len(self.labels))
-        if head is None:
-            head = node
-            while head.children:
-                head = head.children[-1]
         self.node_label.append(label.number)
         self.node_head.append(self._first_node + head.index)
         self.node_start.append(self._first_word + node.start)
@@ -86,54 +82,54 @@ class Packer:
         for child in node.children:
             self.node_children.append(node.index - child.index)
 
-    def _add_structure(self, root: Part) -> int:
-        parts, categories = [root], [root.original]
-        while parts:
-            part, derived, height = parts[-1], categories[-1], len(parts)
-            for other in part.conjuncts:
-                category = derived_as_conjunct(part, derived, other)
+    def _add_structure(self, root: PartialBlock) -> int:
+        blocks, categories = [root], [root.original]
+        while blocks:
+            block, derived, height = blocks[-1], categories[-1], len(blocks)
+            for other in block.conjuncts:
+                category = derived_as_conjunct(block, derived, other)
                 if other.row_derived != category:
-                    parts.append(other)
+                    blocks.append(other)
                     categories.append(category)
-            for other in part.dependents:
-                category = derived_as_dependent(part, other)
+            for other in block.dependents:
+                category = derived_as_dependent(block, other)
                 if other.row_derived != category:
-                    parts.append(other)
+                    blocks.append(other)
                     categories.append(category)
-            if len(parts) == height:
-                part.row = self._add_block(parts.pop(), categories.pop())
-                part.row_derived = derived
+            if len(blocks) == height:
+                block.row = self._add_block(blocks.pop(), categories.pop())
+                block.row_derived = derived
         return root.row
 
-    def _add_block(self, part: Part, derived: int) -> int:
-        core, categories = self._add_core(part), category_pair(part.original, derived)
-        key = [(core * 16 + categories) * 16384 + len(part.conjuncts)]
-        for other in part.conjuncts:
+    def _add_block(self, block: PartialBlock, derived: int) -> int:
+        core, categories = self._add_core(block), category_pair(block.original, derived)
+        key = [(core * 16 + categories) * 16384 + len(block.conjuncts)]
+        for other in block.conjuncts:
             key.append(other.row)
-        for other in part.dependents:
+        for other in block.dependents:
             key.append(other.row)
         row = len(self.block_core)
         known = self._blocks.setdefault(tuple(key), row)
         if known == row:
-            assert part.head is not None
+            assert block.head is not None
             self.block_core.append(core)
-            self.block_head.append(self._first_node + part.head.index)
-            self.block_start.append(self._first_word + part.start)
-            self.block_length.append(part.end - part.start)
+            self.block_head.append(self._first_node + block.head.index)
+            self.block_start.append(self._first_word + block.start)
+            self.block_length.append(block.end - block.start)
             self.block_categories.append(categories)
-            self.block_conjuncts.append(len(part.conjuncts))
+            self.block_conjuncts.append(len(block.conjuncts))
             self.block_arity.append(len(key) - 1)
             for index in range(1, len(key)):
                 self.block_children.append(row - key[index])
         return known
 
-    def _add_core(self, part: Part) -> int:
-        key = [_member(word, CONTENT) for word in part.content]
-        for word in part.functional:
+    def _add_core(self, block: PartialBlock) -> int:
+        key = [_member(word, CONTENT) for word in block.content]
+        for word in block.functional:
             key.append(_member(word, FUNCTIONAL))
-        for word in part.punctuation:
+        for word in block.punctuation:
             key.append(_member(word, PUNCTUATION))
-        for word in part.conjunctions:
+        for word in block.conjunctions:
             key.append(_member(word, CONJUNCTION))
         row = len(self.core_size)
         known = self._cores.setdefault(tuple(key), row)

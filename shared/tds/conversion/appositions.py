@@ -4,14 +4,14 @@ that the name of its test gives."""
 from typing import Final
 
 from .junctions import CLASSES, class_of, junction
-from .parts import Part
+from .partial_blocks import PartialBlock
 from .words import PROPER_NOUNS, labels
 
 _NAMES: Final = labels("NML NNP")
 _FINAL_DEPENDENTS: Final = labels("SBAR VP ADJP")
 
 
-def apposition(label: str, children: list[Part]) -> Part | None:
+def apposition(label: str, children: list[PartialBlock]) -> PartialBlock | None:
     """Phrases of one class, with only punctuation and dependents beside: Snoopy, the dog."""
     chosen: list[int] = []
     for index, child in enumerate(children):
@@ -39,11 +39,11 @@ def apposition(label: str, children: list[Part]) -> Part | None:
     return junction(label, children, chosen)
 
 
-def _is_aside(child: Part) -> bool:
+def _is_aside(child: PartialBlock) -> bool:
     return child.label == "ADVP" or child.label == "PRN" or child.adverbial
 
 
-def _only_qualifies(first: Part, child: Part) -> bool:
+def _only_qualifies(first: PartialBlock, child: PartialBlock) -> bool:
     """A later phrase that is no second name for the first: "the law itself", "June 21, 2007"."""
     if len(child.children) != 1:
         return False
@@ -51,19 +51,19 @@ def _only_qualifies(first: Part, child: Part) -> bool:
     return word.label == "PRP" or (word.label == "CD" and _is_proper(first))
 
 
-def _is_proper(part: Part) -> bool:
-    return part.head is not None and part.head.label.name in PROPER_NOUNS
+def _is_proper(block: PartialBlock) -> bool:
+    return block.head is not None and block.head.label.name in PROPER_NOUNS
 
 
-def _functional_word(child: Part) -> bool:
+def _functional_word(child: PartialBlock) -> bool:
     return child.head is None and len(child.functional) > 0
 
 
-def _bare_word(child: Part) -> bool:
+def _bare_word(child: PartialBlock) -> bool:
     return not child.children
 
 
-def _unlike_phrase(children: list[Part], first: Part, index: int) -> bool:
+def _unlike_phrase(children: list[PartialBlock], first: PartialBlock, index: int) -> bool:
     """A PP after a noun phrase, and a final SBAR, VP or ADJP, are only dependents."""
     label = children[index].label
     if label == "PP" and class_of(first) == "NP":
@@ -71,37 +71,37 @@ def _unlike_phrase(children: list[Part], first: Part, index: int) -> bool:
     return label not in _FINAL_DEPENDENTS or any(c.head is not None for c in children[index + 1 :])
 
 
-def _single_phrase(members: list[Part]) -> bool:
+def _single_phrase(members: list[PartialBlock]) -> bool:
     return len(members) < 2
 
 
-def _row_of_prepositions(members: list[Part]) -> bool:
+def _row_of_prepositions(members: list[PartialBlock]) -> bool:
     return members[0].label == "PP"
 
 
-def _verbless_clause(label: str, members: list[Part]) -> bool:
+def _verbless_clause(label: str, members: list[PartialBlock]) -> bool:
     return CLASSES.get(label, label) == "S" and class_of(members[0]) == "NP"
 
 
-def _possessor(members: list[Part]) -> bool:
+def _possessor(members: list[PartialBlock]) -> bool:
     return any(member.children[-1].label == "POS" for member in members)
 
 
-def _proper_nouns_alone(members: list[Part]) -> bool:
+def _proper_nouns_alone(members: list[PartialBlock]) -> bool:
     return all(_is_proper(member) for member in members)
 
 
-def titled_name(label: str, children: list[Part]) -> Part | None:
+def titled_name(label: str, children: list[PartialBlock]) -> PartialBlock | None:
     """A singular noun before a name is in apposition to it, as in "musician Nina Simone"."""
     if _no_title(label, children) or _no_full_name(children[1]):
         return None
     return junction(label, children, [0, 1])
 
 
-def _no_title(label: str, children: list[Part]) -> bool:
+def _no_title(label: str, children: list[PartialBlock]) -> bool:
     title = children[0]
     return label != "NP" or len(children) != 2 or title.label != "NN" or title.head is None
 
 
-def _no_full_name(named: Part) -> bool:
+def _no_full_name(named: PartialBlock) -> bool:
     return named.head is None or not named.children or named.label not in _NAMES

@@ -3,7 +3,7 @@
 from typing import Final
 
 from ..trees.forest import ROOT, Forest, Node
-from .parts import NO_PARTS, Part, set_content, with_content
+from .partial_blocks import NO_BLOCKS, PartialBlock, set_content, with_content
 from .rules import convert_phrase
 from .words import FUNCTIONAL, PROPER_NOUNS, PUNCTUATION, fixed_positions, labels
 
@@ -11,32 +11,41 @@ _NEVER_IN_NAMES: Final = labels(", POS")
 _NAME_BREAKERS: Final = labels("and or")
 
 
-def convert_forest(forest: Forest) -> list[Part]:
-    """The part for each node of the forest, in the same order. A root's part has content."""
+def convert_forest(forest: Forest) -> list[PartialBlock]:
+    """The block for each node of the forest, in the same order. A root's block has content."""
     words = [word.lower() for word in forest.words]
     fixed = fixed_positions(words)
-    parts: list[Part] = []
+    blocks: list[PartialBlock] = []
     for node in forest.nodes:
         label = node.label
         if not node.children:
-            parts.append(_word(node, words[node.start], node.start in fixed))
+            blocks.append(_word(node, words[node.start], node.start in fixed))
             continue
-        part = convert_phrase(label.name, [parts[child.index] for child in node.children])
-        part.adverbial = part.adverbial or label.adverbial
-        parts.append(with_content(part) if label.name == ROOT else part)
-    return parts
+        block = convert_phrase(label.name, [blocks[child.index] for child in node.children])
+        block.adverbial = block.adverbial or label.adverbial
+        blocks.append(with_content(block) if label.name == ROOT else block)
+    return blocks
 
 
-def _word(node: Node, word: str, fixed: bool) -> Part:
+def head_word(node: Node, block: PartialBlock) -> Node:
+    """That of a node's block, or the node's last word if it has no content."""
+    if block.head is not None:
+        return block.head
+    while node.children:
+        node = node.children[-1]
+    return node
+
+
+def _word(node: Node, word: str, fixed: bool) -> PartialBlock:
     tag = node.label.name
-    part = Part(tag, NO_PARTS, node.start, node.end)
-    part.word = word
+    block = PartialBlock(tag, NO_BLOCKS, node.start, node.end)
+    block.word = word
     if tag in PUNCTUATION:
-        part.punctuation = [node]
+        block.punctuation = [node]
     elif fixed or tag in FUNCTIONAL:
-        part.functional = [node]
+        block.functional = [node]
     else:
-        part.nameable = tag in PROPER_NOUNS
-        return set_content(part, [node])
-    part.nameable = tag not in _NEVER_IN_NAMES and word not in _NAME_BREAKERS
-    return part
+        block.nameable = tag in PROPER_NOUNS
+        return set_content(block, [node])
+    block.nameable = tag not in _NEVER_IN_NAMES and word not in _NAME_BREAKERS
+    return block

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from .parts import Part
+from .partial_blocks import PartialBlock
 from .words import PUNCTUATION
 
 _NP: Final = (
@@ -67,7 +67,7 @@ _RULES: Final = {label: _Rule(row) for label, row in HEAD_RULES.items()}
 _UNRANKED: Final = 1000
 
 
-def head_child(label: str, children: list[Part]) -> int:
+def head_child(label: str, children: list[PartialBlock]) -> int:
     """The head by the table, or the first child with content if that one has none."""
     rule = _RULES.get(label)
     if rule is None:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import Final
 
 from ..trees.forest import Node
-from .parts import Part, attach, headed, over
+from .partial_blocks import PartialBlock, attach, headed, over
 from .phrases import plain_phrase
 from .words import CATEGORY_NAMES, NOUNS, labels
 
@@ -16,23 +16,23 @@ _SEPARATORS: Final = labels(", :")
 _NOUN_PHRASES: Final = labels("NP NML NX")
 
 
-def class_of(child: Part) -> str:
+def class_of(child: PartialBlock) -> str:
     return CLASSES.get(child.label, child.label)
 
 
-def is_conjunction(child: Part) -> bool:
+def is_conjunction(child: PartialBlock) -> bool:
     """Whether a child is a CC or CONJP, "&" aside."""
     return (child.label == "CC" and child.word != "&") or child.label == "CONJP"
 
 
-def _has_content(child: Part) -> bool:
+def _has_content(child: PartialBlock) -> bool:
     return child.head is not None and child.label != "CONJP"
 
 
-def _words(part: Part) -> list[Node]:
+def _words(block: PartialBlock) -> list[Node]:
     """All the words of a conjunction such as "as well as", whatever their class."""
     found: list[Node] = []
-    stack = [part]
+    stack = [block]
     while stack:
         top = stack.pop()
         found += top.content + top.functional + top.punctuation + top.conjunctions
@@ -40,18 +40,18 @@ def _words(part: Part) -> list[Node]:
     return found
 
 
-def junction(label: str, children: list[Part], chosen: list[int]) -> Part:
+def junction(label: str, children: list[PartialBlock], chosen: list[int]) -> PartialBlock:
     """The junction whose conjuncts are the children at the chosen places."""
-    part = over(label, children)
-    conjuncts: list[Part] = []
+    block = over(label, children)
+    conjuncts: list[PartialBlock] = []
     conjunctions: list[Node] = []
-    marks: list[Part] = []
-    before: list[Part] = []
+    marks: list[PartialBlock] = []
+    before: list[PartialBlock] = []
     for number, index in enumerate(chosen):
         gap = children[index + 1 : chosen[number + 1]] if number + 1 < len(chosen) else []
         cut = _cut(gap)
-        after: list[Part] = []
-        following: list[Part] = []
+        after: list[PartialBlock] = []
+        following: list[PartialBlock] = []
         for place, child in enumerate(gap):
             if is_conjunction(child) or _separates(gap, place):
                 conjunctions += _words(child)
@@ -61,17 +61,17 @@ def junction(label: str, children: list[Part], chosen: list[int]) -> Part:
                 (after if place < cut else following).append(child)
         conjuncts.append(_widened(children[index], before, after))
         before = following
-    outside: list[Part] = []
+    outside: list[PartialBlock] = []
     for child in children[: chosen[0]]:
         if is_conjunction(child):
             conjunctions += _words(child)
         else:
             outside.append(child)
-    part.conjuncts = conjuncts
-    part.conjunctions = sorted(conjunctions, key=lambda word: word.start)
-    part.head = conjuncts[0].head
-    part.original = _commonest([conjunct.original for conjunct in conjuncts])
-    return attach(part, outside + marks, children[chosen[-1] + 1 :])
+    block.conjuncts = conjuncts
+    block.conjunctions = sorted(conjunctions, key=lambda word: word.start)
+    block.head = conjuncts[0].head
+    block.original = _commonest([conjunct.original for conjunct in conjuncts])
+    return attach(block, outside + marks, children[chosen[-1] + 1 :])
 
 
 def _commonest(categories: list[int]) -> int:
@@ -85,14 +85,14 @@ def _commonest(categories: list[int]) -> int:
     return best
 
 
-def _separates(gap: list[Part], place: int) -> bool:
+def _separates(gap: list[PartialBlock], place: int) -> bool:
     """A comma or colon between conjuncts is a conjunction unless it touches a CC."""
     if gap[place].label not in _SEPARATORS:
         return False
     return not any(is_conjunction(other) for other in gap[max(0, place - 1) : place + 2])
 
 
-def _cut(gap: list[Part]) -> int:
+def _cut(gap: list[PartialBlock]) -> int:
     """Where the children between two conjuncts stop belonging to the first."""
     for place, child in enumerate(gap):
         if is_conjunction(child):
@@ -103,13 +103,15 @@ def _cut(gap: list[Part]) -> int:
     return (len(gap) + 1) // 2
 
 
-def _widened(conjunct: Part, before: list[Part], after: list[Part]) -> Part:
+def _widened(
+    conjunct: PartialBlock, before: list[PartialBlock], after: list[PartialBlock]
+) -> PartialBlock:
     if not before and not after:
         return conjunct
     return headed(conjunct.label, [*before, conjunct, *after], len(before))
 
 
-def coordination(label: str, children: list[Part]) -> Part | None:
+def coordination(label: str, children: list[PartialBlock]) -> PartialBlock | None:
     """A conjunction with content on both sides: cats, dogs and mice."""
     content = [i for i, child in enumerate(children) if _has_content(child)]
     joints = _conjunctions_between(children, content)
@@ -130,7 +132,7 @@ def coordination(label: str, children: list[Part]) -> Part | None:
     return junction(label, children, chosen)
 
 
-def _conjunctions_between(children: list[Part], content: list[int]) -> list[int]:
+def _conjunctions_between(children: list[PartialBlock], content: list[int]) -> list[int]:
     if not content:
         return []
     return [i for i in range(content[0], content[-1]) if is_conjunction(children[i])]
@@ -140,7 +142,7 @@ def _nothing_to_join(joints: list[int]) -> bool:
     return not joints
 
 
-def _by_stretch(label: str, children: list[Part], joints: list[int]) -> Part | None:
+def _by_stretch(label: str, children: list[PartialBlock], joints: list[int]) -> PartialBlock | None:
     """A flat phrase that repeats one sequence of tags: old songs and new dances."""
     if _not_flat(children):
         return None
@@ -148,7 +150,7 @@ def _by_stretch(label: str, children: list[Part], joints: list[int]) -> Part | N
     stretches = [children[start + 1 : end] for start, end in zip([-1, *joints], ends, strict=True)]
     if _unlike_stretches(stretches):
         return None
-    grouped: list[Part] = []
+    grouped: list[PartialBlock] = []
     for stretch, end in zip(stretches, ends, strict=True):
         grouped.append(plain_phrase(label, stretch))
         if _no_content(grouped[-1]):
@@ -157,20 +159,22 @@ def _by_stretch(label: str, children: list[Part], joints: list[int]) -> Part | N
     return junction(label, grouped, list(range(0, len(grouped), 2)))
 
 
-def _not_flat(children: list[Part]) -> bool:
+def _not_flat(children: list[PartialBlock]) -> bool:
     return any(child.children for child in children)
 
 
-def _unlike_stretches(stretches: list[list[Part]]) -> bool:
+def _unlike_stretches(stretches: list[list[PartialBlock]]) -> bool:
     pattern = [child.label for child in stretches[0]]
     return len(pattern) < 2 or any([c.label for c in other] != pattern for other in stretches)
 
 
-def _no_content(part: Part) -> bool:
-    return part.head is None
+def _no_content(block: PartialBlock) -> bool:
+    return block.head is None
 
 
-def _around_conjunctions(children: list[Part], content: list[int], joints: list[int]) -> list[int]:
+def _around_conjunctions(
+    children: list[PartialBlock], content: list[int], joints: list[int]
+) -> list[int]:
     """The like children around each conjunction, and further ones to the left across commas."""
     places: dict[str, list[int]] = {}
     for index in content:
@@ -197,7 +201,7 @@ def _around_conjunctions(children: list[Part], content: list[int], joints: list[
     return sorted(chosen) if chosen else content
 
 
-def opening_conjunction(label: str, children: list[Part]) -> Part | None:
+def opening_conjunction(label: str, children: list[PartialBlock]) -> PartialBlock | None:
     """A junction with one conjunct: But she sang."""
     if _not_sentence_initial(children[0]):
         return None
@@ -205,5 +209,5 @@ def opening_conjunction(label: str, children: list[Part]) -> Part | None:
     return None if _no_content(rest) else junction(label, [children[0], rest], [1])
 
 
-def _not_sentence_initial(first: Part) -> bool:
+def _not_sentence_initial(first: PartialBlock) -> bool:
     return first.label != "CC" or first.start != 0

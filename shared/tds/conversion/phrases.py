@@ -4,7 +4,7 @@ from typing import Final
 
 from ..trees.forest import Node
 from .heads import head_child
-from .parts import Part, headed, over, set_content, take_block
+from .partial_blocks import PartialBlock, headed, over, set_content, take_block
 from .words import (
     ADVERBS,
     AUXILIARY_TAGS,
@@ -21,32 +21,32 @@ _NEGATIONS: Final = labels("not n't n’t")
 _ADJECTIVES: Final = labels("JJ ADJP")
 
 
-def only_child(label: str, child: Part) -> Part:
+def only_child(label: str, child: PartialBlock) -> PartialBlock:
     """A phrase of one child takes its block. X over X is read as one X."""
     if child.label == label and child.children:
-        part = take_block(over(label, child.children), child)
-        part.adverbial = child.adverbial
+        block = take_block(over(label, child.children), child)
+        block.adverbial = child.adverbial
     else:
-        part = _lone_word(label, child)
-    part.nameable = child.nameable and label != "PP"
-    return part
+        block = _lone_word(label, child)
+    block.nameable = child.nameable and label != "PP"
+    return block
 
 
-def _lone_word(label: str, child: Part) -> Part:
+def _lone_word(label: str, child: PartialBlock) -> PartialBlock:
     """In (NP (DT that)) the word has content; (NP (CD two)) is a noun."""
-    part = take_block(over(label, [child]), child)
+    block = take_block(over(label, [child]), child)
     if child.children:
-        return part
+        return block
     if child.head is None and label in CONTENT_WHEN_ALONE:
         if child.label in CONTENT_WHEN_ALONE[label]:
-            part.functional = []
-            set_content(part, child.functional)
+            block.functional = []
+            set_content(block, child.functional)
     elif label == "NP" and child.label == "CD":
-        part.original = NOUN
-    return part
+        block.original = NOUN
+    return block
 
 
-def dissolve_small_clause(label: str, children: list[Part]) -> list[Part]:
+def dissolve_small_clause(label: str, children: list[PartialBlock]) -> list[PartialBlock]:
     """(VP (VBD saw) (S (NP him) (VP go))) is read as (VP (VBD saw) (NP him) (VP go))."""
     if label != "VP":
         return children
@@ -56,29 +56,29 @@ def dissolve_small_clause(label: str, children: list[Part]) -> list[Part]:
     return children[:1] + inner + children[2:]
 
 
-def whole_name(label: str, children: list[Part]) -> Part | None:
+def whole_name(label: str, children: list[PartialBlock]) -> PartialBlock | None:
     """A phrase of only proper nouns and functional words is one block: "the New York Times"."""
     if label in _NAME_PHRASES and any(child.head is not None for child in children):
         return _name(label, children)
     return None
 
 
-def _name(label: str, children: list[Part]) -> Part:
+def _name(label: str, children: list[PartialBlock]) -> PartialBlock:
     """One block with all the content words of the children."""
-    part = over(label, children)
+    block = over(label, children)
     content: list[Node] = []
-    part.functional, part.punctuation = [], []
+    block.functional, block.punctuation = [], []
     for child in children:
         content.extend(child.content)
-        part.functional.extend(child.functional)
-        part.punctuation.extend(child.punctuation)
-    part.nameable = True
-    return set_content(part, content)
+        block.functional.extend(child.functional)
+        block.punctuation.extend(child.punctuation)
+    block.nameable = True
+    return set_content(block, content)
 
 
-def join_names(label: str, children: list[Part]) -> list[Part]:
+def join_names(label: str, children: list[PartialBlock]) -> list[PartialBlock]:
     """In "president Barack Obama" the run of proper nouns is one child."""
-    joined: list[Part] = []
+    joined: list[PartialBlock] = []
     start = 0
     while start < len(children):
         end = start + 1
@@ -91,13 +91,13 @@ def join_names(label: str, children: list[Part]) -> list[Part]:
     return joined
 
 
-def _is_proper(child: Part) -> bool:
+def _is_proper(child: PartialBlock) -> bool:
     return child.nameable and child.head is not None and child.label in PROPER_NOUNS
 
 
-def join_adverbs(label: str, children: list[Part]) -> list[Part]:
+def join_adverbs(label: str, children: list[PartialBlock]) -> list[PartialBlock]:
     """In "a very old song" the bare adverb depends on the adjective after it."""
-    joined: list[Part] = []
+    joined: list[PartialBlock] = []
     for child in children:
         if joined and is_adjective(child) and _modifies(joined[-1]):
             joined.append(headed(child.label, [joined.pop(), child], 1))
@@ -106,18 +106,18 @@ def join_adverbs(label: str, children: list[Part]) -> list[Part]:
     return joined
 
 
-def is_adjective(child: Part) -> bool:
+def is_adjective(child: PartialBlock) -> bool:
     """Whether an adverb just before this child would depend on it."""
     return child.head is not None and child.label in _ADJECTIVES and len(child.children) <= 1
 
 
-def _modifies(child: Part) -> bool:
+def _modifies(child: PartialBlock) -> bool:
     if child.label == "ADVP" and len(child.children) == 1:
         child = child.children[0]
     return child.label in ADVERBS and child.head is not None and child.word not in _NEGATIONS
 
 
-def _verb_after_auxiliary(children: list[Part], head: int, inverted: bool) -> int:
+def _verb_after_auxiliary(children: list[PartialBlock], head: int, inverted: bool) -> int:
     """In "has often sung" the place of the VP that takes over as head; else -1. In an `inverted`
     clause the subject may stand between them, and the auxiliary may have a VP to itself."""
     word = children[head]
@@ -134,13 +134,13 @@ def _verb_after_auxiliary(children: list[Part], head: int, inverted: bool) -> in
     return -1
 
 
-def plain_phrase(label: str, children: list[Part]) -> Part:
+def plain_phrase(label: str, children: list[PartialBlock]) -> PartialBlock:
     """The head child's block, which the other children join or depend on."""
     head = head_child(label, children)
     verb = _verb_after_auxiliary(children, head, label in _INVERTED)
     if verb < 0:
         return headed(label, children, head)
     word = children[head]
-    auxiliary = Part(word.label, word.children, word.start, word.end)
+    auxiliary = PartialBlock(word.label, word.children, word.start, word.end)
     auxiliary.functional = word.content + word.functional
     return headed(label, [*children[:head], auxiliary, *children[head + 1 :]], verb)

@@ -5,7 +5,7 @@ from typing import Final
 
 from .appositions import apposition, titled_name
 from .junctions import coordination, is_conjunction, opening_conjunction
-from .parts import Part
+from .partial_blocks import PartialBlock
 from .phrases import (
     dissolve_small_clause,
     is_adjective,
@@ -34,8 +34,8 @@ class Rule:
         self,
         name: str,
         trait: int,
-        regroups: Callable[[str, list[Part]], list[Part]] | None = None,
-        converts: Callable[[str, list[Part]], Part | None] | None = None,
+        regroups: Callable[[str, list[PartialBlock]], list[PartialBlock]] | None = None,
+        converts: Callable[[str, list[PartialBlock]], PartialBlock | None] | None = None,
         afresh: bool = False,
     ) -> None:
         self.name: Final = name
@@ -58,7 +58,7 @@ RULES: Final = [
 """For a phrase of several children. One that no rule converts is a plain phrase."""
 
 
-def _traits(children: list[Part]) -> int:
+def _traits(children: list[PartialBlock]) -> int:
     traits = CLAUSE_SECOND if children[1].label == "S" else 0
     nameable = proper_nouns = phrases = 0
     for child in children:
@@ -81,8 +81,8 @@ def _traits(children: list[Part]) -> int:
     return traits
 
 
-def convert_phrase(label: str, children: list[Part]) -> Part:
-    """The part for a phrase, from those of its children."""
+def convert_phrase(label: str, children: list[PartialBlock]) -> PartialBlock:
+    """The block for a phrase, from those of its children."""
     if len(children) == 1:
         return only_child(label, children[0])
     traits = _traits(children)
@@ -93,6 +93,6 @@ def convert_phrase(label: str, children: list[Part]) -> Part:
                 children = regroups(label, children)
                 if rule.afresh:
                     traits = _traits(children)
-            elif converts is not None and (part := converts(label, children)) is not None:
-                return part
+            elif converts is not None and (block := converts(label, children)) is not None:
+                return block
     return plain_phrase(label, children)

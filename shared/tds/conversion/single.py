@@ -2,18 +2,23 @@
 
 from ..formats.treebank import TreeText
 from ..trees.forest import Forest, Node
+from ..trees.parse import Parse
+from ..trees.span_tree import SpanTree
 from ..trees.structure import Block, Category, Structure
 from .converter import convert_forest
-from .parts import Part, derived_as_conjunct, derived_as_dependent
+from .partial_blocks import PartialBlock, derived_as_conjunct, derived_as_dependent
 from .words import CATEGORY_NAMES
 
 CATEGORIES = tuple(Category(name) for name in CATEGORY_NAMES)
 
 
-def convert_text(tree: TreeText, function_tags: bool = True) -> Structure:
-    """The TDS of one tree."""
+def convert_tree(tree: TreeText | SpanTree, function_tags: bool = False) -> Parse:
+    """A tree with its TDS. With `function_tags`, those that it has help to decide categories."""
     forest = Forest(function_tags)
-    return structure_of(forest, tree.add_to(forest))
+    root = tree.add_to(forest)
+    if isinstance(tree, SpanTree):
+        return Parse(structure_of(forest, root), tree)
+    return Parse(structure_of(forest, root), SpanTree.of(forest, root), tree[1:], tree.text)
 
 
 def structure_of(forest: Forest, root: Node | None) -> Structure:
@@ -28,21 +33,23 @@ def _positions(words: list[Node]) -> tuple[int, ...]:
     return tuple(sorted([word.start for word in words]))
 
 
-def _block(root: Part) -> Block:
+def _block(root: PartialBlock) -> Block:
     order = [(root, root.original)]
-    for part, derived in order:
-        order += [(other, derived_as_conjunct(part, derived, other)) for other in part.conjuncts]
-        order += [(other, derived_as_dependent(part, other)) for other in part.dependents]
+    for partial, derived in order:
+        order += [
+            (other, derived_as_conjunct(partial, derived, other)) for other in partial.conjuncts
+        ]
+        order += [(other, derived_as_dependent(partial, other)) for other in partial.dependents]
     blocks: dict[int, Block] = {}
-    for part, derived in reversed(order):
-        blocks[id(part)] = Block(
-            CATEGORIES[part.original],
+    for partial, derived in reversed(order):
+        blocks[id(partial)] = Block(
+            CATEGORIES[partial.original],
             CATEGORIES[derived],
-            _positions(part.content),
-            _positions(part.functional),
-            _positions(part.punctuation),
-            tuple([blocks[id(other)] for other in part.dependents]),
-            tuple([blocks[id(other)] for other in part.conjuncts]),
-            _positions(part.conjunctions),
+            _positions(partial.content),
+            _positions(partial.functional),
+            _positions(partial.punctuation),
+            tuple([blocks[id(other)] for other in partial.dependents]),
+            tuple([blocks[id(other)] for other in partial.conjuncts]),
+            _positions(partial.conjunctions),
         )
     return blocks[id(root)]

@@ -7,7 +7,7 @@ ADJECTIVE: Final = 1
 VERB: Final = 2
 ADVERB: Final = 3
 CATEGORY_NAMES: Final = ("noun", "adjective", "verb", "adverb")
-"""Tables and messages hold a category as its place in this list."""
+"""A packed forest holds a category as its place in this list."""
 
 
 def labels(text: str) -> frozenset[str]:

@@ -1,14 +1,14 @@
 """The best trees that can be made of a sentence's few likely phrases.
 
-A tree is a set of phrases that do not cross, and its worth is the sum of theirs. A span is filled
+A tree is a set of phrases that do not cross, and its score is the sum of theirs. A span is filled
 from left to right with bare words and shorter phrases, so each tree is built in exactly one way.
 """
 
 import heapq
 from typing import Final
 
-Phrase = tuple[int, int, str]
-"""The words from a start up to, but not including, an end, and their chain of labels."""
+from ..trees.forest import Phrase
+
 _Node = tuple[int, int, int]
 _LABEL: Final = 0
 """The choice of a span's chain."""
@@ -19,10 +19,10 @@ _RUN: Final = 2
 
 
 class Chart:
-    """`phrases` gives each one's worth.
+    """`phrases` gives each one's span score.
 
-    >>> worth = {(0, 2, "A"): 0.2, (1, 3, "B"): 0.3, (0, 1, "C"): -0.25}
-    >>> [phrases for _, phrases in Chart(3, worth).best(3)]
+    >>> span_scores = {(0, 2, "A"): 0.2, (1, 3, "B"): 0.3, (0, 1, "C"): -0.25}
+    >>> [phrases for _, phrases in Chart(3, span_scores).best(3)]
     [[(1, 3, 'B')], [(0, 2, 'A')], [(0, 1, 'C'), (1, 3, 'B')]]
     """
 
@@ -30,12 +30,12 @@ class Chart:
         self._words = words
         self._chains: dict[tuple[int, int], list[tuple[float, str]]] = {}
         reach = {0: words}
-        for (start, end, chain), worth in phrases.items():
-            self._chains.setdefault((start, end), []).append((-worth, chain))
+        for (start, end, chain), score in phrases.items():
+            self._chains.setdefault((start, end), []).append((-score, chain))
             reach[start] = max(reach.get(start, 0), end)
         for chains in self._chains.values():
             chains.sort()
-        # By end: the start of each phrase, from the right, with the most that it can be worth.
+        # By end: the start of each phrase, from the right, with its best inside score.
         self._ending: list[list[tuple[int, float]]] = [[] for _ in range(words + 1)]
         self._choices: dict[_Node, list[tuple[float, int]]] = {}
         self._runs: dict[int, list[float]] = {}
@@ -43,12 +43,12 @@ class Chart:
             self._runs[start] = self._sweep(start, reach[start])
 
     def _sweep(self, start: int, reach: int) -> list[float]:
-        """The most that the words from `start` to each end can be worth."""
+        """The best score of the words from `start` to each end."""
         best = [0.0]
         for end in range(start + 1, reach + 1):
             inside = best[-1]
-            for inner, worth in self._ending[end]:
-                inside = max(inside, best[inner - start] + worth)
+            for inner, score in self._ending[end]:
+                inside = max(inside, best[inner - start] + score)
             chains = self._chains.get((start, end))
             if chains is None:
                 best.append(inside)
@@ -58,7 +58,7 @@ class Chart:
         return best
 
     def _options(self, node: _Node) -> list[tuple[float, int]]:
-        """Best first, each as minus its worth, and a chain's place, or where the last phrase
+        """Best first, each as minus its score, and a chain's place, or where the last phrase
         starts (at the end, for a bare word)."""
         found = self._choices.get(node)
         if found is None:
@@ -68,17 +68,18 @@ class Chart:
             else:
                 run = self._runs[start]
                 found = [(-run[end - 1 - start], end)]
-                for inner, worth in self._ending[end]:
+                for inner, score in self._ending[end]:
                     if inner > start or (inner == start and kind == _RUN):
-                        found.append((-run[inner - start] - worth, inner))
+                        found.append((-run[inner - start] - score, inner))
                 found.sort()
             self._choices[node] = found
         return found
 
     def _follow(
-        self, roots: list[_Node], turns: dict[_Node, int]
+        self, roots: list[_Node], deviations: dict[_Node, int]
     ) -> tuple[list[_Node], list[Phrase]]:
-        """The choices on the way to a tree, and its phrases. Only `turns` are not the best."""
+        """The choices on the way to a tree, and its phrases. `deviations` has the rank of each
+        choice that is not the best."""
         nodes: list[_Node] = []
         phrases: list[Phrase] = []
         stack = list(roots)
@@ -87,7 +88,7 @@ class Chart:
             kind, start, end = node
             if start < end:
                 nodes.append(node)
-                choice = self._options(node)[turns.get(node, 0)][1]
+                choice = self._options(node)[deviations.get(node, 0)][1]
                 if kind == _LABEL:
                     phrases.append((start, end, self._chains[start, end][choice][1]))
                 elif choice == end:
@@ -97,10 +98,10 @@ class Chart:
         return nodes, sorted(phrases)
 
     def best(self, k: int, whole: bool = False) -> list[tuple[float, list[Phrase]]]:
-        """The `k` best trees with their worth. With `whole`, the sentence is one phrase in each.
+        """The `k` best trees with their scores. With `whole`, the sentence is one phrase in each.
 
-        Each tree after the first is an earlier one with one more turn, taken no sooner than its
-        last.
+        Each tree after the first is an earlier one with the next-best option at one node, which is
+        no earlier than the node where that one last deviated (Lawler's method).
         """
         last = self._words
         roots = [(_INSIDE, 0, last), (_LABEL, 0, last)] if whole else [(_RUN, 0, last)]
@@ -108,35 +109,21 @@ class Chart:
         waiting: list[tuple[float, int, int]] = []
         made: list[tuple[dict[_Node, int], list[_Node]]] = []
         trees: list[tuple[float, list[Phrase]]] = []
-        turns: dict[_Node, int] = {}
+        deviations: dict[_Node, int] = {}
         latest = 0
         while True:
-            nodes, phrases = self._follow(roots, turns)
+            nodes, phrases = self._follow(roots, deviations)
             trees.append((-cost, phrases))
             if len(trees) >= k:
                 return trees
             for place in range(latest, len(nodes)):
-                options, taken = self._options(nodes[place]), turns.get(nodes[place], 0)
+                options, taken = self._options(nodes[place]), deviations.get(nodes[place], 0)
                 if taken + 1 < len(options):
                     more = options[taken + 1][0] - options[taken][0]
                     heapq.heappush(waiting, (cost + more, len(made), place))
-            made.append((turns, nodes))
+            made.append((deviations, nodes))
             if not waiting:
                 return trees
             cost, earlier, latest = heapq.heappop(waiting)
-            turns, node = dict(made[earlier][0]), made[earlier][1][latest]
-            turns[node] = turns.get(node, 0) + 1
-
-
-def write_tree(phrases: list[Phrase], tags: list[str], words: list[str]) -> str:
-    """A tree under `ROOT`, from phrases in sorted order.
-
-    >>> write_tree([(0, 1, "NP"), (0, 2, "S"), (1, 2, "S VP")], ["N", "V"], ["we", "go"])
-    '(ROOT (S (NP (N we)) (S (VP (V go)))))'
-    """
-    opening, closing = [""] * len(words), [0] * len(words)
-    for start, end, chain in phrases:
-        opening[start] = f"({chain.replace(' ', ' (')} {opening[start]}"
-        closing[end - 1] += chain.count(" ") + 1
-    leaves = [f"{opening[n]}({tags[n]} {word}){')' * closing[n]}" for n, word in enumerate(words)]
-    return f"(ROOT {' '.join(leaves)})"
+            deviations, node = dict(made[earlier][0]), made[earlier][1][latest]
+            deviations[node] = deviations.get(node, 0) + 1

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from ..formats.kbest.lists import KBestList
-from ..formats.treebank import NO_PARSE, root_label, with_root
+from ..formats.treebank import root_label, with_root
+from ..trees.forest import NO_PARSE, Forest
+from ..trees.span_tree import SpanTree
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,21 +14,22 @@ class Choice:
     neither, the sentence has no parse."""
 
     rank: int | None = None
-    built: str | None = None
+    built: SpanTree | None = None
 
-    def tree(self, kbest: KBestList) -> str:
+    def written(self, kbest: KBestList) -> str:
         """A candidate as the parser wrote it, or the built tree under the list's root label."""
-        if self.rank is not None:
-            return kbest.trees[self.rank]
-        return with_root(self.built, root_label(kbest.trees[0])) if self.built else NO_PARSE
+        if self.built:
+            return with_root(self.built.bracketed(), root_label(kbest.trees[0]))
+        return NO_PARSE if self.rank is None else kbest.trees[self.rank]
 
     def to_record(self) -> int | str:
         """The choice as JSON data."""
-        return (self.built or -1) if self.rank is None else self.rank
+        return self.built.bracketed() if self.built else -1 if self.rank is None else self.rank
 
     @classmethod
     def from_record(cls, record: int | str) -> "Choice":
         """The reverse of `to_record`."""
-        return (
-            cls(built=record) if isinstance(record, str) else cls(record if record >= 0 else None)
-        )
+        if isinstance(record, int):
+            return cls(record if record >= 0 else None)
+        forest = Forest()
+        return cls(built=SpanTree.of(forest, forest.add(record)))

@@ -10,11 +10,13 @@ from ..batch.arrays import Floats, Ints
 from ..events.families import BatchEvents
 from ..scoring.contents import Fusion
 from ..scoring.encoder.component import Encoder, chain_probabilities
-from .chart import Chart, Phrase, write_tree
+from ..trees.forest import Phrase
+from ..trees.span_tree import SpanTree
+from .chart import Chart
 
 _NEGLIGIBLE = 0.003
 _SPLIT_CREDIT = 0.5
-Votes = dict[tuple[int, int], dict[str, float]]
+LabelPosteriors = dict[tuple[int, int], dict[str, float]]
 """By first and last word in the batch, the probability of each chain of labels, or of each tag."""
 
 
@@ -25,11 +27,10 @@ class _Rows(NamedTuple):
 
 
 class Fused(NamedTuple):
-    """One sentence's tree. Its words are counted from the sentence's first."""
+    """One sentence's tree, and its tags as they are scored: a verb's in the place of AUX."""
 
-    phrases: list[Phrase]
-    tags: list[str]
-    text: str
+    tree: SpanTree
+    scored_tags: list[str]
 
 
 def label_probabilities(chains: dict[str, float]) -> dict[str, float]:
@@ -45,7 +46,7 @@ def label_probabilities(chains: dict[str, float]) -> dict[str, float]:
     return labels
 
 
-def _credited(votes: Votes, threshold: float) -> Votes:
+def _credited(votes: LabelPosteriors, threshold: float) -> LabelPosteriors:
     """Each span's labels' probabilities, with some credit for a split vote.
 
     Voters may agree that a VP starts at a word, and split on where it ends. Leaving it out would
@@ -68,47 +69,50 @@ def _credited(votes: Votes, threshold: float) -> Votes:
     return spans
 
 
-class Ballot:
-    """All that a batch's lists, and its encoder if there is one, have to say."""
+class SpanPosteriors:
+    """The probability of each labelled span and tag, by a batch's lists and by the encoder."""
 
     def __init__(self, batch: BatchEvents, encoder: Encoder | None) -> None:
         self._batch = batch
-        self._listed = {head: self._claimed(f"{head} claims") for head in ("chain", "tag")}
-        self._believed: dict[str, tuple[_Rows, Floats]] = {}
+        self._from_lists = {layer: self._parts_of(f"{layer} claims") for layer in ("chain", "tag")}
+        self._from_encoder: dict[str, tuple[_Rows, Floats]] = {}
         if encoder:
-            beliefs = encoder.beliefs(batch)
+            pruned_scores = encoder.pruned_scores(batch)
             likelihoods = {
-                "chain": chain_probabilities(beliefs),
-                "tag": np.exp(beliefs["tag"].value),
+                "chain": chain_probabilities(pruned_scores),
+                "tag": np.exp(pruned_scores["tag"].value),
             }
-            for head, values in likelihoods.items():
-                rows, kept = beliefs[head], values > _NEGLIGIBLE
-                texts = [encoder.labels[head][label] for label in rows.label[kept].tolist()]
-                self._believed[head] = _Rows(rows.left[kept], rows.right[kept], texts), values[kept]
+            for layer, values in likelihoods.items():
+                rows, kept = pruned_scores[layer], values > _NEGLIGIBLE
+                texts = [encoder.labels[layer][label] for label in rows.label[kept].tolist()]
+                self._from_encoder[layer] = (
+                    _Rows(rows.left[kept], rows.right[kept], texts),
+                    values[kept],
+                )
         # A tag that is scored as another, as AUX is, is written as the list writes it.
-        tables, texts_of = batch.tables, batch.view.texts
-        own = batch.view.symbols(tables.labels).take(tables.node_label)
+        packed, texts_of = batch.packed, batch.view.texts
+        own = batch.view.symbols(packed.labels).take(packed.node_label)
         self._spellings = {
-            (int(tables.node_start[leaf]), texts_of[int(batch.view.label[leaf])]): texts_of[
+            (int(packed.node_start[leaf]), texts_of[int(batch.view.label[leaf])]): texts_of[
                 int(own[leaf])
             ]
             for leaf in np.flatnonzero(own != batch.view.label)[::-1]
         }
 
-    def _claimed(self, family: str) -> _Rows:
+    def _parts_of(self, family: str) -> _Rows:
         events = self._batch[family]
         left, right = (events.column(end).view(np.int64) for end in ("left", "right"))
         texts = self._batch.view.texts
         return _Rows(left, right, [texts[key] for key in events.column("claim").tolist()])
 
-    def votes(self, head: str, shares: Floats, mix: float) -> Votes:
+    def votes(self, layer: str, shares: Floats, mix: float) -> LabelPosteriors:
         """Those for chains or tags, given each candidate's share of its list."""
-        votes: Votes = defaultdict(dict)
-        believed = self._believed.get(head)
-        listed = self._batch[f"{head} claims"].counts(shares) * (1 - mix if believed else 1)
+        votes: LabelPosteriors = defaultdict(dict)
+        from_encoder = self._from_encoder.get(layer)
+        listed = self._batch[f"{layer} claims"].counts(shares) * (1 - mix if from_encoder else 1)
         voters = [
-            (self._listed[head], listed),
-            *([(believed[0], mix * believed[1])] if believed else []),
+            (self._from_lists[layer], listed),
+            *([(from_encoder[0], mix * from_encoder[1])] if from_encoder else []),
         ]
         for rows, values in voters:
             kept = np.flatnonzero(values > 0)
@@ -120,13 +124,13 @@ class Ballot:
 
     def fuse(self, shares: Floats, settings: Fusion) -> list[Fused | None]:
         """A tree for each sentence that has a list. Ties go to the first in the alphabet."""
-        tables, bounds = self._batch.tables, self._batch.tables.first_word.tolist()
-        worth: list[dict[Phrase, float]] = [{} for _ in bounds[1:]]
-        is_one_phrase = [False] * len(worth)
+        packed, bounds = self._batch.packed, self._batch.packed.first_word.tolist()
+        span_scores: list[dict[Phrase, float]] = [{} for _ in bounds[1:]]
+        is_one_phrase = [False] * len(span_scores)
         spans = self.votes("chain", shares, settings.mix)
         for (left, right), labels in _credited(spans, settings.threshold).items():
             chains = spans[left, right]
-            sentence, total = tables.word_sentence[left], sum(sorted(chains.values()))
+            sentence, total = packed.word_sentence[left], sum(sorted(chains.values()))
             first, end = bounds[sentence : sentence + 2]
             whole = (left, right + 1) == (first, end) and total >= 0.5
             if whole or max(labels.values()) > settings.threshold:
@@ -139,7 +143,7 @@ class Ballot:
                     for each, likely in chains.items()
                 )[::2]
                 if whole or loss < 0:
-                    worth[sentence][left - first, right + 1 - first, chain] = -loss
+                    span_scores[sentence][left - first, right + 1 - first, chain] = -loss
                 is_one_phrase[sentence] |= whole
         votes = self.votes("tag", shares, settings.mix)
         tags = [min((-p, tag) for tag, p in votes[w, w].items())[1] for w in range(bounds[-1])]
@@ -148,26 +152,29 @@ class Ballot:
             if first == end:
                 trees.append(None)
                 continue
-            phrases = Chart(end - first, worth[sentence]).best(1, is_one_phrase[sentence])[0][1]
+            phrases = Chart(end - first, span_scores[sentence]).best(1, is_one_phrase[sentence])[0][
+                1
+            ]
             written = [self._spellings.get((w, tags[w]), tags[w]) for w in range(first, end)]
-            text = write_tree(phrases, written, tables.words[first:end])
-            trees.append(Fused(phrases, tags[first:end], text))
+            tree = SpanTree(packed.words[first:end], written, phrases)
+            trees.append(Fused(tree, tags[first:end]))
         return trees
 
     def ranks(self, trees: list[Fused | None], k: int | None) -> Ints:
         """The rank of the first candidate that is the fused tree, or -1."""
-        tables = self._batch.tables
+        packed = self._batch.packed
         chosen: dict[str, set[tuple[int, int, str]]] = {"chain": set(), "tag": set()}
-        for first, tree in zip(tables.first_word.tolist(), trees, strict=False):
-            if tree:
-                chosen["chain"].update((first + a, first + b - 1, c) for a, b, c in tree.phrases)
-                chosen["tag"].update((w, w, tag) for w, tag in enumerate(tree.tags, first))
-        sizes = np.array([len(tree.phrases) + len(tree.tags) if tree else 0 for tree in trees])
-        lead = -sizes[tables.candidate_sentence].astype(float)
-        for head, rows in self._listed.items():
-            claims = zip(rows.left.tolist(), rows.right.tolist(), rows.text, strict=True)
-            signs = np.array([1.0 if claim in chosen[head] else -1.0 for claim in claims])
-            lead += self._batch[f"{head} claims"].totals(signs)
-        ranks = tables.best(lead, k)
-        is_same = np.append(lead, -1)[tables.first_candidate[:-1] + ranks] == 0
+        for first, fused in zip(packed.first_word.tolist(), trees, strict=False):
+            if fused:
+                (_, _, phrases), tags = fused
+                chosen["chain"].update((first + a, first + b - 1, c) for a, b, c in phrases)
+                chosen["tag"].update((w, w, tag) for w, tag in enumerate(tags, first))
+        sizes = np.array([len(f.tree.phrases) + len(f.tree.tags) if f else 0 for f in trees])
+        lead = -sizes[packed.candidate_sentence].astype(float)
+        for layer, rows in self._from_lists.items():
+            parts = zip(rows.left.tolist(), rows.right.tolist(), rows.text, strict=True)
+            signs = np.array([1.0 if part in chosen[layer] else -1.0 for part in parts])
+            lead += self._batch[f"{layer} claims"].totals(signs)
+        ranks = packed.best(lead, k)
+        is_same = np.append(lead, -1)[packed.first_candidate[:-1] + ranks] == 0
         return np.where(is_same, ranks, -1)

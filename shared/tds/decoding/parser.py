@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from ..events.part_scores import PrunedScores
 from ..formats.kbest.lists import KBestList
-from ..scoring.encoder.beliefs import Beliefs
+from ..formats.kbest.span_lists import SpanList
 from ..scoring.encoder.component import Encoder
-from ..trees.errors import InputError
-from ..trees.limits import MAX_LIST_CHARACTERS, MAX_PARSED_WORDS, MAX_WORDS
-from .chart import Chart, Phrase, write_tree
+from ..trees.forest import Phrase
+from ..trees.limits import MAX_LIST_CHARACTERS, MAX_PARSED_WORDS
+from ..trees.span_tree import SpanTree
+from .chart import Chart
 
-DEFAULT_K = 20
 
-
-def _worth(beliefs: Beliefs, chains: list[str], start: int, end: int) -> dict[Phrase, float]:
-    rows = beliefs["chain"]
+def _span_scores(
+    pruned_scores: PrunedScores, chains: list[str], start: int, end: int
+) -> dict[Phrase, float]:
+    rows = pruned_scores["chain"]
     own = rows.within(start, end)
     names = [chains[label] for label in rows.label[own].tolist()]
     ends = (rows.left[own] - start).tolist(), (rows.right[own] + 1 - start).tolist()
@@ -23,42 +25,38 @@ def _worth(beliefs: Beliefs, chains: list[str], start: int, end: int) -> dict[Ph
 
 def parse_lists(
     encoder: Encoder, sentences: Sequence[tuple[KBestList, Sequence[str]]], k: int
-) -> tuple[list[KBestList], Beliefs]:
-    """Fill each empty list with the trees of its words, and give what the encoder believed.
+) -> tuple[list[SpanList], PrunedScores]:
+    """Fill each empty list with the trees of its words, and give the encoder's scores.
 
     A tree's score is the sum of its phrases' log-odds and of their labels' log-probabilities. Each
-    word has its likeliest tag. A sentence past the limit gets one tree, of parts side by side.
+    word has its likeliest tag. A sentence past the limit gets one tree, of segments side by side.
     """
-    for place, words in sentences:
-        if len(words) > MAX_WORDS:
-            cause = f"the sentence is past the limit of {MAX_WORDS:,} words"
-            raise InputError(cause, place.source, place.line)
-    parts = [
+    segments = [
         [words[at : at + MAX_PARSED_WORDS] for at in range(0, len(words), MAX_PARSED_WORDS)]
         for _, words in sentences
     ]
-    beliefs = encoder.read(part for each in parts for part in each)
-    tags, lists, first = encoder.best_tags(beliefs), [], 0
-    for (place, words), own in zip(sentences, parts, strict=True):
+    pruned_scores = encoder.read(segment for each in segments for segment in each)
+    tags, lists, first = encoder.best_tags(pruned_scores), [], 0
+    for (place, words), own in zip(sentences, segments, strict=True):
         bounds = [*accumulate(map(len, own), initial=first)]
         charts = [
-            Chart(end - start, _worth(beliefs, encoder.labels["chain"], start, end))
+            Chart(end - start, _span_scores(pruned_scores, encoder.labels["chain"], start, end))
             for start, end in pairwise(bounds)
         ]
         most = min(k, 1 + MAX_LIST_CHARACTERS // (1 + sum(len(word) + 40 for word in words)))
         best = charts[0].best(most, whole=True) if len(charts) == 1 else _side_by_side(charts)
-        trees = [write_tree(phrases, tags[first : bounds[-1]], list(words)) for _, phrases in best]
-        scores, lines = [score for score, _ in best], [place.line or 0] * len(best)
-        lists.append(KBestList(trees, scores or None, lines, place.source, place.line, place.id))
+        trees = [SpanTree(words, tags[first : bounds[-1]], phrases) for _, phrases in best]
+        scores = [score for score, _ in best]
+        lists.append(SpanList(trees, scores or None, place.source, place.line, place.id))
         first = bounds[-1]
-    return lists, beliefs
+    return lists, pruned_scores
 
 
 def _side_by_side(charts: list[Chart]) -> list[tuple[float, list[Phrase]]]:
     best = [chart.best(1, whole=True)[0] for chart in charts]
     phrases = [
         (start + number * MAX_PARSED_WORDS, end + number * MAX_PARSED_WORDS, chain)
-        for number, (_, part) in enumerate(best)
-        for start, end, chain in part
+        for number, (_, segment) in enumerate(best)
+        for start, end, chain in segment
     ]
     return [(sum(score for score, _ in best), phrases)] if best else []

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from ..formats.kbest.lists import BlankLine, KBestList
 from ..formats.treebank import TreeText
-from ..text.passages import Passage
+from ..text.sentences import RawSentence
 from ..trees.errors import InputError, excerpt, notice
+from ..trees.parse import Place
 from ..trees.spelling import folded
 
-Place = tuple[str | None, int | None]
 T = TypeVar("T")
 G = TypeVar("G")
 
@@ -93,7 +93,7 @@ def with_gold(
             assert tree is not None
             raise ended_early(number, "the lists end", tree.words(), tree[1:])
         best, place = kbest.first_best(), (kbest.source, kbest.line)
-        words = best.words() if best else kbest.words if isinstance(kbest, Passage) else []
+        words = best.words() if best else kbest.words if isinstance(kbest, RawSentence) else []
         if tree is None:
             raise ended_early(number, "the gold ends", words, place)
         check_same_words(number, tree.words(), words, tree[1:], place)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..trees.forest import Node
+from ..trees.parse import Parse
 from ..trees.structure import Block, Category, Structure, word_heads
-from .corpus import Parse
+from .corpus import with_gold_tags
 from .metrics import brackets, span_offsets
 
 TYPES = (
@@ -87,10 +88,11 @@ def _labels(gold: Structure, roots: tuple[Node | None, Node | None]) -> Iterator
 
 def errors_of(gold: Parse, test: Parse) -> list[Error]:
     """A sentence with no parse has none that can be named."""
+    test = with_gold_tags(gold, test)
     pair = gold.structure, test.structure
     if test.structure.root is None:
         return []
-    return [*_attachments(*pair), *_junctions(*pair), *_labels(pair[0], (gold.root, test.root))]
+    return [*_attachments(*pair), *_junctions(*pair), *_labels(pair[0], (gold.root(), test.root()))]
 
 
 @dataclass

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..batch.arrays import Floats, Ints, combine, distinct, sums
-from ..batch.tables import Tables
-from ..conversion.single import structure_of
+from ..batch.packed_forest import PackedForest
+from ..conversion.single import convert_tree, structure_of
 from ..formats.treebank import TreeText
 from ..trees.forest import ROOT, Forest
-from ..trees.labels import tally_forest
+from ..trees.labels import tally_tree
+from ..trees.span_tree import SpanTree
 from ..trees.structure import Structure
 from .metrics import SAME_LABEL, Counts, GoldStandard, Match, brackets, match, span_offsets
 
@@ -27,17 +28,17 @@ class Brackets:
     """A phrase that has each bracket."""
 
     @classmethod
-    def of(cls, tables: Tables, start: Ints, end: Ints) -> "Brackets":
+    def of(cls, packed: PackedForest, start: Ints, end: Ints) -> "Brackets":
         """`start` and `end` are each node's span, once punctuation is left out."""
-        names = [SAME_LABEL.get(label, label) for label in tables.labels]
+        names = [SAME_LABEL.get(label, label) for label in packed.labels]
         numbers = {name: number for number, name in enumerate(names)}
-        label = np.array([numbers[name] for name in names], np.int64).take(tables.node_label)
-        counted = (tables.node_arity > 0) & (start < end) & (label != numbers.get(ROOT, -1))
+        label = np.array([numbers[name] for name in names], np.int64).take(packed.node_label)
+        counted = (packed.node_arity > 0) & (start < end) & (label != numbers.get(ROOT, -1))
         nodes = np.flatnonzero(counted)
         kept, inverse = distinct(combine(label[nodes], start[nodes], end[nodes]))
         of_node = np.full(len(label), -1)
         of_node[nodes] = inverse
-        uses = tables.phrase_uses
+        uses = packed.phrase_uses
         bracket = of_node.take(uses.row)
         candidate, bracket = uses.candidate[bracket >= 0], bracket[bracket >= 0]
         pairs, pair_of = distinct(combine(candidate, bracket))
@@ -47,17 +48,17 @@ class Brackets:
 class BatchGold:
     """A batch's gold trees, read without function tags as the candidates are."""
 
-    def __init__(self, tables: Tables, trees: Sequence[TreeText]) -> None:
-        self._tables = tables
+    def __init__(self, packed: PackedForest, trees: Sequence[TreeText | SpanTree]) -> None:
+        self._packed = packed
         self._forests = [Forest() for _ in trees]
         self._roots = [tree.add_to(f) for tree, f in zip(trees, self._forests, strict=True)]
         self._standards: dict[int, GoldStandard] = {}
-        self._counts: dict[tuple[int, int | str], Counts] = {}
+        self._counts: dict[tuple[int, int], Counts] = {}
         self._places: list[list[int]] = []
         wanted: list[Counter[tuple[str, int, int]]] = []
         places = [0]
         for forest, root, size in zip(
-            self._forests, self._roots, tables.sentence_words, strict=True
+            self._forests, self._roots, packed.sentence_words, strict=True
         ):
             spans = span_offsets([node.label.name for node in forest.nodes if not node.children])
             spans = [places[-1] + offset for offset in spans]
@@ -70,57 +71,54 @@ class BatchGold:
     def _match(
         self, places: Ints, wanted: list[Counter[tuple[str, int, int]]]
     ) -> tuple[Ints, Ints]:
-        tables = self._tables
-        start, end = places[tables.node_start], places[tables.node_start + tables.node_length]
-        found = Brackets.of(tables, start, end)
-        names = [SAME_LABEL.get(label, label) for label in tables.labels]
-        sentences = tables.word_sentence[tables.node_start]
+        packed = self._packed
+        start, end = places[packed.node_start], places[packed.node_start + packed.node_length]
+        found = Brackets.of(packed, start, end)
+        names = [SAME_LABEL.get(label, label) for label in packed.labels]
+        sentences = packed.word_sentence[packed.node_start]
         rows = (
-            column[found.node].tolist() for column in (sentences, tables.node_label, start, end)
+            column[found.node].tolist() for column in (sentences, packed.node_label, start, end)
         )
         in_gold = np.array(
             [wanted[s].get((names[label], a, b), 0) for s, label, a, b in zip(*rows, strict=True)]
         )
         matched = np.minimum(found.repeats, in_gold[found.bracket])
-        test, both = (sums(found.candidate, n, tables.candidates) for n in (found.repeats, matched))
+        test, both = (sums(found.candidate, n, packed.candidates) for n in (found.repeats, matched))
         return test.astype(np.int64), both.astype(np.int64)
 
     def f_scores(self) -> Floats:
         """Each candidate's bracket F1, from 0 to 1."""
-        size = self.gold_size[self._tables.candidate_sentence] + self.test_size
+        size = self.gold_size[self._packed.candidate_sentence] + self.test_size
         return np.where(size > 0, 2 * self.matched / np.maximum(size, 1), 1.0)
 
     def label_tallies(self) -> Counter[str]:
         """What is amiss with the gold's labels, if anything."""
-        return sum(map(tally_forest, self._forests), Counter[str]())
+        return sum(map(tally_tree, map(SpanTree.of, self._forests, self._roots)), Counter[str]())
 
     def structure(self, sentence: int) -> Structure:
         """A sentence's gold TDS."""
         return structure_of(self._forests[sentence], self._roots[sentence])
 
-    def counts(self, sentence: int, choice: int | str) -> Counts:
-        """The counts for the candidate of some rank, for no parse (-1), or for any tree's text."""
+    def counts(self, sentence: int, choice: int | SpanTree) -> Counts:
+        """The counts for the candidate of some rank, for no parse (-1), or for any tree."""
         if sentence not in self._standards:
             self._standards[sentence] = GoldStandard(self.structure(sentence))
+        standard = self._standards[sentence]
+        if isinstance(choice, SpanTree):
+            return standard.counts(convert_tree(choice).structure, self.brackets(sentence, choice))
         if (sentence, choice) not in self._counts:
-            test = self._test(sentence, choice)
-            self._counts[sentence, choice] = self._standards[sentence].counts(*test)
+            self._counts[sentence, choice] = standard.counts(*self._candidate(sentence, choice))
         return self._counts[sentence, choice]
 
-    def brackets(self, sentence: int, tree: str) -> Match:
+    def brackets(self, sentence: int, tree: SpanTree | TreeText) -> Match:
         """How any tree's brackets match."""
-        places = self._places[sentence]
-        return match(brackets(self._roots[sentence], places), brackets(Forest().add(tree), places))
+        places, root = self._places[sentence], tree.add_to(Forest())
+        return match(brackets(self._roots[sentence], places), brackets(root, places))
 
-    def _test(self, sentence: int, choice: int | str) -> tuple[Structure, Match]:
-        if isinstance(choice, str):
-            forest = Forest()
-            root, places = forest.add(choice), self._places[sentence]
-            found = match(brackets(self._roots[sentence], places), brackets(root, places))
-            return structure_of(forest, root), found
+    def _candidate(self, sentence: int, choice: int) -> tuple[Structure, Match]:
         wanted = int(self.gold_size[sentence])
         if choice < 0:
             return Structure((), (), None), Match(wanted)
-        row = int(self._tables.first_candidate[sentence]) + choice
+        row = int(self._packed.first_candidate[sentence]) + choice
         found = Match(wanted, int(self.test_size[row]), int(self.matched[row]))
-        return self._tables.structure(row), found
+        return self._packed.structure(row), found

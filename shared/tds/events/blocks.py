@@ -16,31 +16,31 @@ SIDES = ["conjunct", "left", "inside", "right", "root"]
 
 def _own_extent(view: View) -> tuple[Ints, Ints]:
     """Each block's first and last own word. A junction's conjuncts count as its own."""
-    tables, links = view.tables, view.tables.block_links
-    first, last = (edge.take(tables.block_core) for edge in view.core_extent)
-    junctions = np.flatnonzero(tables.block_conjuncts)
+    packed, links = view.packed, view.packed.block_links
+    first, last = (edge.take(packed.block_core) for edge in view.core_extent)
+    junctions = np.flatnonzero(packed.block_conjuncts)
     opening, closing = links.child[links.first[junctions]], view.last_conjunct[junctions]
-    first[junctions] = np.minimum(first[junctions], tables.block_start[opening])
-    end = tables.block_start[closing] + tables.block_length[closing] - 1
+    first[junctions] = np.minimum(first[junctions], packed.block_start[opening])
+    end = packed.block_start[closing] + packed.block_length[closing] - 1
     last[junctions] = np.maximum(last[junctions], end)
     return first, last
 
 
 def _sides(view: View, first: Ints, last: Ints) -> Ints:
     """For each link, where the child stands."""
-    tables, links = view.tables, view.tables.block_links
-    start = tables.block_start.take(links.child)
+    packed, links = view.packed, view.packed.block_links
+    start = packed.block_start.take(links.child)
     sides: Ints = (
         LEFT + (start > first.take(links.parent)) + (start > last.take(links.parent)).astype(int)
     )
     place = np.arange(len(start)) - links.first.take(links.parent)
-    sides[place < tables.block_conjuncts.take(links.parent)] = CONJUNCT
+    sides[place < packed.block_conjuncts.take(links.parent)] = CONJUNCT
     return sides
 
 
 def with_roots(view: View) -> Uses:
     """The blocks of each candidate, and one more row for each candidate, which owns its root."""
-    uses = view.tables.block_uses
+    uses = view.packed.block_uses
     each = np.arange(uses.candidates)
     candidate, row = np.append(uses.candidate, each), np.append(uses.row, uses.rows + each)
     return Uses(candidate, row, uses.candidates, uses.rows + uses.candidates)
@@ -52,27 +52,27 @@ def arcs(view: View) -> Events:
 
     `lex` lends the governor's word: a junction's nearest conjunct, or the conjunct before.
     """
-    tables, links = view.tables, view.tables.block_links
+    packed, links = view.packed, view.packed.block_links
     first, last = _own_extent(view)
     sides = _sides(view, first, last)
     groups = slot(links.parent, sides)
     possible = np.ones((len(first), KINDS), bool)
-    possible[:, CONJUNCT] = tables.block_conjuncts > 0
+    possible[:, CONJUNCT] = packed.block_conjuncts > 0
     possible[:, INSIDE] = last > first
     stops = np.flatnonzero(possible)
     final = np.full(possible.size, -1)
     ends = np.flatnonzero(np.diff(groups, append=-1))
     final[groups[ends]] = links.child[ends]
-    none = np.full(tables.candidates, -1)
+    none = np.full(packed.candidates, -1)
 
     gov = np.concatenate([links.parent, slot_owner(stops), none])
-    dep = np.concatenate([links.child, np.full(len(stops), -1), tables.candidate_block])
+    dep = np.concatenate([links.child, np.full(len(stops), -1), packed.candidate_block])
     sib = np.concatenate([previous(links.child, groups), final.take(stops), none])
     side = np.concatenate([sides, slot_kind(stops), np.full(len(none), ROOT)])
     owner = np.concatenate([gov[: len(gov) - len(none)], len(first) + np.arange(len(none))])
     lex = np.where(side == RIGHT, np.append(view.last_conjunct, -1).take(gov), gov)
     lex = np.where(side == CONJUNCT, sib, lex)
-    head = np.append(tables.node_start.take(tables.block_head), 0)
+    head = np.append(packed.node_start.take(packed.block_head), 0)
 
     def distance(at: Ints) -> Ints:
         apart = bucket(head[dep[at]] - head[lex[at]])
@@ -103,11 +103,11 @@ def members(view: View) -> Events:
 
     The head word and the first functional word are left out, as the block's arc has them.
     """
-    tables = view.tables
+    packed = view.packed
     blocks, distinct_row = distinct(view.identity[:-1])
-    cores = tables.block_core[blocks]
-    member = ranges(tables.core_first[cores], tables.core_size[cores])
-    block, role = owners(tables.core_size[cores]), tables.core_roles[member]
+    cores = packed.block_core[blocks]
+    member = ranges(packed.core_first[cores], packed.core_size[cores])
+    block, role = owners(packed.core_size[cores]), packed.core_roles[member]
     word, groups = view.member_position[member], slot(block, role)
     before = previous(word, groups)
     ends = np.flatnonzero(np.diff(groups, append=-1))
@@ -122,18 +122,18 @@ def members(view: View) -> Events:
     spelled = np.flatnonzero((before >= 0) | (role == PUNCTUATION) | (role == CONJUNCTION))
     stopped = (final >= 0).reshape(-1, KINDS)
     stopped[:, PUNCTUATION] = True
-    stopped[:, CONJUNCTION] = tables.block_conjuncts[blocks] > 0
+    stopped[:, CONJUNCTION] = packed.block_conjuncts[blocks] > 0
     stops = np.flatnonzero(stopped)
 
     owner = np.append(block[spelled], slot_owner(stops))
     role = np.append(role[spelled], slot_kind(stops))
     following = np.append(word[spelled], np.full(len(stops), -1))
-    uses = tables.block_uses
+    uses = packed.block_uses
     return Events(
         Uses(uses.candidate, distinct_row.take(uses.row), uses.candidates, len(blocks)),
         owner,
         None,
-        lambda at: tables.node_start[tables.block_head[blocks[owner[at]]]],
+        lambda at: packed.node_start[packed.block_head[blocks[owner[at]]]],
         {
             "block": (view.blocks, blocks[owner]),
             "next": (view.words, following),
@@ -150,20 +150,20 @@ def members(view: View) -> Events:
 
 def lineages(view: View) -> Events:
     """Each right dependent or conjunct (`dep`) with its governor and grandparent (`top`)."""
-    tables, links = view.tables, view.tables.block_links
+    packed, links = view.packed, view.packed.block_links
     sides = _sides(view, *_own_extent(view))
     lower = np.flatnonzero((sides == RIGHT) | (sides == CONJUNCT))
-    arity = np.bincount(links.parent[lower], minlength=len(tables.block_core))
+    arity = np.bincount(links.parent[lower], minlength=len(packed.block_core))
     sizes = arity.take(links.child)
     below = lower.take(ranges((np.cumsum(arity) - arity).take(links.child), sizes))
     above = owners(sizes)
     top, gov, dep = links.parent.take(above), links.parent.take(below), links.child.take(below)
     upper, side = sides.take(above), sides.take(below)
     return Events(
-        tables.block_uses,
+        packed.block_uses,
         top,
         combine(*(view.identity.take(rows) for rows in (top, gov, dep)), slot(upper, side)),
-        lambda at: tables.node_start[tables.block_head[dep[at]]],
+        lambda at: packed.node_start[packed.block_head[dep[at]]],
         {"top": (view.blocks, top), "gov": (view.blocks, gov), "dep": (view.blocks, dep)},
         {
             "upper": lambda at: view.symbols(SIDES).take(upper[at]),
@@ -174,12 +174,12 @@ def lineages(view: View) -> Events:
 
 def conjunct_pairs(view: View) -> Events:
     """Each conjunct (`second`) with the one before it (`first`), and how alike they are."""
-    tables, links = view.tables, view.tables.block_links
-    junctions = np.flatnonzero(tables.block_conjuncts > 1)
-    sizes = tables.block_conjuncts[junctions] - 1
+    packed, links = view.packed, view.packed.block_links
+    junctions = np.flatnonzero(packed.block_conjuncts > 1)
+    sizes = packed.block_conjuncts[junctions] - 1
     link = ranges(links.first[junctions] + 1, sizes)
     junction, first, second = links.parent[link], links.child[link - 1], links.child[link]
-    length = tables.block_length
+    length = packed.block_length
 
     def same(name: str, at: Ints) -> Mask:
         return np.equal(view.blocks[name][first[at]], view.blocks[name][second[at]])
@@ -190,10 +190,10 @@ def conjunct_pairs(view: View) -> Events:
     roles = {"junction": junction, "first": first, "second": second}
     likeness = ("word", "tag", "shape", "suffix", "marker", "frame")
     return Events(
-        tables.block_uses,
+        packed.block_uses,
         junction,
         combine(view.identity.take(junction), first, second),
-        lambda at: tables.block_start[second[at]],
+        lambda at: packed.block_start[second[at]],
         {name: (view.blocks, rows) for name, rows in roles.items()},
         {"growth": growth, **{f"same_{name}": partial(same, name) for name in likeness}},
     )
@@ -201,14 +201,14 @@ def conjunct_pairs(view: View) -> Events:
 
 def frames(view: View) -> Events:
     """Each block with the sequence of its dependents and its length."""
-    tables = view.tables
-    rows = np.arange(len(tables.block_core))
-    end = tables.block_start + tables.block_length - 1
+    packed = view.packed
+    rows = np.arange(len(packed.block_core))
+    end = packed.block_start + packed.block_length - 1
     return Events(
-        tables.block_uses,
+        packed.block_uses,
         rows,
-        combine(view.identity[:-1], view.blocks["frame"][:-1], tables.block_start, end),
-        lambda at: tables.node_start[tables.block_head[at]],
+        combine(view.identity[:-1], view.blocks["frame"][:-1], packed.block_start, end),
+        lambda at: packed.node_start[packed.block_head[at]],
         {"block": (view.blocks, rows), "after": (view.words, view.neighbour(end, 1))},
         {"remaining": lambda at: bucket(view.words_after(end[at]))},
     )

@@ -1,15 +1,15 @@
 """The families of events by name, each built at most once for a batch."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
-from ..batch.arrays import KeyTable
-from ..batch.tables import Tables
-from . import blocks, claims, phrases, tokens
+from ..batch.arrays import Floats, KeyTable
+from ..batch.packed_forest import PackedForest
+from . import blocks, parts, phrases, tokens
 from .columns import Events
-from .items import Items
+from .items import MetricItems
+from .part_scores import PrunedScores
 from .view import View
 
 FAMILIES: Mapping[str, Callable[[View], Events]] = {
@@ -24,39 +24,49 @@ FAMILIES: Mapping[str, Callable[[View], Events]] = {
     "spans": phrases.spans,
     "children": phrases.children,
     "nestings": phrases.nestings,
-    "bracket claims": claims.bracket_claims,
-    "link claims": claims.link_claims,
-    "tag claims": claims.tag_claims,
-    "chain claims": claims.chain_claims,
-    "governor claims": claims.governor_claims,
-    "junction claims": claims.junction_claims,
+    "bracket claims": parts.brackets,
+    "link claims": parts.links_between_blocks,
+    "tag claims": parts.tags,
+    "chain claims": parts.chains,
+    "governor claims": parts.governors,
+    "junction claims": parts.junctions,
 }
+"""Models store these names and hash them into keys, so they stay. A "claim" is a part."""
 NO_WORDS = KeyTable(np.zeros(0, np.uint64), np.zeros(0))
 """A vocabulary for events that look at no words."""
 
 
 class BatchEvents:
-    """All that happens in a batch's candidates."""
+    """All that happens in a batch's candidates.
 
-    def __init__(self, tables: Tables, vocabulary: KeyTable, naming: bool = False) -> None:
-        self.tables = tables
-        self.view = View(tables, vocabulary, naming)
-        self.notes: dict[str, Any] = {}
-        """What a component has worked out about the batch, under its kind."""
+    `pruned_scores` are the encoder's for its words, if they are known already. `plugin_scores`
+    runs a plug-in on the batch. `naming` keeps the text of every key, for explanations.
+    """
+
+    def __init__(
+        self,
+        packed: PackedForest,
+        vocabulary: KeyTable,
+        naming: bool = False,
+        pruned_scores: PrunedScores | None = None,
+        plugin_scores: Callable[..., Floats] | None = None,
+    ) -> None:
+        self.packed, self.view = packed, View(packed, vocabulary, naming)
+        self.pruned_scores, self.plugin_scores = pruned_scores, plugin_scores
         self._built: dict[str, Events] = {}
-        self._items: dict[str, Items] = {}
+        self._items: dict[str, MetricItems] = {}
 
     def __getitem__(self, family: str) -> Events:
         if family not in self._built:
             self._built[family] = FAMILIES[family](self.view)
         return self._built[family]
 
-    def items(self, metric: str) -> Items:
+    def items(self, metric: str) -> MetricItems:
         """What a metric matches in each candidate."""
         if metric not in self._items:
             self._items[metric] = (
-                Items.brackets(self.view)
+                MetricItems.brackets(self.view)
                 if metric == "f1"
-                else Items.of_structures(self.tables, metric)
+                else MetricItems.of_structures(self.packed, metric)
             )
         return self._items[metric]

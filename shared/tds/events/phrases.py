@@ -10,18 +10,18 @@ _PLACES = ["before head", "head", "after head"]
 
 
 def _phrases(view: View) -> Ints:
-    return np.flatnonzero(view.tables.node_arity)
+    return np.flatnonzero(view.packed.node_arity)
 
 
 def rules(view: View) -> Events:
     """Each phrase with its children's labels, its head and its first word."""
-    tables, rows = view.tables, _phrases(view)
-    columns = (view.label, view.nodes["rule"], tables.node_head, tables.node_start)
+    packed, rows = view.packed, _phrases(view)
+    columns = (view.label, view.nodes["rule"], packed.node_head, packed.node_start)
     return Events(
-        tables.phrase_uses,
+        packed.phrase_uses,
         rows,
         combine(*(column.take(rows) for column in columns)),
-        lambda at: tables.node_start[rows[at]],
+        lambda at: packed.node_start[rows[at]],
         {"phrase": (view.nodes, rows)},
         {},
     )
@@ -29,14 +29,14 @@ def rules(view: View) -> Events:
 
 def leaves(view: View) -> Events:
     """Each tagged word."""
-    tables, links = view.tables, view.tables.node_links
-    chosen = np.flatnonzero(tables.node_arity.take(links.child) == 0)
+    packed, links = view.packed, view.packed.node_links
+    chosen = np.flatnonzero(packed.node_arity.take(links.child) == 0)
     leaf = links.child.take(chosen)
     return Events(
-        tables.phrase_uses,
+        packed.phrase_uses,
         links.parent.take(chosen),
         combine(leaf),
-        lambda at: tables.node_start[leaf[at]],
+        lambda at: packed.node_start[leaf[at]],
         {"leaf": (view.nodes, leaf)},
         {},
     )
@@ -44,16 +44,16 @@ def leaves(view: View) -> Events:
 
 def spans(view: View) -> Events:
     """Each bracket with the words at and beyond its edges, tagged as in the first-best."""
-    tables, rows = view.tables, _phrases(view)
-    first = tables.node_start.take(rows)
-    last = first + tables.node_length.take(rows) - 1
+    packed, rows = view.packed, _phrases(view)
+    first = packed.node_start.take(rows)
+    last = first + packed.node_length.take(rows) - 1
     around = {
         "first": first, "last": last, "second": view.neighbour(first, 1),
         "before": view.neighbour(first, -1), "after": view.neighbour(last, 1),
         "before2": view.neighbour(first, -2), "after2": view.neighbour(last, 2),
     }  # fmt: skip
     return Events(
-        tables.phrase_uses,
+        packed.phrase_uses,
         rows,
         combine(view.label.take(rows), first, last),
         lambda at: first[at],
@@ -82,18 +82,18 @@ def _inner_marks(view: View, first: Ints, last: Ints) -> Ints:
 
 def _identities(view: View) -> Keys:
     """What a node is apart from its span and children: its label and head."""
-    return np.append(scramble(combine(view.label, view.tables.node_head)), np.uint64(NOTHING))
+    return np.append(scramble(combine(view.label, view.packed.node_head)), np.uint64(NOTHING))
 
 
 def children(view: View) -> Events:
     """Each `child` under its `parent`, after its siblings `back1` and `back2`, and the words on
     both sides of its left edge."""
-    tables, links = view.tables, view.tables.node_links
+    packed, links = view.packed, view.packed.node_links
     parent, child, nodes = links.parent, links.child, _identities(view)
     back1, back2 = previous(child, parent), previous(child, parent, 2)
-    start, labels = tables.node_start.take(child), view.nodes["label"]
+    start, labels = packed.node_start.take(child), view.nodes["label"]
     final = np.diff(parent, append=-1) != 0
-    head = tables.node_start.take(tables.node_head)
+    head = packed.node_start.take(packed.node_head)
 
     def offset(at: Ints) -> Ints:
         return head[child[at]] - head[parent[at]]
@@ -102,7 +102,7 @@ def children(view: View) -> Events:
         *(nodes.take(rows) for rows in (parent, child, back1)), labels.take(back2), start, final
     )
     return Events(
-        tables.phrase_uses,
+        packed.phrase_uses,
         parent,
         identity,
         lambda at: start[at],
@@ -122,8 +122,8 @@ def children(view: View) -> Events:
 
 def nestings(view: View) -> Events:
     """Each phrase (`child`), with its rule and length, under its `parent` and by its siblings."""
-    tables, links = view.tables, view.tables.node_links
-    chosen = np.flatnonzero(tables.node_arity.take(links.child))
+    packed, links = view.packed, view.packed.node_links
+    chosen = np.flatnonzero(packed.node_arity.take(links.child))
     parent, child = links.parent.take(chosen), links.child.take(chosen)
     back1 = previous(links.child, links.parent).take(chosen)
     back2 = previous(links.child, links.parent, 2).take(chosen)
@@ -133,13 +133,13 @@ def nestings(view: View) -> Events:
     twin += twin * (rule.take(back2) == rule.take(child))
     identity = combine(
         labels.take(parent), _identities(view).take(child), rule.take(child), labels.take(back1),
-        labels.take(ahead), tables.node_start.take(child), tables.node_length.take(child), twin,
+        labels.take(ahead), packed.node_start.take(child), packed.node_length.take(child), twin,
     )  # fmt: skip
     return Events(
-        tables.phrase_uses,
+        packed.phrase_uses,
         parent,
         identity,
-        lambda at: tables.node_start[child[at]],
+        lambda at: packed.node_start[child[at]],
         {"child": (view.nodes, child)},
         {
             "parent": lambda at: labels.take(parent[at]),

@@ -14,12 +14,12 @@ _OPENS, _CONTINUES, _OPENS_INSIDE, _RETURNS, _JUNCTION, _OUTSIDE = range(6)
 def _word_members(view: View) -> tuple[Ints, Ints]:
     """For every word of every candidate, end to end, its item of `core_leaves`; and each
     candidate's number of words."""
-    tables, uses = view.tables, view.tables.block_uses
-    lengths = tables.sentence_words.take(tables.candidate_sentence)
-    shift = offsets(lengths)[:-1] - tables.first_word.take(tables.candidate_sentence)
-    cores = tables.block_core.take(uses.row)
-    sizes = tables.core_size.take(cores)
-    member = ranges(tables.core_first.take(cores), sizes)
+    packed, uses = view.packed, view.packed.block_uses
+    lengths = packed.sentence_words.take(packed.candidate_sentence)
+    shift = offsets(lengths)[:-1] - packed.first_word.take(packed.candidate_sentence)
+    cores = packed.block_core.take(uses.row)
+    sizes = packed.core_size.take(cores)
+    member = ranges(packed.core_first.take(cores), sizes)
     ordered = np.empty(len(member), np.int64)
     ordered[np.repeat(shift.take(uses.candidate), sizes) + view.member_position.take(member)] = (
         member
@@ -29,13 +29,13 @@ def _word_members(view: View) -> tuple[Ints, Ints]:
 
 def _chunk_tags(view: View, member: Ints) -> Ints:
     """Punctuation is passed over: "the previous word" is the last one that is none."""
-    tables, core = view.tables, view.member_core
-    in_junction = np.zeros(len(tables.core_size), bool)
-    in_junction[tables.block_core] = tables.block_conjuncts > 0
+    packed, core = view.packed, view.member_core
+    in_junction = np.zeros(len(packed.core_size), bool)
+    in_junction[packed.block_core] = packed.block_conjuncts > 0
     first, last = (edge.take(core) for edge in view.core_extent)
     alone = np.where(view.member_position == first, _OPENS, _CONTINUES)
     alone[in_junction.take(core)] = _JUNCTION
-    alone[tables.core_roles == PUNCTUATION] = _OUTSIDE
+    alone[packed.core_roles == PUNCTUATION] = _OUTSIDE
     unfinished = (view.member_position < last) & (alone <= _CONTINUES)
 
     tags = alone.take(member)
@@ -51,20 +51,20 @@ def _chunk_tags(view: View, member: Ints) -> Ints:
 
 def tokens(view: View) -> Events:
     """Each word (`this`) with the two before it (`back1`, `back2`) and the one `ahead`."""
-    tables = view.tables
+    packed = view.packed
     member, lengths = _word_members(view)
-    chunk, leaf = _chunk_tags(view, member), tables.core_leaves.take(member)
+    chunk, leaf = _chunk_tags(view, member), packed.core_leaves.take(member)
     bounds = offsets(lengths)
     back1, ahead = np.roll(leaf, 1), np.roll(leaf, -1)
     back1[bounds[:-1]] = ahead[bounds[1:] - 1] = -1
     back2 = np.roll(back1, 1)
     back2[bounds[:-1]] = -1
-    each = np.arange(tables.candidates)
+    each = np.arange(packed.candidates)
     return Events(
         Uses(each, each, len(each), len(each)),
         owners(lengths),
         combine(leaf, chunk, back1, back2, ahead),
-        lambda at: tables.node_start[leaf[at]],
+        lambda at: packed.node_start[leaf[at]],
         {name: (view.nodes, rows) for name, rows in
          {"this": leaf, "back1": back1, "back2": back2, "ahead": ahead}.items()},
         {"chunk": lambda at: view.symbols(CHUNK_TAGS).take(chunk[at])},

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from ..batch.arrays import Ints, Keys, KeyTable, combine, offsets, owners, scramble, symbol
+from ..batch.packed_forest import PackedForest
 from ..batch.packing import CONJUNCTION, FUNCTIONAL, PUNCTUATION
 from ..batch.pairs import derived_category
-from ..batch.tables import Tables
 from ..conversion.words import ADJECTIVE, ADVERB, AUXILIARY_TAGS, CATEGORY_NAMES, labels
 from ..trees.spelling import canonical, rare_class, shape
 from .columns import NOTHING, Attributes
@@ -68,17 +68,17 @@ def auxiliary_tag(tag: str, words: list[str]) -> str:
 class View:
     """A batch as a model sees it. Words outside `vocabulary` are `known` by their rare class.
 
-    `texts` maps the keys of labels and claims back to their text. With `naming`, `names` does so
+    `texts` maps the keys of labels and parts back to their text. With `naming`, `names` does so
     for every key, for explanations.
     """
 
-    def __init__(self, tables: Tables, vocabulary: KeyTable, naming: bool = False) -> None:
-        self.tables = tables
+    def __init__(self, packed: PackedForest, vocabulary: KeyTable, naming: bool = False) -> None:
+        self.packed = packed
         self.texts = {NOTHING: "none"}
         self.names = self.texts if naming else None
         if naming:
-            self.symbols([text for word in tables.words for text in _spellings(word)])
-        forms = dict(zip(_FORMS, word_keys(tables.words).T, strict=True))
+            self.symbols([text for word in packed.words for text in _spellings(word)])
+        forms = dict(zip(_FORMS, word_keys(packed.words).T, strict=True))
         forms["known"] = forms["rare"].copy()
         frequent, _ = vocabulary.find(np.ascontiguousarray(forms["word"]))
         forms["known"][frequent] = forms["word"][frequent]
@@ -88,27 +88,27 @@ class View:
             | {"tag": self._first_best_tags}
         )
         self.nodes = Attributes(
-            {name: partial(self._of_head, name, tables.node_head) for name in forms}
+            {name: partial(self._of_head, name, packed.node_head) for name in forms}
             | {
                 "label": lambda: self.label,
-                "tag": lambda: self.label.take(tables.node_head),
+                "tag": lambda: self.label.take(packed.node_head),
                 "rule": self._rules,
-                "length": lambda: bucket(tables.node_length),
-                "first": lambda: self.words["known"].take(tables.node_start),
+                "length": lambda: bucket(packed.node_length),
+                "first": lambda: self.words["known"].take(packed.node_start),
             }
         )
         self.blocks = Attributes(
-            {name: partial(self._of_head, name, tables.block_head) for name in forms}
+            {name: partial(self._of_head, name, packed.block_head) for name in forms}
             | {
-                "tag": lambda: self.label.take(tables.block_head),
-                "cats": lambda: self.symbols(_CATEGORIES).take(tables.block_categories),
+                "tag": lambda: self.label.take(packed.block_head),
+                "cats": lambda: self.symbols(_CATEGORIES).take(packed.block_categories),
                 "kind": self._kinds,
-                "junction": lambda: tables.block_conjuncts > 0,
+                "junction": lambda: packed.block_conjuncts > 0,
                 "marker": partial(self._first_member, FUNCTIONAL),
                 "functional": partial(self._members, FUNCTIONAL),
                 "punctuation": partial(self._members, PUNCTUATION),
                 "conjunctions": partial(self._members, CONJUNCTION),
-                "length": lambda: bucket(tables.block_length),
+                "length": lambda: bucket(packed.block_length),
                 "frame": self._frames,
             }
         )
@@ -133,68 +133,68 @@ class View:
         return keys
 
     def _labels(self) -> Keys:
-        tables = self.tables
-        keys = self.symbols(tables.labels).take(tables.node_label)
-        for tag in {"AUX", "AUXG"}.intersection(tables.labels):
-            for node in np.flatnonzero(tables.node_label == tables.labels.index(tag)):
-                word = tables.node_start[node]
-                start = max(tables.first_word[tables.word_sentence[word]], word - 3)
-                keys[node] = self.symbols([auxiliary_tag(tag, tables.words[start : word + 1])])[0]
+        packed = self.packed
+        keys = self.symbols(packed.labels).take(packed.node_label)
+        for tag in {"AUX", "AUXG"}.intersection(packed.labels):
+            for node in np.flatnonzero(packed.node_label == packed.labels.index(tag)):
+                word = packed.node_start[node]
+                start = max(packed.first_word[packed.word_sentence[word]], word - 3)
+                keys[node] = self.symbols([auxiliary_tag(tag, packed.words[start : word + 1])])[0]
         return keys
 
     def _first_best_tags(self) -> Keys:
         """The tag of each word in the parser's own choice, whose leaves are the first rows."""
-        leaves = np.flatnonzero(self.tables.node_arity == 0)
-        _, first = np.unique(self.tables.node_start[leaves], return_index=True)
+        leaves = np.flatnonzero(self.packed.node_arity == 0)
+        _, first = np.unique(self.packed.node_start[leaves], return_index=True)
         return self.label[leaves[first]]
 
     def _of_head(self, form: str, heads: Ints) -> Keys:
-        return self.words[form].take(self.tables.node_start.take(heads))
+        return self.words[form].take(self.packed.node_start.take(heads))
 
     def _rules(self) -> Keys:
-        return self.sequences(self.label.take(self.tables.node_links.child), self.tables.node_arity)
+        return self.sequences(self.label.take(self.packed.node_links.child), self.packed.node_arity)
 
     def _kinds(self) -> Keys:
-        kinds = self.tables.block_categories + len(_CATEGORIES) * (self.tables.block_conjuncts > 0)
+        kinds = self.packed.block_categories + len(_CATEGORIES) * (self.packed.block_conjuncts > 0)
         return self.symbols(_BLOCK_CATEGORIES).take(kinds)
 
     def _frames(self) -> Keys:
-        marked = self.tables.block_links.child
+        marked = self.packed.block_links.child
         marker, kind = self.blocks["marker"].take(marked), self.blocks["cats"].take(marked)
-        derived = derived_category(self.tables.block_categories.take(marked))
+        derived = derived_category(self.packed.block_categories.take(marked))
         adverbial = ((derived == ADJECTIVE) | (derived == ADVERB)) & (marker != NOTHING)
-        return self.sequences(np.where(adverbial, marker, kind), self.tables.block_arity)
+        return self.sequences(np.where(adverbial, marker, kind), self.packed.block_arity)
 
     @cached_property
     def member_core(self) -> Ints:
         """The core of each item of `core_leaves`."""
-        return owners(self.tables.core_size)
+        return owners(self.packed.core_size)
 
     @cached_property
     def member_position(self) -> Ints:
         """The word of each item of `core_leaves`."""
-        return self.tables.node_start.take(self.tables.core_leaves)
+        return self.packed.node_start.take(self.packed.core_leaves)
 
     def _members(self, role: int) -> Keys:
-        chosen = np.flatnonzero(self.tables.core_roles == role)
-        sizes = np.bincount(self.member_core[chosen], minlength=len(self.tables.core_size))
+        chosen = np.flatnonzero(self.packed.core_roles == role)
+        sizes = np.bincount(self.member_core[chosen], minlength=len(self.packed.core_size))
         words = self.words["known"].take(self.member_position[chosen])
-        return self.sequences(words, sizes).take(self.tables.block_core)
+        return self.sequences(words, sizes).take(self.packed.block_core)
 
     def _first_member(self, role: int) -> Keys:
-        chosen = np.flatnonzero(self.tables.core_roles == role)
+        chosen = np.flatnonzero(self.packed.core_roles == role)
         cores, first = np.unique(self.member_core[chosen], return_index=True)
-        positions = np.full(len(self.tables.core_size), -1)
+        positions = np.full(len(self.packed.core_size), -1)
         positions[cores] = self.member_position[chosen[first]]
-        return self.words["known"].take(positions).take(self.tables.block_core)
+        return self.words["known"].take(positions).take(self.packed.block_core)
 
     @cached_property
     def core_extent(self) -> tuple[Ints, Ints]:
         """Each core's first and last word, punctuation aside."""
-        chosen = np.flatnonzero(self.tables.core_roles != PUNCTUATION)
+        chosen = np.flatnonzero(self.packed.core_roles != PUNCTUATION)
         cores, positions = self.member_core[chosen], self.member_position[chosen]
-        first = np.full(len(self.tables.core_size), len(self.tables.words))
-        last = np.full(len(self.tables.core_size), -1)
+        first = np.full(len(self.packed.core_size), len(self.packed.words))
+        last = np.full(len(self.packed.core_size), -1)
         np.minimum.at(first, cores, positions)
         np.maximum.at(last, cores, positions)
         return first, last
@@ -202,25 +202,25 @@ class View:
     @cached_property
     def last_conjunct(self) -> Ints:
         """Each junction's last conjunct; a standard block stands for itself."""
-        tables, links = self.tables, self.tables.block_links
-        rows = np.arange(len(tables.block_core))
-        junctions = np.flatnonzero(tables.block_conjuncts)
+        packed, links = self.packed, self.packed.block_links
+        rows = np.arange(len(packed.block_core))
+        junctions = np.flatnonzero(packed.block_conjuncts)
         rows[junctions] = links.child[
-            links.first[junctions] + tables.block_conjuncts[junctions] - 1
+            links.first[junctions] + packed.block_conjuncts[junctions] - 1
         ]
         return rows
 
     @cached_property
     def identity(self) -> Keys:
         """What a block is apart from its dependents: its own words, head words and categories."""
-        tables = self.tables
-        last_head = tables.block_head.take(self.last_conjunct)
-        keys = combine(tables.block_core, tables.block_head, last_head, tables.block_categories)
+        packed = self.packed
+        last_head = packed.block_head.take(self.last_conjunct)
+        keys = combine(packed.block_core, packed.block_head, last_head, packed.block_categories)
         return np.append(scramble(keys), np.uint64(NOTHING))
 
     def neighbour(self, positions: Ints, step: int) -> Ints:
         """The word `step` places on from each, or -1 past the end of its sentence."""
-        sentence, moved = self.tables.word_sentence, positions + step
+        sentence, moved = self.packed.word_sentence, positions + step
         inside = (moved >= 0) & (moved < len(sentence))
         return np.where(
             inside & (sentence.take(moved, mode="clip") == sentence[positions]), moved, -1
@@ -228,5 +228,5 @@ class View:
 
     def words_after(self, positions: Ints) -> Ints:
         """How many words of its sentence come after each."""
-        sentence = self.tables.word_sentence.take(positions)
-        return self.tables.first_word.take(sentence + 1) - positions - 1
+        sentence = self.packed.word_sentence.take(positions)
+        return self.packed.first_word.take(sentence + 1) - positions - 1

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..conversion.words import PUNCTUATION
 from ..drawing.words import shown_word
-from ..evaluation.corpus import Parse
+from ..trees.parse import Parse
 from ..trees.structure import Block, Structure, word_heads
 
 Bracket = tuple[str, int, int]
@@ -26,11 +26,11 @@ class Moved(NamedTuple):
 
 @dataclass
 class Change:
-    """`claims` are what the parser, we and the gold say on the point. `words` are those to draw,
+    """`analyses` are what the parser, we and the gold say on the point. `words` are those to draw,
     the first of them the one that changed. `liking` and `disliking` put the point as a reason."""
 
     text: Text
-    claims: tuple[object, ...]
+    analyses: tuple[object, ...]
     words: tuple[int, ...]
     span: tuple[int, int]
     liking: Text = ()
@@ -40,7 +40,7 @@ class Change:
     @property
     def verdict(self) -> str | None:
         """Whom the gold agrees with: `us`, `the parser` or `neither`."""
-        theirs, ours, *gold = self.claims
+        theirs, ours, *gold = self.analyses
         return next(
             ("us" if g == ours else "the parser" if g == theirs else "neither" for g in gold), None
         )
@@ -48,7 +48,7 @@ class Change:
 
 def written_brackets(parse: Parse) -> Counter[Bracket]:
     """A tree's phrases, less its root."""
-    nodes = list(parse.root.children) if parse.root else []
+    nodes = list(root.children) if (root := parse.root()) else []
     for node in nodes:
         nodes += node.children
     return Counter((node.label.name, node.start, node.end) for node in nodes if node.children)
@@ -123,10 +123,10 @@ def _junctions(sides: list[Structure]) -> Iterator[Change]:
         text: Text = ("", named(new), " are now joined, in place of ", named(old))
         if not (old and new):
             text = ("", named(new or old), " are now joined" if new else " are no longer joined")
-        claims = tuple((old in each, new in each) for each in found)
+        analyses = tuple((old in each, new in each) for each in found)
         span = _extent(found[1][new] if new else found[0][old])
         words = tuple(dict.fromkeys((*sorted(set(old) ^ set(new), reverse=True), *new, *old)))
-        yield Change(text, claims, words, span)
+        yield Change(text, analyses, words, span)
 
 
 def _tags(sides: list[Structure]) -> Iterator[Change]:
@@ -180,7 +180,7 @@ def changes_of(parses: list[Parse]) -> list[Change]:
             if new
             else f"is no longer {old}"
         )
-        claims = tuple([each[m.bracket] for m in every] for each in brackets)
+        analyses = tuple([each[m.bracket] for m in every] for each in brackets)
         text = "the phrase " if old else "", quote(sides[1], *span), f" {verb}"
-        found.append(Change(text, claims, (), span, brackets=every))
+        found.append(Change(text, analyses, (), span, brackets=every))
     return sorted([*found, *_tags(sides)], key=lambda change: -len(change.brackets))

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Sequence
 
-from ..batch.tables import Tables
+from ..batch.packed_forest import PackedForest
 from ..decoding.decode import decode
 from ..evaluation.gold import BatchGold
 from ..formats.kbest.lists import KBestList
@@ -26,7 +26,7 @@ Sentence = tuple[KBestList, TreeText | None]
 
 def bracket_errors(truth: BatchGold, sentence: int, tree: str) -> int:
     """How many brackets only one of a tree and its gold has."""
-    found = truth.brackets(sentence, tree)
+    found = truth.brackets(sentence, TreeText(tree))
     return found.gold + found.test - 2 * found.matched
 
 
@@ -43,18 +43,18 @@ class Extremes:
     def add(self, lists: Sequence[KBestList], gold: Sequence[TreeText]) -> None:
         """Look at the next batch."""
         batch = check_batch(
-            Tables.from_lists(lists), self._scorers, [self._scorer], lambda: lists
+            PackedForest.from_lists(lists), self._scorers, [self._scorer], lambda: lists
         ).batch
         decision = decode(batch, self._scorer, None, self._aim, self._fuse)
         firsts = [kbest.first_best() or TreeText("(())") for kbest in lists]
-        truth, self._has_gold = BatchGold(batch.tables, gold or firsts), bool(gold)
+        truth, self._has_gold = BatchGold(batch.packed, gold or firsts), bool(gold)
         for place, (kbest, choice) in enumerate(zip(lists, decision.choices, strict=True)):
             self.sentences += 1
             if not (choice.rank or choice.built):
                 continue
             self._changed += 1
             before, after = (
-                bracket_errors(truth, place, t) for t in (kbest.trees[0], choice.tree(kbest))
+                bracket_errors(truth, place, t) for t in (kbest.trees[0], choice.written(kbest))
             )
             if gold and before != after:
                 self._keep(
@@ -63,7 +63,7 @@ class Extremes:
             elif not gold and self._fuse:
                 self._keep(REBUILT, after, (kbest, None))
             elif not gold:
-                first, total = batch.tables.first_candidate[place], decision.scores.total
+                first, total = batch.packed.first_candidate[place], decision.scores.total
                 self._keep(
                     LEADS, float(total[first + (choice.rank or 0)] - total[first]), (kbest, None)
                 )

@@ -7,11 +7,13 @@ from typing import Any
 
 import jinja2
 
+from ..conversion.single import convert_tree
 from ..drawing.svg import draw_marked
 from ..drawing.words import printable, shown_word
-from ..evaluation.corpus import Evaluation, Parse, aligned
+from ..evaluation.corpus import Evaluation, with_gold_tags
 from ..events.glossary import define
 from ..formats.treebank import TreeText
+from ..trees.parse import Parse
 from .changes import Change, changes_of, quote
 from .extremes import FIGURES
 from .pictures import draw_part, marks_of, tree_lines
@@ -34,11 +36,11 @@ class Case:
 
 
 def _parses(case: Case) -> list[Parse]:
-    choices = [Parse.of(TreeText(tree)) for tree in case.explanation.trees]
+    choices = [convert_tree(TreeText(tree)) for tree in case.explanation.trees]
     if case.gold is None:
         return choices
-    gold = Parse.of(case.gold)
-    return [*(test for _, test in aligned([gold] * 2, choices)), gold]
+    gold = convert_tree(case.gold)
+    return [*(with_gold_tags(gold, test) for test in choices), gold]
 
 
 def _changes(

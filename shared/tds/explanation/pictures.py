@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..drawing.svg import draw_marked
 from ..drawing.words import printable, shown_word
-from ..evaluation.corpus import Parse
+from ..trees.parse import Parse
 from ..trees.structure import Block, Structure
 from .changes import written_brackets
 
@@ -74,7 +74,7 @@ class TreeLine(NamedTuple):
 def tree_lines(parse: Parse, others: Sequence[Parse]) -> Iterator[TreeLine]:
     """A phrase `differs` unless all the others have it."""
     theirs, structure = list(map(written_brackets, others)), parse.structure
-    stack = [(node, 0) for node in reversed(parse.root.children)] if parse.root else []
+    stack = [(node, 0) for node in reversed(root.children)] if (root := parse.root()) else []
     line = None
     while stack:
         node, depth = stack.pop()

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..batch.arrays import Floats
-from ..batch.tables import Tables
+from ..batch.packed_forest import PackedForest
 from ..decoding.decode import decode, fusing
 from ..decoding.fusion import label_probabilities
 from ..formats.kbest.lists import KBestList
 from ..scoring.checks import check_batch
-from ..scoring.component import Evidence
+from ..scoring.component import Contributions
 from ..scoring.encoder.component import Encoder
 from ..scoring.scorers import BatchScorer, Scorers, Scores
 from ..trees.labels import retagged
@@ -25,7 +25,7 @@ _JUDGES = {"encoder": "the encoder", "lstm": "the LSTM"}
 class Reason:
     """Something that adds `difference` to our candidate's lead. `side` says which one has it."""
 
-    part: str
+    feature: str
     description: str
     word: str
     side: str
@@ -50,7 +50,7 @@ class Explanation:
     threshold: float | None
     rank: int | None
     totals: tuple[float, float]
-    merits: tuple[float, float]
+    expected_gains: tuple[float, float]
     reasons: list[Reason]
 
     @property
@@ -59,11 +59,11 @@ class Explanation:
         return self.totals[1] - self.totals[0] if self.rank else 0.0
 
     @property
-    def parts(self) -> dict[str, float]:
+    def features(self) -> dict[str, float]:
         """The reasons summed by factor or group of features."""
         sums: defaultdict[str, float] = defaultdict(float)
         for reason in self.reasons:
-            sums[reason.part] += reason.difference
+            sums[reason.feature] += reason.difference
         return dict(sorted(sums.items(), key=lambda item: -abs(item[1])))
 
 
@@ -72,36 +72,45 @@ def explain(
 ) -> Explanation:
     """Score one list that has candidates, and account for the choice."""
     checked = check_batch(
-        Tables.from_lists([kbest]), scorers, [scorer], lambda: [kbest], naming=True
+        PackedForest.from_lists([kbest]), scorers, [scorer], lambda: [kbest], naming=True
     )
     batch, decision = checked.batch, decode(checked.batch, scorer, None, aim, fuse)
     choice, scores = decision.choices[0], decision.scores
     pair = [0, choice.rank or 0]
-    totals, merits = (tuple(column[pair].tolist()) for column in (scores.total, decision.merit))
+    totals, expected_gains = (
+        tuple(column[pair].tolist()) for column in (scores.total, decision.expected_gain)
+    )
     first, ours = (
-        retagged(t, checked.tags.get(0, ())) for t in (kbest.trees[0], choice.tree(kbest))
+        retagged(t, checked.tags.get(0, ())) for t in (kbest.trees[0], choice.written(kbest))
     )
     reasons = _all_reasons(batch, scorer, scores, choice.rank) if choice.rank and not fuse else []
     votes, threshold = _votes(batch, scorer, fuse)
     return Explanation(
-        len(kbest.trees), (first, ours), votes, threshold, choice.rank, totals, merits, reasons
+        len(kbest.trees),
+        (first, ours),
+        votes,
+        threshold,
+        choice.rank,
+        totals,
+        expected_gains,
+        reasons,
     )
 
 
 def _votes(
     batch: BatchScorer, scorer: str, fuse: bool
 ) -> tuple[dict[str, dict[tuple[str, int, int], float]], float | None]:
-    recipe = batch.scorers.recipe(scorer)
-    if not (fuse or (recipe and recipe.sharpness)):
+    linear_model = batch.scorers.linear_model(scorer)
+    if not (fuse or (linear_model and linear_model.inverse_temperature)):
         return {}, None
-    ballot, shares, settings = fusing(batch, scorer, None)
+    posteriors, shares, settings = fusing(batch, scorer, None)
     mixes = {"List": 0.0}
-    if recipe and recipe.component(Encoder):
+    if linear_model and linear_model.component(Encoder):
         mixes |= {"Encoder": 1.0} | ({"Both": settings.mix} if fuse else {})
     votes = {
         voter: {
             (label, first, last + 1): probability
-            for (first, last), chains in ballot.votes("chain", shares, mix).items()
+            for (first, last), chains in posteriors.votes("chain", shares, mix).items()
             for label, probability in label_probabilities(chains).items()
         }
         for voter, mix in mixes.items()
@@ -110,34 +119,36 @@ def _votes(
 
 
 def _all_reasons(batch: BatchScorer, scorer: str, scores: Scores, rank: int) -> list[Reason]:
-    if (recipe := batch.scorers.recipe(scorer)) is None:
+    if (linear_model := batch.scorers.linear_model(scorer)) is None:
         lead = float(scores.total[rank] - scores.total[0])
         return [Reason(scorer, "the plug-in's score", "", "both", lead)]
-    contrast = np.zeros(batch.tables.candidates)
+    contrast = np.zeros(batch.packed.candidates)
     contrast[[0, rank]] = -1, 1
     reasons: list[Reason] = []
-    for component, parts in recipe.uses():
+    for component, features in linear_model.uses():
         judge = _JUDGES.get(component.kind, "the model")
-        for evidence in component.reasons(batch.events, parts):
-            reasons += _reasons(batch, judge, evidence, recipe.weights[evidence.part], contrast)
-    explained = {reason.part for reason in reasons}
+        for evidence in component.reasons(batch.events, features):
+            reasons += _reasons(
+                batch, judge, evidence, linear_model.weights[evidence.feature], contrast
+            )
+    explained = {reason.feature for reason in reasons}
     reasons += [
-        Reason(name, f"the dense feature '{name}'", "", "both", float(part @ contrast))
-        for name, part in scores.parts.items()
+        Reason(name, f"the dense feature '{name}'", "", "both", float(feature @ contrast))
+        for name, feature in scores.features.items()
         if name not in explained
     ]
     return _merged(reasons)
 
 
 def _reasons(
-    batch: BatchScorer, judge: str, evidence: Evidence, weight: float, contrast: Floats
+    batch: BatchScorer, judge: str, evidence: Contributions, weight: float, contrast: Floats
 ) -> Iterator[Reason]:
-    part, form, events = evidence.part, evidence.form, batch.events[evidence.family]
+    feature, form, events = evidence.feature, evidence.form, batch.events[evidence.family]
     values = weight * evidence.values
     counts = events.counts(contrast)
     differing = np.flatnonzero(counts * values)
     columns = {name: events.column(name)[differing] for text in form[1::2] for name in text.split()}
-    names, words = batch.events.view.names or {}, batch.events.tables.words
+    names, words = batch.events.view.names or {}, batch.events.packed.words
     for row, (event, position) in enumerate(
         zip(differing, events.position[differing], strict=True)
     ):
@@ -150,7 +161,15 @@ def _reasons(
         word = f"{position + 1} {words[position]}"
         difference = float(counts[event] * values[event])
         yield Reason(
-            part, description, word, side, difference, evidence.family, position, judge, (*columns,)
+            feature,
+            description,
+            word,
+            side,
+            difference,
+            evidence.family,
+            position,
+            judge,
+            (*columns,),
         )
 
 
@@ -159,7 +178,7 @@ def _merged(reasons: list[Reason]) -> list[Reason]:
     cancel out here."""
     merged: dict[tuple[str, str], list[Reason]] = defaultdict(list)
     for reason in reasons:
-        merged[reason.part, reason.description].append(reason)
+        merged[reason.feature, reason.description].append(reason)
     kept = []
     for same in merged.values():
         total = sum(reason.difference for reason in same)

@@ -54,9 +54,9 @@ def worded(changes: Sequence[Change], reasons: Sequence[Reason]) -> list[list[Wo
             own = bool(changes[place].liking) and changes[place].words[0] == reason.position
             sums[place][reason.judge, topic, own and topic == _LINKS] += reason.difference
         else:
-            sums[-1]["", _WHOLE_LIST.get(reason.part, f"The score of {reason.part}"), False] += (
-                reason.difference
-            )
+            sums[-1][
+                "", _WHOLE_LIST.get(reason.feature, f"The score of {reason.feature}"), False
+            ] += reason.difference
     found = []
     for place, each in enumerate(sums):
         rows = []

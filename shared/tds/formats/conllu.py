@@ -1,10 +1,10 @@
 """A TDS as CoNLL-U word dependencies, with its blocks, categories and junctions in MISC."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from ..trees.structure import Block, Structure, word_heads
+from ..trees.parse import Parse
+from ..trees.structure import Block, word_heads
 
 _PLACEHOLDER = "1\t_\t_\t_\t_\t_\t0\troot\t_\t_"
 
@@ -14,23 +14,20 @@ def _spaced(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split()) or "_"
 
 
-def to_conllu(
-    structure: Structure,
-    number: int,
-    places: Sequence[tuple[int, int]] = (),
-    comments: Mapping[str, str] | None = None,
-) -> str:
-    """One sentence and the blank line after it. `places` are its words' in their text.
+def to_conllu(parse: Parse, number: int) -> str:
+    """One sentence and the blank line after it, without the last line end.
 
     The format has no empty sentence, so one with no parse is the single word `_`.
 
     Heads are those that UAS counts, except that the earlier words of a name attach to its last,
     so that each sentence is a tree with one root. Blocks are numbered from 1, from the root down.
     """
-    lines = [f"# sent_id = {number}"]
-    lines += [f"# {name} = {_spaced(value)}" for name, value in (comments or {}).items()]
+    structure, lines, location = parse.structure, [f"# sent_id = {number}"], parse.location
+    lines += [f"# source = {_spaced(location.source or '')}"] if location else []
+    lines += [f"# confidence = {parse.confidence}"] * (parse.confidence is not None)
+    places = location.offsets if location else ()
     if structure.root is None:
-        return "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER]) + "\n\n"
+        return "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER]) + "\n"
     heads = word_heads(structure)
     numbers = {id(block): place for place, block in enumerate(structure.blocks(), 1)}
     relations = {id(structure.root): "root"}
@@ -66,4 +63,4 @@ def to_conllu(
         misc += "|TokenRange={}:{}".format(*places[word]) if places else ""
         columns = (word + 1, form, "_", "_", tag, "_", heads[word] + 1, relation, "_", misc)
         lines.append("\t".join(map(str, columns)))
-    return "\n".join(lines) + "\n\n"
+    return "\n".join(lines) + "\n"

@@ -1,22 +1,30 @@
 """TDS as JSON Lines, one sentence a line. The format only ever gains fields."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
 from ..trees.errors import InputError
-from ..trees.limits import MAX_WORDS
+from ..trees.forest import Forest
+from ..trees.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
+from ..trees.parse import Location, Parse
+from ..trees.span_tree import SpanTree
+from ..trees.spelling import folded
 from ..trees.structure import Block, Category, Structure
+from .treebank import one_line
 
 _SHALLOW = 400
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^"{}]+')
 
 
-def to_json(structure: Structure) -> str:
+def to_json(parse: Parse) -> str:
     """One line, without its line end. Blocks are written from a stack, so any depth works."""
+    structure, more = parse.structure, _text_fields(parse)
+    end = f",{orjson.dumps(more)[1:].decode()}" if more else "}"
     out = [orjson.dumps({"words": structure.words, "tags": structure.tags})[:-1].decode()]
-    stack: list[Block | str] = ["}", structure.root or "null", ',"root":']
+    stack: list[Block | str] = [end, structure.root or "null", ',"root":']
     while stack:
         item = stack.pop()
         if isinstance(item, str):
@@ -24,6 +32,19 @@ def to_json(structure: Structure) -> str:
         else:
             stack += reversed(_pieces(item))
     return "".join(out)
+
+
+def _text_fields(parse: Parse) -> dict[str, Any]:
+    """What a sentence of raw text has besides its structure."""
+    if (location := parse.location) is None:
+        return {}
+    fields = {"text": location.text, "source": location.source, "offsets": location.offsets}
+    optional = {
+        "tree": parse.written or (parse.tree.bracketed() if parse.tree else None),
+        "confidence": parse.confidence,
+        **{name: getattr(location, name) for name in ("before", "after", "meta")},
+    }
+    return fields | {name: value for name, value in optional.items() if value is not None}
 
 
 def _pieces(block: Block) -> list[Block | str]:
@@ -46,13 +67,20 @@ def _pieces(block: Block) -> list[Block | str]:
     ]
 
 
-def from_json(line: str, source: str | None = None, number: int | None = None) -> Structure:
-    """Read one line back, checking that each word is in exactly one block."""
+def from_json(line: str, source: str | None = None, number: int | None = None) -> Parse:
+    """Read one line back, checking that each word is in exactly one block, and that its tree and
+    its offsets are those of its words."""
     try:
-        return _structure(_loads(line))
+        structure = _structure(record := _loads(line))
+        written, location = _optional(record, "tree", str), _location(record, structure.words)
+        tree = None if written is None else _tree(written := one_line(written), structure.words)
+        confidence = _optional(record, "confidence", float | int)
+        return Parse(structure, tree, (source, number), written, location, confidence)
+    except InputError as error:
+        cause = f"in its 'tree', {error.cause}"
     except KeyError as error:
         cause = f"the key {error} is missing"
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         cause = str(error)
     raise InputError(f"not a TDS line: {cause}", source, number)
 
@@ -76,7 +104,7 @@ def _loads(line: str) -> Any:
 def _joined(value: Any, objects: list[Any], whole: bool = False) -> Any:
     """A value with the objects read earlier put back in place of their references."""
     if isinstance(value, list):
-        return [objects[item["at"]] if isinstance(item, dict) else item for item in value]
+        return [_joined(item, objects, whole=True) for item in value]
     if not isinstance(value, dict):
         return value
     if whole:
@@ -91,6 +119,40 @@ def _items(record: Any, key: str, kind: type, required: bool = False) -> tuple[A
     if not isinstance(items, list) or any(type(item) is not kind for item in items):
         raise TypeError(f"'{key}' must be a list of {kind.__name__}")
     return tuple(items)
+
+
+def _optional(record: Any, key: str, kind: Any) -> Any:
+    if not isinstance(value := record.get(key), kind | None):
+        raise TypeError(f"'{key}' must be of the type {getattr(kind, '__name__', 'number')}")
+    return value
+
+
+def _tree(text: str, words: Sequence[str]) -> SpanTree:
+    forest = Forest()
+    tree = SpanTree.of(forest, forest.add(text))
+    if [folded(word).split() for word in tree.words] != [folded(word).split() for word in words]:
+        raise ValueError("its 'tree' has other words than its 'words'")
+    return tree
+
+
+def _location(record: Any, words: Sequence[str]) -> Location | None:
+    if "offsets" not in record:
+        return None
+    text, pairs = _optional(record, "text", str) or "", _items(record, "offsets", list)
+    edges = [edge for pair in pairs if len(pair) == 2 for edge in pair if type(edge) is int]
+    if (
+        len(pairs) != len(words)
+        or len(edges) != 2 * len(words)
+        or [0, *edges] != sorted([0, *edges])
+    ):
+        raise ValueError("'offsets' must have a start and an end for each word, in order")
+    if edges and edges[-1] > MAX_DOCUMENT_CHARACTERS:
+        raise ValueError(f"an offset is past the limit of {MAX_DOCUMENT_CHARACTERS:,}")
+    if [text[start - edges[0] : end - edges[0]] for start, end in pairs] != list(words):
+        raise ValueError("its 'text' does not have its 'words' at their 'offsets'")
+    source, before, after = (_optional(record, key, str) for key in ("source", "before", "after"))
+    start, offsets = edges[0] if edges else None, [*map(tuple, pairs)]
+    return Location(source, text, start, offsets, before, after, record.get("meta"))
 
 
 def _structure(record: Any) -> Structure:

@@ -4,7 +4,9 @@ import re
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..trees.errors import InputError, excerpt
-from .treebank import NO_PARSE, TreeText, one_line
+from ..trees.forest import NO_PARSE, ROOT
+from ..trees.span_tree import SpanTree
+from .treebank import TreeText, one_line
 
 if TYPE_CHECKING:
     import nltk
@@ -30,6 +32,25 @@ def to_nltk(text: str) -> "nltk.Tree":
         else:
             stack[-1].append(token)
     return stack[0][0]
+
+
+def span_tree_to_nltk(tree: SpanTree) -> "nltk.Tree":
+    """A tree that has words, under `ROOT`."""
+    from nltk import Tree
+
+    built = {
+        n: (Tree(tag, [word]), n + 1) for n, (word, tag) in enumerate(zip(*tree[:2], strict=True))
+    }
+    inner_first = sorted(tree.phrases, key=lambda phrase: phrase[1] - phrase[0])
+    for start, end, chain in [*inner_first, (0, len(tree.words), ROOT)]:
+        children, position = [], start
+        while position < end:
+            child, position = built[position]
+            children.append(child)
+        for label in reversed(chain.split(" ")):
+            children = [Tree(label, children)]
+        built[start] = children[0], end
+    return built[0][0]
 
 
 def to_text(tree: TreeLike, source: str | None = None, line: int | None = None) -> TreeText:

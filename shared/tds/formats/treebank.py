@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..trees.errors import InputError, excerpt, notice
-from ..trees.forest import Forest, Node
+from ..trees.forest import NO_PARSE, Forest, Node
 from ..trees.limits import MAX_TREE_CHARACTERS
 from .files import SPACE, Line, StrPath, expand_folders, read_lines, source_name
 
-NO_PARSE = "(())"
 FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
 _BRACKET = re.compile(r"[()]")
 _LINE_BREAK = re.compile(r"[\r\n]+")
-_SURROGATE = re.compile("[\\ud800-\\udfff]")
+SURROGATE = re.compile("[\\ud800-\\udfff]")
 _WRAPPER = re.compile(r"\(\s*(TOP|ROOT|S1)?\s*(?=\()")
 _SGML = re.compile(r"<[^<>()]*>")
 _TAGGED_WORD = re.compile(r"\([^()]+\)\s*\)")
@@ -47,7 +46,7 @@ def one_line(text: str, source: str | None = None, line: int | None = None) -> s
     if len(text) > MAX_TREE_CHARACTERS:
         cause = f"the tree is past the limit of {MAX_TREE_CHARACTERS:,} characters"
         raise InputError(cause, source, line)
-    if not text.isascii() and _SURROGATE.search(text):
+    if not text.isascii() and SURROGATE.search(text):
         raise InputError("the text has half of a Unicode surrogate pair", source, line)
     if "\n" in text or "\r" in text:
         text = " ".join(part.strip(SPACE) for part in _LINE_BREAK.split(text))

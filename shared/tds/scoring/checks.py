@@ -9,7 +9,8 @@ import numpy as np
 
 from ..batch.arrays import Keys, Mask
 from ..batch.labels import label_tallies, untagged_sentences, with_tags
-from ..batch.tables import Tables
+from ..batch.packed_forest import PackedForest
+from ..events.part_scores import PrunedScores
 from ..formats.kbest.lists import KBestList
 from ..trees.errors import InputError
 from ..trees.labels import OWN_TAGS, SEEN
@@ -22,7 +23,7 @@ _SHORT = 2
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedBatch:
     """A batch that is ready to score, the `tags` that some of its sentences were given, and the
     `tallies` of what the user should know."""
 
@@ -32,25 +33,31 @@ class Checked:
 
 
 def check_batch(
-    tables: Tables,
+    packed: PackedForest,
     scorers: Scorers,
     names: Sequence[str],
     lists: Callable[[], Sequence[KBestList]],
     naming: bool = False,
-) -> Checked:
+    pruned_scores: PrunedScores | None = None,
+) -> CheckedBatch:
     """Sentences with placeholders for tags get the encoder's; a scorer without one refuses them.
     `lists` gives the batch as it was read, for that error."""
-    recipes = [recipe for name in names if (recipe := scorers.recipe(name))]
-    encoder = next(filter(None, (recipe.component(Encoder) for recipe in recipes)), None)
-    batch, untagged, tags = BatchScorer(tables, scorers, naming), untagged_sentences(tables), {}
+    linear_models = [linear_model for name in names if (linear_model := scorers.linear_model(name))]
+    encoder = next(
+        filter(None, (linear_model.component(Encoder) for linear_model in linear_models)), None
+    )
+    batch, untagged, tags = (
+        BatchScorer(packed, scorers, naming, pruned_scores),
+        untagged_sentences(packed),
+        {},
+    )
     if untagged and encoder:
-        beliefs, bounds = encoder.beliefs(batch.events), tables.first_word
-        best = encoder.best_tags(beliefs)
+        pruned_scores, bounds = encoder.pruned_scores(batch.events), packed.first_word
+        best = encoder.best_tags(pruned_scores)
         tags = {sentence: best[bounds[sentence] : bounds[sentence + 1]] for sentence in untagged}
-        batch = BatchScorer(with_tags(tables, tags), scorers, naming)
-        batch.events.notes[encoder.kind] = beliefs
-    elif recipes and (
-        long := [s for s in untagged if tables.sentence_words[s] > _SHORT or "_" in tables.labels]
+        batch = BatchScorer(with_tags(packed, tags), scorers, naming, pruned_scores)
+    elif linear_models and (
+        long := [s for s in untagged if packed.sentence_words[s] > _SHORT or "_" in packed.labels]
     ):
         kbest = lists()[long[0]]
         raise InputError(
@@ -59,21 +66,21 @@ def check_batch(
             kbest.source,
             kbest.line,
         )
-    learnt = scorers.contents.origin.get("labels", ()) if scorers.contents and recipes else ()
-    tallies = label_tallies(batch.tables, frozenset(learnt))
-    return Checked(batch, tags, tallies + Counter({OWN_TAGS: len(tags)}))
+    learnt = scorers.contents.origin.get("labels", ()) if scorers.contents and linear_models else ()
+    tallies = label_tallies(batch.packed, frozenset(learnt))
+    return CheckedBatch(batch, tags, tallies + Counter({OWN_TAGS: len(tags)}))
 
 
-def seen_tallies(tables: Tables, scorers: Scorers, names: Sequence[str]) -> Counter[str]:
+def seen_tallies(packed: PackedForest, scorers: Scorers, names: Sequence[str]) -> Counter[str]:
     """How many sentences the scorers have learnt from. Short ones, such as headings, recur by
     chance and are not counted."""
-    recipes = [recipe for name in names if (recipe := scorers.recipe(name))]
-    if not (scorers.contents and recipes):
+    linear_models = [linear_model for name in names if (linear_model := scorers.linear_model(name))]
+    if not (scorers.contents and linear_models):
         return Counter()
-    sentences = (tables.words[start:end] for start, end in pairwise(tables.first_word.tolist()))
+    sentences = (packed.words[start:end] for start, end in pairwise(packed.first_word.tolist()))
     keys = np.array([sentence_key(words) for words in sentences if len(words) > _SHORT], np.uint64)
     seen = _among(keys, scorers.contents.trained_on)
-    if any(recipe.sharpness for recipe in recipes):
+    if any(linear_model.inverse_temperature for linear_model in linear_models):
         seen |= _among(keys, scorers.contents.tuned_on)
     return +Counter({SEEN: int(seen.sum())})
 

@@ -9,43 +9,45 @@ from ..events.families import BatchEvents
 from .archive import Reader, Record, Writer
 
 
-class Evidence(NamedTuple):
-    """What each event of a family adds to a part of the score, before that part's weight.
+class Contributions(NamedTuple):
+    """What each event of a family adds to a feature, before that feature's weight.
 
     `form` says how to show an event: plain text alternates with lists of its columns.
     """
 
-    part: str
+    feature: str
     family: str
     values: Floats
     form: tuple[str, ...]
 
 
 class Component(ABC):
-    """Gives each candidate some named numbers, its *parts*. A scorer is their weighted sum."""
+    """Gives each candidate some named numbers, its *features*. A scorer is their weighted sum."""
 
     kind: ClassVar[str]
     """Its name in a model's header."""
     against_first_best: ClassVar[bool] = False
-    """Whether a tuned scorer takes its parts less the first-best's, since they are large sums."""
+    """Whether a tuned scorer takes its features less the first-best's, since they are large sums."""
     depends_on_k: ClassVar[bool] = False
-    """Whether a candidate's parts depend on where its list ends."""
+    """Whether a candidate's features depend on where its list ends."""
 
     @property
     @abstractmethod
-    def parts(self) -> Sequence[str]:
-        """The names of its parts."""
+    def features(self) -> Sequence[str]:
+        """The names of its features."""
 
     @abstractmethod
-    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
-        """At least these parts, for each candidate, on the grid that makes sums exact."""
+    def score(
+        self, batch: BatchEvents, features: Sequence[str], k: int | None
+    ) -> dict[str, Floats]:
+        """At least these features, for each candidate, quantised so that sums are exact."""
 
-    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
-        """The events that add up to these parts. A part with none is shown as one number."""
+    def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
+        """The events that add up to these features. A feature with none is shown as one number."""
         return iter(())
 
-    def look_ups(self, parts: Sequence[str]) -> Iterable[Keyed]:
-        """The tables that these parts need, so that they can be built before a process forks."""
+    def look_ups(self, features: Sequence[str]) -> Iterable[Keyed]:
+        """The tables that these features need, so that they can be built before a fork."""
         return ()
 
     @abstractmethod

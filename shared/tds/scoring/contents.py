@@ -1,4 +1,4 @@
-"""What a model holds: components, and the scorers that are weighted sums of their parts."""
+"""What a model holds: components, and the scorers that are weighted sums of their features."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..batch.arrays import Keys
 from ..text.segmenter import Segmenter
+from ..trees.errors import ModelError
 from .component import Component
 from .generative.factors import Generative
 
@@ -18,8 +19,15 @@ GENERATIVE_SCORERS: Mapping[str, tuple[str, ...]] = {
 }
 FITTED_SCORERS = {"tuned": "--tune KBEST GOLD", "encoder": "--encoder", "parse": "--encoder"}
 """The scorers that only some models have, and the option of `tds train` that gives each."""
+ENCODER_SCORERS = ("encoder", "parse")
+"""Beside a model that has no encoder, these names are free for plug-ins."""
 
 C = TypeVar("C", bound=Component)
+
+
+def lacking_scorer(name: str) -> ModelError:
+    """The error for a fitted scorer that a model does not have."""
+    return ModelError(f"this model has no {name} scorer; train it with {FITTED_SCORERS[name]}")
 
 
 def fingerprints(keys: Iterable[int]) -> Keys:
@@ -29,27 +37,30 @@ def fingerprints(keys: Iterable[int]) -> Keys:
 
 class Fusion(NamedTuple):
     """A bracket's probability is the encoder's times `mix`, plus its share of the list times the
-    rest. It is worth having if that is above `threshold`."""
+    rest. It is kept if that is above `threshold`."""
 
     mix: float = 0.7
     threshold: float = 0.45
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
-    """A scorer: some components, and a weight for each of their parts that it uses.
+class LinearModel:
+    """A scorer: some components, and a weight for each of their features that it uses.
 
-    A fitted one has a `sharpness`, by which its scores become log-probabilities within a list.
+    A fitted one has an `inverse_temperature`, which makes its scores log-probabilities in a list.
     """
 
     components: tuple[Component, ...]
     weights: dict[str, float]
-    sharpness: float | None = None
+    inverse_temperature: float | None = None
     fusion: Fusion | None = None
 
     def uses(self) -> Iterator[tuple[Component, list[str]]]:
-        """Each component with those of its parts that have a weight."""
-        return ((c, [part for part in c.parts if part in self.weights]) for c in self.components)
+        """Each component with those of its features that have a weight."""
+        return (
+            (c, [feature for feature in c.features if feature in self.weights])
+            for c in self.components
+        )
 
     def component(self, kind: type[C]) -> C | None:
         """Its component of one kind."""
@@ -57,7 +68,7 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class ModelContents:
     """The generative model, which also says what words are rare, and the `fitted` scorers.
 
     `sentences` is the size of the treebank, and `tuning` records what was picked on held-out lists.
@@ -66,34 +77,36 @@ class Contents:
 
     generative: Generative
     sentences: int
-    fitted: Mapping[str, Recipe] = field(default_factory=dict)
+    fitted: Mapping[str, LinearModel] = field(default_factory=dict)
     tuning: dict[str, float] = field(default_factory=dict)
     origin: dict[str, Any] = field(default_factory=dict)
     trained_on: Keys = field(default_factory=lambda: fingerprints(()))
     tuned_on: Keys = field(default_factory=lambda: fingerprints(()))
     segmenter: Segmenter | None = None
 
-    def recipe(self, scorer: str) -> Recipe | None:
+    def linear_model(self, scorer: str) -> LinearModel | None:
         """A built-in scorer, if this model has it."""
         if scorer in GENERATIVE_SCORERS:
-            return Recipe((self.generative,), dict.fromkeys(GENERATIVE_SCORERS[scorer], 1.0))
+            return LinearModel((self.generative,), dict.fromkeys(GENERATIVE_SCORERS[scorer], 1.0))
         return self.fitted.get(scorer)
 
     @property
     def components(self) -> list[Component]:
         """Each one once, the generative model first."""
-        used = (each for recipe in self.fitted.values() for each in recipe.components)
+        used = (each for linear_model in self.fitted.values() for each in linear_model.components)
         return list(dict.fromkeys([self.generative, *used]))
 
     def component(self, kind: type[C]) -> C | None:
         """Its component of one kind."""
         return next((each for each in self.components if isinstance(each, kind)), None)
 
-    def only_for(self, scorers: Collection[str]) -> "Contents":
+    def only_for(self, scorers: Collection[str]) -> "ModelContents":
         """Without what these scorers cannot use. A plug-in may use anything."""
         if not set(scorers) <= {"parser", *GENERATIVE_SCORERS, *self.fitted}:
             return self
-        fitted = {name: recipe for name, recipe in self.fitted.items() if name in scorers}
+        fitted = {
+            name: linear_model for name, linear_model in self.fitted.items() if name in scorers
+        }
         segmenter = self.segmenter if "parse" in fitted else None
         return replace(
             self, fitted=fitted, tuning=self.tuning if fitted else {}, segmenter=segmenter

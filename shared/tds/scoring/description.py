@@ -25,7 +25,7 @@ def describe_model(path: StrPath) -> dict[str, Any]:
             {"kind": c.kind, "name": getattr(c, "name", None)} for c in contents.components
         ],
         "scorers": [*GENERATIVE_SCORERS, *contents.fitted],
-        "weights": {name: recipe.weights for name, recipe in contents.fitted.items()},
+        "weights": {name: linear_model.weights for name, linear_model in contents.fitted.items()},
         "seed": origin.get("seed"),
         "settings": origin.get("settings", {}),
         "tuning": picked,

@@ -1,11 +1,14 @@
 """A trained model, as users hold it."""
 
+import io
+import os
 from pathlib import Path
 
 from ..formats.files import StrPath, source_name
 from ..formats.writing import write_whole
 from ..trees.errors import ModelError
-from .contents import Contents
+from .contents import ModelContents
+from .encoder.component import Encoder
 from .encoder.runtime import PROVIDERS
 from .model_file import model_bytes, read_model
 
@@ -13,7 +16,7 @@ from .model_file import model_bytes, read_model
 class Model:
     """The generative model and the PCFG, and the scorers that were fitted with them."""
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: ModelContents) -> None:
         self._contents = contents
 
     @property
@@ -23,7 +26,8 @@ class Model:
 
     @property
     def tuning(self) -> dict[str, float]:
-        """What was picked on held-out lists."""
+        """What was picked on held-out lists. `sharpness` is the inverse temperature, and `pull` the
+        L2 strength."""
         return self._contents.tuning
 
     @property
@@ -34,13 +38,22 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model of {self.sentences:,} sentences{', tuned' if self.is_tuned else ''}>"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds the bytes of the model's file, and nothing that has been started."""
+        encoder = self._contents.component(Encoder)
+        return _from_bytes, (model_bytes(self._contents), encoder.device if encoder else "cpu")
+
     def save(self, path: StrPath) -> None:
         """Write the model file. The same model always gives the same bytes."""
         with write_whole(path, compress=False) as stream:
             stream.write(model_bytes(self._contents))
 
 
-def contents_of(model: Model) -> Contents:
+def _from_bytes(data: bytes, device: str) -> Model:
+    return Model(read_model(io.BytesIO(data), "a pickled model", device))
+
+
+def contents_of(model: Model) -> ModelContents:
     """A model's components and scorers, which are no part of the public interface."""
     if not isinstance(model, Model):
         raise ModelError(f"expected a Model, not a {type(model).__name__}; load_model reads a file")
@@ -49,9 +62,25 @@ def contents_of(model: Model) -> Contents:
 
 def load_model(path: StrPath, *, device: str = "cpu") -> Model:
     """Read a file that `tds train` or `Model.save` wrote. An encoder runs on `cpu` or `cuda`."""
-    if device not in PROVIDERS:
-        raise ModelError(f"there is no device {device!r}; choose {' or '.join(PROVIDERS)}")
+    _check_device(device)
     try:
         return Model(read_model(Path(path), source_name(path), device))
     except OSError as error:
         raise ModelError(f"{source_name(path)}: cannot read it: {error.strerror}") from None
+
+
+def as_model(model: Model | StrPath, device: str | None = None) -> Model:
+    """A model or its file, on the `device` if one is named."""
+    if isinstance(model, str | os.PathLike):
+        return load_model(model, device=device or "cpu")
+    encoder = contents_of(model).component(Encoder)
+    if device is None:
+        return model
+    _check_device(device)
+    moves = encoder is not None and encoder.device != device
+    return _from_bytes(model_bytes(contents_of(model)), device) if moves else model
+
+
+def _check_device(device: str) -> None:
+    if device not in PROVIDERS:
+        raise ModelError(f"there is no device {device!r}; choose {' or '.join(PROVIDERS)}")

@@ -16,11 +16,11 @@ from ..text.segmenter import Segmenter
 from ..trees.errors import ModelError
 from .archive import Blob, Reader, Record, Writer, open_archive
 from .component import Component
-from .contents import Contents, Fusion, Recipe
+from .contents import Fusion, LinearModel, ModelContents
 from .encoder.component import Encoder
 from .generative.factors import Generative
 from .lists.features import ListFeatures
-from .lstm.network import Network
+from .lstm.network import LstmNetwork
 from .plugin_score import PluginScore
 from .sparse.weights import SparseFeatures
 from .version_1 import read_version_1
@@ -31,27 +31,27 @@ _KINDS: tuple[type[Component], ...] = (
     Generative,
     ListFeatures,
     SparseFeatures,
-    Network,
+    LstmNetwork,
     Encoder,
     PluginScore,
 )
 COMPONENTS = {each.kind: each for each in _KINDS}
 
 
-def model_bytes(contents: Contents) -> bytes:
+def model_bytes(contents: ModelContents) -> bytes:
     """The contents of a model's file."""
     archive, header = _written(contents)
     return archive.archive(header)
 
 
-def model_in_pieces(contents: Contents) -> tuple[bytes, list[Blob]]:
+def model_in_pieces(contents: ModelContents) -> tuple[bytes, list[Blob]]:
     """The file without its large weights, and those of them that run on the model's device."""
     archive, header = _written(contents)
     encoder = contents.component(Encoder)
     return archive.archive(header, False), list(encoder.graphs[encoder.device] if encoder else ())
 
 
-def _written(contents: Contents) -> tuple[Writer, Record]:
+def _written(contents: ModelContents) -> tuple[Writer, Record]:
     archive, components = Writer(), contents.components
     archive.put_keys("trained on", contents.trained_on)
     archive.put_keys("tuned on", contents.tuned_on)
@@ -64,12 +64,12 @@ def _written(contents: Contents) -> tuple[Writer, Record]:
         "origin": contents.origin,
         "scorers": {
             name: {
-                "components": list(map(components.index, recipe.components)),
-                "weights": recipe.weights,
-                "sharpness": recipe.sharpness,
-                "fusion": recipe.fusion and recipe.fusion._asdict(),
+                "components": list(map(components.index, linear_model.components)),
+                "weights": linear_model.weights,
+                "sharpness": linear_model.inverse_temperature,
+                "fusion": linear_model.fusion and linear_model.fusion._asdict(),
             }
-            for name, recipe in contents.fitted.items()
+            for name, linear_model in contents.fitted.items()
         },
         "components": [
             {"kind": each.kind, **each.save(archive.inside(str(number)))}
@@ -78,7 +78,7 @@ def _written(contents: Contents) -> tuple[Writer, Record]:
     }
 
 
-def _read_version_2(header: Record, archive: Reader) -> Contents:
+def _read_version_2(header: Record, archive: Reader) -> ModelContents:
     components = []
     for number, record in enumerate(header["components"]):
         if record["kind"] not in COMPONENTS:
@@ -87,7 +87,7 @@ def _read_version_2(header: Record, archive: Reader) -> Contents:
     if not isinstance(generative := components[0], Generative):
         raise ValueError("no generative model")
     fitted = {
-        name: Recipe(
+        name: LinearModel(
             tuple(components[n] for n in row["components"]),
             row["weights"],
             row["sharpness"],
@@ -98,10 +98,10 @@ def _read_version_2(header: Record, archive: Reader) -> Contents:
     counts = orjson.loads(archive.data("segmenter.json"))
     records = header["sentences"], fitted, header["tuning"], header["origin"]
     seen = archive.keys("trained on"), archive.keys("tuned on")
-    return Contents(generative, *records, *seen, Segmenter(**counts) if counts else None)
+    return ModelContents(generative, *records, *seen, Segmenter(**counts) if counts else None)
 
 
-READERS: Mapping[int, Callable[[Record, Reader], Contents]] = {
+READERS: Mapping[int, Callable[[Record, Reader], ModelContents]] = {
     1: read_version_1,
     2: _read_version_2,
 }
@@ -112,7 +112,7 @@ def read_model(
     source: str,
     device: str = "cpu",
     blobs: Mapping[str, bytes] | None = None,
-) -> Contents:
+) -> ModelContents:
     """A model of any version up to this release's. `blobs` are weights that came apart from it."""
     try:
         with open_archive(file, blobs, device) as archive:
@@ -133,9 +133,9 @@ def read_model(
         ) from None
 
 
-def _checked(contents: Contents) -> Contents:
-    for recipe in contents.fitted.values():
-        given = {part for component in recipe.components for part in component.parts}
-        if unknown := sorted(recipe.weights.keys() - given):
+def _checked(contents: ModelContents) -> ModelContents:
+    for linear_model in contents.fitted.values():
+        given = {feature for component in linear_model.components for feature in component.features}
+        if unknown := sorted(linear_model.weights.keys() - given):
             raise ModelError(f"none of its components gives {unknown[0]!r}; upgrade tds")
     return contents

@@ -6,38 +6,41 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..batch.arrays import Floats, on_grid
+from ..batch.arrays import Floats, quantise
 from ..events.families import BatchEvents
 from .archive import Reader, Record, Writer
 from .component import Component
-from .setup import Setup
+from .plugin_setup import PluginSetup
 
 _LIMIT = 1e6
 
 
 @dataclass(frozen=True, eq=False)
 class PluginScore(Component):
-    """Its one part is the plug-in's score less the first-best's, kept within a limit."""
+    """Its one feature is the plug-in's score less the first-best's, kept within a limit."""
 
     kind: ClassVar[str] = "plug-in"
     depends_on_k: ClassVar[bool] = True
 
     name: str
-    setup: Setup
+    setup: PluginSetup
 
     @property
-    def part(self) -> str:
-        """The name of its part."""
+    def feature(self) -> str:
+        """The name of its feature."""
         return f"plug-in {self.name}"
 
     @property
-    def parts(self) -> Sequence[str]:
-        return [self.part]
+    def features(self) -> Sequence[str]:
+        return [self.feature]
 
-    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
-        scores = np.clip(batch.notes[self.kind](self.name, self.setup, k), -1e300, 1e300)
-        leads = scores - batch.tables.of_first_best(scores)
-        return {self.part: on_grid(np.clip(leads, -_LIMIT, _LIMIT))}
+    def score(
+        self, batch: BatchEvents, features: Sequence[str], k: int | None
+    ) -> dict[str, Floats]:
+        assert batch.plugin_scores is not None
+        scores = np.clip(batch.plugin_scores(self.name, self.setup, k), -1e300, 1e300)
+        leads = scores - batch.packed.of_first_best(scores)
+        return {self.feature: quantise(np.clip(leads, -_LIMIT, _LIMIT))}
 
     def save(self, folder: Writer) -> Record:
         for number, data in enumerate(self.setup.files.values()):
@@ -47,4 +50,4 @@ class PluginScore(Component):
     @classmethod
     def load(cls, record: Record, folder: Reader) -> Self:
         files = {name: folder.data(str(number)) for number, name in enumerate(record["files"])}
-        return cls(record["name"], Setup(record["options"], files))
+        return cls(record["name"], PluginSetup(record["options"], files))

@@ -12,25 +12,26 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ..batch.arrays import Floats
-from ..batch.tables import Tables
+from ..batch.packed_forest import PackedForest
 from ..formats.nltk_trees import to_nltk
-from ..trees.errors import ScorerError, describe_error
+from ..trees.errors import ScorerError, describe_error, notice
 from ..trees.structure import Structure
+from .contents import ENCODER_SCORERS, lacking_scorer
 from .model import Model
-from .setup import Setup
+from .plugin_setup import PluginSetup
 
 if TYPE_CHECKING:
     import nltk
 
 ENTRY_POINTS = "tds.scorers"
-_starting: ContextVar[Setup | None] = ContextVar("setup", default=None)
+_starting: ContextVar[PluginSetup | None] = ContextVar("setup", default=None)
 
 
 class Candidate:
     """One parse, as a plug-in sees it. Its tree and structure are built when first asked for."""
 
-    def __init__(self, tables: Tables, row: int, built_in: Callable[[str], Floats]) -> None:
-        self._tables = tables
+    def __init__(self, packed: PackedForest, row: int, built_in: Callable[[str], Floats]) -> None:
+        self._packed = packed
         self._row = row
         self._built_in = built_in
 
@@ -42,23 +43,23 @@ class Candidate:
     @property
     def rank(self) -> int:
         """Its place in the parser's order, from 0."""
-        return int(self._tables.candidate_rank[self._row])
+        return int(self._packed.candidate_rank[self._row])
 
     @property
     def parser_score(self) -> float | None:
         """A natural log, or None if the list has no scores."""
-        score = float(self._tables.parser_scores[self._row])
+        score = float(self._packed.parser_scores[self._row])
         return None if np.isnan(score) else score
 
     @cached_property
     def structure(self) -> Structure:
         """Its TDS."""
-        return self._tables.structure(self._row)
+        return self._packed.structure(self._row)
 
     @cached_property
     def tree(self) -> "nltk.Tree":
         """Its phrase tree under `ROOT`, without traces or function tags."""
-        return to_nltk(self._tables.tree(self._row))
+        return to_nltk(self._packed.tree(self._row).bracketed())
 
 
 class Scorer:
@@ -66,15 +67,19 @@ class Scorer:
 
     Each process makes one instance for each model. A list's scores must not depend on the other
     lists of its batch, or results would depend on the batch size. `options` and `files` are those
-    that the user gave, and are there before `__init__` runs.
+    that the user gave, and are there before `__init__` runs, unless the class has its own.
     """
 
     options: Mapping[str, str]
     files: Mapping[str, bytes]
 
     def __new__(cls, *_: Any, **__: Any) -> Self:
-        scorer, setup = super().__new__(cls), _starting.get() or Setup()
-        scorer.options, scorer.files = setup.options, setup.files
+        scorer, setup = super().__new__(cls), _starting.get() or PluginSetup()
+        for name, given in ("options", setup.options), ("files", setup.files):
+            if not hasattr(cls, name) or (given and not getattr(cls, name)):
+                object.__setattr__(scorer, name, given)  # A dataclass may be frozen.
+            elif given:
+                notice(f"{cls.__name__} has its own `{name}`, so it does not get those given")
         return scorer
 
     def __init__(self, model: Model | None) -> None:
@@ -96,6 +101,17 @@ def installed() -> list[str]:
     return sorted(entry_points(group=ENTRY_POINTS).names)
 
 
+def names_a_class(name: str) -> bool:
+    """Whether a name is `module:Class` for a module that can be found here, and is no plug-in's."""
+    from importlib.machinery import PathFinder
+    from importlib.util import find_spec
+
+    top = name.partition(":")[0].partition(".")[0]
+    if ":" not in name or not top.isidentifier() or name in installed():
+        return False
+    return top in sys.modules or bool(find_spec(top) or PathFinder.find_spec(top, [os.getcwd()]))
+
+
 def not_installed(name: str) -> str:
     """What to say of a scorer that this Python lacks."""
     return (
@@ -105,7 +121,7 @@ def not_installed(name: str) -> str:
     )
 
 
-def find_plugin(name: str, setup: Setup) -> Callable[[], Any]:
+def find_plugin(name: str, setup: PluginSetup) -> Callable[[], Any]:
     """What loads the plug-in that was registered under a name. Nothing is imported by name."""
     from importlib.metadata import entry_points
 
@@ -113,6 +129,8 @@ def find_plugin(name: str, setup: Setup) -> Callable[[], Any]:
         return lambda: setup.classes[name]
     for entry in entry_points(group=ENTRY_POINTS, name=name):
         return entry.load
+    if name in ENCODER_SCORERS:
+        raise lacking_scorer(name)
     raise ScorerError(not_installed(name))
 
 
@@ -135,7 +153,7 @@ def plugin_code() -> Iterator[None]:
         os.close(output)
 
 
-def load_plugin(name: str, model: Model | None, setup: Setup) -> Scorer:
+def load_plugin(name: str, model: Model | None, setup: PluginSetup) -> Scorer:
     """Start a plug-in."""
     load, before = find_plugin(name, setup), _starting.set(setup)
     try:
@@ -151,15 +169,19 @@ def load_plugin(name: str, model: Model | None, setup: Setup) -> Scorer:
 
 
 def plugin_scores(
-    name: str, scorer: Scorer, tables: Tables, k: int | None, built_in: Callable[[str], Floats]
+    name: str,
+    scorer: Scorer,
+    packed: PackedForest,
+    k: int | None,
+    built_in: Callable[[str], Floats],
 ) -> Floats:
     """Ask a plug-in about each list's first `k` candidates, and check its answer."""
-    bounds = tables.first_candidate.tolist()
+    bounds = packed.first_candidate.tolist()
     rows = [range(start, end)[:k] for start, end in pairwise(bounds) if end > start]
-    lists = [[Candidate(tables, row, built_in) for row in each] for each in rows]
+    lists = [[Candidate(packed, row, built_in) for row in each] for each in rows]
     with plugin_code():  # A generator runs the plug-in's code while it is read.
         answers = [list(a) if isinstance(a, Iterator) else a for a in scorer.score_batch(lists)]
-    scores = np.full(tables.candidates, -np.inf)
+    scores = np.full(packed.candidates, -np.inf)
     try:
         for each, answer in zip(rows, answers, strict=True):
             for row, value in zip(each, answer, strict=True):

@@ -6,21 +6,33 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..batch.arrays import Floats, Keyed, on_grid
-from ..batch.tables import Tables
+from ..batch.arrays import Floats, Keyed, quantise
+from ..batch.packed_forest import PackedForest
+from ..evaluation.metrics import METRICS
 from ..events.families import NO_WORDS, BatchEvents
-from ..trees.errors import ModelError, ScorerError
+from ..events.part_scores import PrunedScores
+from ..trees.errors import ModelError, ScorerError, notice
 from ..trees.extras import require_extra
 from .component import Component
-from .contents import FITTED_SCORERS, GENERATIVE_SCORERS, Recipe
+from .contents import (
+    ENCODER_SCORERS,
+    FITTED_SCORERS,
+    GENERATIVE_SCORERS,
+    LinearModel,
+    lacking_scorer,
+)
 from .encoder.component import Encoder
 from .lists.features import ListFeatures
 from .model import Model, contents_of
 from .plugin_score import PluginScore
-from .plugins import Scorer, find_plugin, load_plugin, plugin_scores
-from .setup import Setup
+from .plugin_setup import PluginSetup
+from .plugins import Scorer, find_plugin, installed, load_plugin, plugin_scores
 
 BUILT_IN = ("parser", *GENERATIVE_SCORERS, *FITTED_SCORERS)
+OURS, PLUG_IN = "built-in:", "plug-in:"
+"""What tells two scorers of one name apart."""
+AIMS = (*METRICS, "none")
+"""What a fitted scorer minimises its risk for. With `none` it takes the highest score."""
 
 
 def default_scorer(model: Model | None) -> str:
@@ -31,51 +43,90 @@ def default_scorer(model: Model | None) -> str:
 
 @dataclass(frozen=True)
 class Scores:
-    """For each candidate, its `total` and the `parts` that add up to it."""
+    """For each candidate, its `total` and the weighted `features` that add up to it."""
 
     total: Floats
-    parts: dict[str, Floats]
+    features: dict[str, Floats]
 
 
 class Scorers:
     """A model, and the plug-ins that have been started with it."""
 
-    def __init__(self, model: Model | None, setup: Setup | None = None) -> None:
-        self.model, self.setup = model, setup or Setup()
+    def __init__(self, model: Model | None, setup: PluginSetup | None = None) -> None:
+        self.model, self.setup = model, setup or PluginSetup()
         self.contents = None if model is None else contents_of(model)
-        self._plugins: dict[tuple[str, Setup], Scorer] = {}
+        self._plugins: dict[tuple[str, PluginSetup], Scorer] = {}
 
-    def plugin(self, name: str, setup: Setup) -> Scorer:
+    def plugin(self, name: str, setup: PluginSetup) -> Scorer:
         """A plug-in, started on first use."""
         if (name, setup) not in self._plugins:
             known = replace(setup, classes=self.setup.classes | setup.classes)
             self._plugins[name, setup] = load_plugin(name, self.model, known)
         return self._plugins[name, setup]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process starts its own plug-ins."""
+        return Scorers, (self.model, self.setup)
+
+    @property
+    def device(self) -> str:
+        """Where the model's encoder runs."""
+        encoder = self.contents.component(Encoder) if self.contents else None
+        return encoder.device if encoder else "cpu"
+
+    def is_built_in(self, name: str) -> bool:
+        """Whether a resolved name means one of ours."""
+        if name in ENCODER_SCORERS:
+            return self.contents is not None and name in self.contents.fitted
+        return name in BUILT_IN
+
+    def resolve(self, name: str | None, aim: str = "f1", default: str | None = None) -> str:
+        """A scorer as the user named it, under the name that a plan holds: its own, with `PLUG_IN`
+        before it only if that would mean one of ours. Refuses what the model cannot serve."""
+        if aim not in AIMS:
+            raise ScorerError(f"cannot aim at {aim!r}; choose one of {', '.join(AIMS)}")
+        if not name:
+            name = default or default_scorer(self.model)
+        elif name.startswith(PLUG_IN) and not self.is_built_in(name.removeprefix(PLUG_IN)):
+            name = name.removeprefix(PLUG_IN)
+        elif name.startswith(OURS):
+            if not self.is_built_in(name := name.removeprefix(OURS)):
+                unknown = ScorerError(f"{name!r} is not a built-in scorer: {', '.join(BUILT_IN)}")
+                raise lacking_scorer(name) if name in BUILT_IN else unknown
+        elif name in ENCODER_SCORERS and self.is_built_in(name) and name in installed():
+            notice(
+                f"{name!r} is both this model's scorer and a plug-in, and the model's is used; say "
+                f"{OURS}{name} or {PLUG_IN}{name}"
+            )
+        self.linear_model(name)
+        return name
+
     def plugin_names(self, names: Sequence[str]) -> list[str]:
         """The plug-ins that some scorers are, or have as components."""
-        inside = [each for r in map(self.recipe, names) if r for each in r.components]
+        inside = [each for m in map(self.linear_model, names) if m for each in m.components]
         components = [each.name for each in inside if isinstance(each, PluginScore)]
-        return sorted({*components, *(name for name in names if name not in BUILT_IN)})
+        alone = (name.removeprefix(PLUG_IN) for name in names if not self.is_built_in(name))
+        return sorted({*components, *alone})
 
     def check_runnable(self, names: Sequence[str]) -> None:
         """Refuse, before any input is read, scorers that need what is not installed here."""
         for name in self.plugin_names(names):
             find_plugin(name, self.setup)
-        if any(recipe.component(Encoder) for recipe in filter(None, map(self.recipe, names))):
+        if any(
+            linear_model.component(Encoder)
+            for linear_model in filter(None, map(self.linear_model, names))
+        ):
             require_extra("neural", "a model with an encoder")
 
-    def recipe(self, name: str) -> Recipe | None:
+    def linear_model(self, name: str) -> LinearModel | None:
         """None for the parser and for a plug-in. Refuses a scorer that the model cannot serve."""
-        if name not in BUILT_IN[1:]:
+        if name == "parser" or not self.is_built_in(name):
             return None
         if self.contents is None:
             raise ModelError(f"the scorer {name!r} needs a model; `tds train` writes one")
-        if (recipe := self.contents.recipe(name)) is None:
-            raise ModelError(
-                f"this model has no {name} scorer; train it with {FITTED_SCORERS[name]}"
-            )
-        return recipe
+        if (linear_model := self.contents.linear_model(name)) is None:
+            raise lacking_scorer(name)
+        return linear_model
 
     def encoder(self) -> Encoder:
         """The model's, for parsing."""
@@ -85,66 +136,79 @@ class Scorers:
 
     def look_ups(self, names: Sequence[str]) -> Iterator[Keyed]:
         """The tables in which some scorers look things up."""
-        for recipe in filter(None, map(self.recipe, names)):
-            for component, parts in recipe.uses():
-                yield from component.look_ups(parts)
+        for linear_model in filter(None, map(self.linear_model, names)):
+            for component, features in linear_model.uses():
+                yield from component.look_ups(features)
 
 
 class BatchScorer:
     """One batch under one model. What several scorers or values of k share is computed once."""
 
-    def __init__(self, tables: Tables, scorers: Scorers, naming: bool = False) -> None:
-        self.tables = tables
+    def __init__(
+        self,
+        packed: PackedForest,
+        scorers: Scorers,
+        naming: bool = False,
+        pruned_scores: PrunedScores | None = None,
+    ) -> None:
+        self.packed = packed
         self.scorers = scorers
-        self._naming = naming
-        self._parts: dict[tuple[Component, int | None], dict[str, Floats]] = {}
+        self._naming, self._pruned_scores = naming, pruned_scores
+        self._features: dict[tuple[Component, int | None], dict[str, Floats]] = {}
 
     @cached_property
     def events(self) -> BatchEvents:
         """The batch's events under the model's vocabulary."""
         contents = self.scorers.contents
         known = contents.generative.known if contents else NO_WORDS
-        events = BatchEvents(self.tables, known, self._naming)
-        events.notes[PluginScore.kind] = self._plugin_scores
-        return events
+        return BatchEvents(
+            self.packed, known, self._naming, self._pruned_scores, self._plugin_scores
+        )
 
-    def _plugin_scores(self, name: str, setup: Setup, k: int | None) -> Floats:
+    def _plugin_scores(self, name: str, setup: PluginSetup, k: int | None) -> Floats:
         @cache
         def built_in(other: str) -> Floats:
             if other not in BUILT_IN or name in self.scorers.plugin_names([other]):
                 raise ScorerError(f"the plug-in {name!r} cannot ask for the score {other!r}")
-            return self.scores(other, k).total
+            return self.scores(self.scorers.resolve(OURS + other), k).total
 
-        return plugin_scores(name, self.scorers.plugin(name, setup), self.tables, k, built_in)
+        return plugin_scores(name, self.scorers.plugin(name, setup), self.packed, k, built_in)
 
     def scores(self, name: str, k: int | None = None) -> Scores:
         """Score each list as if it ended after `k` candidates."""
-        recipe = self.scorers.recipe(name)
-        if name not in BUILT_IN:
-            return Scores(self._plugin_scores(name, self.scorers.setup, k), {})
-        if recipe is None or not self.tables.candidates:
-            return Scores(self.tables.parser_scores, {})
-        found = self.parts(recipe, k)
-        parts = {part: on_grid(weight * found[part]) for part, weight in recipe.weights.items()}
-        return Scores(np.sum(list(parts.values()), axis=0), parts)
+        linear_model = self.scorers.linear_model(name)
+        if not self.scorers.is_built_in(name):
+            return Scores(
+                self._plugin_scores(name.removeprefix(PLUG_IN), self.scorers.setup, k), {}
+            )
+        if linear_model is None or not self.packed.candidates:
+            return Scores(self.packed.parser_scores, {})
+        found = self.features(linear_model, k)
+        features = {
+            feature: quantise(weight * found[feature])
+            for feature, weight in linear_model.weights.items()
+        }
+        return Scores(np.sum(list(features.values()), axis=0), features)
 
-    def parts(self, recipe: Recipe, k: int | None = None) -> dict[str, Floats]:
-        """A scorer's parts before their weights."""
+    def features(self, linear_model: LinearModel, k: int | None = None) -> dict[str, Floats]:
+        """A scorer's features before their weights."""
         found = {}
-        for component, parts in recipe.uses():
-            known = self._parts.setdefault((component, k if component.depends_on_k else None), {})
-            if missing := [part for part in parts if part not in known]:
+        for component, features in linear_model.uses():
+            known = self._features.setdefault(
+                (component, k if component.depends_on_k else None), {}
+            )
+            if missing := [feature for feature in features if feature not in known]:
                 known |= component.score(self.events, missing, k)
-            relative = component.against_first_best and recipe.sharpness is not None
-            for part in parts:
-                found[part] = known[part] - (
-                    self.tables.of_first_best(known[part]) if relative else 0
+            relative = component.against_first_best and linear_model.inverse_temperature is not None
+            for feature in features:
+                found[feature] = known[feature] - (
+                    self.packed.of_first_best(known[feature]) if relative else 0
                 )
         return found
 
     def scale_counts(self, names: Sequence[str]) -> list[int]:
         """How the lists' scores compare with those that any of these scorers was tuned on."""
-        for recipe in filter(None, map(self.scorers.recipe, names)):
-            if features := recipe.component(ListFeatures):
-                return features.scale_counts(self.tables)
+        for linear_model in filter(None, map(self.scorers.linear_model, names)):
+            if list_features := linear_model.component(ListFeatures):
+                return list_features.scale_counts(self.packed)
         return [0, 0, 0]

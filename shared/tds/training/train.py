@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ..batch.labels import label_tallies
-from ..batch.tables import Tables
+from ..batch.packed_forest import PackedForest
 from ..formats.kbest.lists import KBestList, in_batches
 from ..formats.treebank import TreeText
-from ..scoring.contents import Contents, fingerprints
+from ..scoring.contents import ModelContents, fingerprints
 from ..scoring.plugins import find_plugin
 from ..trees.errors import InputError
 from ..trees.extras import require_extra
@@ -19,8 +19,8 @@ from ..trees.forest import Forest
 from ..trees.labels import tally_warnings
 from ..trees.spelling import sentence_key
 from .checkpoints import Checkpoints
-from .counting import train_generative
-from .folds import FOLDS, sentence_keys, without
+from .generative.counting import train_generative
+from .generative.folds import FOLDS, sentence_keys, without
 from .progress import SILENT, Progress
 from .settings import DEVICES, TrainingSettings
 
@@ -33,7 +33,7 @@ def train_model(
     settings: TrainingSettings,
     progress: Progress = SILENT,
     checkpoints: Path | None = None,
-) -> Contents:
+) -> ModelContents:
     """Train without function tags, since parsers emit none. Trees with no words are passed over.
 
     With an encoder, `checkpoints` is a folder for what a killed training can go on from.
@@ -50,10 +50,10 @@ def train_model(
         from .encoder.learner import EncoderLearner
 
         learner = EncoderLearner(settings.encoder, settings.device)
-    treebank: list[Tables] = []
+    treebank: list[PackedForest] = []
     sentences = 0
     for batch in in_batches((tree for tree in trees if tree.add_to(Forest())), _TREES_A_BATCH):
-        treebank.append(Tables.from_trees(batch))
+        treebank.append(PackedForest.from_trees(batch))
         sentences += len(batch)
         progress.step("Converting the treebank", sentences, None)
     if not treebank:
@@ -61,15 +61,15 @@ def train_model(
     for warning in tally_warnings(sum(map(label_tallies, treebank), Counter[str]()), sentences):
         progress.warn(warning)
     progress.step("Counting events", 0, None)
-    generative = train_generative(treebank, [np.ones(tables.candidates) for tables in treebank])
-    seen = fingerprints(key for tables in treebank for key in sentence_keys(tables))
+    generative = train_generative(treebank, [np.ones(packed.candidates) for packed in treebank])
+    seen = fingerprints(key for packed in treebank for key in sentence_keys(packed))
     origin = settings.record() | {"labels": sorted({n for each in treebank for n in each.labels})}
-    contents = Contents(generative, sentences, origin=origin, trained_on=seen)
+    contents = ModelContents(generative, sentences, origin=origin, trained_on=seen)
     if not (tuning or learner):
         return contents
-    from .plugins import with_plugins
+    from .encoder.phases import train_with_encoder
+    from .stacking.plugins import with_plugins
     from .tuning import read_examples, tune
-    from .with_encoder import train_with_encoder
 
     examples = read_examples(*tuning, progress) if tuning else deque()
     keys = [sentence_key(gold.words()) for _, gold in examples]
@@ -77,17 +77,19 @@ def train_model(
     last_fold = list(examples)[len(examples) * (FOLDS - 1) // FOLDS :] if settings.plugins else []
     if learner:
         kept = Checkpoints(checkpoints, progress)
-        contents, trial = train_with_encoder(contents, treebank, examples, learner, settings, kept)
+        contents, out_of_fold = train_with_encoder(
+            contents, treebank, examples, learner, settings, kept
+        )
     else:
-        tuned, picked, trial = tune(
+        tuned, picked, out_of_fold = tune(
             treebank, generative, examples, settings.features, settings.seed, progress
         )
         contents = replace(contents, fitted={"tuned": tuned}, tuning=picked)
-    if not (trial and last_fold):
+    if not (out_of_fold and last_fold):
         return contents
-    held = set(keys[-trial.lists :])
-    tree_keys = (key for tables in treebank for key in sentence_keys(tables))
+    held = set(keys[-out_of_fold.lists :])
+    tree_keys = (key for packed in treebank for key in sentence_keys(packed))
     blind = without(treebank, [place for place, key in enumerate(tree_keys) if key in held])
     return with_plugins(
-        contents, trial, last_fold[-trial.lists :], blind, settings.plugins, progress
+        contents, out_of_fold, last_fold[-out_of_fold.lists :], blind, settings.plugins, progress
     )

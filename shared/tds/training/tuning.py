@@ -1,33 +1,33 @@
 """Fitting the tuned scorer: each component's learner sees every tuning list once, and then the
-components are joined on the last fold."""
+components are stacked on the last fold."""
 
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import product
 
-from ..batch.tables import Tables
+from ..batch.packed_forest import PackedForest
 from ..evaluation.alignment import with_gold
 from ..events.families import BatchEvents
 from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
-from ..scoring.contents import Recipe
+from ..scoring.contents import LinearModel
 from ..scoring.encoder.component import Encoder
 from ..scoring.generative.factors import Generative
 from ..scoring.lists.features import ListFeatures, typical_gap
 from ..trees.errors import InputError
 from ..trees.forest import Forest
-from ..trees.labels import OWN_TAGS, is_untagged, retagged, tally_forest, tally_warnings
-from .ablations import ABLATIONS
-from .folds import FOLDS, Example, Folds
-from .held_lists import SHARPNESS, HeldLists, Trial, weighted
-from .linear import Linear, LinearLearner
-from .lstm import LstmLearner
+from ..trees.labels import OWN_TAGS, is_untagged, retagged, tally_tree, tally_warnings
+from ..trees.span_tree import SpanTree
+from .generative.folds import FOLDS, Folds, TuningExample
+from .loglinear.ablations import ABLATIONS
+from .loglinear.learner import LogLinearLearner, LogLinearModel
+from .lstm.learner import LstmLearner
 from .progress import Progress
+from .stacking.dev_set import DevSet, OutOfFoldScores, weighted
+from .stacking.objective import stack_onto
 
-TRUST = (0.0, 0.1, 0.2, 0.4, 0.8)
-"""The weights tried for the LSTM, which its families of claims take in these shares."""
-CLAIM_SHARES = {"bracket claims": 1.0, "link claims": 0.5, "tag claims": 0.5}
+LSTM_START = {"bracket claims": 0.2, "link claims": 0.1, "tag claims": 0.1}
+"""The interpolation weights towards which those of the LSTM's features are regularised."""
 
 
 def read_examples(
@@ -35,22 +35,20 @@ def read_examples(
     gold: Iterable[TreeText],
     progress: Progress,
     encoder: Encoder | None = None,
-) -> deque[Example]:
+) -> deque[TuningExample]:
     """The lists that offer a choice, each with its gold tree. Those with placeholders for tags get
     the `encoder`'s."""
-    examples: deque[Example] = deque()
+    examples: deque[TuningExample] = deque()
     tallies = Counter[str]()
     for kbest, tree in with_gold(lists, gold):
         if len(kbest.trees) > 1:
             forest = Forest()
-            forest.add(kbest.trees[0])
-            if len(forest.words) > 2 and is_untagged(
-                [n.label.name for n in forest.nodes if not n.children]
-            ):
+            first = SpanTree.of(forest, forest.add(kbest.trees[0]))
+            if len(first.words) > 2 and is_untagged(first.tags):
                 kbest = _tagged(kbest, forest.words, encoder)
                 tallies[OWN_TAGS] += 1
             else:
-                tallies += tally_forest(forest)
+                tallies += tally_tree(first)
             examples.append((kbest, tree))
             progress.step("Reading the tuning lists", len(examples), None)
     if len(examples) < FOLDS:
@@ -72,66 +70,50 @@ def _tagged(kbest: KBestList, words: list[str], encoder: Encoder | None) -> KBes
     return replace(kbest, trees=[retagged(tree, tags) for tree in kbest.trees])
 
 
-def fit_linear(
-    treebank: Sequence[Tables],
+def fit_log_linear(
+    treebank: Sequence[PackedForest],
     whole: Generative,
-    examples: deque[Example],
-    features: str,
+    examples: deque[TuningExample],
+    ablation: str,
     seed: int,
     progress: Progress,
     lstm: LstmLearner | None = None,
-) -> tuple[Linear, HeldLists]:
-    """The linear model, and the lists of the last fold. `examples` is emptied on the way."""
+) -> tuple[LogLinearModel, DevSet]:
+    """The log-linear model, and the lists of the last fold. `examples` is emptied on the way."""
     count, folds = len(examples), Folds(treebank, whole, examples)
     lists = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
-    held, learner = HeldLists(), LinearLearner(lists, ABLATIONS[features])
-    for part in folds:
+    dev, learner = DevSet(), LogLinearLearner(lists, ABLATIONS[ablation])
+    for fold_batch in folds:
         progress.step("Scoring the tuning lists by fold", count - len(examples), count)
-        batch = BatchEvents(part.tables, part.model.known)
-        learner.observe(part, batch)
+        batch = BatchEvents(fold_batch.packed, fold_batch.model.known)
+        learner.observe(fold_batch, batch)
         if lstm:
-            lstm.observe(part, batch)
-        if part.fold == FOLDS - 1:
-            held.observe(part, batch)
-    linear = learner.fit(held, seed, progress)
-    picked = {"lists": count, "lists_in_treebank": folds.overlap, **linear.picked}
-    return replace(linear, picked=picked), held
+            lstm.observe(fold_batch, batch)
+        if fold_batch.fold == FOLDS - 1:
+            dev.observe(fold_batch, batch)
+    log_linear = learner.fit(dev, seed, progress)
+    picked = {"lists": count, "lists_in_treebank": folds.overlap, **log_linear.picked}
+    return replace(log_linear, picked=picked), dev
 
 
 def tune(
-    treebank: Sequence[Tables],
+    treebank: Sequence[PackedForest],
     whole: Generative,
-    examples: deque[Example],
-    features: str,
+    examples: deque[TuningExample],
+    ablation: str,
     seed: int,
     progress: Progress,
-) -> tuple[Recipe, dict[str, float], Trial]:
+) -> tuple[LinearModel, dict[str, float], OutOfFoldScores]:
     """The scorer, and a record of what was picked. `examples` is emptied on the way."""
-    lstm = LstmLearner(whole.known) if ABLATIONS[features].network else None
-    linear, held = fit_linear(treebank, whole, examples, features, seed, progress, lstm)
-    network, judged = lstm.fit(held, seed, progress) if lstm else (None, [{}] * len(held.batches))
-    parts = [own | other for own, other in zip(linear.held_parts, judged, strict=True)]
-
-    def trusting(trust: float) -> dict[str, float]:
-        return {family: trust * share for family, share in CLAIM_SHARES.items() if network}
-
-    trials = {
-        (trust, sharpness): held.f1(
-            weighted(parts, linear.held_weights | trusting(trust)), sharpness
-        )
-        for trust, sharpness in product(TRUST if network else (0.0,), SHARPNESS)
-    }
-    trust, sharpness = max(trials, key=trials.__getitem__)
-    components = (linear.lists, whole, linear.sparse, *filter(None, [network]))
-    weights = linear.weights | trusting(trust)
-    for name in linear.sparse.parts:  # `--ranked` has them last.
+    lstm = LstmLearner(whole.known) if ABLATIONS[ablation].network else None
+    log_linear, dev = fit_log_linear(treebank, whole, examples, ablation, seed, progress, lstm)
+    network, scored = lstm.fit(dev, seed, progress) if lstm else (None, {})
+    base = OutOfFoldScores(dev, weighted(log_linear.dev_features, log_linear.dev_weights))
+    stacked = stack_onto(log_linear.weights, base, scored, LSTM_START if network else {})
+    weights = stacked.weights
+    for name in log_linear.sparse.features:  # `--ranked` has them last.
         weights[name] = weights.pop(name)
-    trial = Trial(held, weighted(parts, linear.held_weights | trusting(trust)))
-    picked = {
-        **linear.picked,
-        "network_weight": trust,
-        "sharpness": sharpness,
-        "held_out_f1": trials[trust, sharpness],
-        "held_out_first_best_f1": held.first_best_f1(),
-    }
-    return Recipe(components, weights, sharpness), picked, trial
+    components = (log_linear.lists, whole, log_linear.sparse, *filter(None, [network]))
+    picked = log_linear.picked | {"network_weight": weights.get("bracket claims", 0.0)}
+    tuned = LinearModel(components, weights, stacked.inverse_temperature)
+    return tuned, picked | stacked.record, stacked.out_of_fold

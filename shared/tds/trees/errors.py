@@ -1,5 +1,6 @@
 """The errors that the library raises. Each message is fit to show to a user as it is."""
 
+import os
 import traceback
 import warnings
 
@@ -59,3 +60,12 @@ class Notice(UserWarning):
 def notice(message: str, kind: str = "") -> None:
     """Warn. The command line shows it as one line."""
     warnings.warn(Notice(message, kind), stacklevel=2)
+
+
+def require_many(items: object, name: str) -> None:
+    """A path, a string and a tree can all be iterated, and would be misread piece by piece."""
+    if isinstance(items, str | bytes | os.PathLike) or callable(getattr(items, "label", None)):
+        raise InputError(
+            f"{name} must be a list or other iterable, not one {type(items).__name__}; "
+            "read_treebank and read_kbest read files"
+        )

@@ -13,7 +13,12 @@ from .errors import InputError, excerpt
 from .limits import MAX_DEPTH, MAX_WORDS
 from .spelling import folded
 
+Phrase = tuple[int, int, str]
+"""The words from a start up to, but not including, an end, and their unary chain of labels, with
+the outermost first: `S VP`."""
+
 ROOT: Final = "ROOT"
+NO_PARSE: Final = "(())"
 WRAPPERS: Final = frozenset({"", "TOP", "ROOT", "S1"})
 NO_WORDS: Final = frozenset({"-NONE-", "-DFL-", "CODE"})
 """The tags of traces and of markup. So is `ID`, beside a clause."""
@@ -120,6 +125,7 @@ class Forest:
         self._pieces: Final[dict[str, _Piece]] = {}
         self._leaves: Final[dict[tuple[int, str], Node]] = {}
         self._starts: Final[dict[str, _Prefix]] = {}
+        self._chains: Final[dict[str, list[_Prefix]]] = {}
         self._root: Final = _Prefix(Label(ROOT, False), 0, 0, None)
         self._prefixes: Final = [self._root]
 
@@ -181,6 +187,35 @@ class Forest:
         self._complete = True
         return self._phrase(current)
 
+    def add_spans(self, words: list[str], tags: list[str], phrases: list[Phrase]) -> Node | None:
+        """Add a tree that has the forest's words, from its phrases in sorted order."""
+        if not self._complete:
+            self.words.extend(words)
+            self._complete = bool(words)
+        above: list[_Prefix] = []
+        ends: list[int] = []
+        current, last = self._root, 0
+        for position, tag in enumerate(tags):
+            first = last
+            while last < len(phrases) and phrases[last][0] == position:
+                last += 1
+            for place in range(last - 1, first - 1, -1):
+                for opened in self._chain(phrases[place][2]):
+                    above.append(current)
+                    ends.append(phrases[place][1])
+                    current = opened
+            current = current.extended(self._tagged(self._label(tag), position), self._prefixes)
+            while ends and ends[-1] == position + 1:
+                ends.pop()
+                current = above.pop().extended(self._phrase(current), self._prefixes)
+        return self._phrase(current) if words else None
+
+    def _chain(self, chain: str) -> list[_Prefix]:
+        starts = self._chains.get(chain)
+        if starts is None:
+            starts = self._chains[chain] = [self._start(self._label(n)) for n in chain.split(" ")]
+        return starts
+
     def _phrase(self, prefix: _Prefix) -> Node:
         phrase = prefix.phrase
         if phrase is None:
@@ -206,14 +241,17 @@ class Forest:
             raise InputError(f"the sentence is past the limit of {MAX_WORDS:,} words")
         else:
             self.words.append(piece.word)
-        key = (position, piece.label.name)
+        piece.position = position
+        piece.leaf = leaf = self._tagged(piece.label, position)
+        return leaf
+
+    def _tagged(self, tag: Label, position: int) -> Node:
+        key = (position, tag.name)
         leaf = self._leaves.get(key)
         if leaf is None:
-            leaf = Node(len(self.nodes), piece.label, _NO_CHILDREN, position, position + 1)
+            leaf = Node(len(self.nodes), tag, _NO_CHILDREN, position, position + 1)
             self.nodes.append(leaf)
             self._leaves[key] = leaf
-        piece.position = position
-        piece.leaf = leaf
         return leaf
 
     def _read_piece(self, text: str) -> _Piece:
@@ -303,18 +341,21 @@ def is_failure(text: str) -> bool:
     return len(text) < 32 and _FAILURE.fullmatch(text) is not None
 
 
-def bracketed(root: Node, words: list[str]) -> str:
-    """A tree's text on one line."""
-    out: list[str] = []
-    stack: list[Node | None] = [root]
+def phrases_under(root: Node) -> tuple[list[str], list[Phrase]]:
+    """A tree's tags, and its phrases in sorted order."""
+    tags = [""] * root.end
+    phrases: list[Phrase] = []
+    stack = list(root.children)
     while stack:
         node = stack.pop()
-        if node is None:
-            out.append(")")
-        elif node.children:
-            out.append(f" ({node.label.name}")
-            stack.append(None)
-            stack.extend(reversed(node.children))
-        else:
-            out.append(f" ({node.label.name} {words[node.start]})")
-    return "".join(out)[1:]
+        if not node.children:
+            tags[node.start] = node.label.name
+            continue
+        chain = node.label.name
+        while len(node.children) == 1 and node.children[0].children:
+            node = node.children[0]
+            chain += " " + node.label.name
+        phrases.append((node.start, node.end, chain))
+        stack.extend(node.children)
+    phrases.sort()
+    return tags, phrases

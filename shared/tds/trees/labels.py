@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from .forest import Forest
+from .span_tree import SpanTree
 
 PHRASES = frozenset(
     "ROOT ADJP ADVP CONJP FRAG INTJ LST NAC NML NP NX PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP "
@@ -42,10 +42,11 @@ def tally_labels(
     return Counter([finding, *keys] if names else [])
 
 
-def tally_forest(forest: Forest) -> Counter[str]:
-    """The tallies of a sentence that has been read."""
-    phrases = {node.label.name for node in forest.nodes if node.children}
-    return tally_labels(phrases, {node.label.name for node in forest.nodes if not node.children})
+def tally_tree(tree: SpanTree) -> Counter[str]:
+    """The tallies of one tree."""
+    return tally_labels(
+        {name for *_, chain in tree.phrases for name in chain.split(" ")}, tree.tags
+    )
 
 
 def _examples(tallies: Mapping[str, int], finding: str) -> list[str]:

@@ -20,8 +20,14 @@ MAX_LIST_CHARACTERS: Final = 64_000_000
 MAX_PARSED_WORDS: Final = 300
 """Words that the parser takes as one sentence. A longer one is cut."""
 
+DEFAULT_K: Final = 20
+"""Trees that the parser gives a sentence, unless it is told another number."""
+
 MAX_PARAGRAPH_CHARACTERS: Final = 4_000_000
 """Raw text in one line. Text with no blank line is cut at the first line end past half of this."""
+
+MAX_DOCUMENT_CHARACTERS: Final = 2_000_000_000
+"""The offsets in a TDS file, since a document's text is as long as they say."""
 
 MAX_PLUGIN_FILE_BYTES: Final = 2_000_000_000
 """A file that goes with a plug-in."""

@@ -7,6 +7,7 @@ a structure may be as deep as its sentence is long.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 
 class Category(StrEnum):
@@ -49,7 +50,7 @@ class Block:
             yield block
             stack += reversed(block.conjuncts + block.dependents)
 
-    def _rows(self) -> tuple[object, ...]:
+    def _rows(self) -> tuple["_Row", ...]:
         return tuple(
             (b.original, b.derived, b.content, b.functional, b.punctuation, b.conjunctions,
              len(b.conjuncts), len(b.dependents))
@@ -62,9 +63,25 @@ class Block:
     def __hash__(self) -> int:
         return hash(self._rows())
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle and `deepcopy` would recurse."""
+        return _from_rows, (self._rows(),)
+
     def __repr__(self) -> str:
         own = f"{len(self.conjuncts)} conjuncts" if self.conjuncts else f"content={self.content}"
         return f"<Block {self.original}>{self.derived} {own}, {len(self.dependents)} dependents>"
+
+
+_Row = tuple[Any, ...]
+
+
+def _from_rows(rows: tuple[_Row, ...]) -> Block:
+    built: list[Block] = []
+    for original, derived, content, functional, punctuation, conjunctions, *sizes in rows[::-1]:
+        conjuncts, dependents = (tuple([built.pop() for _ in range(size)]) for size in sizes)
+        words = content, functional, punctuation
+        built.append(Block(original, derived, *words, dependents, conjuncts, conjunctions))
+    return built[0]
 
 
 @dataclass(frozen=True, slots=True)

@@ -117,9 +117,9 @@ def local_commands():
     assert Path("chosen/a").read_text() == pcfg
     assert json.loads(Path("report").read_text())["files"][0]["file"] == "a"
     run(
-        "parse TEXT --model NEURAL --to tds --line-breaks space -k 3 --fuse --scorer parse --follow "
-        "--output parsed --report report --ranked ranked --kbest own --device cpu --jobs 2 "
-        "--batch-size 9000"
+        "parse TEXT --model NEURAL --to tds --line-breaks space -k 3 --fuse --scorer parse "
+        "--follow --output parsed --report report --ranked ranked --kbest own --device cpu "
+        "--jobs 2 --batch-size 9000"
     )
     first = json.loads(Path("parsed").read_text().splitlines()[0])
     assert {"text", "source", "offsets", "tree", "confidence"} <= set(first)

@@ -33,6 +33,31 @@ class Mine(tds.Scorer):
     def score_batch(self, lists):
         return super().score_batch(lists=lists)
 """
+OWN_NAMES = """
+import dataclasses
+import tds
+
+class Last(tds.Scorer):
+    def score(self, candidates):
+        return range(len(candidates))
+
+class Attributes(tds.Scorer):
+    options, files = {"sign": 1}, ["a"]
+
+    def score(self, candidates):
+        return [self.options.get("sign", -1) * len(self.files) * c.rank for c in candidates]
+
+class Properties(Attributes):
+    options, files = property(lambda self: {"sign": 1}), property(lambda self: ["a"])
+
+@dataclasses.dataclass(frozen=True)
+class Frozen(tds.Scorer):
+    model: object
+    options: int = 1
+
+    def score(self, candidates):
+        return [self.options * c.rank for c in candidates]
+"""
 
 
 def raised(kind, function, *arguments, **keywords):
@@ -94,6 +119,29 @@ def plugins():
     trees = command("rerank", KBEST, "--scorer", "mine", env={"PYTHONPATH": path}).stdout
     assert trees.splitlines() == [kbest.trees[-1] for kbest in tds.read_kbest(KBEST)]
     assert tds.Scorer(model=None).model is None
+
+
+def plugins_with_names_of_their_own(cluster):
+    """Attributes and names that later releases have a use for. Each picks the last candidate."""
+    classes = {"attributes": "Attributes", "properties": "Properties", "frozen": "Frozen"}
+    classes |= dict.fromkeys(["my:last", "encoder", "parse"], "Last")
+    entries = "".join(f"{name} = own_names:{kind}\n" for name, kind in classes.items())
+    Path("own-1.dist-info").mkdir()
+    Path("own-1.dist-info/METADATA").write_text("Name: own\nVersion: 1\n")
+    Path("own-1.dist-info/entry_points.txt").write_text(f"[tds.scorers]\n{entries}")
+    Path("own_names.py").write_text(OWN_NAMES)
+    env = {"PYTHONPATH": os.pathsep.join(filter(None, [".", os.environ.get("PYTHONPATH")]))}
+    cluster.workers(env=env)
+    client, lists = tds_services.Client(cluster.url, prefix="tds"), list(tds.read_kbest(KBEST))
+    last = [kbest.trees[-1] for kbest in lists]
+    for name in classes:
+        result = client.fetch(client.submit(KBEST, MODEL, scorer=name))
+        assert (result.trees, result.report["scorer"]) == (last, name)
+    for flags in ["--scorer", "my:last"], ["--scorer", "encoder", "-m", MODEL]:
+        assert command("rerank", KBEST, *flags, env=env).stdout.splitlines() == last
+    sys.path.append(".")
+    for name in classes:
+        assert tds.score(lists[0], None, scorer=name) == list(range(len(lists[0].trees)))
 
 
 def run(line, **options):
@@ -209,4 +257,5 @@ if __name__ == "__main__":
     with Cluster(Path.cwd()) as started:
         client_calls(started, cluster_commands(started))
         up(started)
+        plugins_with_names_of_their_own(started)
     sys.stdout.write("all worked\n")

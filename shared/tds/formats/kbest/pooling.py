@@ -12,20 +12,20 @@ from ..treebank import TreeText, root_label, with_root
 from .lists import KBestList
 
 FAILED, SPLIT = "failed", "split_differently"
-"""The tallies of members that had no say on a sentence."""
-_SHARPNESS = 0.5
+"""The tallies of members that had no vote on a sentence."""
+_INVERSE_TEMPERATURE = 0.5
 _LEAST_SHARE = 1e-12
 
 
 @dataclass(frozen=True, slots=True)
-class Pool(KBestList):
+class PooledList(KBestList):
     """The members' lists end to end. `sizes` has their lengths, with 0 for a member that failed
     and -1 for one that split the words differently. A score is the log of a tree's share of its
     own member's vote, times that member's weight."""
 
     sizes: list[int] = field(default_factory=list)
 
-    def top(self, k: int | None) -> "Pool":
+    def top(self, k: int | None) -> "PooledList":
         """Each member's list was cut before it was pooled."""
         return self
 
@@ -42,7 +42,7 @@ class Pool(KBestList):
 def _log_shares(kbest: KBestList, weight: float) -> list[float]:
     scores = kbest.scores or [-math.log1p(rank) for rank in range(len(kbest.trees))]
     best = max(scores)
-    shares = [1.0 if s == best else math.exp(_SHARPNESS * (s - best)) for s in scores]
+    shares = [1.0 if s == best else math.exp(_INVERSE_TEMPERATURE * (s - best)) for s in scores]
     total = sum(shares)
     return [math.log(max(weight * share / total, _LEAST_SHARE)) for share in shares]
 
@@ -61,7 +61,7 @@ def pooled(
     names: Sequence[str],
     weights: Sequence[float],
     gold: Iterable[TreeText] = (),
-) -> Iterator[Pool]:
+) -> Iterator[PooledList]:
     """Every tree gets the first member's root label. Where members split the words differently,
     the gold's way wins if there is gold, and else the way with the most weight."""
     root, first = _with_first_root(members[0])
@@ -81,7 +81,7 @@ def pooled(
         if not wanted or wanted not in words:
             votes = [sum(w for w, b in zip(weights, words, strict=True) if a == b) for a in words]
             wanted = max(zip(votes, words, strict=True), key=lambda v: (bool(v[1]), v[0]))[1]
-        pool = Pool([], [], [], lists[0].source, lists[0].line, lists[0].id)
+        pool = PooledList([], [], [], lists[0].source, lists[0].line, lists[0].id)
         for kbest, own, weight in zip(lists, words, weights, strict=True):
             pool.sizes.append(len(kbest.trees) if own == wanted else -bool(own))
             if own and own == wanted:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ...trees.errors import InputError, excerpt
+from ...trees.forest import NO_PARSE
 from ..files import Line
-from ..treebank import FAILURE_LINES, NO_PARSE, whole_tree
+from ..treebank import FAILURE_LINES, whole_tree
 from .builder import ListBuilder
 from .lists import KBestList, parse_score
 

@@ -1,1 +1,1 @@
-"""A pretrained encoder that reads a sentence once and judges what its candidates claim."""
+"""A pretrained encoder that reads a sentence once and scores its spans, arcs and tags."""

@@ -1,4 +1,4 @@
-"""The encoder as a component: a candidate's parts are sums over the claims that it makes."""
+"""The encoder as a component: a candidate's features are sums over its spans, arcs and tags."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,33 +8,35 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...batch.arrays import Floats, Ints, on_grid, symbol
+from ...batch.arrays import Floats, Ints, quantise, symbol
 from ...events.families import BatchEvents
+from ...events.part_scores import FLOOR, PartScores, PrunedScores
 from ...trees.errors import ModelError
 from ...trees.extras import require_extra
 from ..archive import Blob, Reader, Record, Writer
-from ..component import Component, Evidence
-from .beliefs import FLOOR, Beliefs, Claims, gather_beliefs
-from .pieces import Markers, Splitter
-from .reading import Array, Reading
+from ..component import Component, Contributions
+from .output_layers import UNNAMED_LAYERS, OutputLayer
+from .pruning import prune
 from .runtime import Runtime
+from .sentence_scores import Array, SentenceScores
+from .subwords import SpecialTokens, SubwordTokenizer
 
-PHRASE_PARTS = {
+PHRASE_FEATURES = {
     "spans": "chain claims",
     "labels": "chain claims",
     "likely brackets": "bracket claims",
     "tags": "tag claims",
 }
-TDS_PARTS = {
+TDS_FEATURES = {
     "governors": "governor claims",
     "link kinds": "governor claims",
     "likely governors": "governor claims",
     "junctions": "junction claims",
     "likely junctions": "junction claims",
 }
-PARTS = PHRASE_PARTS | TDS_PARTS
-"""Each part with its family of claims. The `likely` ones add up probabilities, less a half each,
-and so count the expected matches; the others add up logarithms."""
+FEATURES = PHRASE_FEATURES | TDS_FEATURES
+"""Each feature with its family of parts. The `likely` ones add up probabilities, less 0.5 each, and
+so count the expected matches; the others add up logarithms."""
 
 
 def sigmoid(odds: Floats) -> Floats:
@@ -43,97 +45,105 @@ def sigmoid(odds: Floats) -> Floats:
     return probabilities
 
 
-def chain_probabilities(beliefs: Beliefs) -> Floats:
+def chain_probabilities(pruned_scores: PrunedScores) -> Floats:
     """That of each row of `chain`."""
-    chains = beliefs["chain"]
-    odds = beliefs["phrase"].find(chains.left, chains.right)
-    return on_grid(sigmoid(odds) * np.exp(chains.value - odds))
+    chains = pruned_scores["chain"]
+    odds = pruned_scores["phrase"].find(chains.left, chains.right)
+    return quantise(sigmoid(odds) * np.exp(chains.value - odds))
 
 
 @dataclass(frozen=True, eq=False)
 class Encoder(Component):
-    """`name` is where it was pretrained, and `graphs` has the network for each kind of device."""
+    """`name` is where it was pretrained, `labels` has each tagger's and labeller's, and `graphs`
+    has the network for each kind of device."""
 
     kind: ClassVar[str] = "encoder"
     against_first_best: ClassVar[bool] = True
 
     name: str
     tokenizer: str
-    markers: Markers
+    special_tokens: SpecialTokens
     window: int
     labels: Mapping[str, list[str]]
-    layers: Mapping[str, Array]
+    output_layers: Sequence[OutputLayer]
+    labeller_weights: Mapping[str, Array]
     graphs: Mapping[str, tuple[Blob, ...]]
     device: str = "cpu"
 
     @property
-    def parts(self) -> Sequence[str]:
-        return list(PARTS)
+    def features(self) -> Sequence[str]:
+        return list(FEATURES)
 
     @cached_property
-    def _running(self) -> tuple[Splitter, Runtime]:
-        """Started on first use, which is after any fork: threads and CUDA survive none."""
+    def _running(self) -> tuple[SubwordTokenizer, Runtime]:
+        """Started on first use, so after a local pool has forked: CUDA would not survive that."""
         require_extra("neural", "a model with an encoder")
         graphs = [blob.data for blob in self.graphs[self.device] if blob.data]
         if not graphs:
             raise ModelError(f"this copy of the model has no weights for the {self.device}")
-        return Splitter(self.tokenizer, self.markers), Runtime(graphs, self.device, self.window)
+        subwords = SubwordTokenizer(self.tokenizer, self.special_tokens)
+        return subwords, Runtime(graphs, self.device, self.window)
 
-    def read(self, sentences: Iterable[Sequence[str]]) -> Beliefs:
+    def read(self, sentences: Iterable[Sequence[str]]) -> PrunedScores:
         """Run the network over some sentences."""
-        splitter, runtime = self._running
-        vectors = (runtime.vectors(splitter.split(words)) for words in sentences if words)
-        return gather_beliefs(Reading(each, self.layers) for each in vectors)
+        subwords, runtime = self._running
+        vectors = (runtime.vectors(subwords.split(words)) for words in sentences if words)
+        return prune(
+            (SentenceScores(each, self.labeller_weights) for each in vectors), self.output_layers
+        )
 
-    def beliefs(self, batch: BatchEvents) -> Beliefs:
+    def pruned_scores(self, batch: BatchEvents) -> PrunedScores:
         """A batch's, which are worked out once."""
-        if self.kind not in batch.notes:
-            words, bounds = batch.tables.words, batch.tables.first_word.tolist()
-            batch.notes[self.kind] = self.read(words[start:end] for start, end in pairwise(bounds))
-        beliefs: Beliefs = batch.notes[self.kind]
-        return beliefs
+        if batch.pruned_scores is None:
+            words, bounds = batch.packed.words, batch.packed.first_word.tolist()
+            batch.pruned_scores = self.read(words[start:end] for start, end in pairwise(bounds))
+        return batch.pruned_scores
 
-    def best_tags(self, beliefs: Beliefs) -> list[str]:
+    def best_tags(self, pruned_scores: PrunedScores) -> list[str]:
         """Each word's likeliest."""
-        rows = beliefs["tag"]
+        rows = pruned_scores["tag"]
         order = np.lexsort((-rows.value, rows.left))
         best = order[np.flatnonzero(np.diff(rows.left, prepend=-1))]
         return [self.labels["tag"][label] for label in rows.label[best].tolist()]
 
-    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
-        return {e.part: batch[e.family].totals(e.values) for e in self.reasons(batch, parts)}
+    def score(
+        self, batch: BatchEvents, features: Sequence[str], k: int | None
+    ) -> dict[str, Floats]:
+        return {e.feature: batch[e.family].totals(e.values) for e in self.reasons(batch, features)}
 
-    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
-        for part in parts:
-            form = f"the encoder on {part}: ", "claim from.word to.word"
-            yield Evidence(part, PARTS[part], on_grid(self._values(batch, part)), form)
+    def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
+        for feature in features:
+            form = f"the encoder on {feature}: ", "claim from.word to.word"
+            yield Contributions(
+                feature, FEATURES[feature], quantise(self._values(batch, feature)), form
+            )
 
-    def _values(self, batch: BatchEvents, part: str) -> Floats:
-        beliefs, events = self.beliefs(batch), batch[PARTS[part]]
+    def _values(self, batch: BatchEvents, feature: str) -> Floats:
+        pruned_scores, events = self.pruned_scores(batch), batch[FEATURES[feature]]
         left, right = (events.column(end).view(np.int64) for end in ("left", "right"))
 
-        def pair(head: str) -> Floats:
-            return beliefs[head].find(left, right)
+        def pair(layer: str) -> Floats:
+            return pruned_scores[layer].find(left, right)
 
-        def labelled(rows: Claims, names: Sequence[str]) -> Floats:
+        def labelled(rows: PartScores, names: Sequence[str]) -> Floats:
             numbers = {symbol(name): number for number, name in enumerate(names)}
             keys, inverse = np.unique(events.column("claim"), return_inverse=True)
             known: Ints = np.array([numbers.get(k, len(names)) for k in keys.tolist()], np.int64)
             return rows.find(left, right, known[inverse])
 
-        match part:
+        match feature:
             case "spans":
                 return pair("phrase")
             case "labels":
-                return labelled(beliefs["chain"], self.labels["chain"]) - pair("phrase")
+                return labelled(pruned_scores["chain"], self.labels["chain"]) - pair("phrase")
             case "likely brackets":
-                return np.exp(labelled(*self._brackets(beliefs))) - 0.5
+                return np.exp(labelled(*self._brackets(pruned_scores))) - 0.5
             case "tags":
-                return labelled(beliefs["tag"], self.labels["tag"])
+                return labelled(pruned_scores["tag"], self.labels["tag"])
             case "governors":
                 return pair("governor")
             case "link kinds":
-                return labelled(beliefs["link"], self.labels["link"]) - pair("governor")
+                return labelled(pruned_scores["link"], self.labels["link"]) - pair("governor")
             case "likely governors":
                 return np.exp(pair("governor")) - 0.5
             case "junctions":
@@ -141,28 +151,30 @@ class Encoder(Component):
             case _:
                 return sigmoid(pair("junction")) - 0.5
 
-    def _brackets(self, beliefs: Beliefs) -> tuple[Claims, list[str]]:
+    def _brackets(self, pruned_scores: PrunedScores) -> tuple[PartScores, list[str]]:
         """The log-probability that a span has a label anywhere in its chain, and the labels."""
-        chains, split = beliefs["chain"], [chain.split(" ") for chain in self.labels["chain"]]
+        chains, split = pruned_scores["chain"], [chain.split(" ") for chain in self.labels["chain"]]
         names = sorted({name for chain in split for name in chain})
         holds = np.array([[name in chain for name in names] for chain in split])
         row, label = np.nonzero(holds[chains.label])
         spans = (chains.left << 42) + ((chains.right - chains.left) << 21)
         _, first, bracket = np.unique(spans[row] + label, return_index=True, return_inverse=True)
-        likelihood = np.bincount(bracket, chain_probabilities(beliefs)[row])
+        likelihood = np.bincount(bracket, chain_probabilities(pruned_scores)[row])
         logs = np.log(np.maximum(likelihood, np.exp(FLOOR)))
-        return Claims(chains.left[row[first]], chains.right[row[first]], label[first], logs), names
+        rows = row[first]
+        return PartScores(chains.left[rows], chains.right[rows], label[first], logs), names
 
     def save(self, folder: Writer) -> Record:
         folder.put_bytes("tokenizer.json", self.tokenizer.encode())
-        for name, weights in self.layers.items():
+        for name, weights in self.labeller_weights.items():
             folder.put_values(name, weights)
         return {
             "name": self.name,
-            "markers": list(self.markers),
+            "markers": list(self.special_tokens),
             "window": self.window,
             "labels": self.labels,
-            "shapes": {name: weights.shape for name, weights in self.layers.items()},
+            "output_layers": [layer._asdict() for layer in self.output_layers],
+            "shapes": {name: weights.shape for name, weights in self.labeller_weights.items()},
             "graphs": {
                 name: list(map(folder.put_blob, each)) for name, each in self.graphs.items()
             },
@@ -173,9 +185,10 @@ class Encoder(Component):
         return cls(
             record["name"],
             folder.data("tokenizer.json").decode(),
-            Markers(*record["markers"]),
+            SpecialTokens(*record["markers"]),
             record["window"],
             record["labels"],
+            [OutputLayer(**row) for row in record.get("output_layers", ())] or UNNAMED_LAYERS,
             {name: folder.values(name, shape) for name, shape in record["shapes"].items()},
             {name: tuple(map(folder.blob, each)) for name, each in record["graphs"].items()},
             folder.device,

@@ -12,8 +12,8 @@ import numpy as np
 
 from ...batch.arrays import Ints
 from ...trees.errors import ModelError, TdsError
-from .pieces import Pieces
-from .reading import OUTPUTS, Array
+from .sentence_scores import Array
+from .subwords import Subwords
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
@@ -57,17 +57,17 @@ class Runtime:
 
     def __init__(self, graphs: Sequence[bytes], device: str, window: int) -> None:
         self._body, self._heads = (_session(graph, device) for graph in graphs)
-        self._window = window
+        self._window, self._outputs = window, [each.name for each in self._heads.get_outputs()]
 
-    def vectors(self, pieces: Pieces) -> dict[str, Array]:
-        """Each of `OUTPUTS`, with a row for each word."""
+    def vectors(self, pieces: Subwords) -> dict[str, Array]:
+        """The outputs of each layer, with a row for each word."""
         states, bounds = self._states(pieces.ids), pieces.bounds
         words = {
             "vectors": (states[bounds[:-1]] + states[bounds[1:] - 1]) / 2,
             "shapes": pieces.shapes,
             "mirror": np.arange(len(pieces.shapes) - 1, -1, -1),
         }
-        return dict(zip(OUTPUTS, self._heads.run(None, words), strict=True))
+        return dict(zip(self._outputs, self._heads.run(None, words), strict=True))
 
     def _read(self, ids: Ints) -> Array:
         states: Array = self._body.run(None, {"pieces": ids})[0]

@@ -8,11 +8,11 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...batch.arrays import Floats, Ints, Keyed, Keys, KeyTable, on_grid, scramble
+from ...batch.arrays import Floats, Ints, Keyed, Keys, KeyTable, quantise, scramble
 from ...events.columns import Events
 from ...events.families import BatchEvents
 from ..archive import Reader, Record, Writer
-from ..component import Component, Evidence
+from ..component import Component, Contributions
 from .steps import Step
 
 
@@ -41,7 +41,7 @@ class Distribution(Keyed):
         chosen = events.select(self.step.condition)
         logs = np.zeros(events.size)
         found = self.probabilities(*step_keys(self.step, events, chosen))
-        logs[slice(None) if chosen is None else chosen] = on_grid(np.log(found))
+        logs[slice(None) if chosen is None else chosen] = quantise(np.log(found))
         return logs
 
 
@@ -67,22 +67,24 @@ class Generative(Component):
         return KeyTable(self.vocabulary, np.ones(len(self.vocabulary), bool))
 
     @property
-    def parts(self) -> Sequence[str]:
+    def features(self) -> Sequence[str]:
         return list(dict.fromkeys(each.step.factor for each in self.distributions))
 
-    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
+    def score(
+        self, batch: BatchEvents, features: Sequence[str], k: int | None
+    ) -> dict[str, Floats]:
         """Each factor's log-probability."""
-        return {name: self._factor(batch, name) for name in parts}
+        return {name: self._factor(batch, name) for name in features}
 
-    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
-        for distribution in self.look_ups(parts):
+    def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
+        for distribution in self.look_ups(features):
             step = distribution.step
             form = f"{step.name}: ", step.outcome, " given ", step.contexts[0]
             logs = distribution.log_probabilities(batch[step.family])
-            yield Evidence(step.factor, step.family, logs, form)
+            yield Contributions(step.factor, step.family, logs, form)
 
-    def look_ups(self, parts: Sequence[str]) -> Iterable[Distribution]:
-        return [each for each in self.distributions if each.step.factor in parts]
+    def look_ups(self, features: Sequence[str]) -> Iterable[Distribution]:
+        return [each for each in self.distributions if each.step.factor in features]
 
     def save(self, folder: Writer) -> Record:
         folder.put_keys("vocabulary", self.vocabulary)
@@ -99,7 +101,7 @@ class Generative(Component):
         for _, family, logs, _ in self.reasons(batch, [factor]):
             by_family[family] = by_family.get(family, 0) + logs
         totals = (batch[family].totals(logs) for family, logs in by_family.items())
-        return sum(totals, np.zeros(batch.tables.candidates))
+        return sum(totals, np.zeros(batch.packed.candidates))
 
 
 def load_distributions(steps: list[Record], folder: Reader) -> tuple[Distribution, ...]:

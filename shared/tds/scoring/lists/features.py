@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...batch.arrays import Floats, on_grid
-from ...batch.tables import Tables
+from ...batch.arrays import Floats, quantise
+from ...batch.packed_forest import PackedForest
 from ...events.families import BatchEvents
 from ...events.items import posterior
 from ..archive import Reader, Record, Writer
@@ -36,7 +36,7 @@ def typical_gap(lists: Iterable[Sequence[float] | None]) -> float:
 @dataclass(frozen=True, eq=False)
 class ListFeatures(Component):
     """`typical_gap` is that of the tuning lists. A candidate counts as at most `floor` below the
-    first-best, even if its score is -Infinity. Each part in `consensus` weighs the list by the
+    first-best, even if its score is -Infinity. Each feature in `consensus` weighs the list by the
     parser's scores times a factor."""
 
     kind: ClassVar[str] = "list features"
@@ -50,40 +50,42 @@ class ListFeatures(Component):
     )
 
     @property
-    def parts(self) -> Sequence[str]:
+    def features(self) -> Sequence[str]:
         return [*self.OWN, *self.consensus]
 
-    def margins(self, tables: Tables) -> Floats:
+    def margins(self, packed: PackedForest) -> Floats:
         """Each parser score less its list's best. An unscored list gets the margins that are
         typical of its ranks, which grow as the logarithm of the rank; so does every list if the
         tuning lists had no scores."""
-        scores = tables.parser_scores
-        best = tables.of_first_best(scores)
+        scores = packed.parser_scores
+        best = packed.of_first_best(scores)
         with np.errstate(invalid="ignore", over="ignore"):
             margins = np.where(scores == best, 0.0, np.maximum(scores - best, self.floor))
-        imputed = -(self.typical_gap or 1.0) * np.log1p(tables.candidate_rank)
-        return on_grid(np.where(np.isnan(scores) | (self.typical_gap == 0), imputed, margins))
+        imputed = -(self.typical_gap or 1.0) * np.log1p(packed.candidate_rank)
+        return quantise(np.where(np.isnan(scores) | (self.typical_gap == 0), imputed, margins))
 
-    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
-        tables = batch.tables
-        margins = self.margins(tables)
+    def score(
+        self, batch: BatchEvents, features: Sequence[str], k: int | None
+    ) -> dict[str, Floats]:
+        packed = batch.packed
+        margins = self.margins(packed)
         return {
             "parser": margins,
-            "rank": on_grid(np.log1p(tables.candidate_rank)),
-            "first-best": (tables.candidate_rank == 0).astype(float),
+            "rank": quantise(np.log1p(packed.candidate_rank)),
+            "first-best": (packed.candidate_rank == 0).astype(float),
             **{
-                name: batch.items("f1").support(posterior(tables, factor * margins, k))
+                name: batch.items("f1").support(posterior(packed, factor * margins, k))
                 for name, factor in self.consensus.items()
             },
         }
 
-    def scale_counts(self, tables: Tables) -> list[int]:
+    def scale_counts(self, packed: PackedForest) -> list[int]:
         """How many lists have scores to compare, and how many of those are spread much more
         widely, and much more narrowly, than the tuning lists."""
         if not self.typical_gap:
             return [0, 0, 0]
-        scores = tables.parser_scores.tolist()
-        gaps = score_gaps(scores[start:end] for start, end in pairwise(tables.first_candidate))
+        scores = packed.parser_scores.tolist()
+        gaps = score_gaps(scores[start:end] for start, end in pairwise(packed.first_candidate))
         ratios = gaps / self.typical_gap
         wide, narrow = ratios > TOLERANCE, ratios < 1 / TOLERANCE
         return [len(ratios), int(wide.sum()), int(narrow.sum())]

@@ -1,1 +1,1 @@
-"""A small recurrent network that reads a sentence once and judges what its candidates claim."""
+"""A small recurrent network that reads a sentence once and scores its candidates' parts."""

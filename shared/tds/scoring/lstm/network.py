@@ -1,7 +1,7 @@
-"""The network: word embeddings, two LSTM layers, and one hidden layer for each family of claims.
+"""The network: word embeddings, two LSTM layers, and one hidden layer for each family of parts.
 
-A claim's score is the log-odds that the gold makes it too. The sentence is read once, however
-many candidates it has, and each distinct claim is judged once.
+A part's score is the log-odds that the gold has it too. The sentence is read once, however
+many candidates it has, and each distinct part is scored once.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,20 +11,20 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...batch.arrays import Floats, Ints, Keys, KeyTable, on_grid
+from ...batch.arrays import Floats, Ints, Keys, KeyTable, quantise
 from ...events.columns import Events, constant
 from ...events.families import BatchEvents
 from ...events.view import View, signed_bucket
 from ..archive import Reader, Record, Writer
-from ..component import Component, Evidence
+from ..component import Component, Contributions
 from .layer import Array, Pass, Schedule, rounded
 
-CLAIMS = ("bracket claims", "link claims", "tag claims")
+PART_FAMILIES = ("bracket claims", "link claims", "tag claims")
 FORMS = ("word", "rare", "shape", "suffix", "tag")
 """What is embedded of each word. Its tag is the one that it has in the first-best."""
 LAYERS = 2
 _WORDS_AT_ONCE = 4000
-_CLAIMS_AT_ONCE = 1000
+_PARTS_AT_ONCE = 1000
 
 Parameters = Mapping[str, Array]
 
@@ -34,8 +34,8 @@ def form_keys(view: View, forms: Sequence[str] = FORMS) -> Keys:
     return np.column_stack([view.words[form][:-1] * constant(form) for form in forms])
 
 
-def claim_columns(events: Events, family: str) -> tuple[Ints, Ints, Keys]:
-    """The two words of each claim, and a key for what it says of them."""
+def part_columns(events: Events, family: str) -> tuple[Ints, Ints, Keys]:
+    """The two words of each part, and a key for its label."""
     left, right = (events.column(name).view(np.int64) for name in ("left", "right"))
     return left, right, events.keys(family, "claim")
 
@@ -60,40 +60,42 @@ def layer_weights(parameters: Parameters, layer: int) -> tuple[Array, Array, Arr
 
 
 @dataclass(frozen=True, eq=False)
-class Network(Component):
-    """A trained network, with the sorted keys of the forms and claims that it has rows for."""
+class LstmNetwork(Component):
+    """A trained network, with the sorted keys of the forms and part labels that it has rows for."""
 
     kind: ClassVar[str] = "lstm"
     against_first_best: ClassVar[bool] = True
 
     forms: Keys
-    claims: Keys
+    parts: Keys
     parameters: Parameters
     form_names: Sequence[str] = FORMS
     layers: int = LAYERS
 
     @cached_property
     def _rows(self) -> tuple[KeyTable, KeyTable]:
-        return numbering(self.forms), numbering(self.claims)
+        return numbering(self.forms), numbering(self.parts)
 
     @property
-    def parts(self) -> Sequence[str]:
-        return CLAIMS
+    def features(self) -> Sequence[str]:
+        return PART_FAMILIES
 
-    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
-        """For each family, the sum of each candidate's claims' scores."""
-        return {e.part: batch[e.family].totals(e.values) for e in self.reasons(batch, parts)}
+    def score(
+        self, batch: BatchEvents, features: Sequence[str], k: int | None
+    ) -> dict[str, Floats]:
+        """For each family, the sum of each candidate's parts' scores."""
+        return {e.feature: batch[e.family].totals(e.values) for e in self.reasons(batch, features)}
 
-    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
+    def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
         forms = numbered(self._rows[0], form_keys(batch.view, self.form_names))
-        states = self._read(forms, batch.tables.first_word)
-        for family in parts:
+        states = self._read(forms, batch.packed.first_word)
+        for family in features:
             form = f"the network on {family}: ", "claim from.word to.word"
-            yield Evidence(family, family, self._scores(states, batch[family], family), form)
+            yield Contributions(family, family, self._scores(states, batch[family], family), form)
 
     def save(self, folder: Writer) -> Record:
         folder.put_keys("forms", self.forms)
-        folder.put_keys("claims", self.claims)
+        folder.put_keys("claims", self.parts)
         for name, weights in self.parameters.items():
             folder.put_values(name, weights)
         shapes = {name: weights.shape for name, weights in self.parameters.items()}
@@ -120,15 +122,15 @@ class Network(Component):
 
     def _scores(self, states: Array, events: Events, family: str) -> Floats:
         weights = self.parameters
-        left, right, keys = claim_columns(events, family)
-        claim, apart = numbered(self._rows[1], keys), signed_bucket(right - left)
+        left, right, keys = part_columns(events, family)
+        label, apart = numbered(self._rows[1], keys), signed_bucket(right - left)
         as_left, as_right = states @ weights[f"ends of {family}"]
-        scores = weights["claim bias"][claim, 0].astype(np.float64)
-        for start in range(0, len(claim), _CLAIMS_AT_ONCE):
-            some = slice(start, start + _CLAIMS_AT_ONCE)
+        scores = weights["claim bias"][label, 0].astype(np.float64)
+        for start in range(0, len(label), _PARTS_AT_ONCE):
+            some = slice(start, start + _PARTS_AT_ONCE)
             hidden = as_left[left[some]] + as_right[right[some]]
             hidden += weights[f"distances of {family}"][apart[some]]
             np.maximum(hidden, 0, out=hidden)
-            hidden *= weights["claims"][claim[some]]
+            hidden *= weights["claims"][label[some]]
             scores[some] += np.rint(hidden * 4096).sum(axis=1) / 4096
-        return on_grid(scores)
+        return quantise(scores)

@@ -15,8 +15,8 @@ class Template(NamedTuple):
     columns: str
 
     @property
-    def part(self) -> str:
-        """The part of the score that its features add to."""
+    def feature(self) -> str:
+        """The component's feature, a sum over a group of templates, that it adds to."""
         return f"{self.group} features"
 
 

@@ -1,4 +1,4 @@
-"""The sparse features' weights, as a component with one part for each group of templates."""
+"""The sparse features' weights, as a component with one sum for each group of templates."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ...batch.arrays import Floats, Keyed, Keys
 from ...events.columns import Events
 from ...events.families import BatchEvents
 from ..archive import Reader, Record, Writer
-from ..component import Component, Evidence
+from ..component import Component, Contributions
 from .templates import Template
 
 
@@ -45,29 +45,31 @@ class SparseFeatures(Component):
     weights: tuple[Weights, ...]
 
     @property
-    def parts(self) -> Sequence[str]:
-        return list(dict.fromkeys(each.template.part for each in self.weights))
+    def features(self) -> Sequence[str]:
+        return list(dict.fromkeys(each.template.feature for each in self.weights))
 
-    def score(self, batch: BatchEvents, parts: Sequence[str], k: int | None) -> dict[str, Floats]:
+    def score(
+        self, batch: BatchEvents, features: Sequence[str], k: int | None
+    ) -> dict[str, Floats]:
         by_family: dict[tuple[str, str], Floats] = {}
-        for weights in self.look_ups(parts):
-            part, family = weights.template.part, weights.template.family
-            if (part, family) not in by_family:
-                by_family[part, family] = np.zeros(batch[family].size)
-            weights.add_to(by_family[part, family], batch[family])
+        for weights in self.look_ups(features):
+            feature, family = weights.template.feature, weights.template.family
+            if (feature, family) not in by_family:
+                by_family[feature, family] = np.zeros(batch[family].size)
+            weights.add_to(by_family[feature, family], batch[family])
         scores: dict[str, Floats] = {}
-        for (part, family), values in by_family.items():
-            scores[part] = scores.get(part, 0) + batch[family].totals(values)
+        for (feature, family), values in by_family.items():
+            scores[feature] = scores.get(feature, 0) + batch[family].totals(values)
         return scores
 
-    def reasons(self, batch: BatchEvents, parts: Sequence[str]) -> Iterator[Evidence]:
-        for weights in self.look_ups(parts):
+    def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
+        for weights in self.look_ups(features):
             _, family, _, columns = template = weights.template
             values = weights.of(batch[family])
-            yield Evidence(template.part, family, values, (f"{family}: ", columns))
+            yield Contributions(template.feature, family, values, (f"{family}: ", columns))
 
-    def look_ups(self, parts: Sequence[str]) -> Iterable[Weights]:
-        return [each for each in self.weights if each.template.part in parts]
+    def look_ups(self, features: Sequence[str]) -> Iterable[Weights]:
+        return [each for each in self.weights if each.template.feature in features]
 
     def save(self, folder: Writer) -> Record:
         for number, weights in enumerate(self.weights):

@@ -15,9 +15,8 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from ...scoring.archive import Blob
-from ...scoring.encoder.reading import OUTPUTS
 from ...trees.errors import ModelError
-from .network import Heads, Network
+from .network import OUTPUTS, EncoderNetwork, Heads
 
 _LARGE = 1024
 
@@ -83,7 +82,7 @@ def _stored(model: onnx.ModelProto) -> Blob:
     return Blob.of(model.SerializeToString())
 
 
-def export(network: Network, pieces: list[int]) -> dict[str, tuple[Blob, Blob]]:
+def export(network: EncoderNetwork, pieces: list[int]) -> dict[str, tuple[Blob, Blob]]:
     """For each device, the graphs of the encoder and of the heads. `pieces` is any input."""
     network, places = network.cpu(), torch.arange(5)
     words = {

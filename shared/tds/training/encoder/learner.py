@@ -6,15 +6,16 @@ from pathlib import Path
 
 import torch
 
-from ...batch.tables import Tables
+from ...batch.packed_forest import PackedForest
 from ...scoring.encoder.component import Encoder
-from ...scoring.encoder.pieces import Splitter
+from ...scoring.encoder.output_layers import OUTPUT_LAYERS
+from ...scoring.encoder.subwords import SubwordTokenizer
 from ...trees.errors import InputError, TdsError
 from ..progress import Progress
 from .examples import make_examples
 from .export import export
-from .loop import Trainer, default_epochs
-from .network import Network
+from .loop import EncoderTrainer, default_epochs
+from .network import EncoderNetwork
 from .pretrained import load_pretrained
 
 
@@ -41,7 +42,7 @@ class EncoderLearner:
 
     def fit(
         self,
-        treebank: Sequence[Tables],
+        treebank: Sequence[PackedForest],
         held: Collection[int],
         epochs: int | None,
         seed: int,
@@ -50,22 +51,26 @@ class EncoderLearner:
     ) -> Encoder:
         """Train on all but the `held` sentences, and those that are longer than the window."""
         pretrained = self._pretrained
-        splitter = Splitter(pretrained.tokenizer, pretrained.markers)
-        examples, labels = make_examples(treebank, splitter)
+        subwords = SubwordTokenizer(pretrained.tokenizer, pretrained.special_tokens)
+        examples, labels = make_examples(treebank, subwords)
         fitting = [(n, e) for n, e in enumerate(examples) if len(e.pieces.ids) <= pretrained.window]
         training = [example for place, example in fitting if place not in held]
         held_out = [example for place, example in fitting if place in held]
         if not (training and labels["chain"]):
             raise InputError("the treebank has too few sentences with phrases to train an encoder")
         torch.manual_seed(seed % (1 << 63))
-        network = Network(pretrained.module, labels).to(self._device)
+        network = EncoderNetwork(pretrained.module, labels).to(self._device)
         epochs = epochs or default_epochs(network, training)
         progress.say(
             f"training the encoder for {epochs} epochs on the {self._device}, on "
             f"{len(training):,} sentences with {len(held_out):,} held out"
         )
-        Trainer(network, checkpoint).train(training, held_out, labels, epochs, seed, progress)
+        EncoderTrainer(network, checkpoint).train(
+            training, held_out, labels, epochs, seed, progress
+        )
         progress.step("Exporting the encoder", 0, None)
-        graphs = export(network, [*pretrained.markers] * 2)
-        reading = pretrained.tokenizer, pretrained.markers, pretrained.window
-        return Encoder(self._name, *reading, labels, network.heads.layers(), graphs)
+        graphs = export(network, [*pretrained.special_tokens] * 2)
+        reading = pretrained.tokenizer, pretrained.special_tokens, pretrained.window
+        return Encoder(
+            self._name, *reading, labels, OUTPUT_LAYERS, network.heads.labeller_weights(), graphs
+        )

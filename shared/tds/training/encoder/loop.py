@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...decoding.chart import Chart, Phrase
+from ...decoding.chart import Chart
 from ...evaluation.metrics import SAME_LABEL, Match, match, span_offsets
 from ...formats.writing import write_whole
-from ...scoring.encoder.reading import Reading
+from ...scoring.encoder.output_layers import OUTPUT_LAYERS
+from ...scoring.encoder.sentence_scores import SentenceScores
+from ...trees.forest import Phrase
 from ..progress import Progress
-from .examples import Example
-from .network import Network
+from .examples import EncoderExample
+from .network import EncoderNetwork
 
 PIECES_A_STEP = 1000
 CHECKPOINT_SECONDS = 120
@@ -24,25 +26,28 @@ _WARMING = 0.06
 _SMALL = 25_000_000
 """Up to this many weights in its layers, an encoder is cheap and gains from more passes."""
 _SCORED_SENTENCES = 600
+_PHRASE_LAYER = next(layer for layer in OUTPUT_LAYERS if layer.name == "phrase")
 
 
-def _layer_weights(network: Network) -> int:
+def _layer_weights(network: EncoderNetwork) -> int:
     config = network.encoder.config
     return int(12 * config.num_hidden_layers * config.hidden_size**2)
 
 
-def default_epochs(network: Network, examples: Sequence[Example]) -> int:
+def default_epochs(network: EncoderNetwork, examples: Sequence[EncoderExample]) -> int:
     """A small treebank gets more, since a pass over it is only a few steps."""
     steps = sum(len(example.pieces.ids) for example in examples) / PIECES_A_STEP
     return max(5 if _layer_weights(network) <= _SMALL else 4, min(30, math.ceil(1500 / steps)))
 
 
-def _encoder_rate(network: Network) -> float:
+def _encoder_rate(network: EncoderNetwork) -> float:
     """3e-4 for six layers of 384, and 6e-5 for twelve of 768."""
     return float(min(1e-3, 3e-4 * (10.6e6 / _layer_weights(network)) ** 0.77))
 
 
-def _steps(examples: Sequence[Example], random: np.random.Generator) -> Iterator[list[Example]]:
+def _steps(
+    examples: Sequence[EncoderExample], random: np.random.Generator
+) -> Iterator[list[EncoderExample]]:
     """One pass, in steps of sentences of like length, so that there is little padding."""
     sizes = np.array([len(example.pieces.ids) for example in examples])
     order = np.argsort(sizes + random.uniform(0, 2, len(sizes)))
@@ -52,19 +57,21 @@ def _steps(examples: Sequence[Example], random: np.random.Generator) -> Iterator
 
 
 def held_out_f1(
-    network: Network, examples: Sequence[Example], labels: dict[str, list[str]]
+    network: EncoderNetwork, examples: Sequence[EncoderExample], labels: dict[str, list[str]]
 ) -> float:
     """The bracket F1 of the network's own best trees."""
     network.eval()
-    total, layers = Match(), network.heads.layers()
+    total, layers = Match(), network.heads.labeller_weights()
     for step in _steps(examples[:_SCORED_SENTENCES], np.random.default_rng(0)):
         with torch.no_grad():
             vectors = {name: rows.cpu().numpy() for name, rows in network(step).items()}
         for number, example in enumerate(step):
-            reading = Reading({n: v[number, : example.words] for n, v in vectors.items()}, layers)
-            places = span_offsets([labels["tag"][tag] for tag in example.claims["tag"][:, 2]])
+            scores = SentenceScores(
+                {n: v[number, : example.words] for n, v in vectors.items()}, layers
+            )
+            places = span_offsets([labels["tag"][tag] for tag in example.parts["tag"][:, 2]])
             chains = labels["chain"]
-            truth = [(a, b + 1, chains[chain]) for a, b, chain in example.claims["chain"].tolist()]
+            truth = [(a, b + 1, chains[chain]) for a, b, chain in example.parts["chain"].tolist()]
             gold, test = (
                 [
                     (SAME_LABEL.get(label, label), places[start], places[end])
@@ -72,25 +79,25 @@ def held_out_f1(
                     for label in chain.split(" ")
                     if places[start] < places[end]
                 ]
-                for phrases in (truth, _best_chains(reading, chains))
+                for phrases in (truth, _best_chains(scores, chains))
             )
             total = total.plus(match(gold, test))
     network.train()
     return total.f_score or 0.0
 
 
-def _best_chains(reading: Reading, chains: list[str]) -> list[Phrase]:
-    first, last, odds = reading.likely("phrase", 0.0, 4 * reading.words)
-    names = [chains[chain] for chain in reading.labels("chain", first, last).argmax(axis=1)]
+def _best_chains(scores: SentenceScores, chains: list[str]) -> list[Phrase]:
+    first, last, odds = scores.likely(_PHRASE_LAYER, 0.0, 4 * scores.words)
+    names = [chains[chain] for chain in scores.pair_labels("chain", first, last).argmax(axis=1)]
     phrases = zip(first.tolist(), (last + 1).tolist(), names, strict=True)
-    return Chart(reading.words, dict(zip(phrases, odds.tolist(), strict=True))).best(1, True)[0][1]
+    return Chart(scores.words, dict(zip(phrases, odds.tolist(), strict=True))).best(1, True)[0][1]
 
 
-class Trainer:
+class EncoderTrainer:
     """Adam, at a rate that rises and then falls to nothing. Each step seeds its own dropout, so
     a training that was killed and resumed ends where an unbroken one does."""
 
-    def __init__(self, network: Network, checkpoint: Path | None) -> None:
+    def __init__(self, network: EncoderNetwork, checkpoint: Path | None) -> None:
         self._network, self._checkpoint = network, checkpoint
         pieces = network.encoder.get_input_embeddings()
         pieces.sparse = True  # A step then touches a few hundred of its rows, and not all.
@@ -122,8 +129,8 @@ class Trainer:
 
     def train(
         self,
-        examples: Sequence[Example],
-        held_out: Sequence[Example],
+        examples: Sequence[EncoderExample],
+        held_out: Sequence[EncoderExample],
         labels: dict[str, list[str]],
         epochs: int,
         seed: int,
@@ -153,7 +160,7 @@ class Trainer:
                 saved = time.monotonic()
                 progress.say(f"step {self._done:,} of {len(steps):,}, {left}")
 
-    def _step(self, examples: Sequence[Example], share: float) -> None:
+    def _step(self, examples: Sequence[EncoderExample], share: float) -> None:
         groups = [group for optimiser in self._optimisers for group in optimiser.param_groups]
         for group, rate in zip(groups, self._rates, strict=True):
             group["lr"] = share * rate

@@ -1,6 +1,6 @@
-"""The network in PyTorch: the encoder, an LSTM over its words, and a head for each kind of claim.
+"""The network in PyTorch: the encoder, an LSTM over its words, and the output layers.
 
-`tds.scoring.encoder.reading` does in NumPy what `_scores` and `logits` do here.
+`tds.scoring.encoder.sentence_scores` does in NumPy what `_scores` and `logits` do here.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,15 +13,17 @@ from torch.nn import functional
 
 from ...batch.arrays import Ints
 from ...events.view import SIGNED_BUCKETS, signed_bucket
-from ...scoring.encoder.pieces import SHAPES
-from ...scoring.encoder.reading import LABELLERS, OUTPUTS, Array
-from .examples import Example
+from ...scoring.encoder.output_layers import OUTPUT_LAYERS, OutputLayer
+from ...scoring.encoder.sentence_scores import Array
+from ...scoring.encoder.subwords import SHAPES
+from .examples import EncoderExample
 
 _DROPOUT = 0.15
 _WIDEST = 384
+OUTPUTS = [name for layer in OUTPUT_LAYERS for name in layer.outputs]
 
 
-class _Pairing(nn.Module):
+class _Biaffine(nn.Module):
     """A biaffine score for every pair of words, with a bias by distance from each of the two."""
 
     def __init__(self, inputs: int, size: int) -> None:
@@ -63,8 +65,18 @@ class _Labeller(nn.Module):
         return logits
 
 
+def _module(layer: OutputLayer, size: int, labels: int) -> nn.Module:
+    """A span is read at the fences on its two sides, and a fence is two words' vectors."""
+    inputs = 2 * size if layer.over == "spans" else size
+    if layer.kind == "tagger":
+        return nn.Linear(inputs, labels)
+    if layer.kind == "biaffine":
+        return _Biaffine(inputs, layer.size)
+    return _Labeller(inputs, layer.size, labels)
+
+
 class Heads(nn.Module):
-    """From the encoder's vector for each word, markers included, to each of `OUTPUTS`."""
+    """From the encoder's vector for each word, special tokens included, to each of `OUTPUTS`."""
 
     def __init__(self, inputs: int, labels: Mapping[str, Sequence[str]]) -> None:
         super().__init__()
@@ -73,10 +85,9 @@ class Heads(nn.Module):
         self.shapes = nn.Embedding(SHAPES, size, _weight=torch.zeros(SHAPES, size))
         self.ahead, self.back = (nn.LSTM(size, size // 2, batch_first=True) for _ in range(2))
         self.dropout = nn.Dropout(_DROPOUT)
-        self.tag = nn.Linear(size, len(labels["tag"]))
-        self.phrase, self.junction = _Pairing(2 * size, 256), _Pairing(2 * size, 48)
-        self.chain = _Labeller(2 * size, 128, len(labels["chain"]))
-        self.governor, self.link = _Pairing(size, 160), _Labeller(size, 64, len(labels["link"]))
+        self.output_layers = nn.ModuleDict(
+            {each.name: _module(each, size, len(labels[each.name])) for each in OUTPUT_LAYERS}
+        )
 
     def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> tuple[Tensor, ...]:
         """`mirror` has each sentence's positions in reverse, and then those of its padding."""
@@ -86,23 +97,24 @@ class Heads(nn.Module):
         back = back.gather(1, rows[..., : back.shape[-1]])
         states = inputs + self.dropout(torch.cat([self.ahead(inputs)[0], back], -1))
         words, fences = states[:, 1:-1], torch.cat([states[:, :-1], states[:, 1:]], -1)
-        edges = fences[:, :-1], fences[:, 1:]
-        return (
-            self.tag(words), *self.phrase(*edges), *self.junction(*edges),
-            *self.governor(words, words), *self.chain(*edges), *self.link(words, words),
-        )  # fmt: skip
+        ends = {"spans": (fences[:, :-1], fences[:, 1:]), "arcs": (words, words)}
+        outputs: list[Tensor] = []
+        for layer in OUTPUT_LAYERS:
+            module = self.output_layers[layer.name]
+            outputs += [module(words)] if layer.over == "words" else module(*ends[layer.over])
+        return tuple(outputs)
 
-    def layers(self) -> dict[str, Array]:
-        """The weights that `Reading` applies itself."""
+    def labeller_weights(self) -> dict[str, Array]:
+        """The weights that `SentenceScores` applies itself."""
         found: dict[str, Array] = {}
-        for head in LABELLERS:
-            labeller = getattr(self, head)
-            own = {"distance": labeller.distance, **dict(labeller.output.named_parameters())}
-            found |= {f"{head}.{name}": w.detach().cpu().numpy() for name, w in own.items()}
+        for layer, module in self.output_layers.items():
+            if isinstance(module, _Labeller):
+                own = {"distance": module.distance, **dict(module.output.named_parameters())}
+                found |= {f"{layer}.{name}": w.detach().cpu().numpy() for name, w in own.items()}
         return found
 
 
-class Network(nn.Module):
+class EncoderNetwork(nn.Module):
     """A pretrained encoder with heads."""
 
     def __init__(self, encoder: Any, labels: Mapping[str, Sequence[str]]) -> None:
@@ -118,7 +130,7 @@ class Network(nn.Module):
             table[number, : len(row)] = row
         return self._tensor(table)
 
-    def forward(self, examples: Sequence[Example]) -> dict[str, Tensor]:
+    def forward(self, examples: Sequence[EncoderExample]) -> dict[str, Tensor]:
         """A word's vector is the mean of those of its first and last piece."""
         ids, bounds, shapes = zip(*(example.pieces for example in examples), strict=True)
         pieces = self._padded(ids, self.encoder.config.pad_token_id or 0)
@@ -136,35 +148,34 @@ class Network(nn.Module):
         vectors = (states[sentence, first] + states[sentence, last]) / 2
         return dict(zip(OUTPUTS, self.heads(vectors, self._padded(shapes), mirror), strict=True))
 
-    def loss(self, examples: Sequence[Example]) -> Tensor:
-        """Minus the log-probability of all that the gold trees claim and deny."""
+    def loss(self, examples: Sequence[EncoderExample]) -> Tensor:
+        """Minus the log-probability of the gold trees' parts, and of the spans that they lack."""
         vectors = self(examples)
         places = np.arange(vectors["tag"].shape[1])
         apart = self._tensor(signed_bucket(places - places[:, None]))
         present = self._tensor(places) < self._tensor(np.array([[e.words] for e in examples]))
         spans = (present[:, :, None] & present[:, None]).triu()
 
-        def claims(head: str) -> tuple[Tensor, ...]:
-            rows = [np.insert(e.claims[head], 0, n, axis=1) for n, e in enumerate(examples)]
-            return tuple(self._tensor(np.concatenate(rows).T))
-
-        def scores(head: str) -> Tensor:
-            return _scores(vectors[f"{head}.from"], vectors[f"{head}.to"], apart)
-
-        def choosing(logits: Tensor, right: Tensor) -> Tensor:
-            return functional.cross_entropy(logits, right, reduction="sum")
-
-        sentence, word, _, tag = claims("tag")
-        loss = choosing(vectors["tag"][sentence, word], tag)
-        sentence, word, governor, _ = claims("link")
-        governors = scores("governor").masked_fill(~present[:, None], -torch.inf)
-        loss = loss + choosing(governors[sentence, word], governor)
-        for head, family in ("phrase", "chain"), ("junction", "junction"):
-            odds = scores(head)
-            loss = loss + functional.softplus(odds[spans]).sum() - odds[claims(family)[:3]].sum()
-        for head in LABELLERS:
-            sentence, left, right, label = claims(head)
-            ends = vectors[f"{head}.from"][sentence, left], vectors[f"{head}.to"][sentence, right]
-            logits = getattr(self.heads, head).logits(*ends, apart[left, right])
-            loss = loss + choosing(logits, label)
+        loss = torch.zeros((), device=self.encoder.device)
+        for layer in OUTPUT_LAYERS:
+            rows = [np.insert(e.parts[layer.name], 0, n, axis=1) for n, e in enumerate(examples)]
+            sentence, left, right, label = self._tensor(np.concatenate(rows).T)
+            first, second = vectors[layer.outputs[0]], vectors[layer.outputs[-1]]
+            module = self.heads.output_layers[layer.name]
+            if layer.kind == "tagger":
+                loss = loss + _cross_entropy(first[sentence, left], label)
+            elif isinstance(module, _Labeller):
+                ends = first[sentence, left], second[sentence, right]
+                loss = loss + _cross_entropy(module.logits(*ends, apart[left, right]), label)
+            elif layer.over == "arcs":
+                governors = _scores(first, second, apart).masked_fill(~present[:, None], -torch.inf)
+                loss = loss + _cross_entropy(governors[sentence, left], right)
+            else:
+                odds = _scores(first, second, apart)
+                loss = loss + functional.softplus(odds[spans]).sum()
+                loss = loss - odds[sentence, left, right].sum()
         return loss
+
+
+def _cross_entropy(logits: Tensor, right: Tensor) -> Tensor:
+    return functional.cross_entropy(logits, right, reduction="sum")

@@ -7,7 +7,7 @@ from typing import Any
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from ...scoring.encoder.pieces import Markers
+from ...scoring.encoder.subwords import SpecialTokens
 from ...trees.errors import ModelError
 
 _LONGEST_WINDOW = 512
@@ -20,7 +20,7 @@ class Pretrained:
 
     module: Any
     tokenizer: str
-    markers: Markers
+    special_tokens: SpecialTokens
     window: int
 
 
@@ -49,13 +49,15 @@ def load_pretrained(name: str) -> Pretrained:
         raise
     except Exception as error:  # The hub, its client and each file's reader have their own kinds.
         raise ModelError(_why_not(name, error)) from error
-    markers = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id
-    if None in markers or not tokenizer.is_fast:
+    special_tokens = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id
+    if None in special_tokens or not tokenizer.is_fast:
         raise wrong_kind
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ModelError(f"{name} has no tokenizer files; save the tokenizer beside the weights")
     window = min(_LONGEST_WINDOW, config.max_position_embeddings - 2)  # RoBERTa skips two.
-    return Pretrained(module, tokenizer.backend_tokenizer.to_str(), Markers(*markers), window)
+    return Pretrained(
+        module, tokenizer.backend_tokenizer.to_str(), SpecialTokens(*special_tokens), window
+    )
 
 
 def _why_not(name: str, error: BaseException) -> str:

@@ -1,0 +1,161 @@
+"""Tokens, phrases and blocks, as places in a sentence. Each one's `text` is the document's from
+its `start` to its `end`. Two views of the same thing are equal."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..trees.structure import Block, Category
+from .indexes import own_positions
+
+if TYPE_CHECKING:
+    from .document import Sentence
+
+
+@dataclass(frozen=True, repr=False)
+class _View(ABC):
+    sentence: "Sentence"
+    index: int
+
+    @property
+    @abstractmethod
+    def _words(self) -> range:
+        """From its first word to its last."""
+
+    @property
+    def start(self) -> int:
+        """Where it begins in the document's text."""
+        return self.sentence._offsets[self._words[0]][0]
+
+    @property
+    def end(self) -> int:
+        """Where it ends in the document's text."""
+        return self.sentence._offsets[self._words[-1]][1]
+
+    @property
+    def text(self) -> str:
+        """It, as it was written."""
+        return self.sentence.document.text[self.start : self.end]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.text!r}>"
+
+
+class Token(_View):
+    """A word. `index` is its position in its sentence, from 0, as a `Structure` names it."""
+
+    @property
+    def _words(self) -> range:
+        return range(self.index, self.index + 1)
+
+    @property
+    def form(self) -> str:
+        """What the parser read, which is its leaf in the tree: `-LRB-` for `(`."""
+        parse = self.sentence._parse
+        return (parse.tree or parse.structure).words[self.index]
+
+    @property
+    def tag(self) -> str:
+        """Its part of speech."""
+        return self.sentence.structure.tags[self.index]
+
+
+class Span(_View):
+    """A node of the phrase tree: a phrase, or among a phrase's `children` a tagged word."""
+
+    @property
+    def _words(self) -> range:
+        return self.sentence._nodes[self.index].words
+
+    @property
+    def label(self) -> str:
+        """A phrase's label, or a word's tag."""
+        return self.sentence._nodes[self.index].label
+
+    @property
+    def tokens(self) -> list[Token]:
+        """All its words."""
+        return [Token(self.sentence, word) for word in self._words]
+
+    @property
+    def head(self) -> Token:
+        """The head word of its TDS block. That is a content word, so a PP's is its noun."""
+        return Token(self.sentence, self.sentence._nodes[self.index].head)
+
+    @property
+    def parent(self) -> "Span | None":
+        """The phrase above it, or None at the top."""
+        parent = self.sentence._nodes[self.index].parent
+        return None if parent is None else Span(self.sentence, parent)
+
+    @property
+    def children(self) -> "list[Span]":
+        """The phrases and tagged words just below it, in order."""
+        return [Span(self.sentence, child) for child in self.sentence._nodes[self.index].children]
+
+    def __repr__(self) -> str:
+        return f"<Span {self.label} {self.text!r}>"
+
+
+class BlockView(_View):
+    """A block of the TDS. Its `text` is its whole extent, with all that depends on it."""
+
+    @property
+    def _words(self) -> range:
+        return self.sentence._blocks[self.index].words
+
+    @property
+    def block(self) -> Block:
+        """The plain data, which names words by position."""
+        return self.sentence._blocks[self.index].block
+
+    @property
+    def original(self) -> Category:
+        """Its own category."""
+        return self.block.original
+
+    @property
+    def derived(self) -> Category:
+        """The category that it serves in."""
+        return self.block.derived
+
+    @property
+    def is_junction(self) -> bool:
+        """Whether it groups conjuncts."""
+        return self.block.is_junction
+
+    @property
+    def tokens(self) -> list[Token]:
+        """Its own words, in order, without those of its dependents and conjuncts."""
+        return [Token(self.sentence, word) for word in own_positions(self.block)]
+
+    @property
+    def head(self) -> Token:
+        """Its last content word, or for a junction its first conjunct's."""
+        return Token(self.sentence, self.sentence._blocks[self.index].head)
+
+    @property
+    def governor(self) -> "BlockView | None":
+        """The block that it depends on. A conjunct's is its junction's, and the root has none."""
+        return self._other(self.sentence._blocks[self.index].governor)
+
+    @property
+    def junction(self) -> "BlockView | None":
+        """The junction of which it is a conjunct."""
+        return self._other(self.sentence._blocks[self.index].junction)
+
+    @property
+    def dependents(self) -> "list[BlockView]":
+        """The blocks that depend on it, in order."""
+        return [BlockView(self.sentence, n) for n in self.sentence._blocks[self.index].dependents]
+
+    @property
+    def conjuncts(self) -> "list[BlockView]":
+        """A junction's, in order."""
+        return [BlockView(self.sentence, n) for n in self.sentence._blocks[self.index].conjuncts]
+
+    def _other(self, index: int | None) -> "BlockView | None":
+        return None if index is None else BlockView(self.sentence, index)

@@ -1,0 +1,117 @@
+"""Batches in a pool of processes, with their results in order."""
+
+import multiprocessing
+import os
+import queue
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+from typing import TypeVar
+
+from ..batch.arrays import Keyed
+from ..scoring.scorers import Scorers
+from ..trees.errors import TdsError
+from .memory import after_batch, prepare_for_batches
+
+T = TypeVar("T")
+R = TypeVar("R")
+_pool_scorers: list[Scorers] = []
+
+
+def usable_cores() -> int:
+    """How many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def in_pool(
+    work: Callable[[T, Scorers], R],
+    batches: Iterable[T],
+    scorers: Scorers,
+    names: Sequence[str],
+    jobs: int,
+    live: bool = False,
+) -> Iterator[Iterator[R]]:
+    """Do some `work`, which must pickle, with the scorers of these `names`. Up to 2 × `jobs` + 1
+    batches are read ahead. With `live`, a result comes even while the input is silent.
+
+    On Linux the processes are forked on entry, unless the encoder is on a GPU.
+    """
+    forks = sys.platform == "linux" and scorers.device == "cpu"
+    if forks:
+        # Look-up tables that are built before the fork are built once, and share their memory.
+        with ThreadPoolExecutor(jobs) as threads:
+            list(threads.map(Keyed.table, scorers.look_ups(names)))
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, _start, (scorers,))
+    try:
+        pool.submit(int)
+        futures = (pool.submit(_work, work, batch) for batch in batches)
+        yield (_as_they_come if live else _in_order)(futures, 2 * jobs)
+    except BrokenProcessPool:
+        raise TdsError(
+            "a worker process died, perhaps for lack of memory; try fewer --jobs"
+        ) from None
+    except BaseException:
+        for process in list(pool._processes.values()):  # Python 3.14 has `kill_workers`.
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_order(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
+    running: deque[Future[R]] = deque()
+    for future in futures:
+        running.append(future)
+        if len(running) > window:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
+def _as_they_come(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
+    """Another thread waits for input, so that no result has to."""
+    running: queue.Queue[Future[R] | Exception | None] = queue.Queue(window)
+
+    def feed() -> None:
+        try:
+            for future in futures:
+                running.put(future)
+            running.put(None)
+        except Exception as error:
+            running.put(error)
+
+    threading.Thread(target=feed, daemon=True).start()
+    while (item := running.get()) is not None:
+        if isinstance(item, Exception):
+            raise item
+        yield item.result()
+
+
+def _start(scorers: Scorers) -> None:
+    for signum in signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT):
+        signal.signal(signum, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _pool_scorers[:] = [scorers]
+    prepare_for_batches()
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    wait([parent.sentinel])
+    os._exit(1)
+
+
+def _work(work: Callable[[T, Scorers], R], batch: T) -> R:
+    result = work(batch, _pool_scorers[0])
+    after_batch()
+    return result

@@ -1,0 +1,72 @@
+"""Reading an `Outcome`: its trees, its parses and its lists."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise, repeat
+from typing import TYPE_CHECKING
+
+from ..conversion.single import convert_tree
+from ..decoding.choice import Choice
+from ..formats.kbest.lists import KBestList
+from ..formats.kbest.span_lists import SpanList
+from ..text.sentences import RawSentence
+from ..trees.labels import retagged
+from ..trees.parse import Parse
+from ..trees.span_tree import SpanTree
+from .data import Outcome
+
+if TYPE_CHECKING:
+    from ..batch.packed_forest import PackedForest
+
+
+def chosen_trees(packed: "PackedForest", choices: Sequence[Choice]) -> list[SpanTree]:
+    """Each sentence's, as data."""
+    return [
+        choice.built or (SpanTree() if choice.rank is None else packed.tree(first + choice.rank))
+        for first, choice in zip(packed.first_candidate.tolist(), choices, strict=False)
+    ]
+
+
+def _own_forest(outcome: Outcome) -> "PackedForest | None":
+    """The forest, if its trees are the parser stage's and so stand nowhere else."""
+    return None if outcome.batch.candidates else outcome.ranking.packed
+
+
+def written_trees(outcome: Outcome) -> list[str]:
+    """The chosen trees as text. Another parser's are as it wrote them."""
+    choices = outcome.ranking.choices[0]
+    if packed := _own_forest(outcome):
+        return [tree.bracketed() for tree in chosen_trees(packed, choices)]
+    trees = list(map(Choice.written, choices, outcome.batch.lists))
+    for sentence, tags in outcome.ranking.tags:
+        trees[sentence] = retagged(trees[sentence], tags)
+    return trees
+
+
+def written_lists(outcome: Outcome) -> list[KBestList]:
+    """The lists that were chosen from, as text."""
+    if (packed := _own_forest(outcome)) is None:
+        return outcome.batch.lists
+    scores, bounds = packed.parser_scores.tolist(), pairwise(packed.first_candidate.tolist())
+    return [
+        SpanList([*map(packed.tree, range(start, end))], scores[start:end], id=each.id).written()
+        for each, (start, end) in zip(outcome.batch.lists, bounds, strict=True)
+    ]
+
+
+def parses(outcome: Outcome) -> list[Parse]:
+    """Those of a batch of raw text. A structure's words are the tokens as they were written."""
+    ranking, found = outcome.ranking, []
+    trees = (
+        chosen_trees(ranking.packed, ranking.choices[0]) if ranking.packed else repeat(SpanTree())
+    )
+    confidences = ranking.confidences or repeat(0.0)
+    for raw, tree, confidence in zip(outcome.batch.lists, trees, confidences, strict=False):
+        assert isinstance(raw, RawSentence)
+        structure, location = convert_tree(tree).structure, raw.location
+        if tree.words:
+            structure = replace(structure, words=tuple(raw.tokens))
+        else:
+            location = replace(location, offsets=())
+        found.append(Parse(structure, tree, (raw.source, raw.line), None, location, confidence))
+    return found

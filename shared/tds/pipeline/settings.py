@@ -1,0 +1,62 @@
+"""What the stages are asked to do."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+FIRST_BEST = "first-best"
+ORACLE = "oracle"
+COMBINATION = "combination"
+
+
+class Decoding(NamedTuple):
+    """One way of choosing a tree."""
+
+    scorer: str
+    k: int | None
+    fused: bool
+
+
+@dataclass(frozen=True)
+class PipelineSettings:
+    """A reranking has one scorer and one k, where None is the whole list. An experiment has
+    several, and counts `by_sentence`. `ranked` keeps every candidate's scores.
+
+    Where the input `is_text`, the parser makes the lists, and can give each tree a `confidence`.
+    A combination has the names of its `members`, the model's `vote_weight` as a share of the whole
+    vote, and the share that a bracket needs as its `threshold`.
+    """
+
+    scorers: tuple[str, ...]
+    ks: tuple[int | None, ...] = (None,)
+    aim: str = "f1"
+    gold: bool = False
+    ranked: bool = False
+    by_sentence: bool = False
+    fuse: bool = False
+    is_text: bool = False
+    confidence: bool = False
+    members: tuple[str, ...] = ()
+    vote_weight: float = 0.0
+    threshold: float = 0.5
+
+    @property
+    def decodings(self) -> list[Decoding]:
+        """Each scorer with each k, and in an experiment both with fusion and without. The first
+        one's trees are the output."""
+        fusions = sorted({self.fuse, self.fuse and not self.by_sentence})
+        return [Decoding(s, k, fused) for s in self.scorers for fused in fusions for k in self.ks]
+
+    @property
+    def systems(self) -> list[tuple[str, int | None]]:
+        """All that is evaluated: the decodings, the first-best, the oracle at each k, members."""
+        return [
+            *((f"{name} fused" if fused else name, k) for name, k, fused in self.decodings),
+            (FIRST_BEST, 1),
+            *((ORACLE, k) for k in self.ks),
+            *((name, 1) for name in self.members),
+        ]
+
+    @property
+    def depth(self) -> int | None:
+        """How many candidates of each list are needed."""
+        return None if None in self.ks else max(k for k in self.ks if k)

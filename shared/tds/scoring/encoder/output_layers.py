@@ -1,0 +1,44 @@
+"""The encoder's output layers. Training, export and scoring all follow this one table.
+
+To add a layer, give it a row here and a family of gold parts in `tds.events.parts`. Its scores are
+then among the `PrunedScores`, under its name. To let them count in a candidate's score, add a
+feature in `component.py`. A model's header holds the rows that it was trained with.
+"""
+
+from typing import Literal, NamedTuple
+
+
+class OutputLayer(NamedTuple):
+    """A `tagger` gives each word a distribution over labels, and a `biaffine` layer gives each pair
+    of words a score. A `labeller` gives a distribution over labels to the pairs that the biaffine
+    layer `of` finds likely.
+
+    A pair is a span, from its first word to its last, or an arc, from a word to its governor. Spans
+    are judged each alone, by their log-odds, and a word's arcs share one softmax. `family` has the
+    gold parts, and `size` is that of the hidden vectors.
+    """
+
+    name: str
+    kind: Literal["tagger", "biaffine", "labeller"]
+    over: Literal["words", "spans", "arcs"]
+    family: str
+    size: int = 0
+    of: str = ""
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """The names of the vectors that the network gives each word for this layer."""
+        return (self.name,) if self.over == "words" else (f"{self.name}.from", f"{self.name}.to")
+
+
+UNNAMED_LAYERS = (
+    OutputLayer("tag", "tagger", "words", "tag claims"),
+    OutputLayer("phrase", "biaffine", "spans", "chain claims", 256),
+    OutputLayer("chain", "labeller", "spans", "chain claims", 128, of="phrase"),
+    OutputLayer("governor", "biaffine", "arcs", "governor claims", 160),
+    OutputLayer("link", "labeller", "arcs", "governor claims", 64, of="governor"),
+    OutputLayer("junction", "biaffine", "spans", "junction claims", 48),
+)
+"""Those of a model whose header names none. These rows never change."""
+OUTPUT_LAYERS = (*UNNAMED_LAYERS,)
+"""Those that training gives a new model. A labeller comes after its biaffine layer."""

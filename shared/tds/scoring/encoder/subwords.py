@@ -1,0 +1,64 @@
+"""From a sentence's words to what the encoder reads: word pieces and shapes."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ...batch.arrays import Ints, offsets, symbol
+from ...trees.spelling import canonical, shape
+
+SHAPES = 512
+"""The encoder may not see capitals, so each word's shape is hashed to one of these rows."""
+_QUOTES = {"``": '"', "''": '"'}
+_LONGEST_WORD = 80
+_FIRST_PIECES, _LAST_PIECES = 4, 2
+
+
+class SpecialTokens(NamedTuple):
+    """The subwords that open and close a window, and the one for a word that has no pieces."""
+
+    opening: int
+    closing: int
+    unknown: int
+
+
+class Subwords(NamedTuple):
+    """A sentence between its two special tokens, which count as words in `bounds` and `shapes`."""
+
+    ids: Ints
+    bounds: Ints
+    shapes: Ints
+
+
+class SubwordTokenizer:
+    """A tokenizer, from its JSON text, applied to one word at a time. A long word keeps its first
+    and last few pieces, so a sentence's cost is bounded by its number of words."""
+
+    def __init__(self, tokenizer: str, special_tokens: SpecialTokens) -> None:
+        from tokenizers import Tokenizer
+
+        self._tokenizer, self._special_tokens = Tokenizer.from_str(tokenizer), special_tokens
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # The word [SEP] is text like any other.
+        self._word = lru_cache(maxsize=1 << 16)(self._split_word)
+
+    def _split_word(self, word: str) -> tuple[list[int], int]:
+        word = _QUOTES.get(word) or canonical(word)
+        if len(word) > _LONGEST_WORD:
+            word = word[: _LONGEST_WORD // 2] + word[-_LONGEST_WORD // 2 :]
+        ids = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
+        del ids[_FIRST_PIECES:-_LAST_PIECES]
+        return ids or [self._special_tokens.unknown], 1 + symbol(shape(word)) % (SHAPES - 1)
+
+    def split(self, words: Sequence[str]) -> Subwords:
+        """One sentence."""
+        opening, closing, _ = self._special_tokens
+        ids, shapes = zip(([opening], 0), *map(self._word, words), ([closing], 0), strict=True)
+        sizes = np.array([len(pieces) for pieces in ids])
+        return Subwords(
+            np.array([*chain(*ids)], np.int64), offsets(sizes), np.array(shapes, np.int64)
+        )

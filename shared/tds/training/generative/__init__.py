@@ -1,0 +1,1 @@
+"""Counting a treebank's events, for the generative factors and the PCFG."""

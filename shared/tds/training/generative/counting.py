@@ -1,0 +1,72 @@
+"""Counting a treebank's events, for the generative factors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...batch.arrays import Floats, Keys, sums
+from ...batch.packed_forest import PackedForest
+from ...events.families import BatchEvents
+from ...events.view import word_keys
+from ...scoring.generative.factors import Distribution, Generative, step_keys
+from ...scoring.generative.steps import STEPS, Step
+
+RARE_BELOW = 3
+"""A word seen fewer times than this is replaced by its rare class."""
+
+
+class _Tally:
+    """Counts of one level's contexts with outcomes, merged whenever the backlog has doubled."""
+
+    def __init__(self) -> None:
+        self._parts: list[tuple[Keys, Keys, Floats]] = []
+        self._merged = self._backlog = 0
+
+    def add(self, contexts: Keys, outcomes: Keys, counts: Floats) -> None:
+        self._parts.append((contexts + outcomes, contexts, counts))
+        self._backlog += len(counts)
+        if self._backlog > max(self._merged, 100_000):
+            self.merged()
+
+    def merged(self) -> tuple[Keys, Keys, Floats]:
+        pairs, contexts, counts = (np.concatenate(c) for c in zip(*self._parts, strict=True))
+        pairs, first, inverse = np.unique(pairs, return_index=True, return_inverse=True)
+        self._parts = [(pairs, contexts[first], sums(inverse, counts, len(pairs)))]
+        self._merged, self._backlog = len(pairs), 0
+        return self._parts[0]
+
+
+def train_generative(batches: Sequence[PackedForest], weights: Sequence[Floats]) -> Generative:
+    """Count a treebank's events. Each tree has a weight of 1, or 0 to leave it out."""
+    words = [
+        word_keys(packed.words)[weight[packed.word_sentence] > 0, 0]
+        for packed, weight in zip(batches, weights, strict=True)
+    ]
+    keys, frequency = np.unique(np.concatenate(words), return_counts=True)
+    untrained = Generative(keys[frequency >= RARE_BELOW], ())
+    tallies = [[_Tally() for _ in step.contexts] for step in STEPS]
+    for packed, weight in zip(batches, weights, strict=True):
+        batch = BatchEvents(replace(packed), untrained.known)  # The copy takes the cached links.
+        for step, levels in zip(STEPS, tallies, strict=True):
+            events = batch[step.family]
+            counts, chosen = events.counts(weight), events.select(step.condition)
+            chosen = np.flatnonzero(counts) if chosen is None else chosen[counts[chosen] > 0]
+            contexts, outcomes = step_keys(step, events, chosen)
+            for tally, context in zip(levels, contexts, strict=True):
+                tally.add(context, outcomes, counts[chosen])
+    return Generative(untrained.vocabulary, tuple(map(_smoothed, STEPS, tallies)))
+
+
+def _smoothed(step: Step, tallies: list[_Tally]) -> Distribution:
+    keys, values = [], []
+    for tally in tallies:
+        pairs, contexts, counts = tally.merged()
+        seen, inverse, variety = np.unique(contexts, return_inverse=True, return_counts=True)
+        mass = sums(inverse, counts, len(seen)) + step.m * variety
+        keys += [seen, pairs]
+        values += [step.m * variety / mass, counts / mass[inverse]]
+    outcomes = len(np.unique(pairs - contexts))
+    every = np.concatenate(keys)
+    order = np.argsort(every, kind="stable")
+    return Distribution(step, outcomes, every[order], np.concatenate(values)[order].astype("f4"))

@@ -1,0 +1,1 @@
+"""Learning the sparse features' weights from the tuning lists."""

@@ -1,0 +1,1 @@
+"""Training the LSTM on the tuning lists."""

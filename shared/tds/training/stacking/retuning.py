@@ -1,0 +1,126 @@
+"""Fitting a finished model to another parser's lists, with no treebank."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ...events.families import BatchEvents
+from ...formats.kbest.lists import KBestList, in_batches
+from ...formats.treebank import TreeText
+from ...scoring.component import Component
+from ...scoring.contents import LinearModel, ModelContents, fingerprints
+from ...scoring.encoder.component import Encoder
+from ...scoring.lists.features import ListFeatures, typical_gap
+from ...scoring.lstm.network import LstmNetwork
+from ...scoring.plugin_score import PluginScore
+from ...scoring.sparse.weights import SparseFeatures
+from ...trees.errors import InputError
+from ...trees.spelling import sentence_key
+from ..encoder.phases import ENCODER_START, LISTS_A_BATCH, MAX_DEV_LISTS
+from ..generative.folds import FOLDS, FoldBatch, TuningExample
+from ..progress import Progress
+from ..tuning import fit_log_linear, read_examples
+from .plugins import with_plugins
+from .stacker import Stacker
+
+LISTS_FOR_SPARSE = 2000
+"""From so many lists on, sparse features are learnt, unless the model has some from far more."""
+_FITTED_TO_LISTS = SparseFeatures, LstmNetwork
+
+
+def retune(
+    contents: ModelContents,
+    lists: Iterable[KBestList],
+    gold: Iterable[TreeText],
+    seed: int,
+    progress: Progress,
+    plugins: Sequence[PluginScore] = (),
+) -> ModelContents:
+    """The components stay as they are, and the weights that add them up are fitted anew."""
+    every = read_examples(lists, gold, progress, contents.component(Encoder))
+    examples, start = _unseen(contents, every, progress)
+    whole, count = contents.generative, len(examples)
+    list_features = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
+    others = [each for each in start.components if not isinstance(each, ListFeatures | PluginScore)]
+    earlier = (each for each in start.components if isinstance(each, PluginScore))
+    plugins = [*{each.name: each for each in (*earlier, *plugins)}.values()]
+    weights = dict.fromkeys([*list_features.features, *whole.features], 0.0) | start.weights
+    seen = (
+        contents.tuned_on.tolist() if any(isinstance(c, _FITTED_TO_LISTS) for c in others) else []
+    )
+    tuned_on = fingerprints([*seen, *(sentence_key(tree.words()) for _, tree in examples)])
+    picked = {name: value for name, value in contents.tuning.items() if name.startswith("parse_")}
+    sparse_lists = contents.tuning.get("sparse_lists", contents.tuning.get("lists", 0))
+    sparse_lists *= start.component(SparseFeatures) is not None
+    log_linear = None
+    if count >= max(LISTS_FOR_SPARSE, sparse_lists / 2):
+        dev_lists = examples[-min(count // FOLDS, MAX_DEV_LISTS) :]
+        log_linear, _ = fit_log_linear([], whole, deque(examples), "linear", seed, progress)
+        others = [each for each in others if not isinstance(each, SparseFeatures)]
+        weights, sparse_lists = weights | log_linear.dev_weights, count
+    else:
+        dev_lists = examples[-MAX_DEV_LISTS:]
+    components: list[Component] = [list_features, *others]
+    stacker = Stacker()
+    for number, group in enumerate(in_batches(dev_lists, LISTS_A_BATCH)):
+        progress.step("Scoring the lists", number * LISTS_A_BATCH, len(dev_lists))
+        fold_batch = FoldBatch(0, whole, *zip(*group, strict=True))
+        stacker.observe(fold_batch, BatchEvents(fold_batch.packed, whole.known), components)
+    if log_linear:
+        stacker.add_features(log_linear.last_fold())
+        components.append(log_linear.sparse)
+    progress.step("Stacking the components", 0, None)
+    weights = {
+        feature: weights.get(feature, 0.0) for each in components for feature in each.features
+    }
+    tuned, tuning, out_of_fold = stacker.fit(LinearModel(tuple(components), weights))
+    fitted = {**contents.fitted, "tuned": tuned}
+    if "encoder" in fitted:
+        fitted["encoder"] = stacker.fit(fitted["encoder"])[0]
+    picked = {"lists": count, "sparse_lists": sparse_lists, **tuning, **picked}
+    contents = replace(contents, fitted=fitted, tuning=picked, tuned_on=tuned_on)
+    return (
+        with_plugins(contents, out_of_fold, dev_lists, whole, plugins, progress)
+        if plugins
+        else contents
+    )
+
+
+def _unseen(
+    contents: ModelContents, examples: Iterable[TuningExample], progress: Progress
+) -> tuple[list[TuningExample], LinearModel]:
+    """The lists that no component was fitted to, and the model to start from. If the model was
+    tuned on most of their sentences, it gives up what it learnt from lists instead."""
+    encoder = contents.component(Encoder)
+    start = contents.fitted.get("tuned") or LinearModel(
+        (contents.generative, *filter(None, [encoder])),
+        ENCODER_START if encoder else {"parser": 0.5},
+    )
+    keyed = [(sentence_key(example[1].words()), example) for example in examples]
+    seen, tuned_on = set(contents.trained_on.tolist()), set(contents.tuned_on.tolist())
+    if not seen:
+        progress.warn(
+            "this model keeps no fingerprints of its sentences, so make sure yourself that it was "
+            "not trained on these"
+        )
+    fresh = [key for key, _ in keyed if key not in seen]
+    kept = tuple(each for each in start.components if not isinstance(each, _FITTED_TO_LISTS))
+    if kept != start.components and 2 * sum(key in tuned_on for key in fresh) > len(fresh):
+        progress.warn(
+            "the model was tuned on these sentences, so what it learnt from those lists is dropped"
+        )
+        start = replace(start, components=kept)
+    elif kept != start.components:
+        seen |= tuned_on
+    unseen = [example for key, example in keyed if key not in seen]
+    if len(unseen) < FOLDS:
+        raise InputError(
+            f"the model was trained on the sentences of {len(keyed) - len(unseen):,} of these "
+            f"{len(keyed):,} lists; tune on lists of other sentences, such as a dev set's"
+        )
+    if len(unseen) < len(keyed):
+        progress.warn(
+            f"{len(keyed) - len(unseen):,} of {len(keyed):,} lists are left out, because the model "
+            "was trained on their sentences"
+        )
+    return unseen, start

@@ -1,0 +1,50 @@
+"""One parsed sentence: its TDS, its phrase tree, and where it stands in its text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .forest import Forest, Node
+from .span_tree import SpanTree
+from .structure import Structure
+
+Place = tuple[str | None, int | None]
+"""A file and a line, for messages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A sentence's own `text`, which begins `start` characters into its `source`, and the `offsets`
+    of its tokens in that source.
+
+    Where the whole source is wanted back, `before` has what lies between this sentence and the one
+    before it, and the last sentence has the rest as `after`. `meta` is the user's own data.
+    """
+
+    source: str | None
+    text: str
+    start: int | None
+    offsets: Sequence[tuple[int, int]]
+    before: str | None = None
+    after: str | None = None
+    meta: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Parse:
+    """What readers and the pipeline give, and what writers, metrics and documents take.
+
+    One that was read as TDS alone has no `tree`. `written` is the tree as its file has it, and is
+    empty for a blank line. Only a parse of raw text has a `location` and a `confidence`.
+    """
+
+    structure: Structure
+    tree: SpanTree | None = None
+    place: Place = (None, None)
+    written: str | None = None
+    location: Location | None = None
+    confidence: float | None = None
+
+    def root(self) -> Node | None:
+        """The phrase tree as linked nodes."""
+        return self.tree.add_to(Forest()) if self.tree else None
