@@ -13,7 +13,13 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 # mypyc makes a list of a generator expression, so no module that streams through one may be here.
 HOT = [
     "trees/forest",
+    "trees/markup",
+    "conversion/adverbials",
     "conversion/appositions",
+    "conversion/clauses",
+    "conversion/lexicon",
+    "conversion/questions",
+    "conversion/roles",
     "conversion/converter",
     "conversion/heads",
     "conversion/junctions",

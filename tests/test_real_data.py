@@ -11,7 +11,9 @@ import tds
 from support.lists import WRITERS, write_lists
 from support.plain import PlainModel
 from support.processes import tds as command
+from tds.conversion.single import convert_tree
 from tds.evaluation.metrics import block_extents, match
+from tds.formats.files import read_lines
 from tds.formats.nltk_trees import to_text
 from tds.formats.treebank import read_tree_texts
 from tds.text.segmenter import learn_segmenter
@@ -28,8 +30,8 @@ def craft_model(data, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["craft", "gum"])
 def test_conversion_agrees_with_the_reference(data, name):
-    """Inverted clauses aside, where we differ on purpose."""
-    trees = read_tree_texts([data / f"reference/{name}.mrg"])
+    """Inverted clauses aside, where we differ on purpose. So we do on what is adverbial."""
+    trees = list(read_tree_texts([data / f"reference/{name}.mrg"]))
     kept = [not re.search(r"\((SQ|SINV)\b", tree.text) for tree in trees]
     reference, ours = (
         list(compress(tds.read_structures(data / f"reference/{name}.{kind}"), kept))
@@ -41,8 +43,12 @@ def test_conversion_agrees_with_the_reference(data, name):
     assert scores["jds"] >= 92
     same = []
     for pair in zip(reference, ours, strict=True):
-        a, b = ({at: (x.original, x.derived) for x, at in block_extents(side)} for side in pair)
-        same += [a[extent] == b[extent] for extent in a.keys() & b.keys()]
+        a, b = ({at: block for block, at in block_extents(side)} for side in pair)
+        same += [
+            (a[at].original, a[at].derived) == (b[at].original, b[at].derived)
+            for at in a.keys() & b.keys()
+            if (a[at].derived, b[at].role) != ("noun", "adverbial")
+        ]
     assert sum(same) / len(same) >= 0.98
 
 
@@ -164,3 +170,27 @@ def test_a_real_encoder_learns_from_a_few_trees(data):
     gold = list(islice(tds.read_treebank(data / "craft/dev.gold.mrg"), 60))
     text = "".join(" ".join(tree.leaves()) + "\n" for tree in gold)
     assert tds.evaluate(gold, tds.parse(text, model, tokenized=True)).score("f1") > 25
+
+
+def test_masc_is_read_whole_with_no_false_warning(data):
+    done = command("convert", data / "masc/train", "--to", "trees")
+    assert all("dropped" in line for line in done.stderr.splitlines())
+    files = [path for path in (data / "masc/train").rglob("*") if path.is_file()]
+    written = "".join(line for path in files for _, line in read_lines(path))
+    mark = r""" (?:-[LR][RSC]B-|<(?:\$\$)?(?:bracket|curly)>|[][{}"'`“”‘’]|``|'')\s*\)"""
+    assert len(re.findall(mark, done.stdout)) == len(re.findall(mark, written)) > 5000
+
+
+def test_roles_from_the_shape_agree_with_those_from_function_tags(data):
+    subjects, agreeing = [[], []], []
+    for number, tree in enumerate(read_tree_texts([data / "masc/dev"])):
+        tagged, bare = (convert_tree(tree, tags).structure for tags in (True, False))
+        roles = []
+        for side, structure in zip(subjects, (tagged, bare), strict=True):
+            heads = structure.head_words()
+            pairs = [(a, b) for a in structure.blocks() for b in a.dependents]
+            side += [(number, heads[id(a)], heads[id(b)]) for a, b in pairs if b.role == "subject"]
+            roles.append({heads[id(b)]: b.role for a, b in pairs if a.original == "verb"})
+        agreeing += [roles[1].get(word) == role for word, role in roles[0].items()]
+    assert match(*subjects).f_score >= 97
+    assert 0.9 <= sum(agreeing) / len(agreeing) < 1

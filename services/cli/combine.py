@@ -45,6 +45,7 @@ def combine(
     ] = None,
     gold: o.Gold = None,
     reading: Annotated[ListOptions, Without("log_base", "keep_order")],
+    keep_function_tags: o.KeepFunctionTags = False,
     paths: Annotated[OutputPaths, Without("lists")],
     run: RunOptions,
 ) -> None:
@@ -72,7 +73,12 @@ def combine(
     check_outputs([*members, *(gold or ()), tune, scoring.model_path], paths.taken)
     names, count = tuple(map(source_name, members)), len(members)
     plan, scorers = command_plan(
-        scoring, run, gold=bool(gold), ranked=bool(paths.ranked), members=names
+        scoring,
+        run,
+        gold=bool(gold),
+        ranked=bool(paths.ranked),
+        members=names,
+        function_tags=keep_function_tags,
     )
     (scorer,) = plan.scorers
     given = _weights(weights, count, scorer != "parser") if weights else [1.0] * count

@@ -251,6 +251,12 @@ Files = Annotated[
     list[str] | None,
     typer.Option("--file", metavar="KEY=PATH", help="A file for a plug-in. Repeat it."),
 ]
+KeepFunctionTags = Annotated[
+    bool,
+    typer.Option(
+        "--keep-function-tags", help="Write phrase trees with tags such as -SBJ and -TMP."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Run = Annotated[str, typer.Argument(metavar="RUN", help="The id that `tds submit` printed.")]
 

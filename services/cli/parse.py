@@ -31,6 +31,7 @@ def parse(
     to: Annotated[o.OutputFormat, typer.Option(help=o.FORMATS_HELP)] = o.OutputFormat["trees"],
     text: TextOptions,
     gold: o.Gold = None,
+    keep_function_tags: o.KeepFunctionTags = False,
     follow: o.Follow = False,
     paths: OutputPaths,
     run: RunOptions,
@@ -49,7 +50,9 @@ def parse(
 
     check_outputs([*texts, *(gold or ()), scoring.model_path], paths.taken)
     kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
-    plan, scorers = command_plan(replace(scoring, k=k), run, text, to=to.value, **kept)
+    plan, scorers = command_plan(
+        replace(scoring, k=k), run, text, to=to.value, function_tags=keep_function_tags, **kept
+    )
     assert scorers.model is not None
     source = text_source(plan, scorers.model, Source(texts, gold or ()))
     run_to_files(plan, scorers, source, run, paths, follow)

@@ -17,6 +17,7 @@ def rerank(
     scoring: ScoringOptions,
     gold: o.Gold = None,
     reading: ListOptions,
+    keep_function_tags: o.KeepFunctionTags = False,
     follow: o.Follow = False,
     paths: Annotated[OutputPaths, Without("lists")],
     run: RunOptions,
@@ -37,7 +38,9 @@ def rerank(
 
     source = Source(kbest, gold or (), reading)
     check_outputs([*kbest, *(gold or ()), scoring.model_path], paths.taken)
-    plan, scorers = command_plan(scoring, run, gold=bool(gold), ranked=bool(paths.ranked))
+    plan, scorers = command_plan(
+        scoring, run, gold=bool(gold), ranked=bool(paths.ranked), function_tags=keep_function_tags
+    )
     if twins := source.same_sentences():
         warn(
             f"{twins[0]} and {twins[1]} start with the same sentences, and are reranked one after "

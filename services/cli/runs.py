@@ -48,6 +48,7 @@ def submit(
     lists: Annotated[
         bool, typer.Option("--kbest", help="For text, keep the parser's lists for `fetch --kbest`.")
     ] = False,
+    keep_function_tags: o.KeepFunctionTags = False,
     leave_open: Annotated[
         bool, typer.Option("--open", help="Leave the run open for more input.")
     ] = False,
@@ -91,12 +92,18 @@ def submit(
             "--text": ("is_text", is_text), "--tokenized": ("tokenized", text.tokenized),
             "--line-breaks": ("line_breaks", text.line_breaks), "--write": ("to", format),
             "--kbest": ("lists", lists), "--device": ("device", scoring.device),
+            "--keep-function-tags": ("function_tags", keep_function_tags),
         }  # fmt: skip
         runs.check_settings(run, scoring, flags)
     else:
         kept = {"gold": bool(gold), "ranked": ranked, "lists": lists, "by_file": source.is_corpus}
         plan, scorers = command_plan(
-            scoring, running, text if is_text else None, to=format or "trees", **kept
+            scoring,
+            running,
+            text if is_text else None,
+            to=format or "trees",
+            function_tags=keep_function_tags,
+            **kept,
         )
         run = RedisRunner(runs, running).start(plan, scorers, source)
     print(run, flush=True)

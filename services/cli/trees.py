@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from tds.formats.files import source_name
-from tds.formats.outputs import SYNONYMS, WRITERS
+from tds.formats.outputs import write_parse
 from tds.formats.writing import write_whole
 from tds.trees.errors import InputError
 
@@ -31,8 +31,9 @@ def convert(
     output: o.Output = None,
     to: Annotated[o.OutputFormat, typer.Option(help=o.FORMATS_HELP)] = o.OutputFormat["tds"],
     function_tags: Annotated[
-        bool, typer.Option(help="Let function tags such as -TMP decide categories.")
+        bool, typer.Option(help="Let function tags such as -TMP decide categories and roles.")
     ] = True,
+    keep_function_tags: o.KeepFunctionTags = False,
 ) -> None:
     """Convert trees to Tesnière Dependency Structures.
 
@@ -44,10 +45,10 @@ def convert(
     from tds.conversion.reading import read_parses, warning_of_labels
 
     check_outputs(treebanks, [output])
-    number, write = 0, WRITERS[SYNONYMS.get(to.value, to.value)]
+    number = 0
     with write_whole(output or "-") as file, progress() as report:
         for number, parse in enumerate(warning_of_labels(read_parses(treebanks, function_tags)), 1):
-            file.write(f"{write(parse, number)}\n".encode())
+            file.write(f"{write_parse(parse, number, to.value, keep_function_tags)}\n".encode())
             report("Sentences", number, None)
         if not number:
             raise InputError("there are no trees to convert", source_name(treebanks[0]))

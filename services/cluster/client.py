@@ -107,6 +107,7 @@ class Client:
         tokenized: bool = False,
         line_breaks: str | None = None,
         device: str | None = None,
+        keep_function_tags: bool = False,
         deadline: float = 0,
         options: Mapping[str, str] | None = None,
         files: Mapping[str, StrPath] | None = None,
@@ -132,6 +133,7 @@ class Client:
             TextOptions(tokenized, line_breaks) if is_text else None,
             gold=bool(source.gold),
             documents=is_text,
+            function_tags=keep_function_tags,
         )
         run = self._runs.create(plan, scorers, running)
         source = self._runs.as_its_input(run, source, texts)

@@ -11,7 +11,7 @@ from .stages import LIST_ROUTE
 ABILITIES_OF_0_2 = frozenset(
     {"combining", "encoder", "fusion", "parsing", "corpora", "deadlines", "options"}
 )
-ABILITIES = ABILITIES_OF_0_2 | {"documents", "shared-names"}
+ABILITIES = ABILITIES_OF_0_2 | {"documents", "function-tags", "roles", "shared-names"}
 """What this release can do that the first could not."""
 _STORED_AS = {"vote_weight": "say"}
 
@@ -21,7 +21,8 @@ class Plan(PipelineSettings):
     """The pipeline's settings, with what is written of the results and how the run is shipped.
 
     For raw text, `to` is the output's format, `lists` keeps the parser's lists, and `documents`
-    keeps all that a `tds.Document` needs. With `by_file`, no batch spans two input files.
+    keeps all that a `tds.Document` needs. `function_tags` are written on trees that are built. With
+    `by_file`, no batch spans two input files.
 
     `model` and `weights` are the content hashes under which workers find the model. `neural` and
     `plugins` say what its scorers run, and the plug-ins get the `options`, and the `files` that are
@@ -34,6 +35,7 @@ class Plan(PipelineSettings):
     to: str = "trees"
     lists: bool = False
     documents: bool = False
+    function_tags: bool = False
     by_file: bool = False
     model: str = ""
     weights: tuple[str, ...] = ()
@@ -53,6 +55,8 @@ class Plan(PipelineSettings):
             "deadlines": self.deadline,
             "documents": self.documents,
             "encoder": self.neural,
+            "function-tags": self.function_tags,
+            "roles": self.to != "trees",
             "options": self.options or self.files,
             "fusion": self.fuse,
             "parsing": is_text,

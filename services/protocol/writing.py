@@ -3,7 +3,7 @@
 from tds.evaluation.metrics import Counts
 from tds.formats.jsonl import to_json
 from tds.formats.kbest.json_lines import to_json_line
-from tds.formats.outputs import WRITERS
+from tds.formats.outputs import write_parse
 from tds.pipeline.data import Outcome
 from tds.pipeline.ranked import ranked_lines
 from tds.pipeline.results import parses, written_lists, written_trees
@@ -14,11 +14,18 @@ from .plan import Plan
 
 def write_outcome(outcome: Outcome, plan: Plan) -> Result:
     """Trees alone are written without their TDS, which then need not be built."""
-    batch, ranking, trees = outcome.batch, outcome.ranking, written_trees(outcome)
+    batch, ranking, trees = (
+        outcome.batch,
+        outcome.ranking,
+        written_trees(outcome, plan.function_tags),
+    )
     found, lines = parses(outcome) if plan.to != "trees" or plan.documents else [], trees
     if plan.to != "trees":
         numbers = (int(sentence.id or 0) for sentence in batch.lists)
-        lines = list(map(WRITERS[plan.to], found, numbers))
+        lines = [
+            write_parse(*each, plan.to, plan.function_tags)
+            for each in zip(found, numbers, strict=True)
+        ]
     built = trees if plan.fuse or plan.members else []
     by_sentence = outcome.counts if plan.by_sentence else []
     return Result(

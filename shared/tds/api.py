@@ -41,16 +41,16 @@ from .trees.forest import NO_PARSE
 from .trees.labels import tally_warnings
 from .trees.limits import DEFAULT_K
 from .trees.parse import Parse
-from .trees.structure import Block, Category, Structure
+from .trees.structure import Block, Category, Frame, JunctionKind, Role, Structure
 
 if TYPE_CHECKING:
     import nltk
 
 __all__ = [
-    "Block", "BlockView", "Candidate", "Category", "Counts", "Document", "KBestList", "Model",
-    "Parser", "Scorer", "Sentence", "Span", "Structure", "Token", "convert", "draw_svg",
-    "draw_text", "evaluate", "load_model", "parse", "read_documents", "read_kbest",
-    "read_structures", "read_treebank", "rerank", "score", "train", "tune",
+    "Block", "BlockView", "Candidate", "Category", "Counts", "Document", "Frame", "JunctionKind",
+    "KBestList", "Model", "Parser", "Role", "Scorer", "Sentence", "Span", "Structure", "Token",
+    "convert", "draw_svg", "draw_text", "evaluate", "load_model", "parse", "read_documents",
+    "read_kbest", "read_structures", "read_treebank", "rerank", "score", "train", "tune",
 ]  # fmt: skip
 
 Candidates: TypeAlias = "KBestList | Sequence[TreeLike | tuple[TreeLike, float]]"
@@ -97,7 +97,7 @@ def read_documents(*paths: StrPath) -> Iterator[Document]:
 
 
 def convert(tree: TreeLike) -> Structure:
-    """A tree's TDS. Function tags, where it has them, help to decide categories."""
+    """A tree's TDS. Function tags, where it has them, help to decide categories and roles."""
     (parse,) = warning_of_labels([convert_tree(to_text(tree), function_tags=True)])
     return parse.structure
 

@@ -84,13 +84,28 @@ RULES = {
         "[JUNE [21] [2007]]",
     ),
     "an ampersand joins nothing": ("(NP (NN salt) (CC &) (NN pepper))", "[& PEPPER [SALT]]"),
+    "a question word alone": ("(SBARQ (WHADVP (WRB Why)))", "[WHY]"),
+    "a question word in a phrase": (
+        "(SBARQ (WHPP (IN For) (WHNP (WDT which))) (SQ (VBZ is) (NP (PRP it))))",
+        "[IS [for WHICH] [IT]]",
+    ),
+    "a list before its noun": (
+        "(NP (NN oil) (, ,) (NN coal) (CC and) (NN gas) (NNS prices))",
+        "[PRICES {&, &and =[OIL] =[COAL] =[GAS]}]",
+    ),
+    "a conjunction after an interjection": (
+        "(S (INTJ (UH Oh)) (, ,) (CC but) (NP (PRP I)) (VP (VBD went)))",
+        "{&but =[WENT [I]] [OH]}",
+    ),
+    "a clause heads a fragment": ("(FRAG (RB not) (S (VP (VBG going))))", "[GOING [NOT]]"),
+    "a quantifier is no second name": ("(NP (NP (PRP we)) (NP (DT all)))", "[WE [ALL]]"),
     "a list with a shared dependent": (
         "(VP (VB a) (, ,) (VB b) (, ,) (VB c) (CC and) (VB d) (NP (NN e)))",
         "{&, &, &and =[A] =[B] =[C] =[D] [E]}",
     ),
-    "a small clause's conjunction is its verb phrase's": (
+    "a coordinated clause is not dissolved": (
         "(VP (VBD saw) (S (NP (PRP him)) (VP (VB go)) (CC and) (VP (VB come))))",
-        "{&and =[GO] =[COME] [SAW] [HIM]}",
+        "[SAW {&and =[GO] =[COME] [HIM]}]",
     ),
 }
 
@@ -110,7 +125,11 @@ DOCUMENTED = re.findall(r"^\| (.*?) ?\| (.*) \| `(\(.*)` \| `(.*)` \|$", MANUAL,
 
 @pytest.mark.parametrize(("rule", "what", "tree", "expected"), DOCUMENTED)
 def test_the_manuals_example(rule, what, tree, expected):
-    assert notation(tds.convert(tree)) == expected
+    structure = tds.convert(tree)
+    assert notation(structure, roles=": " in expected) == expected
+    verbs = [block for block in structure.blocks() if block.original == "verb"]
+    for block in (block for verb in verbs for block in verb.dependents):
+        assert (block.derived == "adverb") == (block.role == "adverbial") or block.role == "aside"
 
 
 def test_the_manual_has_every_rule_in_order():
@@ -119,15 +138,18 @@ def test_the_manual_has_every_rule_in_order():
 
 
 def test_the_json_form():
-    def block(original, derived, content, functional, dependents=()):
-        own = {"content": content, "functional": functional, "punctuation": []}
+    def block(original, derived, content, functional, dependents=(), **more):
+        own = {"content": content, "functional": functional, "punctuation": [], **more}
         return {"original": original, "derived": derived, **own, "dependents": list(dependents)}
 
     structure = tds.convert(
         "(S (NP (NNP Snoopy)) (VP (VBZ is) (VP (VBG flying) "
         "(PP (IN on) (NP (DT the) (NN doghouse))))))"
     )
-    below = block("noun", "noun", [0], []), block("noun", "adverb", [5], [3, 4])
+    below = (
+        block("noun", "noun", [0], [], role="subject"),
+        block("noun", "adverb", [5], [3, 4], role="adverbial"),
+    )
     assert json.loads(to_json(structure)) == {
         "words": ["Snoopy", "is", "flying", "on", "the", "doghouse"],
         "tags": ["NNP", "VBZ", "VBG", "IN", "DT", "NN"],
@@ -138,8 +160,9 @@ def test_the_json_form():
 @pytest.mark.parametrize(
     ("dependent", "original", "derived"),
     [
-        ("(NP (NN today))", "noun", "noun"),
-        ("(NP-TMP (NN today))", "noun", "adverb"),
+        ("(NP (NN noon))", "noun", "noun"),
+        ("(NP-TMP (NN noon))", "noun", "adverb"),
+        ("(NP (NN today))", "noun", "adverb"),
         ("(NP (CD two))", "noun", "noun"),
         ("(ADVP (RB away))", "adverb", "adverb"),
         ("(SBAR (IN that) (S (VP (VBD rained))))", "verb", "noun"),
@@ -168,7 +191,9 @@ def test_each_word_lands_in_exactly_one_block(tree):
     words = [w for b in blocks for w in b.content + b.functional + b.punctuation + b.conjunctions]
     assert sorted(words) == list(range(len(structure.words)))
     assert all(bool(block.content) != block.is_junction for block in blocks)
-    assert from_json(to_json(structure)) == structure
+    assert all(other.role for block in blocks for other in block.dependents)
+    assert all(bool(block.kind) == block.is_junction for block in blocks)
+    assert to_json(from_json(to_json(structure))) == to_json(structure)
 
 
 def test_shared_conversion_equals_converting_each_candidate_alone(corpus):

@@ -24,6 +24,7 @@ def test_text_drawing():
         " └──────┬──────┘\n"
         "        │\n"
         "┌───────┴───────┐\n"
+        "│   adverbial   │\n"
         "│ noun → adverb │\n"
         "│   (on) air    │\n"
         "└───────────────┘\n"
@@ -58,7 +59,9 @@ def test_nothing_overlaps_and_every_word_is_shown(tree):
             assert a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1]
     shown = [t.text for t in picture.iter(SVG + "text") if not t.get("font-size")]
     assert len(" ".join(shown).split(" ")) == len(structure.words)
-    assert tds.draw_text(structure).count("junction") == sum(block.is_junction for block in blocks)
+    text = tds.draw_text(structure)
+    for name in *tds.JunctionKind, "subject", "modifier", "aside":
+        assert text.count(name) == sum(name in (block.kind, block.role) for block in blocks)
 
 
 def test_words_stay_text_and_deep_trees_draw():

@@ -8,7 +8,7 @@ import pytest
 import tds
 from support.processes import STAGES
 from support.processes import tds as command
-from support.releases import RELEASES, outputs_of, restore, run_program, stored
+from support.releases import RELEASES, as_pinned, outputs_of, restore, run_program, stored
 
 RELEASE = RELEASES / "05526cb"
 OUTPUTS, REDIS = stored("05526cb", "outputs"), stored("05526cb", "redis")
@@ -33,7 +33,7 @@ def scores_by_tree(ranked):
 def assert_close(found, expected):
     """The encoder's numbers vary by processor, and a near tie may then fall the other way."""
     separator = "\n\n" if "# sent_id" in expected["output"] else "\n"
-    sides = (each["output"].rstrip().split(separator) for each in (found, expected))
+    sides = (as_pinned(each["output"]).rstrip().split(separator) for each in (found, expected))
     pairs = list(zip(*sides, strict=True))
     same = [pair for pair in pairs if NUMBER.sub("", pair[0]) == NUMBER.sub("", pair[1])]
     assert len(same) >= len(pairs) - 1

@@ -6,8 +6,9 @@ It shares only the converter and the table of steps with the real one, and is it
 import math
 from collections import Counter, defaultdict
 
-import tds
+from tds.batch.packed_forest import PackedForest
 from tds.formats.nltk_trees import to_nltk
+from tds.formats.treebank import TreeText
 from tds.scoring.generative.steps import STEPS
 from tds.training.generative.counting import RARE_BELOW
 from tds.trees.spelling import canonical, rare_class
@@ -50,7 +51,10 @@ class Events:
     """Each family's events of one tree, as dictionaries of columns and conditions."""
 
     def __init__(self, text, frequent):
-        self.tree, self.structure = to_nltk(text), tds.convert(text)
+        self.tree, self.structure = (
+            to_nltk(text),
+            PackedForest.from_trees([TreeText(text)]).structure(0),
+        )
         spelled = [canonical(word) for word in self.structure.words]
         self.known = [w.lower() if w.lower() in frequent else rare_class(w) for w in spelled]
         self.heads = self.structure.head_words()
@@ -141,7 +145,11 @@ class PlainModel:
     """Trees must be clean, and all under the same root label."""
 
     def __init__(self, trees):
-        counts = Counter(canonical(w).lower() for tree in trees for w in tds.convert(tree).words)
+        counts = Counter(
+            canonical(w).lower()
+            for tree in trees
+            for w in PackedForest.from_trees([TreeText(tree)]).structure(0).words
+        )
         self.frequent = {word for word, count in counts.items() if count >= RARE_BELOW}
         self.counts, self.outcomes = defaultdict(Counter), defaultdict(set)
         for events in (Events(tree, self.frequent) for tree in trees):

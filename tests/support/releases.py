@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import lzma
+import re
 import subprocess
 import sys
 import tarfile
@@ -18,6 +19,14 @@ RELEASES = Path(__file__).parents[1] / "releases"
 
 def stored(release, name):
     return json.loads(lzma.decompress((RELEASES / release / f"{name}.json.xz").read_bytes()))
+
+
+GAINED = re.compile(r',"(?:role|kind)":"[a-z-]+"|\|(?:Junction)?(?:Relation|Type)=[a-z-]+')
+
+
+def as_pinned(output):
+    """Without the fields that `releases/EXCEPTIONS.md` lists."""
+    return GAINED.sub("", output)
 
 
 def outputs_of(run, folder, *arguments, **options):

@@ -102,7 +102,8 @@ class PackedForest:
         return cls(record["labels"], record["words"], scores, **columns)
 
     def lists_only(self) -> "PackedForest":
-        """The sentences and candidates without nodes and blocks, which take nearly all the memory."""
+        """The sentences and candidates without nodes and blocks, which take nearly all the
+        memory."""
         parts = {name: _NO_ROWS for name in _COLUMNS if name.startswith(("node", "core", "block"))}
         return replace(self, words=[], **parts)
 
@@ -174,7 +175,7 @@ class PackedForest:
         return [column.tolist() for column in columns]
 
     def structure(self, candidate: int) -> Structure:
-        """One candidate's TDS."""
+        """One candidate's TDS as scorers see it: with no roles, and categories by label."""
         cores, categories, conjuncts, first, child, core_first, roles, starts, tags = (
             self._block_rows
         )

@@ -3,7 +3,7 @@
 from typing import Final
 
 from ..conversion.converter import convert_forest, head_word
-from ..conversion.partial_blocks import PartialBlock, derived_as_conjunct, derived_as_dependent
+from ..conversion.partial_blocks import PartialBlock, derived_as_conjunct, derived_by_label
 from ..conversion.words import CATEGORY_NAMES
 from ..trees.forest import Forest, Node
 
@@ -92,7 +92,7 @@ class Packer:
                     blocks.append(other)
                     categories.append(category)
             for other in block.dependents:
-                category = derived_as_dependent(block, other)
+                category = derived_by_label(block, other)
                 if other.row_derived != category:
                     blocks.append(other)
                     categories.append(category)

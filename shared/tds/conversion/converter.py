@@ -3,26 +3,40 @@
 from typing import Final
 
 from ..trees.forest import ROOT, Forest, Node
-from .partial_blocks import NO_BLOCKS, PartialBlock, set_content, with_content
+from .partial_blocks import NO_BLOCKS, PartialBlock, SentenceFacts, set_content, with_content
 from .rules import convert_phrase
-from .words import FUNCTIONAL, PROPER_NOUNS, PUNCTUATION, fixed_positions, labels
+from .words import (
+    ADVERBIAL_FUNCTIONS,
+    FUNCTIONAL,
+    PROPER_NOUNS,
+    PUNCTUATION,
+    READ_AS,
+    fixed_positions,
+    labels,
+)
 
 _NEVER_IN_NAMES: Final = labels(", POS")
 _NAME_BREAKERS: Final = labels("and or")
 
 
-def convert_forest(forest: Forest) -> list[PartialBlock]:
-    """The block for each node of the forest, in the same order. A root's block has content."""
+def convert_forest(forest: Forest, function_tags: bool = False) -> list[PartialBlock]:
+    """The block for each node of the forest, in the same order. A root's block has content. With
+    `function_tags`, those that the forest has kept decide what is adverbial."""
     words = [word.lower() for word in forest.words]
+    sentence = SentenceFacts(words, _first_word(words), function_tags and forest.is_annotated)
     fixed = fixed_positions(words)
     blocks: list[PartialBlock] = []
     for node in forest.nodes:
         label = node.label
         if not node.children:
-            blocks.append(_word(node, words[node.start], node.start in fixed))
+            blocks.append(_word(sentence, node, node.start in fixed))
             continue
         block = convert_phrase(label.name, [blocks[child.index] for child in node.children])
-        block.adverbial = block.adverbial or label.adverbial
+        if function_tags and label.function_tags:
+            block.function_tags = label.function_tags
+            block.adverbial = block.adverbial or not ADVERBIAL_FUNCTIONS.isdisjoint(
+                label.function_tags
+            )
         blocks.append(with_content(block) if label.name == ROOT else block)
     return blocks
 
@@ -36,9 +50,17 @@ def head_word(node: Node, block: PartialBlock) -> Node:
     return node
 
 
-def _word(node: Node, word: str, fixed: bool) -> PartialBlock:
-    tag = node.label.name
-    block = PartialBlock(tag, NO_BLOCKS, node.start, node.end)
+def _first_word(words: list[str]) -> int:
+    """It goes by spelling, since the candidates that share these blocks may differ in tags."""
+    for position, word in enumerate(words):
+        if word[0].isalnum():
+            return position
+    return 0
+
+
+def _word(sentence: SentenceFacts, node: Node, fixed: bool) -> PartialBlock:
+    tag, word = READ_AS.get(node.label.name, node.label.name), sentence.words[node.start]
+    block = PartialBlock(sentence, tag, NO_BLOCKS, node.start, node.end)
     block.word = word
     if tag in PUNCTUATION:
         block.punctuation = [node]

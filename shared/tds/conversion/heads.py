@@ -3,7 +3,7 @@
 from typing import Final
 
 from .partial_blocks import PartialBlock
-from .words import PUNCTUATION
+from .words import ASIDES, PUNCTUATION
 
 _NP: Final = (
     "any right NN NNS NX NNP NNPS NML; any left NP; any right $ ADJP PRN; any right CD;"
@@ -14,16 +14,16 @@ HEAD_RULES: Final = {
     "NML": _NP,
     "NX": _NP,
     "NAC": "any left NN NNS NNP NNPS NP NAC NML EX $ CD QP PRP VBG JJ JJS JJR ADJP FW",
-    "VP": "label left VBD VBN VBZ VB VBG VBP AUX AUXG VP ADJP NN NNS NP NML MD TO JJ",
+    "VP": "label left VBD VBN VBZ VB VBG VBP AUX AUXG VP MD ADJP NN NNS NP NML TO JJ",
     "S": "label left VP S SBAR ADJP UCP NP TO IN",
     "ROOT": "label left VP S SINV SQ SBARQ NP NML ADJP PP",
     "SBAR": "label left NN NML S SQ SINV SBAR FRAG WHNP WHPP WHADVP WHADJP IN DT",
     "SBARQ": "label left SQ S SINV SBARQ FRAG",
-    "SINV": "label left VBZ VBD VBP VB AUX AUXG VP S SINV ADJP NP NML MD",
+    "SINV": "label left VBZ VBD VBP VB AUX AUXG VP MD S SINV ADJP NP NML",
     "SQ": "label left VBZ VBD VBP VB AUX AUXG VP SQ MD",
     "PP": "label right VBG VBN AUX AUXG RP FW NP SBAR S IN TO",
-    "ADJP": "label left NNS QP NN NML $; label right JJ;"
-    "label left ADVP VBN VBG ADJP JJR JJS JJP FW RBR RBS RB NP SBAR DT",
+    "ADJP": "any right JJ JJR JJS VBN VBG NN NNS;"
+    "label left ADJP QP NML $ ADVP JJP FW RBR RBS RB NP SBAR DT",
     "ADVP": "label right RB RBR RBS FW ADVP CD JJR JJ NP NML JJS NN TO IN",
     "QP": "label left $ NNS NN NML JJ RB CD QP JJR JJS IN DT",
     "WHNP": "label left NNS NN WDT WP WP$ WHADJP WHPP WHNP",
@@ -37,7 +37,7 @@ HEAD_RULES: Final = {
     "PRT": "label right RP",
     "UCP": "label right",
     "X": "label left NN NNP NNPS NNS NX NML JJR",
-    "FRAG": "label left NP NML VP ADJP PP",
+    "FRAG": "label left NP NML VP ADJP PP S SINV SQ SBARQ SBAR FRAG",
 }
 """Searches, tried in order. `label` tries each label over all children from one side; `any` takes
 the first child from that side with any of the labels. An unknown phrase is searched as FRAG."""
@@ -76,11 +76,12 @@ def head_child(label: str, children: list[PartialBlock]) -> int:
     for index, child in enumerate(children):
         rank = rule.ranks.get(child.label, -1)
         if rank < 0:
-            rank = _UNRANKED + int(rule.from_right) + (2 if child.label in PUNCTUATION else 0)
+            late = 4 if child.label in PUNCTUATION else 2 if child.label in ASIDES else 0
+            rank = _UNRANKED + int(rule.from_right) + late
         if rank < best or (rank == best and rank % 2 == 1):
             head, best = index, rank
     if children[head].head is None:
-        for index, child in enumerate(children):
-            if child.head is not None:
-                return index
+        content = [index for index, child in enumerate(children) if child.head is not None]
+        proper = [index for index in content if children[index].label not in ASIDES]
+        return (proper or content or [head])[0]
     return head

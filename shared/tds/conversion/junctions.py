@@ -5,14 +5,19 @@ from bisect import bisect_left
 from typing import Final
 
 from ..trees.forest import Node
-from .partial_blocks import PartialBlock, attach, headed, over
+from .lexicon import CONNECTIVES
+from .partial_blocks import PartialBlock, attach, emptied, headed, over
 from .phrases import plain_phrase
-from .words import CATEGORY_NAMES, NOUNS, labels
+from .words import ASIDES, CATEGORY_NAMES, CLAUSES, NOUNS, PUNCTUATION, VERBS, labels
 
 CLASSES: Final = {
     "NML": "NP", "SINV": "S", "SQ": "S", "SBARQ": "SBAR", "NNS": "NN", "NNPS": "NNP",
 }  # fmt: skip
 _SEPARATORS: Final = labels(", :")
+_FRONTED: Final = labels("ADVP PP SBAR RB")
+_SENTENCES: Final = CLAUSES | {"FRAG"}
+_CONNECTIVE_LABELS: Final = labels("RB IN ADVP")
+_QUALITIES: Final = labels("JJ ADJP PP ADVP")
 _NOUN_PHRASES: Final = labels("NP NML NX")
 
 
@@ -40,7 +45,9 @@ def _words(block: PartialBlock) -> list[Node]:
     return found
 
 
-def junction(label: str, children: list[PartialBlock], chosen: list[int]) -> PartialBlock:
+def junction(
+    label: str, children: list[PartialBlock], chosen: list[int], kind: str = "coordination"
+) -> PartialBlock:
     """The junction whose conjuncts are the children at the chosen places."""
     block = over(label, children)
     conjuncts: list[PartialBlock] = []
@@ -67,7 +74,7 @@ def junction(label: str, children: list[PartialBlock], chosen: list[int]) -> Par
             conjunctions += _words(child)
         else:
             outside.append(child)
-    block.conjuncts = conjuncts
+    block.conjuncts, block.kind = conjuncts, kind
     block.conjunctions = sorted(conjunctions, key=lambda word: word.start)
     block.head = conjuncts[0].head
     block.original = _commonest([conjunct.original for conjunct in conjuncts])
@@ -113,16 +120,14 @@ def _widened(
 
 def coordination(label: str, children: list[PartialBlock]) -> PartialBlock | None:
     """A conjunction with content on both sides: cats, dogs and mice."""
-    content = [i for i, child in enumerate(children) if _has_content(child)]
+    content = _possible_conjuncts(children)
     joints = _conjunctions_between(children, content)
-    if _nothing_to_join(joints):
+    if _nothing_to_join(joints) or _opens_clause(label, children, joints[0]):
         return None
     if (grouped := _by_stretch(label, children, joints)) is not None:
         return grouped
-    chosen = [i for i in content if children[i].label != "PRN"]
-    if len(chosen) < 2:
-        chosen = content
-    if len(chosen) > 2 and len({class_of(children[i]) for i in chosen}) > 1:
+    chosen = content
+    if len(chosen) > 2 and (_unlike(children, chosen) or _has_compound(children, chosen)):
         chosen = _around_conjunctions(children, chosen, joints)
     last = chosen[-1]
     if label in _NOUN_PHRASES and any(child.label in NOUNS for child in children[last + 1 :]):
@@ -130,6 +135,37 @@ def coordination(label: str, children: list[PartialBlock]) -> PartialBlock | Non
         inner = junction("JJ", children[first : last + 1], [i - first for i in chosen])
         return plain_phrase(label, [*children[:first], inner, *children[last + 1 :]])
     return junction(label, children, chosen)
+
+
+def _possible_conjuncts(children: list[PartialBlock]) -> list[int]:
+    """An aside is none, unless there is too little else."""
+    content = [i for i, child in enumerate(children) if _has_content(child)]
+    proper = [i for i in content if children[i].label not in ASIDES]
+    opened = len(proper) == 1 and children[proper[0]].label in CLAUSES and proper[0] > content[0]
+    return proper if len(proper) > 1 or opened else content
+
+
+def _opens_clause(label: str, children: list[PartialBlock], joint: int) -> bool:
+    """Only adverbials stand before the conjunction, and the clause's verb comes after it."""
+    before = [child for child in children[:joint] if child.head is not None]
+    only_adverbials = all(c.label in _FRONTED or c.label in ASIDES or c.adverbial for c in before)
+    is_clause = label in CLAUSES and any(child.label == "VP" for child in children[joint:])
+    return is_clause and only_adverbials and children[joint + 1].label != before[-1].label
+
+
+def _unlike(children: list[PartialBlock], chosen: list[int]) -> bool:
+    return len({class_of(children[i]) for i in chosen}) > 1
+
+
+def _has_compound(children: list[PartialBlock], chosen: list[int]) -> bool:
+    """Two nouns with no comma or conjunction between them: oil and gas prices."""
+    for place in range(1, len(chosen)):
+        first, second = chosen[place - 1], chosen[place]
+        between = children[first + 1 : second]
+        parted = any(is_conjunction(child) or child.label in _SEPARATORS for child in between)
+        if not parted and (children[second].label in NOUNS or children[second].label == "NML"):
+            return True
+    return False
 
 
 def _conjunctions_between(children: list[PartialBlock], content: list[int]) -> list[int]:
@@ -191,6 +227,8 @@ def _around_conjunctions(
             second = like_first[bisect_left(like_first, joint)]
         elif like_second[0] < joint:
             first = like_second[bisect_left(like_second, joint) - 1]
+        if _are_plural_heads(children[first], children[second], children[content[-1]]):
+            second = content[-1] if joint == joints[-1] else second
         chosen.add(second)
         while first not in chosen:
             chosen.add(first)
@@ -201,13 +239,62 @@ def _around_conjunctions(
     return sorted(chosen) if chosen else content
 
 
+def _are_plural_heads(first: PartialBlock, second: PartialBlock, last: PartialBlock) -> bool:
+    """In *cats and dog owners* the plurals are joined: a compound's first noun is singular."""
+    return first.label == "NNS" and second.label == "NN" and last.label == "NNS"
+
+
 def opening_conjunction(label: str, children: list[PartialBlock]) -> PartialBlock | None:
     """A junction with one conjunct: But she sang."""
-    if _not_sentence_initial(children[0]):
+    place = 0
+    while children[place].label in ASIDES or children[place].label in PUNCTUATION:
+        place += 1
+    if children[place].label != "CC" or _not_sentence_initial(children[0]):
         return None
-    rest = plain_phrase(label, children[1:])
-    return None if _no_content(rest) else junction(label, [children[0], rest], [1])
+    rest = plain_phrase(label, children[place + 1 :]) if children[place + 1 :] else None
+    if rest is None or _no_content(rest):
+        return None
+    return junction(label, [*children[: place + 1], rest], [place + 1], "opening")
 
 
 def _not_sentence_initial(first: PartialBlock) -> bool:
-    return first.label != "CC" or first.start != 0
+    return first.start > first.sentence.first_word
+
+
+def is_connective(child: PartialBlock) -> bool:
+    """Whether a child is only one of the words that can serve as a conjunction."""
+    return child.end - child.start == 1 and child.sentence.words[child.start] in CONNECTIVES
+
+
+def connectives(label: str, children: list[PartialBlock]) -> list[PartialBlock]:
+    """Between two clauses *so*, *yet* and *for* are conjunctions, whatever their tag, and so is
+    *yet* between other like phrases."""
+    phrases = [
+        n for n, c in enumerate(children) if c.label not in PUNCTUATION and c.label not in ASIDES
+    ]
+    joined = children.copy()
+    for place in range(1, len(phrases) - 1):
+        before, word, after = [children[n] for n in phrases[place - 1 : place + 2]]
+        if word.label in _CONNECTIVE_LABELS and is_connective(word) and _joins(word, before, after):
+            joined[phrases[place]] = conjunction = emptied(word, "CC")
+            conjunction.functional = word.content + word.functional
+    return joined
+
+
+def _joins(word: PartialBlock, before: PartialBlock, after: PartialBlock) -> bool:
+    if before.label in _SENTENCES and after.label in _SENTENCES:
+        return True
+    text, alike = word.sentence.words[word.start], class_of(before) == class_of(after)
+    is_joinable = before.label == "VP" or (text == "yet" and before.label in _QUALITIES)
+    return alike and is_joinable and text != "for"
+
+
+def run_on_clauses(label: str, children: list[PartialBlock]) -> PartialBlock | None:
+    """Whole clauses side by side, with no conjunction: It rained; we left."""
+    chosen = [n for n, c in enumerate(children) if c.label in _SENTENCES and c.head is not None]
+    chosen = [n for n in chosen if not children[n].adverbial]
+    if len(chosen) < 2 or not (label in _SENTENCES or label == "UCP" or label == "ROOT"):
+        return None
+    if any(child.label == "VP" or child.label in VERBS for child in children):
+        return None
+    return junction(label, children, chosen)

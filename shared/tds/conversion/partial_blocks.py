@@ -1,7 +1,7 @@
 """What a word or phrase converts to: a block so far, which larger phrases build on.
 
-A partial block is fixed when the function that makes it returns. It is then shared by every candidate
-that has its phrase, so no rule changes a block that it was given.
+A partial block is fixed when the function that makes it returns. It is then shared by every
+candidate that has its phrase, so no rule changes a block that it was given.
 """
 
 from typing import Final
@@ -11,20 +11,46 @@ from .words import ADJECTIVE, ADVERB, NOUN, ORIGINAL_CATEGORY, VERB, labels
 
 NO_WORDS: Final[list[Node]] = []
 NO_BLOCKS: Final[list["PartialBlock"]] = []
-_ADVERBIAL_PHRASES: Final = labels("ADVP PP PRN RB RBR RBS")
+_NO_TAGS: Final[list[str]] = []
+_ADVERBIAL_PHRASES: Final = labels("ADVP WHADVP PP WHPP PRT PRN RB RBR RBS")
+
+
+class SentenceFacts:
+    """What a rule may know beyond its phrase: the `words` in small letters, the first that is no
+    punctuation, and whether function tags say what is adverbial, so that no rule need guess."""
+
+    def __init__(self, words: list[str], first_word: int, is_annotated: bool) -> None:
+        self.words: Final = words
+        self.first_word: Final = first_word
+        self.is_annotated: Final = is_annotated
 
 
 class PartialBlock:
-    """A block and the phrase that it came from. With no `head` it has no content word yet."""
+    """A block and the phrase that it came from. With no `head` it has no content word yet.
 
-    def __init__(self, label: str, children: list["PartialBlock"], start: int, end: int) -> None:
+    `word` is a tagged word's, in small letters. `nameable` says that it could be part of a name.
+    `role` is set by a rule that knows it before the structure is whole, and `kind` by a junction's.
+    """
+
+    def __init__(
+        self,
+        sentence: SentenceFacts,
+        label: str,
+        children: list["PartialBlock"],
+        start: int,
+        end: int,
+    ) -> None:
+        self.sentence: Final = sentence
         self.label: Final = label
         self.children: Final = children
         self.start: Final = start
         self.end: Final = end
         self.word = ""
+        self.function_tags = _NO_TAGS
         self.adverbial = False
         self.nameable = False
+        self.role = ""
+        self.kind = ""
         self.head: Node | None = None
         self.original = NOUN
         self.content = NO_WORDS
@@ -40,12 +66,35 @@ class PartialBlock:
 
 def over(label: str, children: list[PartialBlock]) -> PartialBlock:
     """An empty block over some children."""
-    return PartialBlock(label, children, children[0].start, children[-1].end)
+    first = children[0]
+    return PartialBlock(first.sentence, label, children, first.start, children[-1].end)
+
+
+def emptied(source: PartialBlock, label: str = "") -> PartialBlock:
+    """An empty block for the same phrase or word, perhaps under another label."""
+    label = label or source.label
+    block = PartialBlock(source.sentence, label, source.children, source.start, source.end)
+    block.word, block.function_tags = source.word, source.function_tags
+    block.adverbial = source.adverbial
+    return block
+
+
+def with_role(source: PartialBlock, role: str) -> PartialBlock:
+    """A copy that has a role."""
+    block = take_block(emptied(source), source)
+    block.role, block.adverbial = role, role == "adverbial" or source.adverbial
+    return block
+
+
+def head_text(block: PartialBlock) -> str:
+    """Its head word in small letters, if it has one."""
+    return "" if block.head is None else block.sentence.words[block.head.start]
 
 
 def take_block(block: PartialBlock, source: PartialBlock) -> PartialBlock:
     """Give a new block the block of another."""
     block.head = source.head
+    block.kind = source.kind
     block.original = source.original
     block.content = source.content
     block.functional = source.functional
@@ -67,7 +116,8 @@ def set_content(block: PartialBlock, words: list[Node]) -> PartialBlock:
 def attach(
     block: PartialBlock, before: list[PartialBlock], after: list[PartialBlock]
 ) -> PartialBlock:
-    """Add the blocks on each side to a new block: as dependents, or as words if they lack content."""
+    """Add the blocks on each side to a new block: as dependents, or as words if they lack
+    content."""
     block.dependents = _with_dependents(before, block.dependents, after)
     if len(before) + len(after):
         block.functional = _with_words(before, block.functional, after, False)
@@ -115,9 +165,7 @@ def with_content(source: PartialBlock) -> PartialBlock:
     """The block itself if it has content; else its last word that is no punctuation becomes it."""
     if source.head is not None:
         return source
-    block = take_block(
-        PartialBlock(source.label, source.children, source.start, source.end), source
-    )
+    block = take_block(emptied(source), source)
     if source.functional:
         block.functional = source.functional[:-1]
         return set_content(block, source.functional[-1:])
@@ -125,13 +173,21 @@ def with_content(source: PartialBlock) -> PartialBlock:
     return set_content(block, source.punctuation[:1])
 
 
-def derived_as_dependent(governor: PartialBlock, dependent: PartialBlock) -> int:
-    """The category that a dependent takes under its governor."""
+def derived_by_label(governor: PartialBlock, dependent: PartialBlock) -> int:
+    """The category that a dependent takes under its governor, going by its phrase's label. Scorers
+    see this one: roles add nothing to their accuracy, and models are trained without them."""
     if governor.original == NOUN:
         return ADJECTIVE
-    if governor.original != VERB or dependent.adverbial or dependent.label in _ADVERBIAL_PHRASES:
+    return ADVERB if governor.original != VERB or dependent.label in _ADVERBIAL_PHRASES else NOUN
+
+
+def derived_as_dependent(governor: PartialBlock, dependent: PartialBlock) -> int:
+    """The same, going by its role too."""
+    if governor.original != NOUN and dependent.role == "subject":
+        return NOUN
+    if governor.original == VERB and dependent.adverbial:
         return ADVERB
-    return NOUN
+    return derived_by_label(governor, dependent)
 
 
 def derived_as_conjunct(junction: PartialBlock, derived: int, conjunct: PartialBlock) -> int:

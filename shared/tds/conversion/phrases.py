@@ -4,7 +4,7 @@ from typing import Final
 
 from ..trees.forest import Node
 from .heads import head_child
-from .partial_blocks import PartialBlock, headed, over, set_content, take_block
+from .partial_blocks import PartialBlock, emptied, headed, over, set_content, take_block
 from .words import (
     ADVERBS,
     AUXILIARY_TAGS,
@@ -17,6 +17,7 @@ from .words import (
 
 _NAME_PHRASES: Final = labels("NP NML NX NAC ADJP")
 _INVERTED: Final = labels("SQ SINV")
+_COMPLEMENTS: Final = labels("NP ADJP S UCP CC CONJP")
 _NEGATIONS: Final = labels("not n't n’t")
 _ADJECTIVES: Final = labels("JJ ADJP")
 
@@ -25,7 +26,7 @@ def only_child(label: str, child: PartialBlock) -> PartialBlock:
     """A phrase of one child takes its block. X over X is read as one X."""
     if child.label == label and child.children:
         block = take_block(over(label, child.children), child)
-        block.adverbial = child.adverbial
+        block.adverbial, block.function_tags = child.adverbial, child.function_tags
     else:
         block = _lone_word(label, child)
     block.nameable = child.nameable and label != "PP"
@@ -44,16 +45,6 @@ def _lone_word(label: str, child: PartialBlock) -> PartialBlock:
     elif label == "NP" and child.label == "CD":
         block.original = NOUN
     return block
-
-
-def dissolve_small_clause(label: str, children: list[PartialBlock]) -> list[PartialBlock]:
-    """(VP (VBD saw) (S (NP him) (VP go))) is read as (VP (VBD saw) (NP him) (VP go))."""
-    if label != "VP":
-        return children
-    inner = children[1].children
-    if len([child for child in inner if child.label == "NP" or child.label == "VP"]) < 2:
-        return children
-    return children[:1] + inner + children[2:]
 
 
 def whole_name(label: str, children: list[PartialBlock]) -> PartialBlock | None:
@@ -118,8 +109,9 @@ def _modifies(child: PartialBlock) -> bool:
 
 
 def _verb_after_auxiliary(children: list[PartialBlock], head: int, inverted: bool) -> int:
-    """In "has often sung" the place of the VP that takes over as head; else -1. In an `inverted`
-    clause the subject may stand between them, and the auxiliary may have a VP to itself."""
+    """In "has often sung" the place of the VP that takes over as head; else -1. Only a complement
+    or a conjunction parts them. In an `inverted` clause the subject does not, and the auxiliary may
+    have a VP to itself."""
     word = children[head]
     if inverted and word.label == "VP" and len(word.children) == 1:
         word = word.children[0]
@@ -128,8 +120,8 @@ def _verb_after_auxiliary(children: list[PartialBlock], head: int, inverted: boo
     for index in range(head + 1, len(children)):
         label = children[index].label
         if label == "VP":
-            return index if children[index].head is not None else -1
-        if not inverted and label != "ADVP" and label not in ADVERBS:
+            return index if children[index].head is not None and not children[index].role else -1
+        if not inverted and label in _COMPLEMENTS:
             break
     return -1
 
@@ -141,6 +133,6 @@ def plain_phrase(label: str, children: list[PartialBlock]) -> PartialBlock:
     if verb < 0:
         return headed(label, children, head)
     word = children[head]
-    auxiliary = PartialBlock(word.label, word.children, word.start, word.end)
+    auxiliary = emptied(word)
     auxiliary.functional = word.content + word.functional
     return headed(label, [*children[:head], auxiliary, *children[head + 1 :]], verb)

@@ -4,36 +4,44 @@ from ..formats.treebank import TreeText
 from ..trees.forest import Forest, Node
 from ..trees.parse import Parse
 from ..trees.span_tree import SpanTree
-from ..trees.structure import Block, Category, Structure
+from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from .converter import convert_forest
 from .partial_blocks import PartialBlock, derived_as_conjunct, derived_as_dependent
+from .roles import roles_under
 from .words import CATEGORY_NAMES
 
 CATEGORIES = tuple(Category(name) for name in CATEGORY_NAMES)
+_ROLES = {role.value: role for role in Role}
+_KINDS = {kind.value: kind for kind in JunctionKind}
 
 
 def convert_tree(tree: TreeText | SpanTree, function_tags: bool = False) -> Parse:
-    """A tree with its TDS. With `function_tags`, those that it has help to decide categories."""
-    forest = Forest(function_tags)
+    """A tree with its TDS. It keeps any function tags that it has, but only with `function_tags`
+    do they decide categories and roles."""
+    forest = Forest(function_tags=True)
     root = tree.add_to(forest)
+    structure = structure_of(forest, root, function_tags, with_roles=True)
     if isinstance(tree, SpanTree):
-        return Parse(structure_of(forest, root), tree)
-    return Parse(structure_of(forest, root), SpanTree.of(forest, root), tree[1:], tree.text)
+        return Parse(structure, tree)
+    return Parse(structure, SpanTree.of(forest, root), tree[1:], tree.text)
 
 
-def structure_of(forest: Forest, root: Node | None) -> Structure:
-    """The TDS of a forest's only tree."""
+def structure_of(
+    forest: Forest, root: Node | None, function_tags: bool = False, with_roles: bool = False
+) -> Structure:
+    """The TDS of a forest's only tree. No metric needs its roles."""
     if root is None:
         return Structure((), (), None)
     tags = tuple(node.label.name for node in forest.nodes if not node.children)
-    return Structure(tuple(forest.words), tags, _block(convert_forest(forest)[root.index]))
+    top = convert_forest(forest, function_tags)[root.index]
+    return Structure(tuple(forest.words), tags, _block(top, roles_under(top) if with_roles else {}))
 
 
 def _positions(words: list[Node]) -> tuple[int, ...]:
     return tuple(sorted([word.start for word in words]))
 
 
-def _block(root: PartialBlock) -> Block:
+def _block(root: PartialBlock, roles: dict[int, str]) -> Block:
     order = [(root, root.original)]
     for partial, derived in order:
         order += [
@@ -41,6 +49,9 @@ def _block(root: PartialBlock) -> Block:
         ]
         order += [(other, derived_as_dependent(partial, other)) for other in partial.dependents]
     blocks: dict[int, Block] = {}
+    dependents = (
+        {id(other) for partial, _ in order for other in partial.dependents} if roles else ()
+    )
     for partial, derived in reversed(order):
         blocks[id(partial)] = Block(
             CATEGORIES[partial.original],
@@ -51,5 +62,7 @@ def _block(root: PartialBlock) -> Block:
             tuple([blocks[id(other)] for other in partial.dependents]),
             tuple([blocks[id(other)] for other in partial.conjuncts]),
             _positions(partial.conjunctions),
+            _ROLES[roles[id(partial)]] if id(partial) in dependents else None,
+            _KINDS.get(partial.kind),
         )
     return blocks[id(root)]

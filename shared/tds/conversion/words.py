@@ -15,23 +15,32 @@ def labels(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PUNCTUATION: Final = labels(", . : `` '' -LRB- -RRB- HYPH NFP")
+PUNCTUATION: Final = labels(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- HYPH NFP")
 FUNCTIONAL: Final = labels("CC DT EX IN MD POS RP SYM TO WDT WRB #")
-VERBS: Final = labels("VB VBD VBG VBN VBP VBZ AUX AUXG")
+VERBS: Final = labels("VB VBD VBG VBN VBP VBZ AUX AUXG BES HVS")
+FINITE: Final = labels("VBD VBP VBZ AUX MD")
 ADVERBS: Final = labels("RB RBR RBS")
 PROPER_NOUNS: Final = labels("NNP NNPS")
 NOUNS: Final = labels("NN NNS NNP NNPS")
 
+READ_AS: Final = {"BES": "VBZ", "HVS": "VBZ", "PRO$": "PRP$"}
+"""Tags that the rules take for others."""
+
+CLAUSES: Final = labels("S SINV SQ SBARQ")
+ASIDES: Final = labels("PRN INTJ UH EDITED REF LST META CIT")
+"""What stands outside the syntax of its sentence: parentheses, interjections, false starts."""
+ADVERBIAL_FUNCTIONS: Final = labels("ADV BNF CLR DIR EXT LOC MNR PRP TMP VOC")
+
 CONTENT_WHEN_ALONE: Final = {
     "NP": labels("DT IN WDT"),
-    "ADVP": labels("DT IN WDT"),
+    "ADVP": labels("DT IN WDT WRB"),
     "VP": labels("MD"),
 }
 
 ORIGINAL_CATEGORY: Final = {
     **dict.fromkeys(VERBS | {"MD"}, VERB),
-    **dict.fromkeys(ADVERBS, ADVERB),
-    **dict.fromkeys(labels("JJ JJR JJS PRP$ WP$ AFX CD"), ADJECTIVE),
+    **dict.fromkeys(ADVERBS | {"WRB"}, ADVERB),
+    **dict.fromkeys(labels("JJ JJR JJS PRP$ PRO$ WP$ AFX CD"), ADJECTIVE),
 }
 """Any other tag is a noun's."""
 
@@ -39,7 +48,7 @@ AUXILIARY_TAGS: Final = {
     word: tag
     for tag, words in {
         "VB": "be",
-        "VBP": "am are 're 'm ’re ’m have 've ’ve do get need",
+        "VBP": "am are ai 're 'm ’re ’m have 've ’ve do get need",
         "VBZ": "is 's ’s has does gets needs",
         "VBD": "was were had 'd ’d did got needed",
         "VBN": "been done gotten",

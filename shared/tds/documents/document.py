@@ -76,9 +76,9 @@ class Sentence:
 
     @cached_property
     def tree(self) -> "nltk.Tree | None":
-        """Its phrase tree under `ROOT`. None if it has no parse, or was read as TDS alone."""
+        """Its phrase tree under `ROOT`, without function tags. None if it has none."""
         tree = self._parse.tree
-        return span_tree_to_nltk(tree) if tree and tree.words else None
+        return span_tree_to_nltk(tree.bare()) if tree and tree.words else None
 
     def phrases(self, *labels: str) -> list[Span]:
         """Those with any of these labels, or all: from the left, and the outer before the inner."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ..conversion.converter import convert_forest, head_word
 from ..trees.forest import Forest, Node
 from ..trees.span_tree import SpanTree
-from ..trees.structure import Block, Structure
+from ..trees.structure import Block, Frame, Role, Structure
 
 
 @dataclass(slots=True)
@@ -13,6 +13,7 @@ class NodeRow:
     """A phrase or a tagged word. `head` is a word's position, and the other numbers are rows."""
 
     label: str
+    function_tags: tuple[str, ...]
     words: range
     head: int
     parent: int | None
@@ -30,6 +31,8 @@ class BlockRow:
     junction: int | None = None
     dependents: list[int] = field(default_factory=list)
     conjuncts: list[int] = field(default_factory=list)
+    role: Role | None = None
+    frame: Frame[int] | None = None
 
 
 def own_positions(block: Block) -> list[int]:
@@ -39,9 +42,9 @@ def own_positions(block: Block) -> list[int]:
 
 def node_rows(tree: SpanTree) -> list[NodeRow]:
     """All but the root."""
-    forest, rows = Forest(), list[NodeRow]()
+    forest, rows = Forest(function_tags=True), list[NodeRow]()
     root = tree.add_to(forest)
-    blocks = convert_forest(forest)
+    blocks = convert_forest(forest, function_tags=True)
     stack: list[tuple[Node, int | None]] = [(n, None) for n in root.children[::-1]] if root else []
     while stack:
         node, parent = stack.pop()
@@ -49,7 +52,8 @@ def node_rows(tree: SpanTree) -> list[NodeRow]:
             rows[parent].children.append(len(rows))
         stack += [(child, len(rows)) for child in reversed(node.children)]
         head = head_word(node, blocks[node.index]).start
-        rows.append(NodeRow(node.label.name, range(node.start, node.end), head, parent))
+        tags = tuple(node.label.function_tags)
+        rows.append(NodeRow(node.label.name, tags, range(node.start, node.end), head, parent))
     return rows
 
 
@@ -62,9 +66,13 @@ def block_rows(structure: Structure) -> list[BlockRow]:
         row.dependents = [numbers[id(other)] for other in row.block.dependents]
         row.conjuncts = [numbers[id(other)] for other in row.block.conjuncts]
         for other in row.dependents:
-            rows[other].governor = number
+            rows[other].governor, rows[other].role = number, rows[other].block.role
         for other in row.conjuncts:
             rows[other].governor, rows[other].junction = row.governor, number
+            rows[other].role = row.role
+    for key, (subject, objects) in structure.frames().items():
+        places = tuple(numbers[id(each)] for each in objects)
+        rows[numbers[key]].frame = Frame(numbers[id(subject)] if subject else None, places)
     for row in reversed(rows):
         below = [rows[other].words for other in row.dependents + row.conjuncts]
         edges = [*own_positions(row.block), *(words[at] for words in below for at in (0, -1))]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..trees.structure import Block, Category
+from ..trees.structure import Block, Category, Frame, JunctionKind, Role
 from .indexes import own_positions
 
 if TYPE_CHECKING:
@@ -76,6 +76,11 @@ class Span(_View):
         return self.sentence._nodes[self.index].label
 
     @property
+    def function_tags(self) -> tuple[str, ...]:
+        """Those that its treebank gave it, such as `SBJ`."""
+        return self.sentence._nodes[self.index].function_tags
+
+    @property
     def tokens(self) -> list[Token]:
         """All its words."""
         return [Token(self.sentence, word) for word in self._words]
@@ -121,6 +126,24 @@ class BlockView(_View):
     def derived(self) -> Category:
         """The category that it serves in."""
         return self.block.derived
+
+    @property
+    def role(self) -> Role | None:
+        """What it is to its governor. A conjunct's is its junction's, and the root has none."""
+        return self.sentence._blocks[self.index].role
+
+    @property
+    def kind(self) -> JunctionKind | None:
+        """A junction's."""
+        return self.block.kind
+
+    @property
+    def frame(self) -> "Frame[BlockView] | None":
+        """A verb's subject and objects, with those that it shares through a junction."""
+        if (frame := self.sentence._blocks[self.index].frame) is None:
+            return None
+        objects = tuple(BlockView(self.sentence, each) for each in frame.objects)
+        return Frame(self._other(frame.subject), objects)
 
     @property
     def is_junction(self) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..trees.structure import Block, Structure
-from .words import categories, cells, conjunction_gaps, own_words
+from .words import cells, conjunction_gaps, heading, own_words
 
 
 class Units(NamedTuple):
@@ -20,6 +20,8 @@ class Units(NamedTuple):
     box_height: int
     header_height: int
     footer_height: int
+    role_height: int
+    """What a box gains at its top if its block has a role."""
     across: int
     down: int
     bracketed: bool
@@ -33,6 +35,8 @@ class Box:
     block: Block
     words: list[tuple[str, str]]
     gaps: list[str]
+    top: int = 0
+    """The height of its role's line."""
     width: int = 0
     height: int = 0
     reach: int = 0
@@ -83,12 +87,14 @@ def _hanging_width(box: Box, units: Units) -> int:
 
 def _measure(box: Box, units: Units) -> None:
     text = sum(cells(w) + 1 + 2 * (units.bracketed and r == "functional") for w, r in box.words) - 1
-    label = len(categories(box.block)) + (len("junction: ") if box.conjuncts else 0)
+    label = max(len(heading(box.block)), len(box.block.role or ""))
     inner = max(text * units.character, label * units.small_character)
     box.height = units.box_height
     if box.conjuncts:
         inner = max(inner, _row_width(box, units))
         box.height = units.header_height + max(c.depth for c in box.conjuncts) + units.footer_height
+    box.top = units.role_height if box.block.role else 0
+    box.height += box.top
     box.width = inner + 2 * units.padding
     box.reach = max(box.width, _hanging_width(box, units))
     box.depth = box.height + max((units.down + other.depth for other in box.dependents), default=0)
@@ -108,5 +114,8 @@ def _place(box: Box, units: Units) -> None:
         box.gap_centres.append(x + width // 2)
         x += width
         if place < len(box.conjuncts):
-            box.conjuncts[place].x, box.conjuncts[place].y = x, box.y + units.header_height
+            box.conjuncts[place].x, box.conjuncts[place].y = (
+                x,
+                box.y + box.top + units.header_height,
+            )
             x += box.conjuncts[place].reach

@@ -5,9 +5,9 @@ from html import escape
 
 from ..trees.structure import Block, Structure
 from .layout import Box, Units, lay_out
-from .words import categories, cells
+from .words import cells, heading
 
-_UNITS = Units(9, 7, 10, 46, 50, 10, 12, 30, bracketed=False)
+_UNITS = Units(9, 7, 10, 46, 50, 10, 15, 12, 30, bracketed=False)
 _MARGIN = 12
 _FILLS = {"noun": "#dbeafe", "adjective": "#dcfce7", "verb": "#fee2e2", "adverb": "#fef3c7"}
 _STYLES = {
@@ -68,14 +68,17 @@ def _box(box: Box, mark: str | None) -> str:
         _rectangle(
             box, 0, box.height, f'fill="{"#f8fafc" if box.conjuncts else _FILLS[block.original]}"'
         ),
-        _rectangle(box, 0, _LABEL_HEIGHT, f'fill="{_FILLS[block.derived]}"'),
+        _rectangle(box, 0, box.top + _LABEL_HEIGHT, f'fill="{_FILLS[block.derived]}"'),
         _rectangle(box, 0, box.height, f'class="block" fill="none" {outline}'),
         _label(box, block),
         *_words(box),
     ]
     for text, centre in zip(box.gaps, box.gap_centres, strict=False):
         if text:
-            left, y = centre - cells(text) * _UNITS.character / 2, box.y + _UNITS.header_height + 37
+            left, y = (
+                centre - cells(text) * _UNITS.character / 2,
+                box.y + box.top + _UNITS.header_height + 37,
+            )
             parts.append(_text(text, left, y, _STYLES["conjunction"]))
     if mark:
         x, y = box.x + box.width - 2, box.y - 1
@@ -87,18 +90,22 @@ def _box(box: Box, mark: str | None) -> str:
 
 
 def _label(box: Box, block: Block) -> str:
-    text = ("junction: " if box.conjuncts else "") + categories(block)
-    left = box.centre - len(text) * _UNITS.small_character / 2
-    label = _text(text, left, box.y + 13, 'font-size="11.5"', _UNITS.small_character)
+    def line(text: str, y: int, style: str = "") -> str:
+        left = box.centre - len(text) * _UNITS.small_character / 2
+        return _text(text, left, box.y + y, f'font-size="11.5"{style}', _UNITS.small_character)
+
+    label = line(block.role, 13, ' font-weight="bold"') if block.role else ""
+    label += line(heading(block), box.top + 13)
     if not block.is_transferred:
         return label
-    return f'{label}<path d="M{box.x} {box.y + _LABEL_HEIGHT}h{box.width}" stroke="{_INK}"/>'
+    y = box.y + box.top + _LABEL_HEIGHT
+    return f'{label}<path d="M{box.x} {y}h{box.width}" stroke="{_INK}"/>'
 
 
 def _words(box: Box) -> list[str]:
     width = sum(cells(word) + 1 for word, _ in box.words) - 1
     x, parts = box.centre - width * _UNITS.character / 2, []
     for word, role in box.words:
-        parts.append(_text(word, x, box.y + 37, _STYLES[role]))
+        parts.append(_text(word, x, box.y + box.top + 37, _STYLES[role]))
         x += (cells(word) + 1) * _UNITS.character
     return parts

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from ..trees.structure import Block, Structure
 from .layout import Box, Units, lay_out
-from .words import categories, cells, conjunction_gaps, own_words
+from .words import categories, cells, conjunction_gaps, heading, own_words
 
-_UNITS = Units(1, 1, 2, 4, 3, 1, 1, 1, bracketed=True)
+_UNITS = Units(1, 1, 2, 4, 3, 1, 1, 1, 1, bracketed=True)
 _JOINTS = {
     "lr": "─", "du": "│", "dlr": "┬", "lru": "┴", "dlru": "┼", "dr": "┌", "dl": "┐",
     "ru": "└", "lu": "┘", "dru": "├", "dlu": "┤",
@@ -53,11 +53,11 @@ def _frame(canvas: Canvas, box: Box) -> None:
         }
     for y in range(box.y + 1, bottom):
         canvas[y][box.x] = canvas[y][right] = corners[5]
-    label = ("junction: " if box.conjuncts else "") + categories(box.block)
-    for row, text in enumerate((label, _spelled(box.words)), 1):
+    lines = [*filter(None, [box.block.role]), heading(box.block), _spelled(box.words)]
+    for row, text in enumerate(lines, 1):
         _write(canvas, text, box.x + (box.width - cells(text)) // 2, box.y + row)
     for text, centre in zip(box.gaps, box.gap_centres, strict=False):
-        _write(canvas, text, centre - cells(text) // 2, box.y + _UNITS.header_height + 2)
+        _write(canvas, text, centre - cells(text) // 2, box.y + box.top + _UNITS.header_height + 2)
 
 
 def _branches(canvas: Canvas, box: Box) -> None:
@@ -83,8 +83,10 @@ def _outline(structure: Structure) -> str:
         words = _spelled(own_words(structure, block))
         if block.is_junction:
             joined = " … ".join(filter(None, conjunction_gaps(structure, block, heads)))
-            words = f"junction{f' «{joined}»' if joined else ''} {words}".rstrip()
-        lines.append(f"{branch}{words}  [{categories(block)}]\n")
+            words = f"{block.kind or 'junction'}{f' «{joined}»' * bool(joined)} {words}".rstrip()
+        lines.append(
+            f"{branch}{words}  [{f'{block.role}, ' * bool(block.role)}{categories(block)}]\n"
+        )
         below = [*block.conjuncts, *block.dependents]
         for place in reversed(range(len(below))):
             last = place == len(below) - 1

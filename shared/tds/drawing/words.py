@@ -31,6 +31,11 @@ def categories(block: Block) -> str:
     return f"{block.original} → {block.derived}" if block.is_transferred else str(block.original)
 
 
+def heading(block: Block) -> str:
+    """Its categories, after its kind if it is a junction."""
+    return f"{block.kind or 'junction'}: " * block.is_junction + categories(block)
+
+
 def conjunction_gaps(structure: Structure, block: Block, heads: dict[int, int]) -> list[str]:
     """The conjunctions before each conjunct of a junction, and after its last."""
     gaps: list[list[str]] = [[] for _ in range(len(block.conjuncts) + 1)]

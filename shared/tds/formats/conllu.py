@@ -14,7 +14,13 @@ def _spaced(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split()) or "_"
 
 
-def to_conllu(parse: Parse, number: int) -> str:
+def _labels(block: Block, whose: str) -> str:
+    """`Role` and `Kind` are taken: they say what a word is in its block, and what the block is."""
+    labels = {"Relation": block.role, "Type": block.kind}
+    return "".join(f"|{whose}{name}={value}" for name, value in labels.items() if value)
+
+
+def to_conllu(parse: Parse, number: int, with_tree: bool = False) -> str:
     """One sentence and the blank line after it, without the last line end.
 
     The format has no empty sentence, so one with no parse is the single word `_`.
@@ -25,6 +31,7 @@ def to_conllu(parse: Parse, number: int) -> str:
     structure, lines, location = parse.structure, [f"# sent_id = {number}"], parse.location
     lines += [f"# source = {_spaced(location.source or '')}"] if location else []
     lines += [f"# confidence = {parse.confidence}"] * (parse.confidence is not None)
+    lines += [f"# tree = {_spaced(parse.tree.bracketed())}"] if parse.tree and with_tree else []
     places = location.offsets if location else ()
     if structure.root is None:
         return "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER]) + "\n"
@@ -39,10 +46,11 @@ def to_conllu(parse: Parse, number: int) -> str:
             relations[id(other)] = "conj" if place else relations[id(block)]
             junctions[id(other)] = block
         misc = f"Block={numbers[id(block)]}|Kind={'junction' if block.is_junction else 'standard'}"
-        misc += f"|Original={block.original}|Derived={block.derived}"
+        misc += f"|Original={block.original}|Derived={block.derived}{_labels(block, '')}"
         if (junction := junctions.get(id(block))) is not None:
             misc += f"|Junction={numbers[id(junction)]}"
             misc += f"|JunctionOriginal={junction.original}|JunctionDerived={junction.derived}"
+            misc += _labels(junction, "Junction")
         for words, role, relation in (
             (block.content[-1:], "content", relations[id(block)]),
             (block.content[:-1], "content", "flat"),

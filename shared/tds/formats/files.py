@@ -18,6 +18,8 @@ Line = tuple[int, str]
 
 SPACE = " \t\n\r\f\v"
 """Only ASCII white space separates: a no-break space is part of its word."""
+INDENTATION = SPACE + "\xa0"
+"""At the ends of a line, though, editors and web pages put no-break spaces for plain ones."""
 
 
 def source_name(path: StrPath) -> str:
@@ -42,7 +44,7 @@ def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[Line]:
                     cause = f"the line is past the limit of {MAX_LIST_CHARACTERS:,} characters"
                     raise InputError(cause, name, number)
                 # Files joined with `cat` have a byte-order mark where each of them began.
-                yield number, line if verbatim else line.removeprefix("\ufeff").strip(SPACE)
+                yield number, line if verbatim else line.removeprefix("\ufeff").strip(INDENTATION)
     except UnicodeDecodeError as error:
         number += error.object.count(b"\n", 0, error.start) + 1
         cause = "not UTF-8 text; save it as UTF-8, or name it .gz, .bz2 or .xz if it is compressed"

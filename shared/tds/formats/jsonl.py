@@ -12,16 +12,17 @@ from ..trees.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
 from ..trees.parse import Location, Parse
 from ..trees.span_tree import SpanTree
 from ..trees.spelling import folded
-from ..trees.structure import Block, Category, Structure
+from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from .treebank import one_line
 
 _SHALLOW = 400
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^"{}]+')
 
 
-def to_json(parse: Parse) -> str:
-    """One line, without its line end. Blocks are written from a stack, so any depth works."""
-    structure, more = parse.structure, _text_fields(parse)
+def to_json(parse: Parse, with_tree: bool = False) -> str:
+    """One line, without its line end. Blocks are written from a stack, so any depth works. A
+    sentence of raw text always has its tree."""
+    structure, more = parse.structure, _further_fields(parse, with_tree)
     end = f",{orjson.dumps(more)[1:].decode()}" if more else "}"
     out = [orjson.dumps({"words": structure.words, "tags": structure.tags})[:-1].decode()]
     stack: list[Block | str] = [end, structure.root or "null", ',"root":']
@@ -34,16 +35,13 @@ def to_json(parse: Parse) -> str:
     return "".join(out)
 
 
-def _text_fields(parse: Parse) -> dict[str, Any]:
-    """What a sentence of raw text has besides its structure."""
+def _further_fields(parse: Parse, with_tree: bool) -> dict[str, Any]:
+    tree = {"tree": parse.tree.bracketed()} if parse.tree and (with_tree or parse.location) else {}
     if (location := parse.location) is None:
-        return {}
-    fields = {"text": location.text, "source": location.source, "offsets": location.offsets}
-    optional = {
-        "tree": parse.written or (parse.tree.bracketed() if parse.tree else None),
-        "confidence": parse.confidence,
-        **{name: getattr(location, name) for name in ("before", "after", "meta")},
-    }
+        return tree
+    fields = {"text": location.text, "source": location.source, "offsets": location.offsets, **tree}
+    optional = {name: getattr(location, name) for name in ("before", "after", "meta")}
+    optional = {"confidence": parse.confidence, **optional}
     return fields | {name: value for name, value in optional.items() if value is not None}
 
 
@@ -60,6 +58,8 @@ def _pieces(block: Block) -> list[Block | str]:
         own = [*blocks("conjuncts", block.conjuncts), numbers("conjunctions", block.conjunctions)]
     return [
         f'{{"original":"{block.original}","derived":"{block.derived}"',
+        f',"role":"{block.role}"' if block.role else "",
+        f',"kind":"{block.kind}"' if block.kind else "",
         *own,
         numbers("functional", block.functional) + numbers("punctuation", block.punctuation),
         *blocks("dependents", block.dependents),
@@ -128,7 +128,7 @@ def _optional(record: Any, key: str, kind: Any) -> Any:
 
 
 def _tree(text: str, words: Sequence[str]) -> SpanTree:
-    forest = Forest()
+    forest = Forest(function_tags=True)
     tree = SpanTree.of(forest, forest.add(text))
     if [folded(word).split() for word in tree.words] != [folded(word).split() for word in words]:
         raise ValueError("its 'tree' has other words than its 'words'")
@@ -180,8 +180,10 @@ def _structure(record: Any) -> Structure:
         placed += content + functional + punctuation + conjunctions
         categories = Category(item["original"]), Category(item["derived"])
         blocks[id(item)] = Block(
-            *categories, content, functional, punctuation, dependents, conjuncts, conjunctions
-        )
+            *categories, content, functional, punctuation, dependents, conjuncts, conjunctions,
+            Role(role) if (role := item.get("role")) is not None else None,
+            JunctionKind(kind) if (kind := item.get("kind")) is not None else None,
+        )  # fmt: skip
     if sorted(placed) != list(range(len(words))):
         raise ValueError("each word must be in exactly one block")
     return Structure(words, tags, blocks[id(order[0])] if order else None)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ..trees.errors import InputError, excerpt, notice
 from ..trees.forest import NO_PARSE, Forest, Node
 from ..trees.limits import MAX_TREE_CHARACTERS
-from .files import SPACE, Line, StrPath, expand_folders, read_lines, source_name
+from ..trees.markup import in_penn_spelling
+from .files import INDENTATION, SPACE, Line, StrPath, expand_folders, read_lines, source_name
 
 FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
 _BRACKET = re.compile(r"[()]")
@@ -16,8 +17,14 @@ SURROGATE = re.compile("[\\ud800-\\udfff]")
 _WRAPPER = re.compile(r"\(\s*(TOP|ROOT|S1)?\s*(?=\()")
 _SGML = re.compile(r"<[^<>()]*>")
 _TAGGED_WORD = re.compile(r"\([^()]+\)\s*\)")
-_MARKED = re.compile(r"\((?:-DFL-|CODE|METADATA|ID(?=\s+[^\s()]+\)\s*(?:\)\s*$|\()))[\s(]")
+_MARKED = re.compile(
+    r"\((?:-DFL-|CODE|METADATA|SU(?=\s+/-?\s*\))|ID(?=\s+[^\s()]+\)\s*(?:\)\s*$|\()))[\s(]"
+)
 _ROOT_START = re.compile(r"\(\s*(?:\(|(?:TOP|ROOT|S1)\b)")
+
+
+_ROOTS_READ_AHEAD = 20
+"""What looks like the next tree may be an unlabelled bracket, if the tree closes soon after it."""
 
 
 class TreeText(NamedTuple):
@@ -49,18 +56,20 @@ def one_line(text: str, source: str | None = None, line: int | None = None) -> s
     if not text.isascii() and SURROGATE.search(text):
         raise InputError("the text has half of a Unicode surrogate pair", source, line)
     if "\n" in text or "\r" in text:
-        text = " ".join(part.strip(SPACE) for part in _LINE_BREAK.split(text))
-    return text.strip(SPACE)
+        text = " ".join(part.strip(INDENTATION) for part in _LINE_BREAK.split(text))
+    return text.strip(INDENTATION)
 
 
 def whole_tree(text: str, number: int, lines: Iterator[Line], source: str) -> str:
     """`text`, from line `number`, joined with the lines that it takes to close its brackets."""
     depth = text.count("(") - text.count(")")
     if depth > 0:
-        parts, size = [text], len(text)
-        for _, line in lines:
+        parts, size, roots = [text], len(text), list[int]()
+        for at, line in lines:
             if _ROOT_START.match(line) and (len(parts) > 1 or ")" in text):
-                break
+                roots.append(at)
+                if len(roots) > _ROOTS_READ_AHEAD:
+                    break
             if line:
                 parts.append(line)
                 size += len(line)
@@ -68,7 +77,13 @@ def whole_tree(text: str, number: int, lines: Iterator[Line], source: str) -> st
             if depth <= 0 or size > MAX_TREE_CHARACTERS:
                 break
         text = " ".join(parts)
-        if depth > 0 and size <= MAX_TREE_CHARACTERS:
+        if roots and depth == 0:
+            cause = (
+                f"this bracket lies inside the tree that starts at line {number}, but has no label "
+                "or a root's; give it a phrase's label, or remove it with its ')'"
+            )
+            raise InputError(cause, source, roots[0])
+        if roots or (depth > 0 and size <= MAX_TREE_CHARACTERS):
             raise InputError(
                 "the tree that starts here is not closed: a ')' is missing, the file is cut "
                 "short, or a bare '(' is a word (write it -LRB-)",
@@ -120,13 +135,13 @@ def split_trees(lines: Iterator[Line], source: str, blanks: bool = False) -> Ite
     line is a tree with no text, for as long as every tree has had a line of its own."""
     dropped = 0
     for tree in _trees(lines, source, blanks):
-        if marks := _MARKED.findall(tree.text):
-            dropped += len(marks)
+        if _MARKED.search(tree.text):
+            dropped += len(_MARKED.findall(in_penn_spelling(tree.text)))
             if not tree.words():
                 continue
         yield tree
     if dropped:
-        kinds = "disfluency marks (-DFL-), CODE or ID nodes, which are no words"
+        kinds = "disfluency marks (-DFL-), CODE, SU or ID nodes, which are no words"
         notice(f"{source}: dropped {dropped:,} {kinds}", "markup")
 
 

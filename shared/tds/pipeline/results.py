@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..conversion.single import convert_tree
 from ..decoding.choice import Choice
+from ..decoding.function_tags import with_function_tags
 from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import SpanList
 from ..text.sentences import RawSentence
@@ -32,11 +33,19 @@ def _own_forest(outcome: Outcome) -> "PackedForest | None":
     return None if outcome.batch.candidates else outcome.ranking.packed
 
 
-def written_trees(outcome: Outcome) -> list[str]:
-    """The chosen trees as text. Another parser's are as it wrote them."""
+def written_trees(outcome: Outcome, function_tags: bool = False) -> list[str]:
+    """The chosen trees as text. Another parser's are as it wrote them, and with `function_tags`
+    one that was built has those of its list."""
     choices = outcome.ranking.choices[0]
     if packed := _own_forest(outcome):
         return [tree.bracketed() for tree in chosen_trees(packed, choices)]
+    if function_tags:
+        choices = [
+            replace(choice, built=with_function_tags(choice.built, kbest))
+            if choice.built
+            else choice
+            for choice, kbest in zip(choices, outcome.batch.lists, strict=True)
+        ]
     trees = list(map(Choice.written, choices, outcome.batch.lists))
     for sentence, tags in outcome.ranking.tags:
         trees[sentence] = retagged(trees[sentence], tags)

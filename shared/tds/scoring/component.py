@@ -27,7 +27,8 @@ class Component(ABC):
     kind: ClassVar[str]
     """Its name in a model's header."""
     against_first_best: ClassVar[bool] = False
-    """Whether a tuned scorer takes its features less the first-best's, since they are large sums."""
+    """Whether a tuned scorer takes its features less the first-best's, since they are large
+    sums."""
     depends_on_k: ClassVar[bool] = False
     """Whether a candidate's features depend on where its list ends."""
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..batch.arrays import Floats
 from ..batch.packed_forest import PackedForest
+from ..conversion.single import convert_tree
 from ..formats.nltk_trees import to_nltk
 from ..trees.errors import ScorerError, describe_error, notice
 from ..trees.structure import Structure
@@ -54,7 +55,7 @@ class Candidate:
     @cached_property
     def structure(self) -> Structure:
         """Its TDS."""
-        return self._packed.structure(self._row)
+        return convert_tree(self._packed.tree(self._row)).structure
 
     @cached_property
     def tree(self) -> "nltk.Tree":

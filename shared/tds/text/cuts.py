@@ -16,7 +16,8 @@ def _updated(likelihood: float, counts: Sequence[int]) -> float:
 
 
 def cuts(counts: Counts, contexts: Contexts, prior: float) -> bool:
-    """Each context's estimate is smoothed towards that of the broader ones, with a weight of 0.7."""
+    """Each context's estimate is smoothed towards that of the broader ones, with a weight of
+    0.7."""
     for context in contexts:
         if context in counts:
             prior = _updated(prior, counts[context])

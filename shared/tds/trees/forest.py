@@ -2,7 +2,7 @@
 
 A `Forest` holds every distinct word and phrase of one sentence once, children before parents, so
 later steps are plain loops that do each piece once and never recurse. Reading drops traces and
-the phrases that they leave empty, cuts function tags and co-indices, and gives each tree one
+the phrases that they leave empty, cuts co-indices, and gives each tree one
 `ROOT` node, whatever wrapper it came with.
 """
 
@@ -11,6 +11,7 @@ from typing import Final
 
 from .errors import InputError, excerpt
 from .limits import MAX_DEPTH, MAX_WORDS
+from .markup import NO_WORDS, RESPELLED_TAGS, in_penn_spelling
 from .spelling import folded
 
 Phrase = tuple[int, int, str]
@@ -20,11 +21,7 @@ the outermost first: `S VP`."""
 ROOT: Final = "ROOT"
 NO_PARSE: Final = "(())"
 WRAPPERS: Final = frozenset({"", "TOP", "ROOT", "S1"})
-NO_WORDS: Final = frozenset({"-NONE-", "-DFL-", "CODE"})
-"""The tags of traces and of markup. So is `ID`, beside a clause."""
-_MARKUP: Final = re.compile(r"\((?:CODE|METADATA)(?:\s*\((?:[^()]|\([^()]*\))*\))+\s*\)")
 _INDEXED: Final = re.compile(r"([0-9]{1,5})=.+")
-_ADVERBIAL: Final = frozenset("ADV BNF CLR DIR EXT LOC MNR PRP TMP VOC".split())
 _TOKENS: Final = re.compile(r"\)|[^) \t\n\r\f\v]+")
 _SUFFIXES: Final = re.compile(r"[-=]")
 _NO_CHILDREN: Final[list["Node"]] = []
@@ -32,12 +29,14 @@ _BARE_BRACKET: Final = "a bracket that is a word must be written -LRB- or -RRB-"
 
 
 class Label:
-    """A phrase label or tag without its suffixes, and whether a function tag made it adverbial."""
+    """A phrase label or tag: its `name`, and its function tags if they are kept. Co-indices go."""
 
     def __init__(self, text: str, function_tags: bool) -> None:
-        parts: list[str] = [text] if text[:1] in "-=" else _SUFFIXES.split(text)
-        self.name: Final = parts[0]
-        self.adverbial: Final = function_tags and not _ADVERBIAL.isdisjoint(parts[1:])
+        pieces: list[str] = [text] if text[:1] in "-=" else _SUFFIXES.split(text)
+        kept = [piece for piece in pieces[1:] if piece[:1].isalpha()] if function_tags else []
+        self.name: Final = pieces[0]
+        self.function_tags: Final = kept
+        self.text: Final = "-".join([pieces[0], *kept]) if kept else pieces[0]
         self.number = -1  # A memo for packing: the label's place in the table of labels.
 
 
@@ -106,7 +105,7 @@ class _Piece:
         self.word: Final = word
         self.closes: Final = closes
         self.is_trace: Final = label.name in NO_WORDS
-        self.is_markup: Final = label.name in ("CODE", "METADATA")
+        self.is_respelled: Final = label.name in RESPELLED_TAGS or "bracket>" in word
         self.is_name: Final = label.name == "ID"
         self.opened: _Prefix | None = None
         self.position = -1
@@ -119,6 +118,8 @@ class Forest:
     def __init__(self, function_tags: bool = False) -> None:
         self.words: Final[list[str]] = []
         self.nodes: Final[list[Node]] = []
+        self.is_annotated = False
+        """Whether the trees mark their subjects, and so can be trusted to mark adverbials too."""
         self._function_tags: Final = function_tags
         self._complete = False
         self._labels: Final[dict[str, Label]] = {}
@@ -148,11 +149,11 @@ class Forest:
                 piece = self._read_piece(pieces[number])
             if number > 1 and not above:
                 raise InputError("a second tree starts where one was expected to end")
+            if piece.is_respelled and not cleaned:
+                # Starting again costs less than searching every tree for markup first.
+                return self._add(in_penn_spelling(text), True)
             opened = piece.opened
             if opened is not None:
-                if piece.is_markup and not cleaned:
-                    # Starting again costs less than searching every tree for markup first.
-                    return self._add(without_markup(text), True)
                 if opened is self._root and (current is not opened):
                     opened = self._inner_wrapper(piece.label)
                 above.append(current)
@@ -291,13 +292,13 @@ class Forest:
         label = self._labels.get(text)
         if label is None:
             label = self._labels[text] = Label(text, self._function_tags)
+            self.is_annotated = self.is_annotated or "SBJ" in label.function_tags
         return label
 
     def _start(self, label: Label) -> _Prefix:
-        key = label.name + (" adverbial" if label.adverbial else "")
-        start = self._starts.get(key)
+        start = self._starts.get(label.text)
         if start is None:
-            start = self._starts[key] = _Prefix(label, len(self._prefixes), 0, None)
+            start = self._starts[label.text] = _Prefix(label, len(self._prefixes), 0, None)
             self._prefixes.append(start)
         return start
 
@@ -310,15 +311,6 @@ class Forest:
 _FAILURE: Final = re.compile(
     r"(?:\(\s*(?:TOP|ROOT|S1)?\s*)+(?:\)\s*)+|\((?:TOP|ROOT|S1)?\s*(?:\([A-Z]+ ){2,3}(?:\)\s*)+"
 )
-
-
-def without_markup(text: str) -> str:
-    """A tree less the phrases that hold speakers' turns or a file's details.
-
-    >>> without_markup("( (CODE (SYM SpeakerA1) (. .)))")
-    '( (CODE *))'
-    """
-    return _MARKUP.sub("(CODE *)", text)
 
 
 def _refuse_indexed(words: list[str]) -> None:
@@ -351,10 +343,10 @@ def phrases_under(root: Node) -> tuple[list[str], list[Phrase]]:
         if not node.children:
             tags[node.start] = node.label.name
             continue
-        chain = node.label.name
+        chain = node.label.text
         while len(node.children) == 1 and node.children[0].children:
             node = node.children[0]
-            chain += " " + node.label.name
+            chain += " " + node.label.text
         phrases.append((node.start, node.end, chain))
         stack.extend(node.children)
     phrases.sort()

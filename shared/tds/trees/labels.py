@@ -11,12 +11,13 @@ from .span_tree import SpanTree
 
 PHRASES = frozenset(
     "ROOT ADJP ADVP CONJP FRAG INTJ LST NAC NML NP NX PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP "
-    "VP WHADJP WHADVP WHNP WHPP X JJP EDITED EMBED META TYPO CAPTION CIT HEADING TITLE".split()
+    "VP WHADJP WHADVP WHNP WHPP X JJP EDITED EMBED META TYPO CAPTION CIT HEADING TITLE "
+    "REF EQUA".split()
 )
 TAGS = frozenset(
     "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH "
     "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ , . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- "
-    "ADD AFX GW HYPH NFP AUX AUXG BES HVS".split()
+    "ADD AFX GW HYPH NFP AUX AUXG BES HVS PRO$".split()
 )
 PLACEHOLDERS = frozenset({"_", "XX", "UNK", "TAG"})
 """What parsers that do not tag write in a tag's place."""
@@ -33,9 +34,13 @@ _BINARISED = re.compile(r"[@^|+<*&]|^_|_$|'$")
 def tally_labels(
     phrases: Collection[str], tags: Collection[str], learnt: Collection[str] = ()
 ) -> Counter[str]:
-    """One sentence's tallies. `learnt` are the labels of the model's treebank, if known."""
-    odd = [f"label {name}" for name in set(phrases) - PHRASES]
-    odd += [f"tag {name}" for name in set(tags) - TAGS]
+    """One sentence's tallies. `learnt` are the labels of the model's treebank, if known. One
+    phrase label among a sentence's tags is an annotator's slip, and says nothing of its file."""
+    known = TAGS if is_untagged(tags) else TAGS | {"XX"}  # OntoNotes and MASC: a broken word.
+    odd = [f"label {name}" for name in set(phrases) - PHRASES - TAGS]
+    unknown = set(tags) - known
+    is_slip = len(unknown) == 1 and unknown <= PHRASES and len(set(tags)) > 2
+    odd += [] if is_slip else [f"tag {name}" for name in unknown]
     new = [n for n in {*phrases, *tags} - _ALWAYS_KNOWN if n not in learnt] if learnt else []
     finding, names = (_ODD, odd) if odd else (_NEW, new)
     keys = (f"{finding}: {name[:40]}" for name in sorted(names)[:_EXAMPLES])
@@ -44,9 +49,8 @@ def tally_labels(
 
 def tally_tree(tree: SpanTree) -> Counter[str]:
     """The tallies of one tree."""
-    return tally_labels(
-        {name for *_, chain in tree.phrases for name in chain.split(" ")}, tree.tags
-    )
+    chains = (chain for *_, chain in tree.bare().phrases)
+    return tally_labels({name for chain in chains for name in chain.split(" ")}, tree.tags)
 
 
 def _examples(tallies: Mapping[str, int], finding: str) -> list[str]:

@@ -1,14 +1,17 @@
 """A phrase tree as a flat list of labelled spans, which is what a chart gives."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from .forest import NO_PARSE, Forest, Node, Phrase, phrases_under
 
+_FUNCTION_TAGS = re.compile(r"(?<=[^ -])-[^ -][^ ]*")
+
 
 class SpanTree(NamedTuple):
     """Tagged words, and the phrases over them in sorted order. The root is left out. A sentence
-    with no parse has no words."""
+    with no parse has no words. Labels have their function tags, if those were read."""
 
     words: Sequence[str] = ()
     tags: Sequence[str] = ()
@@ -22,6 +25,15 @@ class SpanTree(NamedTuple):
     def add_to(self, forest: Forest) -> Node | None:
         """Put the tree into a forest, and return its root."""
         return forest.add_spans(list(self.words), list(self.tags), list(self.phrases))
+
+    def bare(self) -> "SpanTree":
+        """The tree without function tags.
+
+        >>> SpanTree(["Go"], ["VB"], [(0, 1, "S-IMP VP")]).bare().phrases
+        [(0, 1, 'S VP')]
+        """
+        phrases = [(a, b, _FUNCTION_TAGS.sub("", c) if "-" in c else c) for a, b, c in self.phrases]
+        return self._replace(phrases=phrases)
 
     def bracketed(self) -> str:
         """The tree on one line, under `ROOT`.

@@ -7,7 +7,9 @@ a structure may be as deep as its sentence is long.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
+
+B = TypeVar("B")
 
 
 class Category(StrEnum):
@@ -19,9 +21,35 @@ class Category(StrEnum):
     ADVERB = "adverb"
 
 
+class Role(StrEnum):
+    """What a dependent is to its governor. Tesnière calls the first three actants."""
+
+    SUBJECT = "subject"
+    OBJECT = "object"
+    INDIRECT_OBJECT = "indirect-object"
+    PREDICATIVE = "predicative"
+    COMPLEMENT = "complement"
+    ADVERBIAL = "adverbial"
+    MODIFIER = "modifier"
+    RELATIVE = "relative"
+    ASIDE = "aside"
+
+
+class JunctionKind(StrEnum):
+    """An `opening` is a sentence's first conjunction, with the one conjunct after it."""
+
+    COORDINATION = "coordination"
+    APPOSITION = "apposition"
+    OPENING = "opening"
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Block:
-    """A standard block, which has `content`, or a junction, which has `conjuncts`."""
+    """A standard block, which has `content`, or a junction, which has `conjuncts`.
+
+    A dependent has a `role`, and a junction a `kind`. Both are None in a file that was written
+    without them, and neither counts when blocks are compared.
+    """
 
     original: Category
     derived: Category
@@ -31,6 +59,8 @@ class Block:
     dependents: tuple["Block", ...] = ()
     conjuncts: tuple["Block", ...] = ()
     conjunctions: tuple[int, ...] = ()
+    role: Role | None = None
+    kind: JunctionKind | None = None
 
     @property
     def is_junction(self) -> bool:
@@ -65,7 +95,7 @@ class Block:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle and `deepcopy` would recurse."""
-        return _from_rows, (self._rows(),)
+        return _from_rows, (self._rows(), [(block.role, block.kind) for block in self.walk()])
 
     def __repr__(self) -> str:
         own = f"{len(self.conjuncts)} conjuncts" if self.conjuncts else f"content={self.content}"
@@ -75,13 +105,20 @@ class Block:
 _Row = tuple[Any, ...]
 
 
-def _from_rows(rows: tuple[_Row, ...]) -> Block:
+def _from_rows(rows: tuple[_Row, ...], labels: list[_Row]) -> Block:
     built: list[Block] = []
-    for original, derived, content, functional, punctuation, conjunctions, *sizes in rows[::-1]:
-        conjuncts, dependents = (tuple([built.pop() for _ in range(size)]) for size in sizes)
-        words = content, functional, punctuation
-        built.append(Block(original, derived, *words, dependents, conjuncts, conjunctions))
+    for row, role_and_kind in zip(reversed(rows), reversed(labels), strict=True):
+        conjuncts, dependents = (tuple([built.pop() for _ in range(size)]) for size in row[6:])
+        fields: _Row = (*row[:5], dependents, conjuncts, row[5], *role_and_kind)
+        built.append(Block(*fields))
     return built[0]
+
+
+class Frame(NamedTuple, Generic[B]):
+    """A verb's valency: its subject, and its objects, the indirect one included."""
+
+    subject: B | None
+    objects: tuple[B, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +140,30 @@ class Structure:
             own = block.content
             heads[id(block)] = own[-1] if own else heads[id(block.conjuncts[0])]
         return heads
+
+    def frames(self) -> dict[int, Frame[Block]]:
+        """By `id` of each verb's block: its own subject and objects, or where it has none of its
+        own, those that it shares through the junctions above it."""
+        shared: dict[int, Frame[Block]] = {}
+        frames: dict[int, Frame[Block]] = {}
+        for block in self.blocks():
+            above = shared.get(id(block)) or Frame(None, ())
+            subjects = (each for each in block.dependents if each.role == Role.SUBJECT)
+            objects = tuple(each for each in block.dependents if each.role in _OBJECTS)
+            roles = {each.role for each in objects}
+            objects += tuple(each for each in above.objects if each.role not in roles)
+            frame = Frame(next(subjects, above.subject), objects)
+            shared |= {id(conjunct): frame for conjunct in block.conjuncts}
+            if block.original == Category.VERB:
+                frames[id(block)] = frame
+        return frames
+
+    def frame(self, block: Block) -> Frame[Block] | None:
+        """That of one of its blocks, or None if that is no verb."""
+        return self.frames().get(id(block))
+
+
+_OBJECTS = (Role.OBJECT, Role.INDIRECT_OBJECT)
 
 
 def word_heads(structure: Structure) -> list[int]:

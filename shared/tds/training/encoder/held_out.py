@@ -1,7 +1,8 @@
 """Which of the treebank's sentences the encoder must not see.
 
-The weights that add up the components are fitted on lists that none of them has seen. So the encoder
-does without the last twentieth of the tuning lists, or of the treebank if those are not in it.
+The weights that add up the components are fitted on lists that none of them has seen. So the
+encoder does without the last twentieth of the tuning lists, or of the treebank if those are not in
+it.
 """
 
 from collections import Counter

@@ -1,4 +1,5 @@
-"""The dev set: the lists on which settings are picked, since no weights have been fitted to them."""
+"""The dev set: the lists on which settings are picked, since no weights have been fitted to
+them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

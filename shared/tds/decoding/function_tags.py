@@ -1,0 +1,35 @@
+"""Function tags for a tree that was built from a list's brackets."""
+
+import math
+from collections import defaultdict
+
+from ..formats.kbest.lists import KBestList
+from ..trees.forest import Forest
+from ..trees.span_tree import SpanTree
+
+_FARTHEST = 500.0
+"""A candidate counts as at most so far below the best, so that each has some vote."""
+
+
+def with_function_tags(tree: SpanTree, kbest: KBestList) -> SpanTree:
+    """Each bracket is written as most of the candidates that have it write it, by their share of
+    the list. A candidate with no function tag at all has no vote."""
+    votes = defaultdict[tuple[int, int, str], defaultdict[str, float]](lambda: defaultdict(float))
+    scores = kbest.scores or [-math.log1p(rank) for rank in range(len(kbest.trees))]
+    forest, best = Forest(function_tags=True), max(scores)
+    for text, score in zip(kbest.trees, scores, strict=True):
+        candidate = SpanTree.of(forest, forest.add(text))
+        share = 1.0 if score == best else math.exp(max(score - best, -_FARTHEST))
+        for start, end, chain in candidate.phrases if candidate != candidate.bare() else ():
+            for label in chain.split(" "):
+                votes[start, end, label.partition("-")[0]][label] += share
+
+    def spelled(start: int, end: int, name: str) -> str:
+        found = votes[start, end, name]
+        return max(found, key=found.__getitem__, default=name)
+
+    phrases = [
+        (start, end, " ".join(spelled(start, end, name) for name in chain.split(" ")))
+        for start, end, chain in tree.phrases
+    ]
+    return tree._replace(phrases=phrases)
