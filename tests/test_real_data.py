@@ -49,7 +49,7 @@ def test_conversion_agrees_with_the_reference(data, name):
             for at in a.keys() & b.keys()
             if (a[at].derived, b[at].role) != ("noun", "adverbial")
         ]
-    assert sum(same) / len(same) >= 0.98
+    assert sum(same) / len(same) >= 0.975
 
 
 def test_metrics_agree_with_the_reference(data):

@@ -76,7 +76,7 @@ class RedisRunner:
 
     def start(self, plan: Plan, scorers: "Scorers", source: Source) -> str:
         """Create a run, named after its files unless the user named it."""
-        name = self.options.name or ", ".join(Path(path).name for path in source.kbest)
+        name = self.options.name or ", ".join(Path(path).name for path in source.paths)
         return self.runs.create(plan, scorers, replace(self.options, name=name))
 
     @contextmanager
@@ -173,13 +173,13 @@ def _output_names(source: Source, folder: str) -> list[str]:
     if source.is_pipe:
         raise TdsError(f"{folder} is a folder, so the input must be files or folders that exist")
     names = list(source.names().values())
-    if len(set(names)) < sum(1 for _ in expand_folders(source.kbest)):
+    if len(set(names)) < sum(1 for _ in expand_folders(source.paths)):
         raise TdsError("two input files have the same name, so they cannot share one output folder")
-    for given in filter(os.path.isdir, [*source.kbest, *source.gold]):
+    for given in filter(os.path.isdir, [*source.paths, *source.gold]):
         if Path(folder).resolve().is_relative_to(Path(given).resolve()):
             raise TdsError(f"{folder} lies inside the input {given}; write somewhere else")
     check_outputs(
-        [str(path) for path in (*source.kbest, *source.gold)],
+        [str(path) for path in (*source.paths, *source.gold)],
         [os.path.join(folder, n) for n in names],
     )
     return names
@@ -195,7 +195,7 @@ def _identity(plan: Plan, scorers: "Scorers", source: Source) -> str | None:
 
     if Source(source.gold).is_pipe:
         return None
-    files = [os.stat(path) for path in expand_folders([*source.kbest, *source.gold])]
+    files = [os.stat(path) for path in expand_folders([*source.paths, *source.gold])]
     held = [
         model_in_pieces(scorers.contents)[0] if scorers.contents else b"",
         *scorers.setup.files.values(),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tds.formats.kbest.reading import READERS
 from tds.formats.outputs import SYNONYMS, WRITERS
 from tds.trees.errors import TdsError
 
@@ -145,7 +146,7 @@ Format = Annotated[
     typer.Option(
         "--format",
         metavar="NAME",
-        help="charniak, berkeley, stanford, moses, jsonl or trees.  [default: recognised]",
+        help=f"One of {', '.join(READERS)}.  [default: recognised]",
     ),
 ]
 Output = Annotated[

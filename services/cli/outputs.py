@@ -83,10 +83,10 @@ class Outputs(ExitStack):
             raise TdsError("this run kept no candidates' scores; submit it with --ranked")
         if self._paths[3] and not plan.lists:
             raise TdsError("this run kept no lists of its own; submit it with --text and --kbest")
-        whole = [None if self._follow and n != 1 else path for n, path in enumerate(self._paths)]
-        self._files = self.enter_context(write_together(whole))
+        replaced = [None if self._follow and n != 1 else path for n, path in enumerate(self._paths)]
+        self._files = self.enter_context(write_together(replaced))
         for place, path in enumerate(self._paths):
-            if path and not whole[place]:
+            if path and not replaced[place]:
                 self._files[place] = self.enter_context(write_at_once(path))
         for result in self.enter_context(self._folder).finished() if self._folder else ():
             self._add(result)

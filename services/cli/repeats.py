@@ -10,7 +10,9 @@ from .terminal import warn
 
 _ONLY_REDIS = ["prefix", "name", "keep", "budget", "deadline"]
 _RUNS = ("rerank", "parse", "combine", "experiment")
-_IDLE: list[tuple[tuple[str, ...], Callable[[Mapping[str, Any]], object], list[str], str]] = [
+_WITHOUT_EFFECT: list[
+    tuple[tuple[str, ...], Callable[[Mapping[str, Any]], object], list[str], str]
+] = [
     (_RUNS, lambda p: not p["redis"], _ONLY_REDIS, "without --redis"),
     (_RUNS, lambda p: p["redis"], ["jobs"], "with --redis"),
     (("rerank", "parse", "submit", "explain"), lambda p: p["fuse"], ["aim"], "with --fuse"),
@@ -59,7 +61,7 @@ class Command(TyperCommand):
         for name, values in given.items():
             if len(set(values)) > 1 and name not in adding_up:
                 warn(f"{_flags[name]} is given {len(values)} times, and only the last counts")
-        for commands, applies, parameters, when in _IDLE:
+        for commands, applies, parameters, when in _WITHOUT_EFFECT:
             if self.name in commands and applies(ctx.params):
                 no_effect(parameters, when)
         return rest

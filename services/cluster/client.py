@@ -41,7 +41,7 @@ class RunResult:
     _parses: list[str] | None = field(default=None, compare=False, repr=False)
 
     def documents(self) -> "list[Document]":
-        """One for each text or file of a run of raw text, in order, with its `source`."""
+        """One for each text, and for each file that has a sentence, in order, with its `source`."""
         from tds.documents.assembly import documents_of
         from tds.formats.jsonl import from_json
 

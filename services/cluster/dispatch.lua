@@ -18,7 +18,7 @@ operations.result_piece = operations.piece
 
 -- Once a script has removed something, Redis lets it go on although it is out of memory. So all
 -- that works input off goes on, and a full Redis drains.
-if full and not (GROWING[name] or READING[name]) then call('DEL', PROBE) end
+if out_of_memory and not (GROWING[name] or READING[name]) then call('DEL', PROBE) end
 
 if count ~= '' then
   local parts = {}

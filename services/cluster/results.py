@@ -74,8 +74,8 @@ def _lost(run: str) -> RunError:
 
 def _read_batch(store: Store, run: str, batch: int, size: int) -> Iterator[Result]:
     """One that was split has a result for each piece, and the parser's choice for a failed one."""
-    if whole := store.read(f"{batch}-0-{size}", "run", run, "results"):
-        yield decode(Result, whole)
+    if unsplit := store.read(f"{batch}-0-{size}", "run", run, "results"):
+        yield decode(Result, unsplit)
         return
     pieces = sorted(
         (*map(int, unit.split(b"-")[1:]), part == "failures")

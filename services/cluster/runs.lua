@@ -19,7 +19,7 @@ function operations.create(run, version, name, plan, model, keep, budget, route,
     if call('HEXISTS', model_key(piece), 'chunks') == 0 then return 'no model' end
   end
   call('HSET', run_key(run), 'version', version, 'name', name, 'plan', plan, 'model', model,
-    'keep', keep, 'budget', budget, 'route', route, 'weights', weights, 'created', whole(now))
+    'keep', keep, 'budget', budget, 'route', route, 'weights', weights, 'created', integer_text(now))
   call('HSET', run_key(run), 'room', room)
   for stage, lines in pairs(cjson.decode(requirements)) do call('HSET', run_key(run), 'wants:' .. stage, lines) end
   set_running(run)
@@ -30,7 +30,7 @@ local function refusal(run)
   local state = state_of(run)
   if not state then return 'missing' end
   if state ~= 'running' then return state end
-  if field(run_key(run), 'sealed') == 1 then return 'sealed' end
+  if number_at(run_key(run), 'sealed') == 1 then return 'sealed' end
 end
 
 -- A submission adds batches from `first` on. Its token keeps any other submitter out.
@@ -39,15 +39,15 @@ function operations.begin(run, token, first, fingerprint, resuming)
   if refused then return refused end
   local current = call('HGET', key, 'submitter') or ''
   if resuming == '0' and current ~= '' and current ~= token then return 'submitting' end
-  if resuming == '0' and field(key, 'batches') ~= tonumber(first) then return 'submitting' end
-  call('HSET', key, 'submitter', token, 'first_batch', first, 'fingerprint', fingerprint, 'heard', whole(now))
+  if resuming == '0' and number_at(key, 'batches') ~= tonumber(first) then return 'submitting' end
+  call('HSET', key, 'submitter', token, 'first_batch', first, 'fingerprint', fingerprint, 'heard', integer_text(now))
   return 'ok'
 end
 
 -- A submitter says that it is still at work, or that it has stopped short.
 function operations.submitting(run, token, alive)
   if call('HGET', run_key(run), 'submitter') == token then
-    call('HSET', run_key(run), 'heard', alive == '1' and whole(now) or -1)
+    call('HSET', run_key(run), 'heard', alive == '1' and integer_text(now) or -1)
   end
   return 'ok'
 end
@@ -56,21 +56,21 @@ function operations.add(run, token, batch, sentences, candidates, digest, data)
   local key, refused = run_key(run), refusal(run)
   if refused then return refused end
   if call('HGET', key, 'submitter') ~= token then return 'taken over' end
-  if field(key, 'batches') > tonumber(batch) then return 'ok' end
-  if field(key, 'batches') < tonumber(batch) then return 'lost' end
-  local waiting = field(key, 'bytes')
-  local busy = field(key, 'flying') + call('LLEN', run_key(run, ':waiting')) > 0
-  if busy and waiting + #data > field(key, 'budget') then return 'full' end
-  if busy and full then return 'memory' end
+  if number_at(key, 'batches') > tonumber(batch) then return 'ok' end
+  if number_at(key, 'batches') < tonumber(batch) then return 'lost' end
+  local waiting = number_at(key, 'bytes')
+  local busy = number_at(key, 'flying') + call('LLEN', run_key(run, ':waiting')) > 0
+  if busy and waiting + #data > number_at(key, 'budget') then return 'full' end
+  if busy and out_of_memory then return 'memory' end
   call('HSET', run_key(run, ':input'), batch, data)
   call('HSET', run_key(run, ':left'), batch, sentences)
-  call('RPUSH', run_key(run, ':batches'), field(key, 'sentences') .. ' ' .. sentences .. ' ' .. digest)
+  call('RPUSH', run_key(run, ':batches'), number_at(key, 'sentences') .. ' ' .. sentences .. ' ' .. digest)
   call('HINCRBY', key, 'batches', 1)
   call('HINCRBY', key, 'sentences', sentences)
   call('HINCRBY', key, 'candidates', candidates)
   call('HINCRBY', key, 'bytes', #data)
   note_size(run, UNPACKED * #data)
-  wait(run, batch .. '-0-' .. sentences, 0, 'RPUSH')
+  add_waiting(run, batch .. '-0-' .. sentences, 0, 'RPUSH')
   admit()
   return 'ok'
 end
@@ -80,7 +80,7 @@ function operations.complete(run, token, batches, sealed)
   if not state_of(run) then return 'missing' end
   if call('HGET', key, 'completed') == token then return 'ok' end
   if call('HGET', key, 'submitter') ~= token then return 'taken over' end
-  if field(key, 'batches') ~= tonumber(batches) then return 'lost' end
+  if number_at(key, 'batches') ~= tonumber(batches) then return 'lost' end
   call('HSET', key, 'submitter', '', 'completed', token, 'sealed', sealed)
   end_if_finished(run)
   return 'ok'
@@ -88,10 +88,10 @@ end
 
 function operations.seal(run, force, expected)
   local refused = refusal(run)
-  if expected and state_of(run) and field(run_key(run), 'sentences') ~= tonumber(expected) then
+  if expected and state_of(run) and number_at(run_key(run), 'sentences') ~= tonumber(expected) then
     return 'unexpected'
   end
-  if refused and refused ~= 'missing' and field(run_key(run), 'sealed') == 1 then return 'ok' end
+  if refused and refused ~= 'missing' and number_at(run_key(run), 'sealed') == 1 then return 'ok' end
   if refused then return refused end
   if force == '0' and call('HGET', run_key(run), 'submitter') ~= '' then return 'submitting' end
   call('HSET', run_key(run), 'submitter', '', 'sealed', 1)
@@ -114,7 +114,7 @@ function operations.retry(run)
   set_running(run)
   local failures = call('HGETALL', run_key(run, ':failures'))
   for i = 1, #failures, 2 do
-    wait(run, failures[i], cjson.decode(failures[i + 1]).counted, 'LPUSH')
+    add_waiting(run, failures[i], cjson.decode(failures[i + 1]).counted, 'LPUSH')
   end
   call('DEL', run_key(run, ':failures'))
   call('HSET', run_key(run), 'failed', 0)

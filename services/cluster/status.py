@@ -180,7 +180,10 @@ def _status(
         retries=number("retries"),
         failed=number("failed"),
         failures=sorted(
-            (Failure(f["sentence"], f["stage"], f["cause"]) for f in failures),
+            (
+                Failure(failure["sentence"], failure["stage"], failure["cause"])
+                for failure in failures
+            ),
             key=lambda failure: failure.sentence,
         ),
         error=run.get("error") or None,
@@ -256,7 +259,11 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             }
     stages = {}
     for stage in STAGES:
-        ready = [int(f["since"]) for f in record["tasks"] if f["stage"] == stage and not f["owner"]]
+        ready = [
+            int(failure["since"])
+            for failure in record["tasks"]
+            if failure["stage"] == stage and not failure["owner"]
+        ]
         waiting, oldest = (
             dict(record["waiting"]).get(stage, 0),
             dict(record["oldest"]).get(stage, now),

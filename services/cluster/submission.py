@@ -54,7 +54,7 @@ def _fingerprint(source: Source) -> str:
     """A hash of whole files, which also covers what has not been submitted yet."""
     summed = hashlib.sha256()
     try:
-        for path in expand_folders([*source.kbest, *source.gold]):
+        for path in expand_folders([*source.paths, *source.gold]):
             if Source([path]).is_pipe:
                 return ""
             with open(path, "rb") as file:

@@ -1,7 +1,7 @@
 -- What workers do to tasks.
 
 local ERRORS_TO_GIVE_UP = 3 -- errors of a sentence alone, in a row
-local LOSSES_TO_GIVE_UP = 7 -- workers lost over a sentence alone; a healthy one must survive five
+local LOSSES_TO_GIVE_UP = 7 -- workers lost over a sentence alone; more than chance deaths could cause
 local LOSSES_TO_SPLIT = 2 -- workers lost over a whole batch; a piece of one splits at the first
 local PIECES = 8
 local MODEL_DELAY = 30000 -- milliseconds by which a task counts as younger if its model must be loaded
@@ -9,10 +9,10 @@ local RATE_WINDOW = 10000 -- milliseconds between the marks from which a run's p
 
 local function split(task)
   local run, _, batch, first, last = parse_task(task)
-  local counted, size = field(task_key(task), 'counted'), math.ceil((last - first) / PIECES)
-  complete(task)
+  local counted, size = number_at(task_key(task), 'counted'), math.ceil((last - first) / PIECES)
+  remove_task(task)
   for start = first, last - 1, size do
-    wait(run, batch .. '-' .. start .. '-' .. math.min(start + size, last), counted, 'LPUSH')
+    add_waiting(run, batch .. '-' .. start .. '-' .. math.min(start + size, last), counted, 'LPUSH')
   end
 end
 
@@ -27,9 +27,9 @@ local function give_up(task, cause)
   local run, unit, batch, first = parse_task(task)
   local failure = {
     sentence = batch_extent(run, batch) + first + 1, stage = name, cause = cause,
-    counted = field(task_key(task), 'counted'),
+    counted = number_at(task_key(task), 'counted'),
   }
-  complete(task)
+  remove_task(task)
   call('HSET', run_key(run, ':failures'), unit, cjson.encode(failure))
   call('HINCRBY', run_key(run), 'failed', 1)
   call('HINCRBY', COUNTERS, 'failures:' .. name, 1)
@@ -39,7 +39,7 @@ end
 -- `kind` is 'errors' if the stage raised one, and 'losses' if its worker fell silent.
 local function retry_task(task, kind, cause)
   local run, _, batch, first, last = parse_task(task)
-  local stage, times = field(task_key(task), 'stage'), call('HINCRBY', task_key(task), kind, 1)
+  local stage, times = number_at(task_key(task), 'stage'), call('HINCRBY', task_key(task), kind, 1)
   local _, size = batch_extent(run, batch)
   if last - first == 1 and times >= (kind == 'errors' and ERRORS_TO_GIVE_UP or LOSSES_TO_GIVE_UP) then
     return give_up(task, cause .. ' (' .. times .. ' times alone)')
@@ -56,14 +56,14 @@ local function sweep()
   local tasks, due = indexed('tasks')
   for _, task in ipairs(tasks) do
     if due[task] > now then break end
-    local stage, owner = field(task_key(task), 'stage'), call('HGET', task_key(task), 'owner')
+    local stage, owner = number_at(task_key(task), 'stage'), call('HGET', task_key(task), 'owner')
     local run = parse_task(task)
     if not owner or not state_of(run) then -- only eviction or a stray DEL does this
-      for _, keys in ipairs({ KEYS_2, KEYS_3 }) do
+      if state_of(run) == 'running' then end_run(run, 'failed', 'Redis lost a batch of this run') end
+      for _, keys in ipairs({ KEYS_UP_TO_2, KEYS_3 }) do
         call('ZREM', keys.tasks, task)
         call('DEL', keys.task .. task)
       end
-      if state_of(run) == 'running' then end_run(run, 'failed', 'Redis lost a batch of this run') end
     elseif owner ~= '' then
       retry_task(task, 'losses', 'its worker died or froze')
     elseif call('LPOS', queue_key(queue_of(run, stage_of(task))), job_id(task, stage_of(task))) then
@@ -94,7 +94,7 @@ local function owns(worker, task) return call('HGET', task_key(task), 'owner') =
 -- answer is when the worker's task came to its stage, which tells whether it is still wanted.
 function operations.beat(worker, stage, lease, task, abilities)
   if abilities then call('HSET', ABILITIES, worker, abilities) end
-  call('HSET', WORKERS, worker, stage .. ' ' .. whole(now + lease))
+  call('HSET', WORKERS, worker, stage .. ' ' .. integer_text(now + lease))
   for _, key in ipairs({ WORKERS, ABILITIES }) do
     if call('PTTL', key) < tonumber(lease) then call('PEXPIRE', key, lease) end
   end
@@ -108,7 +108,7 @@ function operations.leave(worker)
   call('HDEL', WORKERS, worker)
   call('HDEL', ABILITIES, worker)
   for _, task in ipairs((indexed('tasks'))) do
-    if owns(worker, task) then queue(task, field(task_key(task), 'stage')) end
+    if owns(worker, task) then queue(task, number_at(task_key(task), 'stage')) end
   end
   return 'ok'
 end
@@ -153,9 +153,9 @@ function operations.claim(worker, lease, abilities, models)
     local requirements = requirements_of(run, stage)
     remove_job(best, stage)
     if requirements then pin(run, stage, requirements, abilities) end
-    call('HSET', task_key(best), 'owner', worker, 'claimed', whole(now))
+    call('HSET', task_key(best), 'owner', worker, 'claimed', integer_text(now))
     set_due(best, now + lease)
-    call('HSETNX', run_key(run), 'started', whole(now))
+    call('HSETNX', run_key(run), 'started', integer_text(now))
     return cjson.encode({ task = best, stage = stage, plan = call('HGET', run_key(run), 'plan') })
   end
   local queues = {}
@@ -169,9 +169,9 @@ end
 
 local function mark_pace(run)
   local key = run_key(run)
-  if now - math.max(field(key, 'mark_time'), field(key, 'started')) < RATE_WINDOW then return end
-  call('HSET', key, 'pace_time', whole(field(key, 'mark_time')), 'pace_done', field(key, 'mark_done'),
-    'mark_time', whole(now), 'mark_done', done_in(run))
+  if now - math.max(number_at(key, 'mark_time'), number_at(key, 'started')) < RATE_WINDOW then return end
+  call('HSET', key, 'pace_time', integer_text(number_at(key, 'mark_time')), 'pace_done', number_at(key, 'mark_done'),
+    'mark_time', integer_text(now), 'mark_done', done_in(run))
 end
 
 local function store_result(task, counts, data)
@@ -180,11 +180,11 @@ local function store_result(task, counts, data)
   call('HSET', run_key(run, ':results'), unit, data)
   for place, count in ipairs(cjson.decode(counts)) do call('HINCRBY', key, 'count:' .. place, count) end
   if call('HINCRBY', run_key(run, ':left'), batch, first - last) == 0 then
-    call('HINCRBY', key, 'bytes', whole(0 - call('HSTRLEN', run_key(run, ':input'), batch)))
+    call('HINCRBY', key, 'bytes', integer_text(0 - call('HSTRLEN', run_key(run, ':input'), batch)))
     call('HDEL', run_key(run, ':input'), batch)
     call('HDEL', run_key(run, ':left'), batch)
   end
-  complete(task)
+  remove_task(task)
   mark_pace(run)
   end_if_finished(run)
 end
@@ -193,11 +193,11 @@ end
 function operations.finish(name, task, candidates, counts, cpu, data)
   local key = task_key(task)
   local run, _, _, first, last = parse_task(task)
-  local stage = field(key, 'stage')
+  local stage = number_at(key, 'stage')
   if stage_of(task) ~= name or not state_of(run) then return 'stale' end
   call('HINCRBY', run_key(run), 'cpu', cpu)
   call('HDEL', key, 'message', 'errors', 'losses')
-  if field(key, 'counted') < stage then
+  if number_at(key, 'counted') < stage then
     call('HSET', key, 'counted', stage)
     call('HINCRBY', run_key(run), name, last - first)
     call('HINCRBY', COUNTERS, 'sentences:' .. name, last - first)
@@ -209,7 +209,7 @@ function operations.finish(name, task, candidates, counts, cpu, data)
   else
     remove_job(task, name)
     note_size(run, #data)
-    call('HSET', key, 'message', data, 'since', whole(now))
+    call('HSET', key, 'message', data, 'since', integer_text(now))
     queue(task, stage + 1)
   end
   admit()

@@ -11,7 +11,7 @@ local function describe(run)
 end
 
 function operations.status(run)
-  return cjson.encode({ now = whole(now), run = describe(run), workers = live_workers(), full = full })
+  return cjson.encode({ now = integer_text(now), run = describe(run), workers = live_workers(), full = out_of_memory })
 end
 
 local NEWLY_FAILED = 3600000 -- milliseconds
@@ -44,19 +44,19 @@ function operations.snapshot(detail)
     local first = route_of(run)[1]
     waiting[first] = (waiting[first] or 0) + call('LLEN', run_key(run, ':waiting'))
     local entry = call('LINDEX', run_key(run, ':waiting'), 0)
-    if entry then oldest[first] = whole(math.min(oldest[first] or now, entry:match('%d+$'))) end
+    if entry then oldest[first] = integer_text(math.min(oldest[first] or now, entry:match('%d+$'))) end
   end
-  local held = call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. whole(now))
+  local held = call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. integer_text(now))
   for _, run in ipairs(detail == '0' and held or in_order(held)) do
     local state = state_of(run)
     for _, stage in ipairs(state == 'running' and route_of(run) or {}) do needed[stage] = true end
-    if state == 'running' and field(run_key(run), 'sealed') == 0 then state = 'open' end
+    if state == 'running' and number_at(run_key(run), 'sealed') == 0 then state = 'open' end
     if state then states[state] = (states[state] or 0) + 1 end
     if #runs < tonumber(detail) then runs[#runs + 1] = describe(run) end
   end
   return cjson.encode({
-    now = whole(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
+    now = integer_text(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
     tasks = tasks, waiting = waiting, oldest = oldest, states = states, runs = runs,
-    needed = needed, full = full,
+    needed = needed, full = out_of_memory,
   })
 end

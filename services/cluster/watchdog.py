@@ -30,7 +30,7 @@ class Interrupted(BaseException):
 class _Guarded:
     due: float
     cause: str
-    mark: str | None = None
+    queued_at: str | None = None
     signalled: bool = False
 
 
@@ -56,11 +56,12 @@ class Watchdog:
         finally:
             self._job = None
 
-    def hear(self, mark: str) -> None:
-        """A beat's answer, which stays the same for as long as the batch is wanted."""
+    def note_heartbeat(self, queued_at: str) -> None:
+        """A heartbeat answers when the task came to its stage. That stays the same for as long as
+        the batch is wanted."""
         if (job := self._job) is not None:
-            job.mark = mark if job.mark is None else job.mark
-            if (not mark or mark != job.mark) and job.due > (
+            job.queued_at = queued_at if job.queued_at is None else job.queued_at
+            if (not queued_at or queued_at != job.queued_at) and job.due > (
                 due := time.monotonic() + _UNWANTED_SECONDS
             ):
                 job.due, job.cause = due, "the batch is no longer wanted"

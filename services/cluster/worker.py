@@ -43,12 +43,12 @@ class _OutOfTime(SystemExit):
 
 @dataclass(frozen=True)
 class WorkerSettings:
-    """`patience` is the seconds without work after which it exits, and `cache` is in bytes."""
+    """`idle_timeout` is the seconds without work after which it exits, and `cache` is in bytes."""
 
     stages: tuple[str, ...]
     lease: float
     device: str
-    patience: float
+    idle_timeout: float
     cache: int
 
 
@@ -88,7 +88,7 @@ class StageWorker:
         self._start()
         try:
             needed = time.monotonic()
-            while not self._stopping and time.monotonic() - needed <= self._settings.patience:
+            while not self._stopping and time.monotonic() - needed <= self._settings.idle_timeout:
                 if self._turn():
                     needed = time.monotonic()
         finally:
@@ -151,7 +151,7 @@ class StageWorker:
                     "beat", self._name, stage, self._lease_ms, task, self._abilities
                 )
                 if held is self._held:
-                    self._watchdog.hear(mark)
+                    self._watchdog.note_heartbeat(mark)
             except ClusterError as error:
                 if not self._stopped.is_set():
                     self._error, self._stopping = error, True

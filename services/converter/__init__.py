@@ -1,1 +1,1 @@
-"""The converter stage: k-best text in, TDS candidates out."""
+"""The converter worker: k-best lists in, a packed forest out."""

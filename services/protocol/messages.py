@@ -20,7 +20,7 @@ import zstandard
 from tds.decoding.choice import Choice
 from tds.formats.kbest.lists import KBestList
 from tds.formats.kbest.pooling import PooledList
-from tds.formats.kbest.span_lists import AnyList, SpanList
+from tds.formats.kbest.span_lists import AnyList, OwnList, SpanList
 from tds.formats.treebank import TreeText
 from tds.pipeline.data import Batch, Converted, Parsed, Ranking
 from tds.pipeline.ranked import json_number
@@ -44,7 +44,8 @@ class Result:
     and `documents` if the plan keeps those.
 
     `counts` has a `Counts` row for each system of the plan, and `by_sentence` a row for each
-    sentence as well, if the plan asks. `fallbacks` counts sentences that no stage could do.
+    sentence as well, if the plan asks. `fallbacks` counts sentences that no stage could do, and
+    `scale` is the ranking's `spread_counts`.
     """
 
     trees: list[str]
@@ -117,7 +118,7 @@ _FOREST = _Codec("tables", lambda packed: packed.to_record(), _load_forest)
 _SCORES = _Codec("beliefs", _dump_scores, _load_scores)
 _CODECS: Mapping[tuple[type, str], _Codec] = {
     (Batch, "gold"): _Codec("gold", _each(tuple), _each(TreeText._make)),
-    (Parsed, "lists"): _Codec("lists", _each(_written), _each(lambda row: KBestList(**row))),
+    (Parsed, "lists"): _Codec("lists", _each(_written), _each(lambda row: OwnList(**row))),
     (Parsed, "pruned_scores"): _SCORES,
     (Converted, "pruned_scores"): _SCORES,
     (Converted, "packed"): _FOREST,
@@ -125,6 +126,7 @@ _CODECS: Mapping[tuple[type, str], _Codec] = {
     (Ranking, "choices"): _Codec(
         "picks", _each(_each(Choice.to_record)), _each(_each(Choice.from_record))
     ),
+    (Ranking, "spread_counts"): _Codec("scale", list, list),
     (Ranking, "scores"): _Codec("scores", _values(_numbers), _values(_each(float))),
 }
 
@@ -196,11 +198,13 @@ def decode(kind: type[M], data: bytes) -> M:
     """The reverse of `encode`."""
     compressed = data.startswith(zstandard.FRAME_HEADER)
     record: Record = orjson.loads(zstandard.decompress(data) if compressed else data)
-    if record.get("version") not in range(1, VERSION + 1) or record.get("kind") != _KINDS[kind]:
+    if record.get("version") not in range(1, VERSION + 1):
         raise MessageError(
             f"refused a message of version {record.get('version')}: this release reads "
             f"up to version {VERSION}; run the same release on the client and the workers"
         )
+    if record.get("kind") != _KINDS[kind]:
+        raise MessageError(f"refused a message: it is {record.get('kind')}, and not {_KINDS[kind]}")
     record |= {"lists": _load_lists(record)} if kind is Batch else record.get("result", {})
     values: Record = {}
     for each in fields(kind):

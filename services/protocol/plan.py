@@ -24,9 +24,10 @@ class Plan(PipelineSettings):
     keeps all that a `tds.Document` needs. `function_tags` are written on trees that are built. With
     `by_file`, no batch spans two input files.
 
-    `model` and `weights` are the content hashes under which workers find the model. `neural` and
-    `plugins` say what its scorers run, and the plug-ins get the `options`, and the `files` that are
-    stored under these hashes. `needs` names each ability that a worker must have.
+    `model` and `weights` are the content hashes under which workers find the model and its
+    encoder's graphs. `neural` and `plugins` say what its scorers run, and the plug-ins get the
+    `options`, and the `files` that are stored under these hashes. `needs` names each ability that a
+    worker must have.
     """
 
     route: tuple[str, ...] = LIST_ROUTE

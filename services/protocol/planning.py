@@ -33,6 +33,8 @@ def make_plan(
     """
     if min(1 if scoring.k is None else scoring.k, run.keep, run.budget, run.batch_size) <= 0:
         raise InputError("k, keep, budget and batch_size must be above 0")
+    if (run.deadline or 0) < 0 or scoring.device not in (None, "cpu", "cuda"):
+        raise InputError("the deadline cannot be below 0, and the device is cpu or cuda")
     model = None if scoring.model is None else as_model(scoring.model, scoring.device)
     scorers, k = Scorers(model, PluginSetup.of(scoring.options, scoring.files)), scoring.k
     if text:

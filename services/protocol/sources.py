@@ -47,42 +47,42 @@ class Source:
     through a pipe is sent on after at most `pause` seconds.
     """
 
-    kbest: Sequence[StrPath]
+    paths: Sequence[StrPath]
     gold: Sequence[StrPath] = ()
     reading: ListOptions = field(default_factory=ListOptions)
     skipped: tuple[int, int] = field(default=(0, 0), kw_only=True)
     pause: float = field(default=2.0, kw_only=True)
 
     def __post_init__(self) -> None:
-        if [os.fspath(path) for path in (*self.kbest, *self.gold)].count("-") > 1:
+        if [os.fspath(path) for path in (*self.paths, *self.gold)].count("-") > 1:
             raise InputError("only one input can be standard input")
 
     @property
     def is_pipe(self) -> bool:
         """Whether another program may still be writing the lists."""
-        return not all(map(_is_stored, self.kbest))
+        return not all(map(_is_stored, self.paths))
 
     @property
     def is_corpus(self) -> bool:
         """Whether there may be more than one file."""
-        return len(self.kbest) > 1 or any(map(os.path.isdir, self.kbest))
+        return len(self.paths) > 1 or any(map(os.path.isdir, self.paths))
 
     def names(self, by_file: bool = True) -> dict[str, str]:
         """By each file's name in messages, its name in outputs: its path from the folder that was
         given, or else its last part. There are none unless `by_file`."""
         names: dict[str, str] = {}
-        for given in self.kbest if by_file else ():
+        for given in self.paths if by_file else ():
             top = given if os.path.isdir(given) else os.path.dirname(given)
             for path in expand_folders([given]):
                 names[source_name(path)] = source_name(Path(path).relative_to(top).as_posix())
         return names
 
     def _files(self) -> Iterator[StrPath]:
-        return islice(expand_folders(self.kbest), self.skipped[0], None)
+        return islice(expand_folders(self.paths), self.skipped[0], None)
 
     def same_sentences(self) -> list[str]:
         """The names of the first two files, if they start with the same sentences."""
-        paths = self.kbest[:2]
+        paths = self.paths[:2]
         if len(paths) < 2 or not all(map(os.path.isfile, paths)):
             return []
         starts = [islice(read_lists(path, self.reading.format), _COMPARED) for path in paths]
@@ -106,23 +106,27 @@ class Source:
 @dataclass(frozen=True, kw_only=True)
 class TextSource(Source):
     """Files and folders of raw text in the place of k-best files, and then some `texts`. With
-    `whole`, sentences keep the white space around them."""
+    `keeps_white_space`, sentences keep the white space around them."""
 
     reader: SentenceReader
     texts: Texts = ()
-    whole: bool = False
+    keeps_white_space: bool = False
 
     def _lists(self, depth: int | None) -> Iterator[KBestList]:
         self.reader.numbers = count(self.skipped[1] + 1)
-        read = self.reader.read_whole if self.whole else self.reader.read
+        read = self.reader.read_with_white_space if self.keeps_white_space else self.reader.read
         for path in self._files():
             yield from read(read_lines(path, verbatim=True), source_name(path))
         for name, text, meta in _checked(self.texts):
             sentences = list(read(lines_of(text), name))
-            if self.whole and not sentences:
+            if self.keeps_white_space and not sentences:
                 number = next(self.reader.numbers)
                 sentences = [RawSentence([], None, [], name, 1, number, before="", after=text)]
-            yield from (replace(each, meta=meta) for each in sentences) if self.whole else sentences
+            yield from (
+                (replace(each, meta=meta) for each in sentences)
+                if self.keeps_white_space
+                else sentences
+            )
 
 
 def _checked(texts: Texts) -> Iterator[tuple[str, str, object]]:
@@ -146,7 +150,9 @@ def text_source(plan: Plan, model: "Model", source: Source, texts: Texts = ()) -
 
     segmenter = None if plan.tokenized else contents_of(model).segmenter
     reader = SentenceReader(segmenter, plan.line_breaks, notice)
-    return TextSource(source.kbest, source.gold, reader=reader, texts=texts, whole=plan.documents)
+    return TextSource(
+        source.paths, source.gold, reader=reader, texts=texts, keeps_white_space=plan.documents
+    )
 
 
 @dataclass(frozen=True)
@@ -160,6 +166,6 @@ class PooledSource(Source):
 
     def pools(self, depth: int | None) -> Iterator[PooledList]:
         """Each sentence's lists as one."""
-        members = [Source([path], (), self.reading)._lists(depth) for path in self.kbest]
+        members = [Source([path], (), self.reading)._lists(depth) for path in self.paths]
         gold = () if Source(self.gold).is_pipe else read_tree_texts(self.gold)
-        return pooled(members, list(map(source_name, self.kbest)), self.weights, gold)
+        return pooled(members, list(map(source_name, self.paths)), self.weights, gold)

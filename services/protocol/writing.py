@@ -31,7 +31,7 @@ def write_outcome(outcome: Outcome, plan: Plan) -> Result:
     return Result(
         lines,
         ranking.candidates if plan.is_text else batch.candidates,
-        ranking.scale,
+        ranking.spread_counts,
         [sum(system, Counts()).to_row() for system in outcome.counts],
         [[each.to_row() for each in system] for system in by_sentence],
         ranked_lines(outcome, built) if plan.ranked else [],

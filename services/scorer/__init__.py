@@ -1,1 +1,1 @@
-"""The scorer stage: TDS candidates in, their ranking out."""
+"""The scorer worker: a packed forest in, a choice for each sentence out."""

@@ -191,7 +191,7 @@ def rerank(
     for group in _groups(kbest.top(k) for kbest in _lists(lists)):
         outcome = run_batch(Batch(group), settings, scorers)
         chosen += (None if tree == NO_PARSE else to_nltk(tree) for tree in written_trees(outcome))
-        scale = [a + b for a, b in zip(scale, outcome.ranking.scale, strict=True)]
+        scale = [a + b for a, b in zip(scale, outcome.ranking.spread_counts, strict=True)]
         tallies += outcome.tallies
     for warning in filter(None, [scale_warning(*scale), *tally_warnings(tallies, len(chosen))]):
         warnings.warn(warning, stacklevel=2)

@@ -210,3 +210,13 @@ def test_rq_info_shows_the_queues(cluster, corpus):
         f"queue {stage} {2 * (stage == 'converter')}" for stage in ("parser", *STAGES)
     ]
     assert cluster.keys() == before
+
+
+def test_a_task_that_redis_lost_is_done_after_a_retry(client, cluster, corpus):
+    run = client.submit(corpus.kbest, scorer="parser")
+    (task,) = tasks(cluster)
+    cluster.redis.delete(f"tds:flight:{task}", f"tds:task:{task}")
+    cluster.workers()
+    assert "lost a batch" in client.wait(run, 60).error
+    client.retry(run)
+    assert client.wait(run, 60).state == "done"

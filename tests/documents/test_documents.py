@@ -15,6 +15,8 @@ from support.processes import tds as command
 from support.releases import RELEASES
 from support.trees import nested
 from tds.formats.nltk_trees import to_text
+from tds.pipeline.pool import in_pool
+from tds.scoring.scorers import Scorers
 from tds_services import RunError
 
 MODEL = RELEASES / "05526cb/encoder.model"
@@ -165,10 +167,10 @@ def test_one_parser_in_many_threads_and_beside_a_fork():
 
 
 def test_a_fork_waits_until_no_other_thread_parses():
-    from tds.documents.forks import holding_forks
+    from tds.documents.forks import delaying_forks
 
     child = multiprocessing.get_context("fork").Process(target=int)
-    with holding_forks():
+    with delaying_forks():
         (forking := threading.Thread(target=child.start)).start()
         forking.join(0.2)
         assert child.pid is None
@@ -227,3 +229,26 @@ def test_a_client_takes_texts_and_files_and_gives_documents(parser, cluster, cli
     lists = client.submit(RELEASES / "05526cb/dev.kbest", scorer="parser")
     with pytest.raises(RunError, match="kept no documents"):
         client.fetch(lists).documents()
+
+
+def test_workers_take_no_word_for_a_treebanks_markup(parser, cluster, client):
+    texts = ["1=yes 2=no", "a <bracket> b"]
+    cluster.workers("all")
+    run = client.submit(texts=texts, model=MODEL, tokenized=True)
+    for text, document in zip(texts, client.fetch(run).documents(), strict=True):
+        assert document.sentences[0].tree == parser.tokens([text.split()]).sentences[0].tree
+
+
+def test_an_error_in_the_input_comes_after_the_results_before_it():
+    def batches():
+        yield from (1, 2)
+        raise tds.InputError("cut short")
+
+    found = []
+    with pytest.raises(tds.InputError), in_pool(_same, batches(), Scorers(None), [], 2) as results:
+        found += results
+    assert found == [1, 2]
+
+
+def _same(batch, scorers):
+    return batch

@@ -4,14 +4,16 @@ import pytest
 
 import tds
 from tds.batch.packed_forest import PackedForest
-from tds.events.families import NO_WORDS, BatchEvents
+from tds.events.families import EMPTY_VOCABULARY, BatchEvents
 from tds.scoring.lists.features import ListFeatures
 
 TREES = ["(S (NP (NN a)) (VP (VB b)))", "(S (NN a) (VB b))"]
 
 
 def features(scores):
-    batch = BatchEvents(PackedForest.from_lists([tds.KBestList(TREES, scores, [1, 2])]), NO_WORDS)
+    batch = BatchEvents(
+        PackedForest.from_lists([tds.KBestList(TREES, scores, [1, 2])]), EMPTY_VOCABULARY
+    )
     return ListFeatures(typical_gap=3.0).score(batch, (), None)
 
 

@@ -51,10 +51,8 @@ class Events:
     """Each family's events of one tree, as dictionaries of columns and conditions."""
 
     def __init__(self, text, frequent):
-        self.tree, self.structure = (
-            to_nltk(text),
-            PackedForest.from_trees([TreeText(text)]).structure(0),
-        )
+        packed = PackedForest.from_trees([TreeText(text)])
+        self.tree, self.structure = to_nltk(packed.tree(0).bracketed()), packed.structure(0)
         spelled = [canonical(word) for word in self.structure.words]
         self.known = [w.lower() if w.lower() in frequent else rare_class(w) for w in spelled]
         self.heads = self.structure.head_words()

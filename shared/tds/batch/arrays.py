@@ -96,7 +96,7 @@ def scramble(keys: Keys) -> Keys:
     return mixed
 
 
-def combine(*columns: NDArray[Any]) -> Keys:
+def hash_columns(*columns: NDArray[Any]) -> Keys:
     """One key for each row of some integer columns."""
     keys = np.zeros(len(columns[0]), np.uint64)
     for place, column in enumerate(columns):

@@ -9,7 +9,7 @@ from typing import Final
 from ..trees.forest import Node
 from .words import ADJECTIVE, ADVERB, NOUN, ORIGINAL_CATEGORY, VERB, labels
 
-NO_WORDS: Final[list[Node]] = []
+NO_NODES: Final[list[Node]] = []
 NO_BLOCKS: Final[list["PartialBlock"]] = []
 _NO_TAGS: Final[list[str]] = []
 _ADVERBIAL_PHRASES: Final = labels("ADVP WHADVP PP WHPP PRT PRN RB RBR RBS")
@@ -53,10 +53,10 @@ class PartialBlock:
         self.kind = ""
         self.head: Node | None = None
         self.original = NOUN
-        self.content = NO_WORDS
-        self.functional = NO_WORDS
-        self.punctuation = NO_WORDS
-        self.conjunctions = NO_WORDS
+        self.content = NO_NODES
+        self.functional = NO_NODES
+        self.punctuation = NO_NODES
+        self.conjunctions = NO_NODES
         self.conjuncts = NO_BLOCKS
         self.dependents = NO_BLOCKS
         # A memo for packing: the table row of this block under the derived category last seen.

@@ -97,14 +97,15 @@ class Chart:
                     stack += [(_RUN, start, choice), (_INSIDE, choice, end), (_LABEL, choice, end)]
         return nodes, sorted(phrases)
 
-    def best(self, k: int, whole: bool = False) -> list[tuple[float, list[Phrase]]]:
-        """The `k` best trees with their scores. With `whole`, the sentence is one phrase in each.
+    def best(self, k: int, single_root: bool = False) -> list[tuple[float, list[Phrase]]]:
+        """The `k` best trees with their scores. With `single_root`, the sentence is one phrase in
+        each.
 
         Each tree after the first is an earlier one with the next-best option at one node, which is
         no earlier than the node where that one last deviated (Lawler's method).
         """
         last = self._words
-        roots = [(_INSIDE, 0, last), (_LABEL, 0, last)] if whole else [(_RUN, 0, last)]
+        roots = [(_INSIDE, 0, last), (_LABEL, 0, last)] if single_root else [(_RUN, 0, last)]
         cost = sum([self._options(root)[0][0] for root in roots])
         waiting: list[tuple[float, int, int]] = []
         made: list[tuple[dict[_Node, int], list[_Node]]] = []

@@ -31,5 +31,5 @@ class Choice:
         """The reverse of `to_record`."""
         if isinstance(record, int):
             return cls(record if record >= 0 else None)
-        forest = Forest()
+        forest = Forest(is_own=True)
         return cls(built=SpanTree.of(forest, forest.add(record)))

@@ -38,7 +38,7 @@ class ParseCombination:
     def __init__(self, batch: BatchScorer, scorer: str) -> None:
         self._packed, linear_model = batch.packed, batch.scorers.linear_model(scorer)
         encoder = linear_model.component(Encoder) if linear_model else None
-        self._ballot, self._mix = SpanPosteriors(batch.events, encoder), 0.0
+        self._span_posteriors, self._mix = SpanPosteriors(batch.events, encoder), 0.0
         scores, inverse_temperature = batch.scores(scorer), DEFAULT_INVERSE_TEMPERATURE
         total = scores.total
         if linear_model and linear_model.inverse_temperature:
@@ -52,10 +52,10 @@ class ParseCombination:
     def trees(self, votes: Floats, vote_weight: float, threshold: float) -> list[Fused | None]:
         """`votes` are the candidates' logs, and `vote_weight` is the model's share of all."""
         mix = vote_weight * self._mix
-        shares = (
+        list_posteriors = (
             (1 - vote_weight) * posterior(self._packed, votes) + (vote_weight - mix) * self._shares
         ) / (1 - mix)
-        return self._ballot.fuse(shares, Fusion(mix, threshold))
+        return self._span_posteriors.fuse(list_posteriors, Fusion(mix, threshold))
 
 
 def combine(batch: BatchScorer, scorer: str, vote_weight: float, threshold: float) -> Decision:

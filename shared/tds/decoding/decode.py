@@ -50,8 +50,8 @@ def decode(
     if not (fuse and packed.candidates):
         ranks = packed.best(expected_gain, k).tolist()
         return Decision(scores, expected_gain, list(map(Choice.from_record, ranks)))
-    posteriors, shares, settings = fusing(batch, scorer, k)
-    trees = posteriors.fuse(shares, settings)
+    posteriors, list_posteriors, settings = fusing(batch, scorer, k)
+    trees = posteriors.fuse(list_posteriors, settings)
     choices = [
         Choice(rank) if rank >= 0 else Choice(built=fused.tree if fused else None)
         for fused, rank in zip(trees, posteriors.ranks(trees, k).tolist(), strict=True)
@@ -74,8 +74,8 @@ def fusing(batch: BatchScorer, scorer: str, k: int | None) -> tuple[SpanPosterio
         else linear_model.inverse_temperature or DEFAULT_INVERSE_TEMPERATURE
     )
     # A plug-in may give infinities, whose differences would be no numbers.
-    shares = posterior(packed, inverse_temperature * np.clip(total, -1e300, 1e300), k)
+    list_posteriors = posterior(packed, inverse_temperature * np.clip(total, -1e300, 1e300), k)
     posteriors = SpanPosteriors(
         batch.events, linear_model.component(Encoder) if linear_model else None
     )
-    return posteriors, shares, (linear_model and linear_model.fusion) or Fusion()
+    return posteriors, list_posteriors, (linear_model and linear_model.fusion) or Fusion()

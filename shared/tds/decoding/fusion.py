@@ -105,11 +105,13 @@ class SpanPosteriors:
         texts = self._batch.view.texts
         return _Rows(left, right, [texts[key] for key in events.column("claim").tolist()])
 
-    def votes(self, layer: str, shares: Floats, mix: float) -> LabelPosteriors:
+    def votes(self, layer: str, list_posteriors: Floats, mix: float) -> LabelPosteriors:
         """Those for chains or tags, given each candidate's share of its list."""
         votes: LabelPosteriors = defaultdict(dict)
         from_encoder = self._from_encoder.get(layer)
-        listed = self._batch[f"{layer} claims"].counts(shares) * (1 - mix if from_encoder else 1)
+        listed = self._batch[f"{layer} claims"].counts(list_posteriors) * (
+            1 - mix if from_encoder else 1
+        )
         voters = [
             (self._from_lists[layer], listed),
             *([(from_encoder[0], mix * from_encoder[1])] if from_encoder else []),
@@ -122,12 +124,12 @@ class SpanPosteriors:
                 span[text] = span.get(text, 0.0) + value
         return votes
 
-    def fuse(self, shares: Floats, settings: Fusion) -> list[Fused | None]:
+    def fuse(self, list_posteriors: Floats, settings: Fusion) -> list[Fused | None]:
         """A tree for each sentence that has a list. Ties go to the first in the alphabet."""
         packed, bounds = self._batch.packed, self._batch.packed.first_word.tolist()
         span_scores: list[dict[Phrase, float]] = [{} for _ in bounds[1:]]
         is_one_phrase = [False] * len(span_scores)
-        spans = self.votes("chain", shares, settings.mix)
+        spans = self.votes("chain", list_posteriors, settings.mix)
         for (left, right), labels in _credited(spans, settings.threshold).items():
             chains = spans[left, right]
             sentence, total = packed.word_sentence[left], sum(sorted(chains.values()))
@@ -145,7 +147,7 @@ class SpanPosteriors:
                 if whole or loss < 0:
                     span_scores[sentence][left - first, right + 1 - first, chain] = -loss
                 is_one_phrase[sentence] |= whole
-        votes = self.votes("tag", shares, settings.mix)
+        votes = self.votes("tag", list_posteriors, settings.mix)
         tags = [min((-p, tag) for tag, p in votes[w, w].items())[1] for w in range(bounds[-1])]
         trees: list[Fused | None] = []
         for sentence, (first, end) in enumerate(pairwise(bounds)):

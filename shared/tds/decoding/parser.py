@@ -44,7 +44,7 @@ def parse_lists(
             for start, end in pairwise(bounds)
         ]
         most = min(k, 1 + MAX_LIST_CHARACTERS // (1 + sum(len(word) + 40 for word in words)))
-        best = charts[0].best(most, whole=True) if len(charts) == 1 else _side_by_side(charts)
+        best = charts[0].best(most, single_root=True) if len(charts) == 1 else _side_by_side(charts)
         trees = [SpanTree(words, tags[first : bounds[-1]], phrases) for _, phrases in best]
         scores = [score for score, _ in best]
         lists.append(SpanList(trees, scores or None, place.source, place.line, place.id))
@@ -53,7 +53,7 @@ def parse_lists(
 
 
 def _side_by_side(charts: list[Chart]) -> list[tuple[float, list[Phrase]]]:
-    best = [chart.best(1, whole=True)[0] for chart in charts]
+    best = [chart.best(1, single_root=True)[0] for chart in charts]
     phrases = [
         (start + number * MAX_PARSED_WORDS, end + number * MAX_PARSED_WORDS, chain)
         for number, (_, segment) in enumerate(best)

@@ -26,7 +26,9 @@ def documents_of(parses: Iterable[Parse]) -> Iterator[Document]:
             held, end = [], 0
         last = location or _made_up(parse, end + bool(held))
         if last.start is None:
-            last = replace(last, start=end + len(last.before or ""))
+            last = replace(
+                last, start=end + (bool(held) if last.before is None else len(last.before))
+            )
         held.append(replace(parse, location=last))
         end = (last.start or 0) + len(last.text)
     if held:

@@ -29,7 +29,7 @@ if hasattr(os, "register_at_fork"):
 
 
 @contextmanager
-def holding_forks() -> Iterator[None]:
+def delaying_forks() -> Iterator[None]:
     """Any number of threads may be inside. Another thread's fork waits until none is."""
     with _gate.forking, _gate.changed:
         _gate.inside.add(threading.get_ident())

@@ -27,7 +27,7 @@ from ..trees.errors import InputError, TdsError, notice, require_many
 from ..trees.limits import DEFAULT_K
 from ..trees.parse import Parse
 from .document import Document
-from .forks import holding_forks
+from .forks import delaying_forks
 
 _WORDS_A_BATCH = 2000
 _WORDS_A_TEXT = 20
@@ -141,7 +141,7 @@ class Parser:
 
 
 def _parse_batch(settings: PipelineSettings, batch: Batch, scorers: Scorers) -> list[Parse]:
-    with holding_forks():
+    with delaying_forks():
         return parses(run_batch(batch, settings, scorers)) if batch.lists else []
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..batch.arrays import Floats, Ints, combine, distinct, sums
+from ..batch.arrays import Floats, Ints, distinct, hash_columns, sums
 from ..batch.packed_forest import PackedForest
 from ..conversion.single import convert_tree, structure_of
 from ..formats.treebank import TreeText
@@ -35,13 +35,13 @@ class Brackets:
         label = np.array([numbers[name] for name in names], np.int64).take(packed.node_label)
         counted = (packed.node_arity > 0) & (start < end) & (label != numbers.get(ROOT, -1))
         nodes = np.flatnonzero(counted)
-        kept, inverse = distinct(combine(label[nodes], start[nodes], end[nodes]))
+        kept, inverse = distinct(hash_columns(label[nodes], start[nodes], end[nodes]))
         of_node = np.full(len(label), -1)
         of_node[nodes] = inverse
         uses = packed.phrase_uses
         bracket = of_node.take(uses.row)
         candidate, bracket = uses.candidate[bracket >= 0], bracket[bracket >= 0]
-        pairs, pair_of = distinct(combine(candidate, bracket))
+        pairs, pair_of = distinct(hash_columns(candidate, bracket))
         return cls(candidate[pairs], bracket[pairs], np.bincount(pair_of), nodes[kept])
 
 

@@ -4,17 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from ..batch.arrays import Ints, Mask, Uses, combine, distinct, owners, previous, ranges
+from ..batch.arrays import Ints, Mask, Uses, distinct, hash_columns, owners, previous, ranges
 from ..batch.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION, ROLE_NAMES
 from ..batch.pairs import KINDS, slot, slot_kind, slot_owner
 from .columns import Events
-from .view import View, bucket, signed_bucket
+from .view import BatchAttributes, bucket, signed_bucket
 
 CONJUNCT, LEFT, INSIDE, RIGHT, ROOT = range(5)
 SIDES = ["conjunct", "left", "inside", "right", "root"]
 
 
-def _own_extent(view: View) -> tuple[Ints, Ints]:
+def _own_extent(view: BatchAttributes) -> tuple[Ints, Ints]:
     """Each block's first and last own word. A junction's conjuncts count as its own."""
     packed, links = view.packed, view.packed.block_links
     first, last = (edge.take(packed.block_core) for edge in view.core_extent)
@@ -26,7 +26,7 @@ def _own_extent(view: View) -> tuple[Ints, Ints]:
     return first, last
 
 
-def _sides(view: View, first: Ints, last: Ints) -> Ints:
+def _sides(view: BatchAttributes, first: Ints, last: Ints) -> Ints:
     """For each link, where the child stands."""
     packed, links = view.packed, view.packed.block_links
     start = packed.block_start.take(links.child)
@@ -38,7 +38,7 @@ def _sides(view: View, first: Ints, last: Ints) -> Ints:
     return sides
 
 
-def with_roots(view: View) -> Uses:
+def with_roots(view: BatchAttributes) -> Uses:
     """The blocks of each candidate, and one more row for each candidate, which owns its root."""
     uses = view.packed.block_uses
     each = np.arange(uses.candidates)
@@ -46,7 +46,7 @@ def with_roots(view: View) -> Uses:
     return Uses(candidate, row, uses.candidates, uses.rows + uses.candidates)
 
 
-def arcs(view: View) -> Events:
+def arcs(view: BatchAttributes) -> Events:
     """The root, each dependent and each conjunct (`dep`), after its left sibling (`sib`) under
     its governor (`gov`); and a stop, which has no `dep`, for each side that can have any.
 
@@ -81,7 +81,7 @@ def arcs(view: View) -> Events:
     return Events(
         with_roots(view),
         owner,
-        combine(*(view.identity.take(rows) for rows in (gov, dep, sib)), side),
+        hash_columns(*(view.identity.take(rows) for rows in (gov, dep, sib)), side),
         lambda at: head[np.where(dep[at] < 0, gov[at], dep[at])],
         {name: (view.blocks, rows) for name, rows in
          {"gov": gov, "dep": dep, "sib": sib, "lex": lex}.items()},
@@ -98,7 +98,7 @@ def arcs(view: View) -> Events:
     )  # fmt: skip
 
 
-def members(view: View) -> Events:
+def members(view: BatchAttributes) -> Events:
     """For each role, a block's words of that role in order (`next` after `last`), then a stop.
 
     The head word and the first functional word are left out, as the block's arc has them.
@@ -148,7 +148,7 @@ def members(view: View) -> Events:
     )
 
 
-def lineages(view: View) -> Events:
+def lineages(view: BatchAttributes) -> Events:
     """Each right dependent or conjunct (`dep`) with its governor and grandparent (`top`)."""
     packed, links = view.packed, view.packed.block_links
     sides = _sides(view, *_own_extent(view))
@@ -162,7 +162,7 @@ def lineages(view: View) -> Events:
     return Events(
         packed.block_uses,
         top,
-        combine(*(view.identity.take(rows) for rows in (top, gov, dep)), slot(upper, side)),
+        hash_columns(*(view.identity.take(rows) for rows in (top, gov, dep)), slot(upper, side)),
         lambda at: packed.node_start[packed.block_head[dep[at]]],
         {"top": (view.blocks, top), "gov": (view.blocks, gov), "dep": (view.blocks, dep)},
         {
@@ -172,7 +172,7 @@ def lineages(view: View) -> Events:
     )
 
 
-def conjunct_pairs(view: View) -> Events:
+def conjunct_pairs(view: BatchAttributes) -> Events:
     """Each conjunct (`second`) with the one before it (`first`), and how alike they are."""
     packed, links = view.packed, view.packed.block_links
     junctions = np.flatnonzero(packed.block_conjuncts > 1)
@@ -192,14 +192,14 @@ def conjunct_pairs(view: View) -> Events:
     return Events(
         packed.block_uses,
         junction,
-        combine(view.identity.take(junction), first, second),
+        hash_columns(view.identity.take(junction), first, second),
         lambda at: packed.block_start[second[at]],
         {name: (view.blocks, rows) for name, rows in roles.items()},
         {"growth": growth, **{f"same_{name}": partial(same, name) for name in likeness}},
     )
 
 
-def frames(view: View) -> Events:
+def frames(view: BatchAttributes) -> Events:
     """Each block with the sequence of its dependents and its length."""
     packed = view.packed
     rows = np.arange(len(packed.block_core))
@@ -207,7 +207,7 @@ def frames(view: View) -> Events:
     return Events(
         packed.block_uses,
         rows,
-        combine(view.identity[:-1], view.blocks["frame"][:-1], packed.block_start, end),
+        hash_columns(view.identity[:-1], view.blocks["frame"][:-1], packed.block_start, end),
         lambda at: packed.node_start[packed.block_head[at]],
         {"block": (view.blocks, rows), "after": (view.words, view.neighbour(end, 1))},
         {"remaining": lambda at: bucket(view.words_after(end[at]))},

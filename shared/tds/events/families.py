@@ -10,9 +10,9 @@ from . import blocks, parts, phrases, tokens
 from .columns import Events
 from .items import MetricItems
 from .part_scores import PrunedScores
-from .view import View
+from .view import BatchAttributes
 
-FAMILIES: Mapping[str, Callable[[View], Events]] = {
+FAMILIES: Mapping[str, Callable[[BatchAttributes], Events]] = {
     "arcs": blocks.arcs,
     "members": blocks.members,
     "lineages": blocks.lineages,
@@ -32,7 +32,7 @@ FAMILIES: Mapping[str, Callable[[View], Events]] = {
     "junction claims": parts.junctions,
 }
 """Models store these names and hash them into keys, so they stay. A "claim" is a part."""
-NO_WORDS = KeyTable(np.zeros(0, np.uint64), np.zeros(0))
+EMPTY_VOCABULARY = KeyTable(np.zeros(0, np.uint64), np.zeros(0))
 """A vocabulary for events that look at no words."""
 
 
@@ -40,18 +40,18 @@ class BatchEvents:
     """All that happens in a batch's candidates.
 
     `pruned_scores` are the encoder's for its words, if they are known already. `plugin_scores`
-    runs a plug-in on the batch. `naming` keeps the text of every key, for explanations.
+    runs a plug-in on the batch. `keeps_names` keeps the text of every key, for explanations.
     """
 
     def __init__(
         self,
         packed: PackedForest,
         vocabulary: KeyTable,
-        naming: bool = False,
+        keeps_names: bool = False,
         pruned_scores: PrunedScores | None = None,
         plugin_scores: Callable[..., Floats] | None = None,
     ) -> None:
-        self.packed, self.view = packed, View(packed, vocabulary, naming)
+        self.packed, self.view = packed, BatchAttributes(packed, vocabulary, keeps_names)
         self.pruned_scores, self.plugin_scores = pruned_scores, plugin_scores
         self._built: dict[str, Events] = {}
         self._items: dict[str, MetricItems] = {}

@@ -27,8 +27,8 @@ ROLES = {
     "leaf": "the tagged word",
     "parent": "the phrase above",
     "child": "the phrase or word below",
-    "from": "the word where the claim starts",
-    "to": "the word where the claim ends",
+    "from": "the word where the part starts",
+    "to": "the word where the part ends",
 }
 ATTRIBUTES = {
     "word": "the (head) word in small letters",
@@ -65,7 +65,7 @@ PLAIN = {
     "back2": "the label of the sibling two before",
     "ahead": "the label of the sibling after",
     "twin": "whether the sibling two before has the same label, and the same children too",
-    "claim": "what is said of the words",
+    "claim": "the part's label",
     **{
         f"same_{name}": f"whether the two conjuncts share {ATTRIBUTES[name]}"
         for name in ("word", "tag", "shape", "suffix", "marker", "frame")

@@ -9,7 +9,7 @@ from ..batch.arrays import Floats, Ints, ints, offsets, quantise, sums
 from ..batch.packed_forest import PackedForest
 from ..evaluation.gold import Brackets
 from ..evaluation.metrics import STRUCTURE_ITEMS, UNSPANNED
-from .view import View
+from .view import BatchAttributes
 
 
 def posterior(packed: PackedForest, scores: Floats, k: int | None = None) -> Floats:
@@ -34,7 +34,7 @@ class MetricItems:
     item: Ints
 
     @classmethod
-    def brackets(cls, view: View) -> "MetricItems":
+    def brackets(cls, view: BatchAttributes) -> "MetricItems":
         """The brackets, with punctuation decided by the first-best's tags."""
         packed = view.packed
         places = offsets(~np.isin(view.words["tag"][:-1], view.symbols(sorted(UNSPANNED))))

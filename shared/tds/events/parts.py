@@ -6,13 +6,13 @@ column's name, `claim`, is hashed into the keys of stored models.
 
 import numpy as np
 
-from ..batch.arrays import Ints, Keys, Uses, combine, ints, owners, ranges
+from ..batch.arrays import Ints, Keys, Uses, hash_columns, ints, owners, ranges
 from ..batch.packing import ROLE_NAMES
 from ..batch.pairs import derived_category
 from ..conversion.words import CATEGORY_NAMES
 from .blocks import with_roots
 from .columns import Events
-from .view import View
+from .view import BatchAttributes
 
 _AS_DEPENDENT, _UNDER_JUNCTION, _AS_CONJUNCT = range(3)
 _LINKS = [
@@ -24,18 +24,20 @@ _LINKS = [
 _MEMBERS = [f"{role} word{place}" for place in ("", " of a junction") for role in ROLE_NAMES]
 
 
-def _parts(view: View, uses: Uses, owner: Ints, left: Ints, right: Ints, label: Keys) -> Events:
+def _parts(
+    view: BatchAttributes, uses: Uses, owner: Ints, left: Ints, right: Ints, label: Keys
+) -> Events:
     return Events(
         uses,
         owner,
-        combine(label, left, right),
+        hash_columns(label, left, right),
         lambda at: right[at],
         {"from": (view.words, left), "to": (view.words, right)},
         {"left": lambda at: left[at], "right": lambda at: right[at], "claim": lambda at: label[at]},
     )
 
 
-def brackets(view: View) -> Events:
+def brackets(view: BatchAttributes) -> Events:
     """The words from `left` to `right` are a phrase with this label."""
     packed = view.packed
     rows = np.flatnonzero(packed.node_arity)
@@ -44,7 +46,7 @@ def brackets(view: View) -> Events:
     return _parts(view, packed.phrase_uses, rows, first, last, view.label.take(rows))
 
 
-def chains(view: View) -> Events:
+def chains(view: BatchAttributes) -> Events:
     """The words from `left` to `right` are exactly these phrases, outermost first: `S VP`."""
     packed, links = view.packed, view.packed.node_links
     arity, label = packed.node_arity, packed.node_label
@@ -69,7 +71,7 @@ def chains(view: View) -> Events:
     return _parts(view, packed.phrase_uses, parent, first, last, label)
 
 
-def _links(view: View) -> tuple[Ints, Ints, Keys]:
+def _links(view: BatchAttributes) -> tuple[Ints, Ints, Keys]:
     """For each link between blocks: the upper head word, the lower one, and its kind."""
     packed, links = view.packed, view.packed.block_links
     head, conjuncts = packed.node_start.take(packed.block_head), packed.block_conjuncts
@@ -82,12 +84,12 @@ def _links(view: View) -> tuple[Ints, Ints, Keys]:
     return head.take(links.parent), head.take(links.child), label
 
 
-def links_between_blocks(view: View) -> Events:
+def links_between_blocks(view: BatchAttributes) -> Events:
     """The block headed by `right` hangs, in this way, from the block headed by `left`."""
     return _parts(view, view.packed.block_uses, view.packed.block_links.parent, *_links(view))
 
 
-def governors(view: View) -> Events:
+def governors(view: BatchAttributes) -> Events:
     """The word `left` hangs, in this way, from the word `right`. Each word has one such arc:
     a block's head word hangs from the block above, its other words from it, the root from itself.
     """
@@ -111,7 +113,7 @@ def governors(view: View) -> Events:
     )
 
 
-def junctions(view: View) -> Events:
+def junctions(view: BatchAttributes) -> Events:
     """The conjuncts of a junction reach from `left` to `right`."""
     packed, links = view.packed, view.packed.block_links
     rows = np.flatnonzero(packed.block_conjuncts)
@@ -123,7 +125,7 @@ def junctions(view: View) -> Events:
     )
 
 
-def tags(view: View) -> Events:
+def tags(view: BatchAttributes) -> Events:
     """The word has this tag."""
     packed, links = view.packed, view.packed.node_links
     chosen = np.flatnonzero(packed.node_arity.take(links.child) == 0)

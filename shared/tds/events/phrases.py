@@ -2,32 +2,32 @@
 
 import numpy as np
 
-from ..batch.arrays import Ints, Keys, combine, previous, scramble
+from ..batch.arrays import Ints, Keys, hash_columns, previous, scramble
 from .columns import NOTHING, Events
-from .view import View, bucket
+from .view import BatchAttributes, bucket
 
 _PLACES = ["before head", "head", "after head"]
 
 
-def _phrases(view: View) -> Ints:
+def _phrases(view: BatchAttributes) -> Ints:
     return np.flatnonzero(view.packed.node_arity)
 
 
-def rules(view: View) -> Events:
+def rules(view: BatchAttributes) -> Events:
     """Each phrase with its children's labels, its head and its first word."""
     packed, rows = view.packed, _phrases(view)
     columns = (view.label, view.nodes["rule"], packed.node_head, packed.node_start)
     return Events(
         packed.phrase_uses,
         rows,
-        combine(*(column.take(rows) for column in columns)),
+        hash_columns(*(column.take(rows) for column in columns)),
         lambda at: packed.node_start[rows[at]],
         {"phrase": (view.nodes, rows)},
         {},
     )
 
 
-def leaves(view: View) -> Events:
+def leaves(view: BatchAttributes) -> Events:
     """Each tagged word."""
     packed, links = view.packed, view.packed.node_links
     chosen = np.flatnonzero(packed.node_arity.take(links.child) == 0)
@@ -35,14 +35,14 @@ def leaves(view: View) -> Events:
     return Events(
         packed.phrase_uses,
         links.parent.take(chosen),
-        combine(leaf),
+        hash_columns(leaf),
         lambda at: packed.node_start[leaf[at]],
         {"leaf": (view.nodes, leaf)},
         {},
     )
 
 
-def spans(view: View) -> Events:
+def spans(view: BatchAttributes) -> Events:
     """Each bracket with the words at and beyond its edges, tagged as in the first-best."""
     packed, rows = view.packed, _phrases(view)
     first = packed.node_start.take(rows)
@@ -55,7 +55,7 @@ def spans(view: View) -> Events:
     return Events(
         packed.phrase_uses,
         rows,
-        combine(view.label.take(rows), first, last),
+        hash_columns(view.label.take(rows), first, last),
         lambda at: first[at],
         {"phrase": (view.nodes, rows)} | {name: (view.words, at) for name, at in around.items()},
         {
@@ -65,7 +65,7 @@ def spans(view: View) -> Events:
     )
 
 
-def _inner_marks(view: View, first: Ints, last: Ints) -> Ints:
+def _inner_marks(view: BatchAttributes, first: Ints, last: Ints) -> Ints:
     """Which of these a span has: a comma, a conjunction, a verb, and an unmatched bracket."""
     tags = view.words["tag"][:-1]
 
@@ -80,12 +80,12 @@ def _inner_marks(view: View, first: Ints, last: Ints) -> Ints:
     return marks
 
 
-def _identities(view: View) -> Keys:
+def _identities(view: BatchAttributes) -> Keys:
     """What a node is apart from its span and children: its label and head."""
-    return np.append(scramble(combine(view.label, view.packed.node_head)), np.uint64(NOTHING))
+    return np.append(scramble(hash_columns(view.label, view.packed.node_head)), np.uint64(NOTHING))
 
 
-def children(view: View) -> Events:
+def children(view: BatchAttributes) -> Events:
     """Each `child` under its `parent`, after its siblings `back1` and `back2`, and the words on
     both sides of its left edge."""
     packed, links = view.packed, view.packed.node_links
@@ -98,7 +98,7 @@ def children(view: View) -> Events:
     def offset(at: Ints) -> Ints:
         return head[child[at]] - head[parent[at]]
 
-    identity = combine(
+    identity = hash_columns(
         *(nodes.take(rows) for rows in (parent, child, back1)), labels.take(back2), start, final
     )
     return Events(
@@ -120,7 +120,7 @@ def children(view: View) -> Events:
     )  # fmt: skip
 
 
-def nestings(view: View) -> Events:
+def nestings(view: BatchAttributes) -> Events:
     """Each phrase (`child`), with its rule and length, under its `parent` and by its siblings."""
     packed, links = view.packed, view.packed.node_links
     chosen = np.flatnonzero(packed.node_arity.take(links.child))
@@ -131,7 +131,7 @@ def nestings(view: View) -> Events:
     labels, rule = view.nodes["label"], view.nodes["rule"]
     twin = np.where(labels.take(back2) == labels.take(child), 1, 0)
     twin += twin * (rule.take(back2) == rule.take(child))
-    identity = combine(
+    identity = hash_columns(
         labels.take(parent), _identities(view).take(child), rule.take(child), labels.take(back1),
         labels.take(ahead), packed.node_start.take(child), packed.node_length.take(child), twin,
     )  # fmt: skip

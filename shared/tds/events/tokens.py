@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ..batch.arrays import Ints, Uses, combine, offsets, owners, ranges
+from ..batch.arrays import Ints, Uses, hash_columns, offsets, owners, ranges
 from ..batch.packing import PUNCTUATION
 from .columns import Events
-from .view import View
+from .view import BatchAttributes
 
 CHUNK_TAGS = ["N", "I", "-N", "+I", "C", "O"]
 _OPENS, _CONTINUES, _OPENS_INSIDE, _RETURNS, _JUNCTION, _OUTSIDE = range(6)
 
 
-def _word_members(view: View) -> tuple[Ints, Ints]:
+def _word_members(view: BatchAttributes) -> tuple[Ints, Ints]:
     """For every word of every candidate, end to end, its item of `core_leaves`; and each
     candidate's number of words."""
     packed, uses = view.packed, view.packed.block_uses
@@ -27,7 +27,7 @@ def _word_members(view: View) -> tuple[Ints, Ints]:
     return ordered, lengths
 
 
-def _chunk_tags(view: View, member: Ints) -> Ints:
+def _chunk_tags(view: BatchAttributes, member: Ints) -> Ints:
     """Punctuation is passed over: "the previous word" is the last one that is none."""
     packed, core = view.packed, view.member_core
     in_junction = np.zeros(len(packed.core_size), bool)
@@ -49,7 +49,7 @@ def _chunk_tags(view: View, member: Ints) -> Ints:
     return tags
 
 
-def tokens(view: View) -> Events:
+def tokens(view: BatchAttributes) -> Events:
     """Each word (`this`) with the two before it (`back1`, `back2`) and the one `ahead`."""
     packed = view.packed
     member, lengths = _word_members(view)
@@ -63,7 +63,7 @@ def tokens(view: View) -> Events:
     return Events(
         Uses(each, each, len(each), len(each)),
         owners(lengths),
-        combine(leaf, chunk, back1, back2, ahead),
+        hash_columns(leaf, chunk, back1, back2, ahead),
         lambda at: packed.node_start[leaf[at]],
         {name: (view.nodes, rows) for name, rows in
          {"this": leaf, "back1": back1, "back2": back2, "ahead": ahead}.items()},

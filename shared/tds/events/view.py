@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from ..batch.arrays import Ints, Keys, KeyTable, combine, offsets, owners, scramble, symbol
+from ..batch.arrays import Ints, Keys, KeyTable, hash_columns, offsets, owners, scramble, symbol
 from ..batch.packed_forest import PackedForest
 from ..batch.packing import CONJUNCTION, FUNCTIONAL, PUNCTUATION
 from ..batch.pairs import derived_category
@@ -65,18 +65,20 @@ def auxiliary_tag(tag: str, words: list[str]) -> str:
     return usual
 
 
-class View:
+class BatchAttributes:
     """A batch as a model sees it. Words outside `vocabulary` are `known` by their rare class.
 
-    `texts` maps the keys of labels and parts back to their text. With `naming`, `names` does so
-    for every key, for explanations.
+    `texts` maps the keys of labels and parts back to their text. With `keeps_names`, `names` does
+    so for every key, for explanations.
     """
 
-    def __init__(self, packed: PackedForest, vocabulary: KeyTable, naming: bool = False) -> None:
+    def __init__(
+        self, packed: PackedForest, vocabulary: KeyTable, keeps_names: bool = False
+    ) -> None:
         self.packed = packed
         self.texts = {NOTHING: "none"}
-        self.names = self.texts if naming else None
-        if naming:
+        self.names = self.texts if keeps_names else None
+        if keeps_names:
             self.symbols([text for word in packed.words for text in _spellings(word)])
         forms = dict(zip(_FORMS, word_keys(packed.words).T, strict=True))
         forms["known"] = forms["rare"].copy()
@@ -215,7 +217,9 @@ class View:
         """What a block is apart from its dependents: its own words, head words and categories."""
         packed = self.packed
         last_head = packed.block_head.take(self.last_conjunct)
-        keys = combine(packed.block_core, packed.block_head, last_head, packed.block_categories)
+        keys = hash_columns(
+            packed.block_core, packed.block_head, last_head, packed.block_categories
+        )
         return np.append(scramble(keys), np.uint64(NOTHING))
 
     def neighbour(self, positions: Ints, step: int) -> Ints:

@@ -72,7 +72,7 @@ def explain(
 ) -> Explanation:
     """Score one list that has candidates, and account for the choice."""
     checked = check_batch(
-        PackedForest.from_lists([kbest]), scorers, [scorer], lambda: [kbest], naming=True
+        PackedForest.from_lists([kbest]), scorers, [scorer], lambda: [kbest], keeps_names=True
     )
     batch, decision = checked.batch, decode(checked.batch, scorer, None, aim, fuse)
     choice, scores = decision.choices[0], decision.scores

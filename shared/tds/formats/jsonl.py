@@ -98,18 +98,18 @@ def _loads(line: str) -> Any:
         if token == "}" and len(texts) > 1:
             objects.append(_joined(orjson.loads("".join(texts.pop())), objects))
             texts[-1].append(f'{{"at":{len(objects) - 1}}}')
-    return _joined(orjson.loads("".join(texts[0])), objects, whole=True)
+    return _joined(orjson.loads("".join(texts[0])), objects, is_reference=True)
 
 
-def _joined(value: Any, objects: list[Any], whole: bool = False) -> Any:
+def _joined(value: Any, objects: list[Any], is_reference: bool = False) -> Any:
     """A value with the objects read earlier put back in place of their references."""
     if isinstance(value, list):
-        return [_joined(item, objects, whole=True) for item in value]
+        return [_joined(item, objects, is_reference=True) for item in value]
     if not isinstance(value, dict):
         return value
-    if whole:
+    if is_reference:
         return objects[value["at"]]
-    return {key: _joined(item, objects, whole=True) for key, item in value.items()}
+    return {key: _joined(item, objects, is_reference=True) for key, item in value.items()}
 
 
 def _items(record: Any, key: str, kind: type, required: bool = False) -> tuple[Any, ...]:
@@ -128,7 +128,7 @@ def _optional(record: Any, key: str, kind: Any) -> Any:
 
 
 def _tree(text: str, words: Sequence[str]) -> SpanTree:
-    forest = Forest(function_tags=True)
+    forest = Forest(function_tags=True, is_own=True)
     tree = SpanTree.of(forest, forest.add(text))
     if [folded(word).split() for word in tree.words] != [folded(word).split() for word in words]:
         raise ValueError("its 'tree' has other words than its 'words'")

@@ -42,7 +42,7 @@ def is_stream(path: StrPath) -> bool:
 
 
 @contextmanager
-def _naming(path: StrPath) -> Iterator[None]:
+def _errors_naming(path: StrPath) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -58,12 +58,12 @@ class _File(io.FileIO):
     shown: StrPath
 
     def write(self, data: Any) -> int:
-        with _naming(self.shown):
+        with _errors_naming(self.shown):
             return super().write(data)
 
 
 def _open(target: StrPath | int, mode: str, shown: StrPath) -> IO[bytes]:
-    with _naming(shown):
+    with _errors_naming(shown):
         raw = _File(target, mode)
     raw.shown = shown
     return io.BufferedRandom(raw) if "+" in mode else io.BufferedWriter(raw)
@@ -72,7 +72,7 @@ def _open(target: StrPath | int, mode: str, shown: StrPath) -> IO[bytes]:
 def _open_stream(path: StrPath) -> IO[bytes]:
     if (descriptor := _descriptor(path)) is None:
         return _open(path, "ab", path)
-    with _naming(path):
+    with _errors_naming(path):
         sys.stdout.flush()
         return _open(os.dup(descriptor), "wb", path)
 
@@ -123,7 +123,7 @@ def write_together(
             with _open_stream(path) as stream:
                 shutil.copyfileobj(file, stream)
         for draft, target, _, path in drafts:
-            with _naming(path):
+            with _errors_naming(path):
                 if target.exists():
                     shutil.copymode(target, draft)
                 draft.replace(target)

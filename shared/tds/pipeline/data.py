@@ -22,7 +22,8 @@ EXPECTED_GAIN, TOTAL = "merit", "total"
 @dataclass(frozen=True)
 class Batch:
     """The input: whole sentences as they were read, with their gold trees if there are any. A
-    sentence of raw text is an empty list. `file` names the output, where each input has its own."""
+    sentence of raw text is a `RawSentence`, whose list is still empty. `file` names the output,
+    where each input has its own."""
 
     lists: list[KBestList]
     gold: list[TreeText] = field(default_factory=list)
@@ -53,7 +54,8 @@ class Parsed:
 
 @dataclass(frozen=True)
 class Converted:
-    """From the converter: every candidate with its TDS, and the parser's scores if it ran."""
+    """From the converter: every candidate with its TDS, and the encoder's scores if the parser
+    stage ran."""
 
     packed: "PackedForest"
     pruned_scores: "PrunedScores | None" = None
@@ -68,13 +70,14 @@ class Converted:
 class Ranking:
     """From the scorer. `choices` has a row for each decoding, with each sentence's choice.
 
-    `scale` is `ListFeatures.scale_counts`, and `scores` has columns of each candidate's numbers, if
-    the settings ask. `packed` is passed on if there is gold to count against, or the lists are the
-    parser's. `tags` are for the sentences that came with placeholders.
+    `spread_counts` has how many lists have parser's scores, and how many of those are spread too
+    widely and too narrowly. `scores` has columns of each candidate's numbers, if the settings ask.
+    `packed` is passed on if there is gold to count against, or the lists are the parser's. `tags`
+    are for the sentences that came with placeholders.
     """
 
     choices: list[list[Choice]]
-    scale: list[int]
+    spread_counts: list[int]
     scores: dict[str, list[float]]
     packed: "PackedForest | None"
     candidates: int = 0

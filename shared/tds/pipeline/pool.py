@@ -67,9 +67,17 @@ def in_pool(
 
 
 def _in_order(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
+    """An error in the input comes after the results of what was read before it."""
     running: deque[Future[R]] = deque()
-    for future in futures:
-        running.append(future)
+    futures = iter(futures)
+    while True:
+        try:
+            running.append(next(futures))
+        except StopIteration:
+            break
+        except TdsError:
+            yield from (future.result() for future in running)
+            raise
         if len(running) > window:
             yield running.popleft().result()
     while running:

@@ -8,7 +8,7 @@ from ..decoding.choice import Choice
 from ..decoding.combining import combine
 from ..decoding.confidence import confidences
 from ..decoding.decode import Decision, decode
-from ..events.families import NO_WORDS, BatchEvents
+from ..events.families import EMPTY_VOCABULARY, BatchEvents
 from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import SpanList
 from ..scoring.checks import check_batch, seen_tallies
@@ -35,7 +35,7 @@ def score(
         decisions = [decode(batch, n, k, settings.aim, fused) for n, k, fused in settings.decodings]
     return Ranking(
         [decision.choices for decision in decisions],
-        batch.scale_counts([] if settings.members else names),
+        batch.spread_counts([] if settings.members else names),
         _columns(decisions[0]) if settings.ranked else {},
         packed if settings.gold or settings.is_text else None,
         packed.candidates,
@@ -48,7 +48,9 @@ def score(
 def _confidences(batch: BatchScorer, choices: list[Choice]) -> list[float]:
     trees, encoder = chosen_trees(batch.packed, choices), batch.scorers.encoder()
     packed = PackedForest.from_lists(SpanList([tree] * bool(tree.words), None) for tree in trees)
-    chosen = BatchEvents(packed, NO_WORDS, pruned_scores=encoder.pruned_scores(batch.events))
+    chosen = BatchEvents(
+        packed, EMPTY_VOCABULARY, pruned_scores=encoder.pruned_scores(batch.events)
+    )
     found = iter(confidences(chosen, encoder).round(4).tolist())
     return [next(found) if tree.words else 0.0 for tree in trees]
 

@@ -22,8 +22,8 @@ class PipelineSettings:
     several, and counts `by_sentence`. `ranked` keeps every candidate's scores.
 
     Where the input `is_text`, the parser makes the lists, and can give each tree a `confidence`.
-    A combination has the names of its `members`, the model's `vote_weight` as a share of the whole
-    vote, and the share that a bracket needs as its `threshold`.
+    A combination of several parsers has their names as its `members`, the model's `vote_weight` as
+    a share of the whole vote, and the share that a bracket needs as its `threshold`.
     """
 
     scorers: tuple[str, ...]

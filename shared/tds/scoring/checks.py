@@ -37,7 +37,7 @@ def check_batch(
     scorers: Scorers,
     names: Sequence[str],
     lists: Callable[[], Sequence[KBestList]],
-    naming: bool = False,
+    keeps_names: bool = False,
     pruned_scores: PrunedScores | None = None,
 ) -> CheckedBatch:
     """Sentences with placeholders for tags get the encoder's; a scorer without one refuses them.
@@ -47,7 +47,7 @@ def check_batch(
         filter(None, (linear_model.component(Encoder) for linear_model in linear_models)), None
     )
     batch, untagged, tags = (
-        BatchScorer(packed, scorers, naming, pruned_scores),
+        BatchScorer(packed, scorers, keeps_names, pruned_scores),
         untagged_sentences(packed),
         {},
     )
@@ -55,7 +55,7 @@ def check_batch(
         pruned_scores, bounds = encoder.pruned_scores(batch.events), packed.first_word
         best = encoder.best_tags(pruned_scores)
         tags = {sentence: best[bounds[sentence] : bounds[sentence + 1]] for sentence in untagged}
-        batch = BatchScorer(with_tags(packed, tags), scorers, naming, pruned_scores)
+        batch = BatchScorer(with_tags(packed, tags), scorers, keeps_names, pruned_scores)
     elif linear_models and (
         long := [s for s in untagged if packed.sentence_words[s] > _SHORT or "_" in packed.labels]
     ):

@@ -1,8 +1,8 @@
 """A model's file: a ZIP archive of one JSON header and plain arrays, with no code.
 
-Keys are hashes of event columns, so every version depends on `symbol`, `combine` and `scramble`,
-on the buckets of lengths, and on what each column means. None of those may change: give a new
-meaning a new column. `tests/releases/` holds them to this.
+Keys are hashes of event columns, so every version depends on `symbol`, `hash_columns` and
+`scramble`, on the buckets of lengths, and on what each column means. None of those may change: give
+a new meaning a new column. `tests/releases/` holds them to this.
 """
 
 import io

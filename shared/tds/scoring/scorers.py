@@ -9,7 +9,7 @@ import numpy as np
 from ..batch.arrays import Floats, Keyed, quantise
 from ..batch.packed_forest import PackedForest
 from ..evaluation.metrics import METRICS
-from ..events.families import NO_WORDS, BatchEvents
+from ..events.families import EMPTY_VOCABULARY, BatchEvents
 from ..events.part_scores import PrunedScores
 from ..trees.errors import ModelError, ScorerError, notice
 from ..trees.extras import require_extra
@@ -148,21 +148,21 @@ class BatchScorer:
         self,
         packed: PackedForest,
         scorers: Scorers,
-        naming: bool = False,
+        keeps_names: bool = False,
         pruned_scores: PrunedScores | None = None,
     ) -> None:
         self.packed = packed
         self.scorers = scorers
-        self._naming, self._pruned_scores = naming, pruned_scores
+        self._keeps_names, self._pruned_scores = keeps_names, pruned_scores
         self._features: dict[tuple[Component, int | None], dict[str, Floats]] = {}
 
     @cached_property
     def events(self) -> BatchEvents:
         """The batch's events under the model's vocabulary."""
         contents = self.scorers.contents
-        known = contents.generative.known if contents else NO_WORDS
+        known = contents.generative.known if contents else EMPTY_VOCABULARY
         return BatchEvents(
-            self.packed, known, self._naming, self._pruned_scores, self._plugin_scores
+            self.packed, known, self._keeps_names, self._pruned_scores, self._plugin_scores
         )
 
     def _plugin_scores(self, name: str, setup: PluginSetup, k: int | None) -> Floats:
@@ -206,9 +206,9 @@ class BatchScorer:
                 )
         return found
 
-    def scale_counts(self, names: Sequence[str]) -> list[int]:
+    def spread_counts(self, names: Sequence[str]) -> list[int]:
         """How the lists' scores compare with those that any of these scorers was tuned on."""
         for linear_model in filter(None, map(self.scorers.linear_model, names)):
             if list_features := linear_model.component(ListFeatures):
-                return list_features.scale_counts(self.packed)
+                return list_features.spread_counts(self.packed)
         return [0, 0, 0]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 Contexts = tuple[str, ...]
-Counts = Mapping[str, Sequence[int]]
+CutCounts = Mapping[str, Sequence[int]]
 """By context, how often the treebank does not cut there, and how often it does."""
 
 _PRIOR_CASES = 0.7
@@ -15,7 +15,7 @@ def _updated(likelihood: float, counts: Sequence[int]) -> float:
     return (counts[1] + _PRIOR_CASES * likelihood) / (counts[0] + counts[1] + _PRIOR_CASES)
 
 
-def cuts(counts: Counts, contexts: Contexts, prior: float) -> bool:
+def cuts(counts: CutCounts, contexts: Contexts, prior: float) -> bool:
     """Each context's estimate is smoothed towards that of the broader ones, with a weight of
     0.7."""
     for context in contexts:
@@ -24,7 +24,7 @@ def cuts(counts: Counts, contexts: Contexts, prior: float) -> bool:
     return prior > 0.5
 
 
-def count_cuts(cases: Counter[tuple[Contexts, bool]]) -> Counts:
+def count_cuts(cases: Counter[tuple[Contexts, bool]]) -> CutCounts:
     """A context is kept only if the broader ones leave some case of it in doubt."""
     kept: dict[str, list[int]] = {}
     likelihoods = [0.5] * len(cases)

@@ -13,9 +13,9 @@ from functools import lru_cache
 from itertools import pairwise, product
 
 from ..trees.spelling import canonical, shape
-from .cuts import Contexts, Counts, count_cuts, cuts
+from .cuts import Contexts, CutCounts, count_cuts, cuts
 
-Span = tuple[int, int]
+CharacterRange = tuple[int, int]
 
 _ATOM = re.compile(
     r"(?!(?i:cannot))[^\W_]++(?!['’])|"  # Most atoms, without the backtracking of the next line.
@@ -108,10 +108,10 @@ def _is_glued(text: str, at: int) -> bool:
 class Segmenter:
     """The counts for the ends of tokens and of sentences."""
 
-    token_counts: Counts
-    sentence_counts: Counts
+    token_counts: CutCounts
+    sentence_counts: CutCounts
 
-    def tokens(self, text: str) -> list[Span]:
+    def tokens(self, text: str) -> list[CharacterRange]:
         """Every character but white space is in one token. A web or mail address stays whole.
 
         >>> text = "See (www.a.org/b-c)."
@@ -130,7 +130,7 @@ class Segmenter:
         touches.append(False)
         links = _LINK.finditer(text) if "/" in text or "@" in text or "www." in text else ()
         in_link = {at for found in links for at in range(found.start() + 1, found.end())}
-        tokens: list[Span] = []
+        tokens: list[CharacterRange] = []
         for at, start in enumerate(starts):
             end = start + len(atoms[at])
             if touches[at] and (
@@ -147,7 +147,7 @@ class Segmenter:
                 tokens.append((start, end))
         return tokens
 
-    def sentences(self, text: str) -> Iterator[list[Span]]:
+    def sentences(self, text: str) -> Iterator[list[CharacterRange]]:
         """The tokens of each sentence. One ends only at white space, and its last full stop is a
         token unless the word before has others, as `U.S.` has."""
         tokens, start, first = self.tokens(text), 0, 0
@@ -176,7 +176,7 @@ def _with_stops_apart(tokens: Iterable[str]) -> tuple[list[str], list[int]]:
     return words, ends
 
 
-def _closed(tokens: list[Span], text: str) -> list[Span]:
+def _closed(tokens: list[CharacterRange], text: str) -> list[CharacterRange]:
     start, end = tokens[-1]
     is_stopped = text.find(".", start, end) == end - 1 > start
     return [*tokens[:-1], (start, end - 1), (end - 1, end)] if is_stopped else tokens

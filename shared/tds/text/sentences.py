@@ -14,7 +14,7 @@ from ..trees.errors import InputError, excerpt
 from ..trees.limits import MAX_PARAGRAPH_CHARACTERS, MAX_PARSED_WORDS, MAX_WORDS
 from ..trees.parse import Location
 from ..trees.spelling import escaped
-from .segmenter import Segmenter, Span
+from .segmenter import CharacterRange, Segmenter
 
 LINE_BREAKS = ("auto", "space", "end")
 """What a single line break is: white space, or the end of a sentence. With `auto` it is white
@@ -50,7 +50,7 @@ class RawSentence(KBestList):
         )
 
     @property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[CharacterRange]:
         """Each token's place in `text`."""
         return list(zip(self.bounds[::2], self.bounds[1::2], strict=True))
 
@@ -98,7 +98,7 @@ def _paragraphs(lines: Iterable[Line], breaks: str, source: str) -> Iterator[tup
         yield first, start, "".join(held)
 
 
-def _parts(tokens: list[Span], text: str) -> Iterator[list[Span]]:
+def _parts(tokens: list[CharacterRange], text: str) -> Iterator[list[CharacterRange]]:
     """A long sentence is cut after its last pause that leaves the part at least half full."""
     start = 0
     while len(tokens) - start > MAX_PARSED_WORDS:
@@ -145,7 +145,7 @@ class SentenceReader:
                     [], None, [], source, line, number, text[begin:end], start + begin, bounds
                 )
 
-    def read_whole(self, lines: Iterable[Line], source: str) -> Iterator[RawSentence]:
+    def read_with_white_space(self, lines: Iterable[Line], source: str) -> Iterator[RawSentence]:
         """The sentences with the white space around them, from which the text can be rebuilt."""
         unread, position, held = "", 0, None
         pending: list[str] = []
@@ -170,7 +170,7 @@ class SentenceReader:
         if held:
             yield replace(held, after=text_up_to(end, None))
 
-    def _sentences(self, text: str, source: str, line: int) -> Iterator[list[Span]]:
+    def _sentences(self, text: str, source: str, line: int) -> Iterator[list[CharacterRange]]:
         given = [] if self._segmenter else [each.span() for each in _GIVEN_TOKEN.finditer(text)]
         for tokens in self._segmenter.sentences(text) if self._segmenter else [given]:
             _check_length(len(given), source, line)

@@ -20,7 +20,7 @@ from ..trees.labels import tally_warnings
 from ..trees.spelling import sentence_key
 from .checkpoints import Checkpoints
 from .generative.counting import train_generative
-from .generative.folds import FOLDS, sentence_keys, without
+from .generative.folds import FOLDS, sentence_keys, train_excluding
 from .progress import SILENT, Progress
 from .settings import DEVICES, TrainingSettings
 
@@ -89,7 +89,7 @@ def train_model(
         return contents
     held = set(keys[-out_of_fold.lists :])
     tree_keys = (key for packed in treebank for key in sentence_keys(packed))
-    blind = without(treebank, [place for place, key in enumerate(tree_keys) if key in held])
+    blind = train_excluding(treebank, [place for place, key in enumerate(tree_keys) if key in held])
     return with_plugins(
         contents, out_of_fold, last_fold[-out_of_fold.lists :], blind, settings.plugins, progress
     )

@@ -26,7 +26,7 @@ from .progress import Progress
 from .stacking.dev_set import DevSet, OutOfFoldScores, weighted
 from .stacking.objective import stack_onto
 
-LSTM_START = {"bracket claims": 0.2, "link claims": 0.1, "tag claims": 0.1}
+LSTM_PRIOR_WEIGHTS = {"bracket claims": 0.2, "link claims": 0.1, "tag claims": 0.1}
 """The interpolation weights towards which those of the LSTM's features are regularised."""
 
 
@@ -72,7 +72,7 @@ def _tagged(kbest: KBestList, words: list[str], encoder: Encoder | None) -> KBes
 
 def fit_log_linear(
     treebank: Sequence[PackedForest],
-    whole: Generative,
+    full_model: Generative,
     examples: deque[TuningExample],
     ablation: str,
     seed: int,
@@ -80,7 +80,7 @@ def fit_log_linear(
     lstm: LstmLearner | None = None,
 ) -> tuple[LogLinearModel, DevSet]:
     """The log-linear model, and the lists of the last fold. `examples` is emptied on the way."""
-    count, folds = len(examples), Folds(treebank, whole, examples)
+    count, folds = len(examples), Folds(treebank, full_model, examples)
     lists = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
     dev, learner = DevSet(), LogLinearLearner(lists, ABLATIONS[ablation])
     for fold_batch in folds:
@@ -98,22 +98,22 @@ def fit_log_linear(
 
 def tune(
     treebank: Sequence[PackedForest],
-    whole: Generative,
+    full_model: Generative,
     examples: deque[TuningExample],
     ablation: str,
     seed: int,
     progress: Progress,
 ) -> tuple[LinearModel, dict[str, float], OutOfFoldScores]:
     """The scorer, and a record of what was picked. `examples` is emptied on the way."""
-    lstm = LstmLearner(whole.known) if ABLATIONS[ablation].network else None
-    log_linear, dev = fit_log_linear(treebank, whole, examples, ablation, seed, progress, lstm)
+    lstm = LstmLearner(full_model.known) if ABLATIONS[ablation].network else None
+    log_linear, dev = fit_log_linear(treebank, full_model, examples, ablation, seed, progress, lstm)
     network, scored = lstm.fit(dev, seed, progress) if lstm else (None, {})
     base = OutOfFoldScores(dev, weighted(log_linear.dev_features, log_linear.dev_weights))
-    stacked = stack_onto(log_linear.weights, base, scored, LSTM_START if network else {})
+    stacked = stack_onto(log_linear.weights, base, scored, LSTM_PRIOR_WEIGHTS if network else {})
     weights = stacked.weights
     for name in log_linear.sparse.features:  # `--ranked` has them last.
         weights[name] = weights.pop(name)
-    components = (log_linear.lists, whole, log_linear.sparse, *filter(None, [network]))
+    components = (log_linear.lists, full_model, log_linear.sparse, *filter(None, [network]))
     picked = log_linear.picked | {"network_weight": weights.get("bracket claims", 0.0)}
     tuned = LinearModel(components, weights, stacked.inverse_temperature)
     return tuned, picked | stacked.record, stacked.out_of_fold

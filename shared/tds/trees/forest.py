@@ -11,7 +11,7 @@ from typing import Final
 
 from .errors import InputError, excerpt
 from .limits import MAX_DEPTH, MAX_WORDS
-from .markup import NO_WORDS, RESPELLED_TAGS, in_penn_spelling
+from .markup import EMPTY_ELEMENT_TAGS, RESPELLED_TAGS, in_penn_spelling
 from .spelling import folded
 
 Phrase = tuple[int, int, str]
@@ -104,7 +104,7 @@ class _Piece:
         self.label: Final = label
         self.word: Final = word
         self.closes: Final = closes
-        self.is_trace: Final = label.name in NO_WORDS
+        self.is_trace: Final = label.name in EMPTY_ELEMENT_TAGS
         self.is_respelled: Final = label.name in RESPELLED_TAGS or "bracket>" in word
         self.is_name: Final = label.name == "ID"
         self.opened: _Prefix | None = None
@@ -113,14 +113,16 @@ class _Piece:
 
 
 class Forest:
-    """The trees of one sentence. Without `function_tags` they are read as if they had none."""
+    """The trees of one sentence. Without `function_tags` they are read as if they had none. In
+    trees that we wrote (`is_own`), no word is taken for a treebank's markup."""
 
-    def __init__(self, function_tags: bool = False) -> None:
+    def __init__(self, function_tags: bool = False, is_own: bool = False) -> None:
         self.words: Final[list[str]] = []
         self.nodes: Final[list[Node]] = []
         self.is_annotated = False
         """Whether the trees mark their subjects, and so can be trusted to mark adverbials too."""
         self._function_tags: Final = function_tags
+        self._is_own: Final = is_own
         self._complete = False
         self._labels: Final[dict[str, Label]] = {}
         self._pieces: Final[dict[str, _Piece]] = {}
@@ -132,7 +134,7 @@ class Forest:
 
     def add(self, text: str) -> Node | None:
         """Read one tree and return its root, or None if it has no word, as `(())` has none."""
-        return self._add(text, False)
+        return self._add(text, self._is_own)
 
     def _add(self, text: str, cleaned: bool) -> Node | None:
         pieces = text.split("(")
@@ -183,7 +185,7 @@ class Forest:
             raise InputError(
                 f"this candidate has {position} words and the first has {len(self.words)}"
             )
-        if not self._complete and self.words[0][0].isdigit():
+        if not (self._complete or self._is_own) and self.words[0][0].isdigit():
             _refuse_indexed(self.words)
         self._complete = True
         return self._phrase(current)

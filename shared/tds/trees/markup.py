@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-NO_WORDS: Final = frozenset({"-NONE-", "-DFL-", "CODE"})
+EMPTY_ELEMENT_TAGS: Final = frozenset({"-NONE-", "-DFL-", "CODE"})
 """The tags of traces and of markup. So is `ID`, beside a clause."""
 RESPELLED_TAGS: Final = frozenset({"CODE", "METADATA", "SU", '"', "'"})
 """A tree that has one of these goes through `in_penn_spelling`."""
@@ -45,7 +45,7 @@ def _bracket(found: re.Match[str]) -> str:
 def _with_directed_quotes(tree: str) -> str:
     """Quotes of one kind open and close in turn. One that has no partner in its sentence closes if
     it follows the end of a clause, or is last."""
-    leaves = [leaf for leaf in _LEAF.finditer(tree) if leaf[1] not in NO_WORDS]
+    leaves = [leaf for leaf in _LEAF.finditer(tree) if leaf[1] not in EMPTY_ELEMENT_TAGS]
     left = {mark: len([leaf for leaf in leaves if leaf[2] == mark]) for mark in _UNDIRECTED}
     is_open: dict[str, bool] = {}
     pieces: list[str] = []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ...trees.errors import InputError, excerpt
-from ...trees.markup import NO_WORDS, in_penn_spelling
+from ...trees.markup import EMPTY_ELEMENT_TAGS, in_penn_spelling
 from ...trees.spelling import folded
 from ..treebank import TreeText
 
@@ -67,7 +67,7 @@ def parse_score(text: str, source: str | None, line: int | None) -> float:
 def spotted_words(tree: str) -> list[str]:
     """A tree's words, found without reading it, to tell sentences apart quickly."""
     tree = in_penn_spelling(tree) if "(CODE" in tree or "(SU" in tree else tree
-    return [folded(word) for tag, word in _LEAF.findall(tree) if tag not in NO_WORDS]
+    return [folded(word) for tag, word in _LEAF.findall(tree) if tag not in EMPTY_ELEMENT_TAGS]
 
 
 def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

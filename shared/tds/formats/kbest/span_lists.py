@@ -24,12 +24,16 @@ class SpanList:
         return KBestList(trees, self.scores, lines, self.source, self.line, self.id)
 
 
+class OwnList(KBestList):
+    """What `SpanList.written` gave, on its way between two workers."""
+
+
 AnyList = KBestList | SpanList
 
 
 def forest_of(kbest: AnyList) -> tuple[Forest, list[Node]]:
     """A list's forest, and each candidate's root in it."""
-    forest, roots = Forest(), []
+    forest, roots = Forest(is_own=isinstance(kbest, OwnList)), []
     if isinstance(kbest, SpanList):
         return forest, [root for tree in kbest.trees if (root := tree.add_to(forest))]
     for text, line in zip(kbest.trees, kbest.lines, strict=True):

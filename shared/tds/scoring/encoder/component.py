@@ -15,7 +15,7 @@ from ...trees.errors import ModelError
 from ...trees.extras import require_extra
 from ..archive import Blob, Reader, Record, Writer
 from ..component import Component, Contributions
-from .output_layers import UNNAMED_LAYERS, OutputLayer
+from .output_layers import LEGACY_LAYERS, OutputLayer
 from .pruning import prune
 from .runtime import Runtime
 from .sentence_scores import Array, SentenceScores
@@ -188,7 +188,7 @@ class Encoder(Component):
             SpecialTokens(*record["markers"]),
             record["window"],
             record["labels"],
-            [OutputLayer(**row) for row in record.get("output_layers", ())] or UNNAMED_LAYERS,
+            [OutputLayer(**row) for row in record.get("output_layers", ())] or LEGACY_LAYERS,
             {name: folder.values(name, shape) for name, shape in record["shapes"].items()},
             {name: tuple(map(folder.blob, each)) for name, each in record["graphs"].items()},
             folder.device,

@@ -31,7 +31,7 @@ class OutputLayer(NamedTuple):
         return (self.name,) if self.over == "words" else (f"{self.name}.from", f"{self.name}.to")
 
 
-UNNAMED_LAYERS = (
+LEGACY_LAYERS = (
     OutputLayer("tag", "tagger", "words", "tag claims"),
     OutputLayer("phrase", "biaffine", "spans", "chain claims", 256),
     OutputLayer("chain", "labeller", "spans", "chain claims", 128, of="phrase"),
@@ -40,5 +40,5 @@ UNNAMED_LAYERS = (
     OutputLayer("junction", "biaffine", "spans", "junction claims", 48),
 )
 """Those of a model whose header names none. These rows never change."""
-OUTPUT_LAYERS = (*UNNAMED_LAYERS,)
+OUTPUT_LAYERS = (*LEGACY_LAYERS,)
 """Those that training gives a new model. A labeller comes after its biaffine layer."""

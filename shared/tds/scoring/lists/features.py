@@ -79,7 +79,7 @@ class ListFeatures(Component):
             },
         }
 
-    def scale_counts(self, packed: PackedForest) -> list[int]:
+    def spread_counts(self, packed: PackedForest) -> list[int]:
         """How many lists have scores to compare, and how many of those are spread much more
         widely, and much more narrowly, than the tuning lists."""
         if not self.typical_gap:

@@ -5,7 +5,7 @@ TOLERANCE = 2.5
 
 
 def scale_warning(compared: int, wide: int, narrow: int) -> str | None:
-    """What to tell the user, given a corpus's summed `ListFeatures.scale_counts`.
+    """What to tell the user, given a corpus's summed `ListFeatures.spread_counts`.
 
     Single lists vary a lot, so it takes a clear majority, and a clearer one among few lists.
     """

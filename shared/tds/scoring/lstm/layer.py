@@ -95,13 +95,13 @@ class Pass:
         for step in reversed(range(len(steps))):
             start, end = steps[step]
             now = slice(start, end)
-            keep, forget, show, value = np.split(self._gates[:, now], 4, axis=2)
-            to_keep, to_forget, to_show, to_value = np.split(by_gates[:, now], 4, axis=2)
+            input_gate, forget, output_gate, value = np.split(self._gates[:, now], 4, axis=2)
+            to_input, to_forget, to_output, to_value = np.split(by_gates[:, now], 4, axis=2)
             squashed, state = np.tanh(self._cells[:, now]), by_state[:, now]
-            cell = by_cell[:, now] + state * show * (1 - squashed * squashed)
-            to_keep[:] = cell * value * keep * (2 - 2 * keep)
-            to_show[:] = state * squashed * show * (2 - 2 * show)
-            to_value[:] = cell * keep * (1 - value * value)
+            cell = by_cell[:, now] + state * output_gate * (1 - squashed * squashed)
+            to_input[:] = cell * value * input_gate * (2 - 2 * input_gate)
+            to_output[:] = state * squashed * output_gate * (2 - 2 * output_gate)
+            to_value[:] = cell * input_gate * (1 - value * value)
             if step:
                 earlier = slice(steps[step - 1][0], steps[step - 1][0] + end - start)
                 by_cell[:, earlier] = kept = cell * forget

@@ -14,7 +14,7 @@ import numpy as np
 from ...batch.arrays import Floats, Ints, Keys, KeyTable, quantise
 from ...events.columns import Events, constant
 from ...events.families import BatchEvents
-from ...events.view import View, signed_bucket
+from ...events.view import BatchAttributes, signed_bucket
 from ..archive import Reader, Record, Writer
 from ..component import Component, Contributions
 from .layer import Array, Pass, Schedule, rounded
@@ -29,7 +29,7 @@ _PARTS_AT_ONCE = 1000
 Parameters = Mapping[str, Array]
 
 
-def form_keys(view: View, forms: Sequence[str] = FORMS) -> Keys:
+def form_keys(view: BatchAttributes, forms: Sequence[str] = FORMS) -> Keys:
     """For each word, a key for each of its forms."""
     return np.column_stack([view.words[form][:-1] * constant(form) for form in forms])
 

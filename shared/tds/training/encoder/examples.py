@@ -8,7 +8,7 @@ import numpy as np
 
 from ...batch.arrays import Ints
 from ...batch.packed_forest import PackedForest
-from ...events.families import NO_WORDS, BatchEvents
+from ...events.families import EMPTY_VOCABULARY, BatchEvents
 from ...scoring.encoder.output_layers import OUTPUT_LAYERS
 from ...scoring.encoder.subwords import Subwords, SubwordTokenizer
 
@@ -38,7 +38,7 @@ def make_examples(
 def _examples(
     packed: PackedForest, subwords: SubwordTokenizer, labels: dict[str, dict[str, int]]
 ) -> Iterator[EncoderExample]:
-    batch, by_sentence = BatchEvents(replace(packed), NO_WORDS), {}
+    batch, by_sentence = BatchEvents(replace(packed), EMPTY_VOCABULARY), {}
     for layer in OUTPUT_LAYERS:
         events, names = batch[layer.family], batch.view.texts
         left, right = (events.column(end).view(np.int64) for end in ("left", "right"))

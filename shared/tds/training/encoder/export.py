@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from ...scoring.archive import Blob
 from ...trees.errors import ModelError
-from .network import OUTPUTS, EncoderNetwork, Heads
+from .network import OUTPUTS, EncoderNetwork, OutputHeads
 
 _LARGE = 1024
 
@@ -31,7 +31,7 @@ class _PieceStates(nn.Module):
 
 
 class _WordVectors(nn.Module):
-    def __init__(self, heads: Heads) -> None:
+    def __init__(self, heads: OutputHeads) -> None:
         super().__init__()
         self.heads = heads
 

@@ -75,7 +75,7 @@ def _module(layer: OutputLayer, size: int, labels: int) -> nn.Module:
     return _Labeller(inputs, layer.size, labels)
 
 
-class Heads(nn.Module):
+class OutputHeads(nn.Module):
     """From the encoder's vector for each word, special tokens included, to each of `OUTPUTS`."""
 
     def __init__(self, inputs: int, labels: Mapping[str, Sequence[str]]) -> None:
@@ -119,7 +119,7 @@ class EncoderNetwork(nn.Module):
 
     def __init__(self, encoder: Any, labels: Mapping[str, Sequence[str]]) -> None:
         super().__init__()
-        self.encoder, self.heads = encoder, Heads(encoder.config.hidden_size, labels)
+        self.encoder, self.heads = encoder, OutputHeads(encoder.config.hidden_size, labels)
 
     def _tensor(self, values: Ints) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(values)).to(self.encoder.device)

@@ -16,7 +16,7 @@ from ...text.segmenter import learn_segmenter
 from ...trees.limits import DEFAULT_K
 from ...trees.spelling import sentence_key
 from ..checkpoints import Checkpoints, digest
-from ..generative.folds import FoldBatch, TuningExample, sentence_keys, without
+from ..generative.folds import FoldBatch, TuningExample, sentence_keys, train_excluding
 from ..loglinear.learner import LogLinearModel
 from ..settings import TrainingSettings
 from ..stacking.dev_set import OutOfFoldScores
@@ -27,12 +27,12 @@ from .held_out import held_out_count, held_out_places
 if TYPE_CHECKING:
     from .learner import EncoderLearner
 
-ENCODER_START = {
+ENCODER_PRIOR_WEIGHTS = {
     "spans": 0.2, "labels": 0.2, "likely brackets": 0.5, "tags": 0.1, "governors": 0.1,
     "link kinds": 0.05, "likely governors": 0.0, "junctions": 0.05, "likely junctions": 0.0,
 }  # fmt: skip
 """The weights towards which those of the encoder's features are regularised."""
-_LINEAR_START = 0.4
+_LOG_LINEAR_PRIOR_SCALE = 0.4
 LISTS_A_BATCH = 64
 MAX_DEV_LISTS = 3000
 
@@ -46,7 +46,7 @@ def train_with_encoder(
     checkpoints: Checkpoints,
 ) -> tuple[ModelContents, OutOfFoldScores | None]:
     """`contents` has the generative model, and `examples`, which may be none, is emptied."""
-    progress, whole, seed = checkpoints.progress, contents.generative, settings.seed
+    progress, full_model, seed = checkpoints.progress, contents.generative, settings.seed
     dev_lists = list(islice(reversed(examples), min(held_out_count(len(examples)), MAX_DEV_LISTS)))[
         ::-1
     ]
@@ -61,7 +61,9 @@ def train_with_encoder(
             "linear",
             digest(chain([trees, settings.features, str(seed)], lists)),
             LogLinearModel,
-            lambda: fit_log_linear(treebank, whole, examples, settings.features, seed, progress)[0],
+            lambda: fit_log_linear(
+                treebank, full_model, examples, settings.features, seed, progress
+            )[0],
         )
         examples.clear()
     inputs = digest([trees, sorted(held), learner.identity, settings.epochs, str(seed)])
@@ -74,20 +76,27 @@ def train_with_encoder(
     )
     progress.step("Stacking the encoder's features on its own lists", 0, None)
     own = _own_lists(treebank, held, encoder)
-    alone = LinearModel((encoder,), ENCODER_START, 1.0)
-    parser = LinearModel((whole, encoder), dict.fromkeys(whole.features, 0.0) | ENCODER_START, 1.0)
+    alone = LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
+    parser = LinearModel(
+        (full_model, encoder), dict.fromkeys(full_model.features, 0.0) | ENCODER_PRIOR_WEIGHTS, 1.0
+    )
     parser, parsing, _ = own.fit(parser)
     picked = {f"parse_{name}": value for name, value in parsing.items()}
     if log_linear:
         progress.step("Stacking the components on the held-out lists", 0, None)
         stacker = Stacker()
         for group in in_batches(dev_lists, LISTS_A_BATCH):
-            fold_batch = FoldBatch(0, whole, *zip(*group, strict=True))
-            stacker.observe(fold_batch, BatchEvents(fold_batch.packed, whole.known), [encoder])
+            fold_batch = FoldBatch(0, full_model, *zip(*group, strict=True))
+            stacker.observe(fold_batch, BatchEvents(fold_batch.packed, full_model.known), [encoder])
         stacker.add_features(log_linear.last_fold())
-        start = {name: _LINEAR_START * weight for name, weight in log_linear.dev_weights.items()}
-        components = log_linear.lists, whole, log_linear.sparse, encoder
-        tuned, tuning, out_of_fold = stacker.fit(LinearModel(components, start | ENCODER_START))
+        start = {
+            name: _LOG_LINEAR_PRIOR_SCALE * weight
+            for name, weight in log_linear.dev_weights.items()
+        }
+        components = log_linear.lists, full_model, log_linear.sparse, encoder
+        tuned, tuning, out_of_fold = stacker.fit(
+            LinearModel(components, start | ENCODER_PRIOR_WEIGHTS)
+        )
         fitted, picked = (
             {"tuned": tuned, "encoder": stacker.fit(alone)[0]},
             log_linear.picked | tuning | picked,
@@ -106,7 +115,7 @@ def _own_lists(treebank: Sequence[PackedForest], held: set[int], encoder: Encode
     """The encoder's own lists for the sentences that it held out."""
     rows = [(packed, row) for packed in treebank for row in range(packed.candidates)]
     gold = [rows[place][0].tree(rows[place][1]) for place in sorted(held)[-MAX_DEV_LISTS:]]
-    stacker, generative = Stacker(), without(treebank, held)
+    stacker, generative = Stacker(), train_excluding(treebank, held)
     for trees in in_batches(gold, LISTS_A_BATCH):
         sentences = [(KBestList([], None, []), tree.words) for tree in trees]
         lists, pruned_scores = parse_lists(encoder, sentences, DEFAULT_K)

@@ -59,9 +59,12 @@ class Folds:
     """Iterating empties `examples`, to save memory. `overlap` counts those in the treebank."""
 
     def __init__(
-        self, treebank: Sequence[PackedForest], whole: Generative, examples: deque[TuningExample]
+        self,
+        treebank: Sequence[PackedForest],
+        full_model: Generative,
+        examples: deque[TuningExample],
     ) -> None:
-        self._treebank, self._whole, self._examples = treebank, whole, examples
+        self._treebank, self._whole, self._examples = treebank, full_model, examples
         self._tree_keys = list(map(sentence_keys, treebank))
         self._in_treebank = {key for keys in self._tree_keys for key in keys}
         self._list_keys = [sentence_key(gold.words()) for _, gold in examples]
@@ -90,7 +93,7 @@ class Folds:
         return taken
 
 
-def without(treebank: Sequence[PackedForest], places: Collection[int]) -> Generative:
+def train_excluding(treebank: Sequence[PackedForest], places: Collection[int]) -> Generative:
     """The generative model of a treebank less some of its sentences."""
     bounds = np.cumsum([packed.candidates for packed in treebank])
     weights = np.ones(bounds[-1])

@@ -16,11 +16,13 @@ from .design import DesignMatrix
 
 
 class Hyperparameters(NamedTuple):
-    """`penalty` is the L2 coefficient against the loss summed over all lists."""
+    """`penalty` is the L2 coefficient against the loss summed over all lists. Each bracket error
+    raises a candidate's score by `margin` while fitting, and lowers its log-probability in the
+    target by `target_sharpness`."""
 
     penalty: float
     margin: float = 0.5
-    focus: float = 2.0
+    target_sharpness: float = 2.0
     rate: float = 0.02
     epochs: int = 10
 
@@ -75,5 +77,5 @@ def fit(
 def _gradient(matrix: DesignMatrix, scores: Floats, settings: Hyperparameters) -> Floats:
     """The loss's derivative by each candidate's score."""
     errors = (matrix.size - 2 * matrix.matched).astype(float)
-    target = posterior(matrix.packed, -settings.focus * errors)
+    target = posterior(matrix.packed, -settings.target_sharpness * errors)
     return posterior(matrix.packed, scores + settings.margin * errors) - target

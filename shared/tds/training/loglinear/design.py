@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...batch.arrays import Floats, Ints, Keys, KeyTable, combine, distinct, sums
+from ...batch.arrays import Floats, Ints, Keys, KeyTable, distinct, hash_columns, sums
 from ...batch.packed_forest import PackedForest
 from ...evaluation.gold import BatchGold
 from ...events.columns import Events
@@ -75,7 +75,7 @@ def design_matrix(
         places = np.flatnonzero(np.isin(chosen, chosen if allowed is None else allowed))
         keys = events.keys("feature", template.columns, chosen[places])
         kept, feature = distinct(keys)
-        once_a_list, _ = distinct(combine(keys, sentence[chosen[places]]))
+        once_a_list, _ = distinct(hash_columns(keys, sentence[chosen[places]]))
         fired.append((keys[kept], np.bincount(feature[once_a_list]).astype(np.uint8)))
         rows.append(start + places)
         columns.append(features_so_far + feature)

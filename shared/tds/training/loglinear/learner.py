@@ -97,7 +97,7 @@ class LogLinearLearner:
                 dev.f1(scores, inverse_temperature) for inverse_temperature in INVERSE_TEMPERATURES
             )
             trials.append((f1, settings, self._weights(fitted), features))
-        _, settings, dev_weights, features = max(trials, key=lambda out_of_fold: out_of_fold[0])
+        _, settings, dev_weights, features = max(trials, key=lambda trial: trial[0])
         progress.step("Fitting the weights to all folds", 0, None)
         fitted = fit(matrices, count, settings, seed)
         bounds = np.cumsum([*map(len, keys)], dtype=int)

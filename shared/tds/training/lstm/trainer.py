@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from ...batch.arrays import Floats, Ints, Keys, Mask, combine, offsets, ranges
+from ...batch.arrays import Floats, Ints, Keys, Mask, hash_columns, offsets, ranges
 from ...events.families import BatchEvents
 from ...events.view import SIGNED_BUCKETS, signed_bucket
 from ...scoring.lstm.layer import STATE_GRID, Array, Pass, Schedule
@@ -40,7 +40,7 @@ class LabelledParts:
     left: Ints
     right: Ints
     keys: Keys
-    right_in_gold: Mask
+    is_gold: Mask
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,9 @@ class LstmExamples:
         packed, parts = batch.packed, {}
         for family in PART_FAMILIES:
             left, right, keys = part_columns(batch[family], family)
-            true = np.isin(combine(left, right, keys), combine(*part_columns(gold[family], family)))
+            true = np.isin(
+                hash_columns(left, right, keys), hash_columns(*part_columns(gold[family], family))
+            )
             order = np.argsort(left, kind="stable")
             sentence = packed.word_sentence[left[order]]
             start = packed.first_word[sentence]
@@ -188,7 +190,7 @@ class LstmTrainer:
             as_left[left] + as_right[right] + weights[f"distances of {family}"][apart], 0
         )
         scores = np.einsum("ij,ij->i", hidden, vectors) + weights["claim bias"][label, 0]
-        error = (expit(scores) - parts.right_in_gold[chosen]).astype(np.float32)[:, None]
+        error = (expit(scores) - parts.is_gold[chosen]).astype(np.float32)[:, None]
         by_hidden = vectors * error * (hidden > 0)
         by_ends = np.stack([_gathered(end, by_hidden, len(states)) for end in (left, right)])
         gradients[f"ends of {family}"] = states.T @ by_ends

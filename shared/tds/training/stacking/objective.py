@@ -47,7 +47,10 @@ class StackingObjective:
             logs -= np.repeat(np.log(np.add.reduceat(np.exp(logs), starts)), sizes)
             return logs
 
-        target, start = np.exp(log_shares(-_OBJECTIVE.focus * errors)), self._start * self._spread
+        target, start = (
+            np.exp(log_shares(-_OBJECTIVE.target_sharpness * errors)),
+            self._start * self._spread,
+        )
 
         def loss(weights: Floats) -> tuple[float, Floats]:
             logs, moved = (

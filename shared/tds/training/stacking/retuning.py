@@ -16,7 +16,7 @@ from ...scoring.plugin_score import PluginScore
 from ...scoring.sparse.weights import SparseFeatures
 from ...trees.errors import InputError
 from ...trees.spelling import sentence_key
-from ..encoder.phases import ENCODER_START, LISTS_A_BATCH, MAX_DEV_LISTS
+from ..encoder.phases import ENCODER_PRIOR_WEIGHTS, LISTS_A_BATCH, MAX_DEV_LISTS
 from ..generative.folds import FOLDS, FoldBatch, TuningExample
 from ..progress import Progress
 from ..tuning import fit_log_linear, read_examples
@@ -39,12 +39,12 @@ def retune(
     """The components stay as they are, and the weights that add them up are fitted anew."""
     every = read_examples(lists, gold, progress, contents.component(Encoder))
     examples, start = _unseen(contents, every, progress)
-    whole, count = contents.generative, len(examples)
+    full_model, count = contents.generative, len(examples)
     list_features = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
     others = [each for each in start.components if not isinstance(each, ListFeatures | PluginScore)]
     earlier = (each for each in start.components if isinstance(each, PluginScore))
     plugins = [*{each.name: each for each in (*earlier, *plugins)}.values()]
-    weights = dict.fromkeys([*list_features.features, *whole.features], 0.0) | start.weights
+    weights = dict.fromkeys([*list_features.features, *full_model.features], 0.0) | start.weights
     seen = (
         contents.tuned_on.tolist() if any(isinstance(c, _FITTED_TO_LISTS) for c in others) else []
     )
@@ -55,7 +55,7 @@ def retune(
     log_linear = None
     if count >= max(LISTS_FOR_SPARSE, sparse_lists / 2):
         dev_lists = examples[-min(count // FOLDS, MAX_DEV_LISTS) :]
-        log_linear, _ = fit_log_linear([], whole, deque(examples), "linear", seed, progress)
+        log_linear, _ = fit_log_linear([], full_model, deque(examples), "linear", seed, progress)
         others = [each for each in others if not isinstance(each, SparseFeatures)]
         weights, sparse_lists = weights | log_linear.dev_weights, count
     else:
@@ -64,8 +64,8 @@ def retune(
     stacker = Stacker()
     for number, group in enumerate(in_batches(dev_lists, LISTS_A_BATCH)):
         progress.step("Scoring the lists", number * LISTS_A_BATCH, len(dev_lists))
-        fold_batch = FoldBatch(0, whole, *zip(*group, strict=True))
-        stacker.observe(fold_batch, BatchEvents(fold_batch.packed, whole.known), components)
+        fold_batch = FoldBatch(0, full_model, *zip(*group, strict=True))
+        stacker.observe(fold_batch, BatchEvents(fold_batch.packed, full_model.known), components)
     if log_linear:
         stacker.add_features(log_linear.last_fold())
         components.append(log_linear.sparse)
@@ -80,7 +80,7 @@ def retune(
     picked = {"lists": count, "sparse_lists": sparse_lists, **tuning, **picked}
     contents = replace(contents, fitted=fitted, tuning=picked, tuned_on=tuned_on)
     return (
-        with_plugins(contents, out_of_fold, dev_lists, whole, plugins, progress)
+        with_plugins(contents, out_of_fold, dev_lists, full_model, plugins, progress)
         if plugins
         else contents
     )
@@ -94,7 +94,7 @@ def _unseen(
     encoder = contents.component(Encoder)
     start = contents.fitted.get("tuned") or LinearModel(
         (contents.generative, *filter(None, [encoder])),
-        ENCODER_START if encoder else {"parser": 0.5},
+        ENCODER_PRIOR_WEIGHTS if encoder else {"parser": 0.5},
     )
     keyed = [(sentence_key(example[1].words()), example) for example in examples]
     seen, tuned_on = set(contents.trained_on.tolist()), set(contents.tuned_on.tolist())
