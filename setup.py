@@ -29,7 +29,11 @@ HOT = [
     "conversion/rules",
     "conversion/words",
     "decoding/chart",
+    "decoding/grammar",
+    "decoding/grammar_chart",
+    "decoding/search",
     "formats/files",
+    "formats/whole_trees",
     "formats/kbest/builder",
     "formats/kbest/charniak",
     "formats/kbest/remarks",
@@ -55,6 +59,15 @@ def extensions() -> list[Extension]:
 
 class AllOrNothing(build_ext):
     """The compiled modules need each other, so one failure drops them all."""
+
+    def build_extension(self, ext: Extension) -> None:
+        if sys.platform == "linux":  # Calls between the modules can then be inlined.
+            ext.extra_compile_args = [
+                *ext.extra_compile_args,
+                "-fno-semantic-interposition",
+                "-fno-plt",
+            ]
+        super().build_extension(ext)
 
     def run(self) -> None:
         try:

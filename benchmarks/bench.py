@@ -1,4 +1,4 @@
-"""`make bench`: speed, memory and scale-out on CRAFT, as Markdown tables."""
+"""`make bench`: speed, memory and scale-out on CRAFT and MASC, as Markdown tables."""
 
 import argparse
 import time
@@ -18,6 +18,7 @@ from measure import (
     table,
 )
 from neural import encoder, sizing
+from parsing import accuracy, parsing
 
 from support.lists import EXAMPLES
 from support.processes import PLUGINS, STAGES
@@ -229,10 +230,11 @@ def scale(data, _):
     )
 
 
-# `wire` loads NumPy here, which children would count in their peak memory, so it comes last.
+# `wire` and `accuracy` load NumPy here, which children would count in their peak memory.
+NEURAL = encoder, sizing, parsing
 PARTS = {
     part.__name__: part
-    for part in (speed, cores, stages, submitting, growth, training, scale, encoder, sizing, wire)
+    for part in (speed, cores, stages, submitting, growth, training, scale, *NEURAL, wire, accuracy)
 }
 
 if __name__ == "__main__":

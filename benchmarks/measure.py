@@ -40,8 +40,11 @@ class Cost(NamedTuple):
 
 
 def cost(*arguments, env=None):
+    return process_cost([*TDS, *map(str, arguments)], env)
+
+
+def process_cost(command, env=None):
     start = time.perf_counter()
-    command = [*TDS, *map(str, arguments)]
     process = subprocess.Popen(
         command, env=environment(env), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
@@ -105,7 +108,7 @@ def machine():
 
 
 class Data:
-    """CRAFT's files, with uncompressed lists and trained models kept under build/."""
+    """CRAFT's and MASC's files, with uncompressed lists and trained models kept under build/."""
 
     def __init__(self):
         if not os.environ.get("TDS_DATA"):
@@ -113,6 +116,7 @@ class Data:
                 "set TDS_DATA to the folder that holds craft/; docs/development.md describes it"
             )
         self.craft = Path(os.environ["TDS_DATA"], "craft")
+        self.masc = self.craft.with_name("masc")
         self.folder = Path("build/bench")
         self.folder.mkdir(parents=True, exist_ok=True)
         self.gold = self.craft / "dev.gold.mrg"
@@ -137,6 +141,14 @@ class Data:
             tune = ["--tune", self.craft / "train.50best.xz", self.craft / "train.gold.mrg.xz"]
             options = tune * tuned + ["--encoder", ENCODER] * encoder
             spent = cost("train", self.craft / "train", "-o", path, *options)
+            print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
+        return path
+
+    def parser(self):
+        path = self.folder / "masc.model"
+        if not path.exists():
+            options = "--encoder", ENCODER, "--layers", 4, "--epochs", 3
+            spent = cost("train", self.masc / "train", "-o", path, *options)
             print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
         return path
 

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
 import tds
-from support.encoders import make_encoder
+from support.encoders import make_encoder, with_subjects
 from support.lists import EXAMPLES, TREEBANK, make_lists, write_lists
 from support.processes import Cluster, program
 from tds_services import Client
@@ -71,7 +71,8 @@ def neural(tmp_path_factory):
         if not (folder / "model").exists():
             lists = tds.read_kbest(EXAMPLES / "train.kbest"), tds.read_treebank(TREEBANK)
             encoder = make_encoder(folder / "encoder")
-            model = tds.train(tds.read_treebank(TREEBANK), tune=lists, encoder=encoder, epochs=150)
+            trees = map(with_subjects, TREEBANK.read_text().splitlines())
+            model = tds.train(trees, tune=lists, encoder=encoder, epochs=150)
             model.save(folder / "model")
     return SimpleNamespace(encoder=folder / "encoder", model=folder / "model")
 

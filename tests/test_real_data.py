@@ -17,6 +17,7 @@ from tds.formats.files import read_lines
 from tds.formats.nltk_trees import to_text
 from tds.formats.treebank import read_tree_texts
 from tds.text.segmenter import learn_segmenter
+from tds.trees.lemmas import lemma
 
 pytestmark = pytest.mark.xdist_group("craft")
 
@@ -194,3 +195,9 @@ def test_roles_from_the_shape_agree_with_those_from_function_tags(data):
         agreeing += [roles[1].get(word) == role for word, role in roles[0].items()]
     assert match(*subjects).f_score >= 97
     assert 0.9 <= sum(agreeing) / len(agreeing) < 1
+
+
+def test_lemmas_agree_with_those_of_universal_dependencies(data):
+    rows = [line.split("\t") for _, line in read_lines(data / "ud/en_ewt-ud-dev.conllu.xz")]
+    same = [lemma(row[1], row[4]).lower() == row[2].lower() for row in rows if row[0].isdigit()]
+    assert sum(same) / len(same) > 0.98

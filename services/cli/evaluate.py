@@ -29,6 +29,9 @@ def evaluate(
         bool, typer.Option("--breakdown", help="Add tables by length, label and category.")
     ] = False,
     errors: Annotated[bool, typer.Option("--errors", help="Add the kinds of error.")] = False,
+    lenient: Annotated[
+        bool, typer.Option("--lenient", help="F1 without NML, NX, NAC or a label twice on a span.")
+    ] = False,
     evalb: Annotated[
         bool, typer.Option("--evalb", help="Give evalb's figures and report instead.")
     ] = False,
@@ -64,11 +67,11 @@ def evaluate(
     if len(tests) == 1:
         no_effect(["samples", "seed"], "with one system")
     if evalb or prm:
-        no_effect(["as_json", "breakdown", "errors", "sentences", "to"], "with --evalb")
+        no_effect(["as_json", "breakdown", "errors", "lenient", "sentences", "to"], "with --evalb")
         return _evalb(gold, tests, prm, output or "-")
     place = output or (None if sentences == "-" else "-")
     with write_together([sentences, place]) as (counts, file):
-        record = _record(gold, tests, counts, breakdown, errors, (samples, seed))
+        record = _record(gold, tests, counts, breakdown, errors, lenient, (samples, seed))
         text = evaluation_text(record, "json" if as_json else style_of(output, to))
         _ = file.write(text.encode()) if file else sys.stderr.write(text)
     for row in record["rows"]:
@@ -98,6 +101,7 @@ def _record(
     counts: IO[bytes] | None,
     breakdown: bool,
     with_errors: bool,
+    lenient: bool,
     bootstrap: tuple[int, int],
 ) -> dict[str, Any]:
     import numpy as np
@@ -115,7 +119,7 @@ def _record(
         columns = [f"{metric}_{count}" for metric in METRICS for count in Match._fields]
         counts.write(lines(["\t".join(["sentence", "words", *columns, *["system"] * several])]))
     for place, test in enumerate(tests, 1):
-        evaluation, errors = Evaluation(), ErrorTable()
+        evaluation, errors = Evaluation(lenient), ErrorTable()
         pairs = aligned(read_parses([gold]), read_parses([test], blanks=True))
         with progress() as report:
             for number, pair in enumerate(pairs, 1):
@@ -130,6 +134,7 @@ def _record(
         if not evaluation.total.sentences:
             raise InputError("there are no trees to evaluate", source_name(gold))
         own = _evaluation_record(evaluation, breakdown) | {"system": source_name(test)}
+        own |= {"lenient": True} if lenient else {}
         rows.append(own | ({"errors": errors.record()} if with_errors else {}))
     if several:
         table = np.array(by_sentence).reshape(len(tests), -1, len(row)).swapaxes(0, 1)

@@ -163,7 +163,12 @@ RankedPath = Annotated[
 Jobs = Annotated[
     int | None,
     typer.Option(
-        "--jobs", "-j", min=1, max=1024, metavar="N", help="Local processes.  [default: one a core]"
+        "--jobs",
+        "-j",
+        min=1,
+        max=1024,
+        metavar="N",
+        help="Local processes.  [default: one a core or GPU]",
     ),
 ]
 BatchSize = Annotated[

@@ -25,7 +25,11 @@ def parse(
     k: Annotated[
         int | None,
         typer.Option(
-            "-k", min=1, max=10_000, metavar="N", help="Trees to choose from.  [default: 20]"
+            "-k",
+            min=1,
+            max=10_000,
+            metavar="N",
+            help="Trees to choose from.  [default: the likely ones]",
         ),
     ] = None,
     to: Annotated[o.OutputFormat, typer.Option(help=o.FORMATS_HELP)] = o.OutputFormat["trees"],

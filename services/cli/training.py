@@ -83,6 +83,41 @@ def train(
             help="Fine-tune this BERT- or RoBERTa-like encoder, for reranking and parsing.",
         ),
     ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option("--from", metavar="MODEL", help="Go on training this parser instead."),
+    ] = None,
+    dev: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TREES",
+            help="Pick the epoch and weights on these. Repeat it.  [default: a held-out sample]",
+        ),
+    ] = None,
+    silver: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PARSED", help="Also learn from what `parse --to tds` wrote. Repeat it."
+        ),
+    ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="That of a silver sentence.")
+    ] = 0.9,
+    silver_ratio: Annotated[
+        float, typer.Option(max=1000, help="Steps on silver for each step on gold.")
+    ] = 1.0,
+    layers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Keep only the encoder's first N layers.")
+    ] = None,
+    adapters: Annotated[
+        bool, typer.Option("--adapters", help="Freeze the encoder, and train low-rank adapters.")
+    ] = False,
+    learning_rate: Annotated[
+        float | None, typer.Option(max=1, help="The encoder's peak rate.  [default: by its size]")
+    ] = None,
+    batch_size: Annotated[
+        int, typer.Option(min=1, metavar="PIECES", help="Word pieces in a step.")
+    ] = 1000,
     epochs: Annotated[
         int | None,
         typer.Option(min=1, max=1000, help="The encoder's passes.  [default: by its size]"),
@@ -104,9 +139,11 @@ def train(
     \b
     Examples:
       tds train treebank/ -o my.model --encoder sentence-transformers/all-MiniLM-L6-v2
+      tds train new.mrg --from my.model --dev new.dev.mrg -o adapted.model
       tds train treebank/ -o my.model --tune train.50best.xz train.gold.mrg
     """
     from tds.formats.treebank import read_tree_texts
+    from tds.scoring.model import contents_of, load_model
     from tds.scoring.model_file import model_bytes
     from tds.training.checkpoints import Checkpoints
     from tds.training.settings import TrainingSettings
@@ -114,19 +151,46 @@ def train(
 
     if not tune and (reading.format or features != Features.all):
         raise InputError("--format and --features are about tuning; add --tune KBEST GOLD")
-    if encoder is None and (epochs or device != TrainingDevice.auto):
+    if encoder is None and base is None and (epochs or device != TrainingDevice.auto):
         raise InputError("--epochs and --device are about the encoder; add --encoder NAME")
+    if encoder is None and base is None:
+        no_effect(["learning_rate", "batch_size"], "without --encoder or --from")
+    if not silver:
+        no_effect(["min_confidence", "silver_ratio"], "without --silver")
     pairs = given.get("tune", [])
-    check_outputs([*treebanks, *chain(*pairs)], [output])
+    inputs = {
+        "treebank": treebanks,
+        "tuning": [*chain(*pairs)],
+        "dev": dev or [],
+        "silver": silver or [],
+        "base": [base] if base else [],
+    }
+    check_outputs([*chain(*inputs.values())], [output])
     sources = [Source([a], [b], reading) for a, b in pairs]
     tuning, plugins = _examples(sources) if pairs else None, _plugins(component, options, files)
-    settings = TrainingSettings(features.value, seed, encoder, epochs, device.value, plugins)
-    folder = Path(f"{output}.checkpoint") if encoder and not is_stream(output) else None
-    with write_whole(output, compress=False) as out, _reporting(bool(tune or encoder)) as told:
-        contents = train_model(read_tree_texts(treebanks), tuning, settings, told, folder)
-        out.write(
-            model_bytes(_with_files(contents, {"treebank": treebanks, "tuning": [*chain(*pairs)]}))
+    settings = TrainingSettings(
+        features.value,
+        seed,
+        encoder,
+        epochs,
+        device.value,
+        plugins,
+        base=None if base is None else contents_of(load_model(base)),
+        layers=layers,
+        adapters=adapters,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        silver=silver or (),
+        min_confidence=min_confidence,
+        silver_ratio=silver_ratio,
+    )
+    neural, dev_trees = settings.has_encoder, read_tree_texts(dev) if dev else None
+    folder = Path(f"{output}.checkpoint") if neural and not is_stream(output) else None
+    with write_whole(output, compress=False) as out, _reporting(bool(tune or neural)) as told:
+        contents = train_model(
+            read_tree_texts(treebanks), tuning, settings, told, folder, dev_trees
         )
+        out.write(model_bytes(_with_files(contents, inputs)))
     Checkpoints(folder, told).clear()
     say(f"trained on {contents.sentences:,} sentences")
     _summarise(contents)

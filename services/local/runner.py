@@ -7,7 +7,7 @@ from functools import partial
 
 from tds.pipeline.data import Batch
 from tds.pipeline.memory import after_batch, prepare_for_batches
-from tds.pipeline.pool import in_pool, usable_cores
+from tds.pipeline.pool import default_jobs, in_pool
 from tds.scoring.scorers import Scorers
 
 from ..protocol.batching import cut_batches, with_pauses
@@ -20,7 +20,7 @@ from .route import run_route
 
 @dataclass(frozen=True)
 class LocalRunner:
-    """Runs a plan in as many processes as the options say, by default one a core."""
+    """Runs a plan in as many processes as the options say, by default one a core or GPU."""
 
     options: RunOptions
 
@@ -34,7 +34,7 @@ class LocalRunner:
         paced = with_pauses(sentences, source.pause) if live else sentences
         batches = cut_batches(paced, self.options.batch_size, source.names(plan.by_file))
         prepare_for_batches()
-        if (jobs := self.options.jobs or usable_cores()) == 1:
+        if (jobs := self.options.jobs or default_jobs(scorers.device)) == 1:
             yield _collecting(run_route(batch, plan, scorers) for batch in batches)
             return
         # Compressed, a batch fits the pipe's buffer, and costs half as much to send as a pickle.

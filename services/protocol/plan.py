@@ -11,7 +11,7 @@ from .stages import LIST_ROUTE
 ABILITIES_OF_0_2 = frozenset(
     {"combining", "encoder", "fusion", "parsing", "corpora", "deadlines", "options"}
 )
-ABILITIES = ABILITIES_OF_0_2 | {"documents", "function-tags", "roles", "shared-names"}
+ABILITIES = ABILITIES_OF_0_2 | {"documents", "function-tags", "model-3", "roles", "shared-names"}
 """What this release can do that the first could not."""
 _STORED_AS = {"vote_weight": "say"}
 
@@ -21,7 +21,7 @@ class Plan(PipelineSettings):
     """The pipeline's settings, with what is written of the results and how the run is shipped.
 
     For raw text, `to` is the output's format, `lists` keeps the parser's lists, and `documents`
-    keeps all that a `tds.Document` needs. `function_tags` are written on trees that are built. With
+    keeps all that a `tds.Document` needs. With
     `by_file`, no batch spans two input files.
 
     `model` and `weights` are the content hashes under which workers find the model and its
@@ -36,7 +36,6 @@ class Plan(PipelineSettings):
     to: str = "trees"
     lists: bool = False
     documents: bool = False
-    function_tags: bool = False
     by_file: bool = False
     model: str = ""
     weights: tuple[str, ...] = ()

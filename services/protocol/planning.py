@@ -38,11 +38,11 @@ def make_plan(
     model = None if scoring.model is None else as_model(scoring.model, scoring.device)
     scorers, k = Scorers(model, PluginSetup.of(scoring.options, scoring.files)), scoring.k
     if text:
-        scorers.encoder()
+        is_legacy = scorers.encoder().is_legacy
         if (line_breaks := text.line_breaks or "auto") not in LINE_BREAKS:
             raise InputError(f"line_breaks must be one of {LINE_BREAKS}")
         outputs |= {"route": TEXT_ROUTE, "tokenized": text.tokenized, "line_breaks": line_breaks}
-        k = k or DEFAULT_K
+        k = k or (DEFAULT_K if is_legacy else None)
     default = "parse" if text else None
     wanted: Sequence[str | None] = names or [scoring.scorer]
     resolved = (scorers.resolve(name, scoring.aim, default) for name in wanted)

@@ -29,7 +29,7 @@ from .pipeline.results import written_trees
 from .pipeline.run import run_batch
 from .pipeline.settings import PipelineSettings
 from .scoring.lists.scale import scale_warning
-from .scoring.model import Model, contents_of, load_model
+from .scoring.model import Model, as_model, contents_of, load_model
 from .scoring.plugin_setup import PluginSetup
 from .scoring.plugins import Candidate, Scorer
 from .scoring.scorers import Scorers
@@ -39,7 +39,6 @@ from .training.train import train_model
 from .trees.errors import InputError, notice, require_many
 from .trees.forest import NO_PARSE
 from .trees.labels import tally_warnings
-from .trees.limits import DEFAULT_K
 from .trees.parse import Parse
 from .trees.structure import Block, Category, Frame, JunctionKind, Role, Structure
 
@@ -111,17 +110,42 @@ def train(
     epochs: int | None = None,
     device: str = "auto",
     checkpoints: StrPath | None = None,
+    dev: Iterable[TreeLike] | None = None,
+    base: Model | StrPath | None = None,
+    silver: StrPath | Sequence[StrPath] = (),
+    min_confidence: float = TrainingSettings.min_confidence,
+    silver_ratio: float = TrainingSettings.silver_ratio,
+    layers: int | None = None,
+    adapters: bool = False,
+    learning_rate: float | None = None,
+    batch_size: int = TrainingSettings.batch_size,
 ) -> Model:
     """Train the generative model, and the tuned scorer if `tune` has lists and their gold trees.
 
     `encoder` is a name on the Hugging Face hub or a folder. A training with one can go on from the
-    folder `checkpoints` after it was killed.
+    folder `checkpoints` after it was killed. `base` is a parser to go on from, and the other
+    settings are those of `tds train`.
     """
     tuning = tune and (_lists(tune[0]), _texts(tune[1], "gold"))
     name = None if encoder is None else os.fspath(encoder)
-    settings = TrainingSettings("all", seed, name, epochs, device)
+    settings = TrainingSettings(
+        "all",
+        seed,
+        name,
+        epochs,
+        device,
+        base=None if base is None else contents_of(as_model(base)),
+        layers=layers,
+        adapters=adapters,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        silver=[silver] if isinstance(silver, str | os.PathLike) else silver,
+        min_confidence=min_confidence,
+        silver_ratio=silver_ratio,
+    )
+    dev_trees = None if dev is None else _texts(dev, "dev")
     folder = None if checkpoints is None else Path(checkpoints)
-    return Model(train_model(_texts(trees, "trees"), tuning, settings, _WARNING, folder))
+    return Model(train_model(_texts(trees, "trees"), tuning, settings, _WARNING, folder, dev_trees))
 
 
 def tune(
@@ -139,7 +163,7 @@ def parse(
     *,
     tokenized: bool = False,
     line_breaks: str = "auto",
-    k: int = DEFAULT_K,
+    k: int | None = None,
     fuse: bool = False,
 ) -> "list[nltk.Tree | None]":
     """A tree for each sentence of some raw text, as `tds parse` gives. With `tokenized` each line
@@ -207,10 +231,14 @@ def _named(scorer: "str | type[Scorer] | Scorer | None", setup: PluginSetup) -> 
 
 
 def evaluate(
-    gold: "Iterable[TreeLike | Structure]", test: "Iterable[TreeLike | Structure]"
+    gold: "Iterable[TreeLike | Structure]",
+    test: "Iterable[TreeLike | Structure]",
+    *,
+    lenient: bool = False,
 ) -> Counts:
-    """The counts of the five metrics. F1 needs phrase trees on both sides."""
-    evaluation = Evaluation()
+    """The counts of the five metrics. F1 needs phrase trees on both sides. With `lenient` it leaves
+    out `NML`, `NX` and `NAC`, and counts a label once over a span."""
+    evaluation = Evaluation(lenient)
     for pair in aligned(_parses(gold, "gold"), _parses(test, "test")):
         evaluation.add(*pair)
     for warning in evaluation.warnings:

@@ -5,10 +5,13 @@ import conllu
 import pytest
 
 import tds
-from support.lists import EXAMPLES
+from support.lists import EXAMPLES, TREEBANK
 from support.processes import hiding, until
 from support.processes import tds as command
+from tds.decoding.parser import BEAM
 from tds.formats.nltk_trees import to_text
+from tds.pipeline.pool import default_jobs
+from tds.scoring.encoder.runtime import PROVIDERS
 
 GOLD = EXAMPLES / "dev.gold.mrg"
 TEXT = '\ufeffMary is singing (an "old" song).\r\nThe dog\r\nslept.\r\n\r\n“Ωμέγα” at http://a.org/x_(y)z\n1\t2\n'
@@ -91,4 +94,39 @@ def test_workers_give_the_local_bytes_although_parsers_are_killed(
     cluster.worker("parser")
     assert cluster.tds("fetch", run, "--wait", "--kbest", "fetched").stdout == local
     assert (tmp_path / "fetched").read_text() == (tmp_path / "lists").read_text()
-    assert client.status(run).candidates == 20 * client.status(run).sentences
+    assert client.status(run).candidates > client.status(run).sentences
+
+
+def test_function_tags_are_predicted_and_written_when_asked_for(neural, cluster):
+    job, text = ("parse", "-", "-m", neural.model), "Mary is singing an old and beautiful song."
+    plain, kept = (
+        command(*job, *flag, input=text).stdout for flag in ([], ["--keep-function-tags"])
+    )
+    assert kept == plain.replace("(S (NP ", "(S (NP-SBJ ") != plain
+    record = json.loads(command(*job, "--to", "tds", input=text).stdout)
+    assert record["tree"] == plain.strip() and record["lemmas"][:4] == ["Mary", "be", "sing", "a"]
+    assert "\tsinging\tsing\t" in command(*job, "--to", "conllu", input=text).stdout
+    (sentence,) = tds.Parser(neural.model)(text).sentences
+    assert sentence.phrases("NP")[0].function_tags == ("SBJ",) and sentence.tokens[1].lemma == "be"
+    cluster.workers("all")
+    assert cluster.tds(*job, "--keep-function-tags", input=text).stdout == kept
+
+
+def test_a_list_has_the_likely_trees_unless_k_is_given(neural):
+    job = "parse", "-", "-m", neural.model, "-o", "/dev/null", "--kbest", "-"
+    lines = (
+        command(*job, *k, input="The girl cut the cake with a dog.").stdout
+        for k in ([], ["-k", 20])
+    )
+    likely, twenty = ([each["score"] for each in json.loads(line)["candidates"]] for line in lines)
+    assert len(twenty) == 20 > len(likely)
+    assert likely == [score for score in twenty if score >= twenty[0] - BEAM]
+
+
+def test_the_gpus_graphs_parse_as_the_cpus_do(neural, monkeypatch):
+    monkeypatch.setitem(PROVIDERS, "cuda", PROVIDERS["cpu"])
+    text = "\n".join(" ".join(tree.leaves()) for tree in tds.read_treebank(TREEBANK))
+    models = (tds.load_model(neural.model, device=device) for device in ("cpu", "cuda"))
+    assert tds.evaluate(*(tds.parse(text, m, tokenized=True) for m in models)).score("f1") > 97
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,5")
+    assert default_jobs("cuda") == 2

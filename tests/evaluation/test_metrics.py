@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 import tds
+from support.processes import tds as command
 from tds.batch.packed_forest import PackedForest
 from tds.evaluation.gold import BatchGold
 from tds.evaluation.metrics import METRICS
@@ -69,3 +72,12 @@ def test_counts_from_shared_tables_equal_those_of_single_trees(corpus):
     for sentence, kbest in enumerate(lists):
         for rank, tree in list(enumerate(kbest.trees)) or [(-1, None)]:
             assert batch.counts(sentence, rank) == tds.evaluate([gold[sentence].text], [tree])
+
+
+def test_lenient_f1_forgives_conventions(tmp_path):
+    gold, test = "(NP (NP (NML (NN a) (NN b)) (NN c)) (. .))", "(NP (NN a) (NN b) (NN c) (. .))"
+    assert tds.evaluate([gold], [test]).f1 == (3, 1, 1)
+    assert tds.evaluate([gold], [test], lenient=True).f1 == (1, 1, 1)
+    (tmp_path / "gold").write_text(gold)
+    done = command("evaluate", tmp_path / "gold", "-", "--lenient", "--json", input=test)
+    assert json.loads(done.stdout)["f1"] == 100

@@ -31,7 +31,7 @@ def test_a_candidates_features_are_sums_of_the_encoders_scores(neural, loaded):
     )
     [features] = [c["factors"] for c in json.loads(done.stdout)["candidates"] if c["tree"] == tree]
     encoder, weights = Scorers(loaded).encoder(), Scorers(loaded).linear_model("encoder").weights
-    pruned_scores = encoder.read([["The", "dog", "slept", "."]])
+    pruned_scores = encoder.predict([["The", "dog", "slept", "."]])
 
     def score_of(layer, left, right, label=None):
         number = encoder.labels[layer].index(label) if label else 0
@@ -50,7 +50,7 @@ def test_a_candidates_features_are_sums_of_the_encoders_scores(neural, loaded):
 
 def test_pruned_scores_survive_a_message_and_ignore_their_neighbours(loaded):
     encoder, words = Scorers(loaded).encoder(), ["Mary", "is", "singing"]
-    alone, second = encoder.read([words]), encoder.read([["Dogs"] * 90, [], words])
+    alone, second = encoder.predict([words]), encoder.predict([["Dogs"] * 90, [], words])
     carried = scores_from_record(json.loads(json.dumps(scores_to_record(second))))
     for layer in alone:
         rows = alone[layer]

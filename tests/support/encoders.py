@@ -4,7 +4,11 @@ import tds
 from support.lists import TREEBANK
 
 
-def make_encoder(folder, kind="bert"):
+def with_subjects(tree):
+    return tree.replace("(S (NP ", "(S (NP-SBJ ")
+
+
+def make_encoder(folder, kind="bert", layers=1):
     import tokenizers
     import torch
     import transformers
@@ -28,7 +32,7 @@ def make_encoder(folder, kind="bert"):
         kind,
         vocab_size=tokenizer.get_vocab_size(),
         hidden_size=48,
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=64,
         max_position_embeddings=66,

@@ -21,12 +21,15 @@ def stored(release, name):
     return json.loads(lzma.decompress((RELEASES / release / f"{name}.json.xz").read_bytes()))
 
 
-GAINED = re.compile(r',"(?:role|kind)":"[a-z-]+"|\|(?:Junction)?(?:Relation|Type)=[a-z-]+')
+LEMMA = re.compile(r"^([0-9]+\t[^\t]+\t)[^\t]+", re.MULTILINE)
+GAINED = re.compile(
+    r',"lemmas":\[.*?\]|,"(?:role|kind)":"[a-z-]+"|\|(?:Junction)?(?:Relation|Type)=[a-z-]+'
+)
 
 
 def as_pinned(output):
     """Without the fields that `releases/EXCEPTIONS.md` lists."""
-    return GAINED.sub("", output)
+    return LEMMA.sub(r"\1_", GAINED.sub("", output))
 
 
 def outputs_of(run, folder, *arguments, **options):

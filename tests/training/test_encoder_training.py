@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 import tds
-from support.encoders import make_encoder
+from support.encoders import make_encoder, with_subjects
 from support.lists import EXAMPLES, TREEBANK, make_lists
 from support.processes import free_port
 from support.processes import tds as command
-from tds.batch.packed_forest import PackedForest
 from tds.formats.kbest.reading import read_lists
-from tds.formats.treebank import read_tree_texts
+from tds.formats.treebank import TreeText, read_tree_texts
 from tds.scoring.encoder.output_layers import OUTPUT_LAYERS
 from tds.scoring.encoder.runtime import Runtime
 from tds.scoring.encoder.sentence_scores import SentenceScores
 from tds.scoring.encoder.subwords import SubwordTokenizer
 from tds.scoring.model_file import model_bytes
+from tds.training.encoder.gold import GoldTrees
 from tds.training.progress import Progress
 from tds.training.settings import TrainingSettings
 from tds.training.train import train_model
@@ -35,32 +35,38 @@ def test_the_encoder_learns(neural):
 def test_the_exported_network_is_the_trained_one(kind, tmp_path):
     import torch
 
-    from tds.training.encoder.examples import make_examples
+    from tds.training.encoder.examples import ExampleMaker
     from tds.training.encoder.export import export
     from tds.training.encoder.network import EncoderNetwork
     from tds.training.encoder.pretrained import load_pretrained
 
     found = load_pretrained(str(make_encoder(tmp_path, kind)))
-    treebank = [PackedForest.from_trees(read_tree_texts([GOLD]))]
-    examples, labels = make_examples(
-        treebank, SubwordTokenizer(found.tokenizer, found.special_tokens)
-    )
-    network = EncoderNetwork(found.module, labels).eval()
+    subwords = SubwordTokenizer(found.tokenizer, found.special_tokens)
+    maker = ExampleMaker(subwords, {})
+    examples = GoldTrees.of(
+        TreeText(with_subjects(t)) for t in GOLD.read_text().splitlines()
+    ).examples(maker)
+    network = EncoderNetwork(found.module, maker.labels).eval()
     with torch.no_grad():
         for weights in network.heads.parameters():
             weights += 0.05 * torch.randn_like(weights)
         padded, losses = network(examples), [float(network.loss([each])) for each in examples]
-    graphs = export(network, [*found.special_tokens] * 2)
+    graphs, long = export(network, [*found.special_tokens] * 2), subwords.split(["dog", "is"] * 80)
+    longs = []
     for device, tolerance in ("cuda", 0.01), ("cpu", 0.15):
         runtime = Runtime([blob.data for blob in graphs[device]], "cpu", found.window)
-        for number, example in enumerate(examples):
-            vectors = runtime.vectors(example.pieces)
-            for name, rows in vectors.items():
-                assert rows == pytest.approx(
-                    padded[name][number, : len(rows)].numpy(), abs=tolerance
+        first, *outputs = runtime.vectors([long, *(example.pieces for example in examples)])
+        longs.append(first)
+        for number, (example, vectors) in enumerate(zip(examples, outputs, strict=True)):
+            assert ("phrase.pairs" in vectors) == (device == "cuda")
+            for name, rows in padded.items():
+                assert vectors[name] == pytest.approx(
+                    rows[number, : example.words].numpy(), abs=tolerance
                 )
             loss = loss_of(SentenceScores(vectors, network.heads.labeller_weights()), example.parts)
             assert loss == pytest.approx(losses[number], rel=tolerance / 5)
+    assert longs[0].keys() == longs[1].keys()
+    assert longs[0]["tag"] == pytest.approx(longs[1]["tag"], abs=0.15)
 
 
 def loss_of(scores, parts):
@@ -144,8 +150,10 @@ def test_tuning_to_another_parser_gains(kind, model, neural):
     plain = tds.train(tds.read_treebank(TREEBANK))
     start = {"generative": plain, "tuned": model, "encoder": tds.load_model(neural.model)}[kind]
     gold, seen = GOLD.read_text().splitlines() * 8, TREEBANK.read_text().splitlines()[:3]
-    with pytest.warns(UserWarning, match="3 of 99 lists are left out"):
+    with pytest.warns(UserWarning, match="3 of 99 lists are left out|nothing in") as told:
         tuned = tds.tune(start, other_parsers_lists(gold + seen), gold + seen)
+    assert "3 of 99" in str(told[-1].message)
+    assert ("nothing in `tds parse`" in str(told[0].message)) == (kind == "encoder")
     lists = other_parsers_lists(gold[::-1])
     first = tds.evaluate(gold[::-1], tds.rerank(lists, None, scorer="parser")).score("f1")
     assert tds.evaluate(gold[::-1], tds.rerank(lists, tuned)).score("f1") > first + 3

@@ -1,11 +1,16 @@
-"""Function tags for a tree that was built from a list's brackets."""
+"""Function tags for a chosen tree: by its list's vote, or by the encoder's scores."""
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ..formats.kbest.lists import KBestList
 from ..trees.forest import Forest
 from ..trees.span_tree import SpanTree
+
+if TYPE_CHECKING:
+    from ..events.part_scores import PartScores
 
 _FARTHEST = 500.0
 """A candidate counts as at most so far below the best, so that each has some vote."""
@@ -33,3 +38,26 @@ def with_function_tags(tree: SpanTree, kbest: KBestList) -> SpanTree:
         for start, end, chain in tree.phrases
     ]
     return tree._replace(phrases=phrases)
+
+
+def predicted_chains(
+    trees: Iterable[SpanTree], rows: "PartScores", labels: Sequence[str]
+) -> Iterator[list[str]]:
+    """For each of a batch's trees, its phrases' chains with their likeliest function tags among
+    those that fit."""
+    order = (-rows.value).argsort(kind="stable")
+    by_span = defaultdict[tuple[int, int], list[int]](list)
+    for left, right, label in zip(
+        *(c[order].tolist() for c in (rows.left, rows.right, rows.label)), strict=True
+    ):
+        by_span[left, right + 1].append(label)
+    spellings = [{each.partition("-")[0]: each for each in label.split()} for label in labels]
+    first = 0
+    for tree in trees:
+        chains = []
+        for start, end, chain in tree.phrases:
+            names, likely = chain.split(" "), by_span.get((first + start, first + end), ())
+            fitting = next((spellings[n] for n in likely if spellings[n].keys() <= {*names}), {})
+            chains.append(" ".join([fitting.get(name, name) for name in names]))
+        yield chains
+        first += len(tree.words)

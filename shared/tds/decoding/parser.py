@@ -1,62 +1,116 @@
 """The encoder as a parser: a sentence's k best trees, as a list like any other."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from weakref import WeakKeyDictionary
 
-from ..events.part_scores import PrunedScores
+import numpy as np
+
+from ..events.part_scores import PartScores, PrunedScores
 from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import SpanList
 from ..scoring.encoder.component import Encoder
 from ..trees.forest import Phrase
-from ..trees.limits import MAX_LIST_CHARACTERS, MAX_PARSED_WORDS
+from ..trees.limits import DEFAULT_K, MAX_LIST_CHARACTERS, MAX_PARSED_WORDS
 from ..trees.span_tree import SpanTree
 from .chart import Chart
+from .grammar import Grammar
+from .grammar_chart import GrammarChart
+
+BEAM = 2.0
+"""Unless k is given, a list ends so far below its best tree's score."""
+_PHRASES_A_WORD = 6
+"""The most that the search for a well-formed tree tries."""
+_GRAMMARS: WeakKeyDictionary[Encoder, Grammar] = WeakKeyDictionary()
+
+Trees = list[tuple[float, list[Phrase]]]
 
 
-def _span_scores(
-    pruned_scores: PrunedScores, chains: list[str], start: int, end: int
-) -> dict[Phrase, float]:
-    rows = pruned_scores["chain"]
-    own = rows.within(start, end)
-    names = [chains[label] for label in rows.label[own].tolist()]
-    ends = (rows.left[own] - start).tolist(), (rows.right[own] + 1 - start).tolist()
-    return dict(zip(zip(*ends, names, strict=True), rows.value[own].tolist(), strict=True))
+@dataclass(frozen=True)
+class _Decoder:
+    """The scores and likeliest `tags` of a batch's words. With no `grammar`, any tree will do."""
+
+    rows: PartScores
+    chains: list[str]
+    tags: list[str]
+    grammar: Grammar | None
+
+    def _span_scores(self, start: int, end: int, least: float, most: int) -> dict[Phrase, float]:
+        """The best phrases of some words, and their best root whatever its score."""
+        rows, own = self.rows, self.rows.within(start, end)
+        values = rows.value[own]
+        roots = (rows.right[own] - rows.left[own] == end - start - 1).nonzero()[0]
+        priority = values.copy()
+        priority[roots] -= min(values[roots].max(), 0)
+        kept = (priority >= least).nonzero()[0]
+        if len(kept) > most:
+            kept = np.union1d(kept[np.argsort(-priority[kept], kind="stable")[:most]], roots)
+        kept += own.start
+        names = [self.chains[label] for label in rows.label[kept].tolist()]
+        ends = (rows.left[kept] - start).tolist(), (rows.right[kept] + 1 - start).tolist()
+        return dict(zip(zip(*ends, names, strict=True), rows.value[kept].tolist(), strict=True))
+
+    def best(self, start: int, end: int, k: int, beam: float) -> Trees:
+        """The slower search runs only where the plain one's trees are ill-formed. No tree is kept
+        that has more faults than the first."""
+        scores = self._span_scores(start, end, -beam, len(self.rows.value))
+        trees, tags = Chart(end - start, scores).best(k, True, beam), self.tags[start:end]
+        if (grammar := self.grammar) is None:
+            return trees
+        faults = [grammar.faults(tags, phrases) for _, phrases in trees]
+        if faults[0] or (beam == math.inf and any(faults)):
+            scores = self._span_scores(start, end, -math.inf, k + _PHRASES_A_WORD * len(tags))
+            trees = GrammarChart(tags, scores, grammar).best(k, beam)
+            faults = [grammar.faults(tags, phrases) for _, phrases in trees]
+        return [tree for tree, count in zip(trees, faults, strict=True) if count <= faults[0]]
+
+    def side_by_side(self, bounds: list[int]) -> Trees:
+        """One tree, of each segment's best."""
+        best = [self.best(start, end, 1, math.inf)[0] for start, end in pairwise(bounds)]
+        phrases = [
+            (start + first - bounds[0], end + first - bounds[0], chain)
+            for first, (_, segment) in zip(bounds, best, strict=False)
+            for start, end, chain in segment
+        ]
+        return [(sum(score for score, _ in best), phrases)] if best else []
 
 
 def parse_lists(
-    encoder: Encoder, sentences: Sequence[tuple[KBestList, Sequence[str]]], k: int
+    encoder: Encoder,
+    sentences: Sequence[tuple[KBestList, Sequence[str]]],
+    k: int | None,
+    function_tags: bool = False,
 ) -> tuple[list[SpanList], PrunedScores]:
     """Fill each empty list with the trees of its words, and give the encoder's scores.
 
-    A tree's score is the sum of its phrases' log-odds and of their labels' log-probabilities. Each
-    word has its likeliest tag. A sentence past the limit gets one tree, of segments side by side.
+    A tree's score is the sum of its phrases' log-odds and of their labels' log-probabilities, less
+    the cost of its faults. Each word has its likeliest tag. A sentence past the limit gets one
+    tree, of segments side by side.
     """
     segments = [
         [words[at : at + MAX_PARSED_WORDS] for at in range(0, len(words), MAX_PARSED_WORDS)]
         for _, words in sentences
     ]
-    pruned_scores = encoder.read(segment for each in segments for segment in each)
+    pruned_scores = encoder.predict((each for own in segments for each in own), function_tags)
+    if not encoder.is_legacy and encoder not in _GRAMMARS:
+        _GRAMMARS[encoder] = Grammar(encoder.productions)
     tags, lists, first = encoder.best_tags(pruned_scores), [], 0
+    decoder = _Decoder(
+        pruned_scores["chain"], encoder.labels["chain"], tags, _GRAMMARS.get(encoder)
+    )
+    beam = BEAM if k is None and not encoder.is_legacy else math.inf
     for (place, words), own in zip(sentences, segments, strict=True):
         bounds = [*accumulate(map(len, own), initial=first)]
-        charts = [
-            Chart(end - start, _span_scores(pruned_scores, encoder.labels["chain"], start, end))
-            for start, end in pairwise(bounds)
-        ]
-        most = min(k, 1 + MAX_LIST_CHARACTERS // (1 + sum(len(word) + 40 for word in words)))
-        best = charts[0].best(most, single_root=True) if len(charts) == 1 else _side_by_side(charts)
+        characters = 1 + sum(map(len, words)) + 40 * len(words)
+        most = min(k or DEFAULT_K, 1 + MAX_LIST_CHARACTERS // characters)
+        is_whole = len(own) == 1
+        best = (
+            decoder.best(first, bounds[1], most, beam) if is_whole else decoder.side_by_side(bounds)
+        )
         trees = [SpanTree(words, tags[first : bounds[-1]], phrases) for _, phrases in best]
         scores = [score for score, _ in best]
         lists.append(SpanList(trees, scores or None, place.source, place.line, place.id))
         first = bounds[-1]
     return lists, pruned_scores
-
-
-def _side_by_side(charts: list[Chart]) -> list[tuple[float, list[Phrase]]]:
-    best = [chart.best(1, single_root=True)[0] for chart in charts]
-    phrases = [
-        (start + number * MAX_PARSED_WORDS, end + number * MAX_PARSED_WORDS, chain)
-        for number, (_, segment) in enumerate(best)
-        for start, end, chain in segment
-    ]
-    return [(sum(score for score, _ in best), phrases)] if best else []

@@ -24,7 +24,6 @@ from ..text.sentences import (
     text_and_meta,
 )
 from ..trees.errors import InputError, TdsError, notice, require_many
-from ..trees.limits import DEFAULT_K
 from ..trees.parse import Parse
 from .document import Document
 from .forks import delaying_forks
@@ -48,21 +47,22 @@ class _Text:
 class Parser:
     """Parses raw text with a model that has an encoder, or with that model's file.
 
-    It chooses among each sentence's `k` best trees, or with `fuse` builds a tree from them. The
-    other settings are those of `tds parse`. It can be pickled, and used from many threads at once.
+    It chooses among each sentence's likely trees, or its `k` best, or with `fuse` builds a tree
+    from them. The other settings are those of `tds parse`. It can be pickled, and used from many
+    threads at once.
     """
 
     def __init__(
         self,
         model: Model | StrPath,
         *,
-        k: int = DEFAULT_K,
+        k: int | None = None,
         fuse: bool = False,
         device: str | None = None,
         line_breaks: str = "auto",
         tokenized: bool = False,
     ) -> None:
-        if not isinstance(k, int) or k < 1 or line_breaks not in LINE_BREAKS:
+        if not (k is None or (isinstance(k, int) and k >= 1)) or line_breaks not in LINE_BREAKS:
             raise InputError(f"give a k from 1, and line_breaks from {LINE_BREAKS}")
         self.model = as_model(model, device)
         self._scorers = Scorers(self.model)

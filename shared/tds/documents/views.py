@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..trees.lemmas import lemma
 from ..trees.structure import Block, Category, Frame, JunctionKind, Role
 from .indexes import own_positions
 
@@ -62,6 +63,11 @@ class Token(_View):
         """Its part of speech."""
         return self.sentence.structure.tags[self.index]
 
+    @property
+    def lemma(self) -> str:
+        """Its English dictionary form."""
+        return lemma(self.sentence.structure.words[self.index], self.tag)
+
 
 class Span(_View):
     """A node of the phrase tree: a phrase, or among a phrase's `children` a tagged word."""
@@ -77,7 +83,7 @@ class Span(_View):
 
     @property
     def function_tags(self) -> tuple[str, ...]:
-        """Those that its treebank gave it, such as `SBJ`."""
+        """Those that the parser or its treebank gave it, such as `SBJ`."""
         return self.sentence._nodes[self.index].function_tags
 
     @property

@@ -18,6 +18,7 @@ from .metrics import (
     Match,
     block_extents,
     brackets,
+    lenient_brackets,
     match,
     span_offsets,
 )
@@ -55,6 +56,7 @@ def _table() -> defaultdict[str, Match]:
 class Evaluation:
     """Running totals: overall, by sentence length, by bracket label and by block category."""
 
+    lenient: bool = False
     total: Counts = field(default_factory=Counts)
     by_length: dict[str, Counts] = field(
         default_factory=lambda: dict.fromkeys([*(name for _, name in _LENGTHS), _LONGEST], Counts())
@@ -90,6 +92,7 @@ class Evaluation:
         self.has_trees &= both
         offsets = span_offsets(gold.structure.tags)
         spans = [brackets(side.root() if both else None, offsets) for side in (gold, test)]
+        spans = list(map(lenient_brackets, spans)) if self.lenient else spans
         counts = GoldStandard(gold.structure).counts(test.structure, match(*spans))
         self.total += counts
         self.exact += bool(test.structure.root) and len(set(counts.f1)) == 1

@@ -111,6 +111,12 @@ def brackets(root: Node | None, offsets: Sequence[int]) -> list[tuple[str, int, 
     return found
 
 
+def lenient_brackets(found: Iterable[tuple[str, int, int]]) -> list[tuple[str, int, int]]:
+    """Without what treebanks' conventions differ on: the phrases inside a noun phrase, and a label
+    that comes twice over one span."""
+    return [each for each in dict.fromkeys(found) if each[0] not in ("NML", "NX", "NAC")]
+
+
 def _identities(structure: Structure) -> dict[int, str]:
     """Blocks are the same if their content words are, and junctions if their conjuncts are."""
     names: dict[int, str] = {}

@@ -62,6 +62,7 @@ def to_conllu(parse: Parse, number: int, with_tree: bool = False) -> str:
         for word in block.content[:-1]:
             heads[word] = block.content[-1]
     forms = [_spaced(word) for word in structure.words]
+    lemmas = structure.lemmas if location else [""] * len(forms)
     touching = {word for word, (a, b) in enumerate(pairwise(places)) if a[1] == b[0]}
     text = "".join(form + " " * (word not in touching) for word, form in enumerate(forms))
     lines.append(f"# text = {text[:-1]}")
@@ -69,6 +70,17 @@ def to_conllu(parse: Parse, number: int, with_tree: bool = False) -> str:
         relation, misc = rows[word]
         misc += "|SpaceAfter=No" * (word in touching)
         misc += "|TokenRange={}:{}".format(*places[word]) if places else ""
-        columns = (word + 1, form, "_", "_", tag, "_", heads[word] + 1, relation, "_", misc)
+        columns = (
+            word + 1,
+            form,
+            _spaced(lemmas[word]),
+            "_",
+            tag,
+            "_",
+            heads[word] + 1,
+            relation,
+            "_",
+            misc,
+        )
         lines.append("\t".join(map(str, columns)))
     return "\n".join(lines) + "\n"

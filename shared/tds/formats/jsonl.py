@@ -41,7 +41,7 @@ def _further_fields(parse: Parse, with_tree: bool) -> dict[str, Any]:
         return tree
     fields = {"text": location.text, "source": location.source, "offsets": location.offsets, **tree}
     optional = {name: getattr(location, name) for name in ("before", "after", "meta")}
-    optional = {"confidence": parse.confidence, **optional}
+    optional = {"confidence": parse.confidence, "lemmas": parse.structure.lemmas, **optional}
     return fields | {name: value for name, value in optional.items() if value is not None}
 
 

@@ -9,6 +9,7 @@ from ..trees.forest import NO_PARSE, Forest, Node
 from ..trees.limits import MAX_TREE_CHARACTERS
 from ..trees.markup import in_penn_spelling
 from .files import INDENTATION, SPACE, Line, StrPath, expand_folders, read_lines, source_name
+from .whole_trees import whole_tree
 
 FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
 _BRACKET = re.compile(r"[()]")
@@ -20,11 +21,6 @@ _TAGGED_WORD = re.compile(r"\([^()]+\)\s*\)")
 _MARKED = re.compile(
     r"\((?:-DFL-|CODE|METADATA|SU(?=\s+/-?\s*\))|ID(?=\s+[^\s()]+\)\s*(?:\)\s*$|\()))[\s(]"
 )
-_ROOT_START = re.compile(r"\(\s*(?:\(|(?:TOP|ROOT|S1)\b)")
-
-
-_ROOTS_READ_AHEAD = 20
-"""What looks like the next tree may be an unlabelled bracket, if the tree closes soon after it."""
 
 
 class TreeText(NamedTuple):
@@ -58,42 +54,6 @@ def one_line(text: str, source: str | None = None, line: int | None = None) -> s
     if "\n" in text or "\r" in text:
         text = " ".join(part.strip(INDENTATION) for part in _LINE_BREAK.split(text))
     return text.strip(INDENTATION)
-
-
-def whole_tree(text: str, number: int, lines: Iterator[Line], source: str) -> str:
-    """`text`, from line `number`, joined with the lines that it takes to close its brackets."""
-    depth = text.count("(") - text.count(")")
-    if depth > 0:
-        parts, size, roots = [text], len(text), list[int]()
-        for at, line in lines:
-            if _ROOT_START.match(line) and (len(parts) > 1 or ")" in text):
-                roots.append(at)
-                if len(roots) > _ROOTS_READ_AHEAD:
-                    break
-            if line:
-                parts.append(line)
-                size += len(line)
-                depth += line.count("(") - line.count(")")
-            if depth <= 0 or size > MAX_TREE_CHARACTERS:
-                break
-        text = " ".join(parts)
-        if roots and depth == 0:
-            cause = (
-                f"this bracket lies inside the tree that starts at line {number}, but has no label "
-                "or a root's; give it a phrase's label, or remove it with its ')'"
-            )
-            raise InputError(cause, source, roots[0])
-        if roots or (depth > 0 and size <= MAX_TREE_CHARACTERS):
-            raise InputError(
-                "the tree that starts here is not closed: a ')' is missing, the file is cut "
-                "short, or a bare '(' is a word (write it -LRB-)",
-                source,
-                number,
-            )
-    if len(text) > MAX_TREE_CHARACTERS:
-        cause = f"the tree is not closed within the limit of {MAX_TREE_CHARACTERS:,} characters"
-        raise InputError(cause, source, number)
-    return text
 
 
 def _first_tree_end(text: str, start: int) -> int:

@@ -73,7 +73,8 @@ class Ranking:
     `spread_counts` has how many lists have parser's scores, and how many of those are spread too
     widely and too narrowly. `scores` has columns of each candidate's numbers, if the settings ask.
     `packed` is passed on if there is gold to count against, or the lists are the parser's. `tags`
-    are for the sentences that came with placeholders.
+    are for the sentences that came with placeholders. `function_tags` has each chosen tree's chains
+    with the tags that the encoder gives them.
     """
 
     choices: list[list[Choice]]
@@ -84,6 +85,7 @@ class Ranking:
     confidences: list[float] = field(default_factory=list)
     tallies: dict[str, int] = field(default_factory=dict)
     tags: list[tuple[int, list[str]]] = field(default_factory=list)
+    function_tags: list[list[str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

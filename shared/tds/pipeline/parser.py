@@ -3,7 +3,6 @@
 from ..decoding.parser import parse_lists
 from ..scoring.scorers import Scorers
 from ..text.sentences import RawSentence
-from ..trees.limits import DEFAULT_K
 from .data import Batch, Parsed
 from .settings import PipelineSettings
 
@@ -11,4 +10,6 @@ from .settings import PipelineSettings
 def parse(batch: Batch, settings: PipelineSettings, scorers: Scorers) -> Parsed:
     """Each sentence's k best trees."""
     sentences = [(each, each.words) for each in batch.lists if isinstance(each, RawSentence)]
-    return Parsed(*parse_lists(scorers.encoder(), sentences, settings.depth or DEFAULT_K))
+    return Parsed(
+        *parse_lists(scorers.encoder(), sentences, settings.depth, settings.tags_functions)
+    )

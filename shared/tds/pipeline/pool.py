@@ -12,7 +12,7 @@ from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from multiprocessing.connection import wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..batch.arrays import Keyed
 from ..scoring.scorers import Scorers
@@ -29,6 +29,15 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def _gpus() -> list[str]:
+    return os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")
+
+
+def default_jobs(device: str) -> int:
+    """One process a core, or one for each GPU that `CUDA_VISIBLE_DEVICES` names."""
+    return usable_cores() if device == "cpu" else len(_gpus())
+
+
 @contextmanager
 def in_pool(
     work: Callable[[T, Scorers], R],
@@ -41,7 +50,8 @@ def in_pool(
     """Do some `work`, which must pickle, with the scorers of these `names`. Up to 2 × `jobs` + 1
     batches are read ahead. With `live`, a result comes even while the input is silent.
 
-    On Linux the processes are forked on entry, unless the encoder is on a GPU.
+    On Linux the processes are forked on entry, unless the encoder is on GPUs, which they take in
+    turn.
     """
     forks = sys.platform == "linux" and scorers.device == "cpu"
     if forks:
@@ -49,7 +59,8 @@ def in_pool(
         with ThreadPoolExecutor(jobs) as threads:
             list(threads.map(Keyed.table, scorers.look_ups(names)))
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start, (scorers,))
+    started = None if forks else context.Value("i", 0)
+    pool = ProcessPoolExecutor(jobs, context, _start, (scorers, started))
     try:
         pool.submit(int)
         futures = (pool.submit(_work, work, batch) for batch in batches)
@@ -103,7 +114,11 @@ def _as_they_come(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
         yield item.result()
 
 
-def _start(scorers: Scorers) -> None:
+def _start(scorers: Scorers, started: Any) -> None:
+    if scorers.device != "cpu":
+        with started.get_lock():
+            os.environ["CUDA_VISIBLE_DEVICES"] = _gpus()[started.value % len(_gpus())]
+            started.value += 1
     for signum in signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT):
         signal.signal(signum, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

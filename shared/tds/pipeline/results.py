@@ -14,7 +14,7 @@ from ..text.sentences import RawSentence
 from ..trees.labels import retagged
 from ..trees.parse import Parse
 from ..trees.span_tree import SpanTree
-from .data import Outcome
+from .data import Outcome, Ranking
 
 if TYPE_CHECKING:
     from ..batch.packed_forest import PackedForest
@@ -28,6 +28,15 @@ def chosen_trees(packed: "PackedForest", choices: Sequence[Choice]) -> list[Span
     ]
 
 
+def _tagged_trees(packed: "PackedForest", ranking: Ranking) -> list[SpanTree]:
+    """The parser's chosen trees, with any function tags that it gave them."""
+    trees = chosen_trees(packed, ranking.choices[0])
+    for place, chains in enumerate(ranking.function_tags):
+        spans = zip(trees[place].phrases, chains, strict=True)
+        trees[place] = trees[place]._replace(phrases=[(a, b, chain) for (a, b, _), chain in spans])
+    return trees
+
+
 def _own_forest(outcome: Outcome) -> "PackedForest | None":
     """The forest, if its trees are the parser stage's and so stand nowhere else."""
     return None if outcome.batch.candidates else outcome.ranking.packed
@@ -38,7 +47,12 @@ def written_trees(outcome: Outcome, function_tags: bool = False) -> list[str]:
     one that was built has those of its list."""
     choices = outcome.ranking.choices[0]
     if packed := _own_forest(outcome):
-        return [tree.bracketed() for tree in chosen_trees(packed, choices)]
+        own = (
+            _tagged_trees(packed, outcome.ranking)
+            if function_tags
+            else chosen_trees(packed, choices)
+        )
+        return [tree.bracketed() for tree in own]
     if function_tags:
         choices = [
             replace(choice, built=with_function_tags(choice.built, kbest))
@@ -66,13 +80,11 @@ def written_lists(outcome: Outcome) -> list[KBestList]:
 def parses(outcome: Outcome) -> list[Parse]:
     """Those of a batch of raw text. A structure's words are the tokens as they were written."""
     ranking, found = outcome.ranking, []
-    trees = (
-        chosen_trees(ranking.packed, ranking.choices[0]) if ranking.packed else repeat(SpanTree())
-    )
+    trees = _tagged_trees(ranking.packed, ranking) if ranking.packed else repeat(SpanTree())
     confidences = ranking.confidences or repeat(0.0)
     for raw, tree, confidence in zip(outcome.batch.lists, trees, confidences, strict=False):
         assert isinstance(raw, RawSentence)
-        structure, location = convert_tree(tree).structure, raw.location
+        structure, location = convert_tree(tree, function_tags=True).structure, raw.location
         if tree.words:
             structure = replace(structure, words=tuple(raw.tokens))
         else:

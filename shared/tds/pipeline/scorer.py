@@ -8,10 +8,12 @@ from ..decoding.choice import Choice
 from ..decoding.combining import combine
 from ..decoding.confidence import confidences
 from ..decoding.decode import Decision, decode
+from ..decoding.function_tags import predicted_chains
 from ..events.families import EMPTY_VOCABULARY, BatchEvents
 from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import SpanList
 from ..scoring.checks import check_batch, seen_tallies
+from ..scoring.encoder.output_layers import FUNCTION_LAYER
 from ..scoring.scorers import BatchScorer, Scorers
 from .data import EXPECTED_GAIN, TOTAL, Converted, Ranking
 from .results import chosen_trees
@@ -42,7 +44,15 @@ def score(
         _confidences(batch, decisions[0].choices) if settings.confidence else [],
         dict(checked.tallies + seen),
         list(checked.tags.items()),
+        _function_tags(batch, decisions[0].choices) if settings.tags_functions else [],
     )
+
+
+def _function_tags(batch: BatchScorer, choices: list[Choice]) -> list[list[str]]:
+    encoder, layer = batch.scorers.encoder(), FUNCTION_LAYER.name
+    if (rows := encoder.pruned_scores(batch.events).get(layer)) is None:
+        return []
+    return list(predicted_chains(chosen_trees(batch.packed, choices), rows, encoder.labels[layer]))
 
 
 def _confidences(batch: BatchScorer, choices: list[Choice]) -> list[float]:

@@ -22,8 +22,9 @@ class PipelineSettings:
     several, and counts `by_sentence`. `ranked` keeps every candidate's scores.
 
     Where the input `is_text`, the parser makes the lists, and can give each tree a `confidence`.
-    A combination of several parsers has their names as its `members`, the model's `vote_weight` as
-    a share of the whole vote, and the share that a bracket needs as its `threshold`.
+    With no k its lists have only the likely trees. `function_tags` are to be written. A combination
+    of several parsers has their names as its `members`, the model's `vote_weight` as a share of the
+    whole vote, and the share that a bracket needs as its `threshold`.
     """
 
     scorers: tuple[str, ...]
@@ -35,6 +36,7 @@ class PipelineSettings:
     fuse: bool = False
     is_text: bool = False
     confidence: bool = False
+    function_tags: bool = False
     members: tuple[str, ...] = ()
     vote_weight: float = 0.0
     threshold: float = 0.5
@@ -55,6 +57,11 @@ class PipelineSettings:
             *((ORACLE, k) for k in self.ks),
             *((name, 1) for name in self.members),
         ]
+
+    @property
+    def tags_functions(self) -> bool:
+        """Whether the parser's trees need function tags, to write them or for their roles."""
+        return self.is_text and (self.function_tags or self.confidence)
 
     @property
     def depth(self) -> int | None:

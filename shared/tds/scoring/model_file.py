@@ -26,7 +26,8 @@ from .sparse.weights import SparseFeatures
 from .version_1 import read_version_1
 
 FORMAT = "tds-model"
-VERSION = 2
+VERSION = 3
+"""Version 3 differs from 2 only in its encoder, so a model that has none is written as 2."""
 _KINDS: tuple[type[Component], ...] = (
     Generative,
     ListFeatures,
@@ -51,6 +52,12 @@ def model_in_pieces(contents: ModelContents) -> tuple[bytes, list[Blob]]:
     return archive.archive(header, False), list(encoder.graphs[encoder.device] if encoder else ())
 
 
+def version_of(contents: ModelContents) -> int:
+    """The earliest version that can hold a model."""
+    encoder = contents.component(Encoder)
+    return 3 if encoder and not encoder.is_legacy else 2
+
+
 def _written(contents: ModelContents) -> tuple[Writer, Record]:
     archive, components = Writer(), contents.components
     archive.put_keys("trained on", contents.trained_on)
@@ -58,7 +65,7 @@ def _written(contents: ModelContents) -> tuple[Writer, Record]:
     archive.put_bytes("segmenter.json", orjson.dumps(contents.segmenter))
     return archive, {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version_of(contents),
         "sentences": contents.sentences,
         "tuning": contents.tuning,
         "origin": contents.origin,
@@ -104,6 +111,7 @@ def _read_version_2(header: Record, archive: Reader) -> ModelContents:
 READERS: Mapping[int, Callable[[Record, Reader], ModelContents]] = {
     1: read_version_1,
     2: _read_version_2,
+    3: _read_version_2,
 }
 
 

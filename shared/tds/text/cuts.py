@@ -42,3 +42,12 @@ def count_cuts(cases: Counter[tuple[Contexts, bool]]) -> CutCounts:
                 likelihoods[place] = _updated(likelihoods[place], counts[contexts[level]])
         kept |= counts
     return kept
+
+
+def added(first: CutCounts, second: CutCounts) -> CutCounts:
+    """The counts of two treebanks together."""
+    summed = dict(first)
+    for context, counts in second.items():
+        earlier = summed.get(context, [0, 0])
+        summed[context] = [earlier[0] + counts[0], earlier[1] + counts[1]]
+    return summed

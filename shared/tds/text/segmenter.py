@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 
 from ..trees.spelling import canonical, shape
-from .cuts import Contexts, CutCounts, count_cuts, cuts
+from .cuts import Contexts, CutCounts, added, count_cuts, cuts
 
 CharacterRange = tuple[int, int]
 
@@ -182,9 +182,12 @@ def _closed(tokens: list[CharacterRange], text: str) -> list[CharacterRange]:
     return [*tokens[:-1], (start, end - 1), (end - 1, end)] if is_stopped else tokens
 
 
-def learn_segmenter(sentences: Iterable[Sequence[str]]) -> Segmenter:
+def learn_segmenter(
+    sentences: Iterable[Sequence[str]], earlier: Segmenter | None = None
+) -> Segmenter:
     """A treebank does not show its white space. So a boundary counts as having a space on its far
-    side wherever one could have been, and as having none."""
+    side wherever one could have been, and as having none. The counts of an `earlier` segmenter are
+    added."""
     atoms: list[str] = []
     words: list[str] = []
     token_starts, sentence_starts = {0}, []
@@ -207,7 +210,11 @@ def learn_segmenter(sentences: Iterable[Sequence[str]]) -> Segmenter:
         for at in range(start + 1, min(end + 1, len(words)))
         if _may_end(words, at)
     )
-    return Segmenter(count_cuts(token_cases), count_cuts(end_cases))
+    earlier = earlier or Segmenter({}, {})
+    return Segmenter(
+        added(earlier.token_counts, count_cuts(token_cases)),
+        added(earlier.sentence_counts, count_cuts(end_cases)),
+    )
 
 
 def _are_one_run(atoms: Sequence[str], at: int) -> bool:

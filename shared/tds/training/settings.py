@@ -1,18 +1,27 @@
 """What a user can choose about a training."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..formats.files import StrPath
+from ..scoring.contents import ModelContents
 from ..scoring.plugin_score import PluginScore
+from ..trees.errors import InputError
 from ..version import __version__
 
 DEVICES = ("auto", "cpu", "cuda")
+_OF_THE_ENCODER = "epochs", "layers", "adapters", "learning_rate", "batch_size"
+_OF_SILVER = "min_confidence", "silver_ratio"
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
     """`features` names one of `ABLATIONS`. `encoder` is a name on the Hugging Face hub, or a
-    folder. With no `epochs`, their number suits the encoder's size and the treebank's."""
+    folder, and `base` is a parser to go on from instead. With no `epochs` or `learning_rate`, they
+    suit the encoder's size and the treebank's. `batch_size` is in word pieces. For each step on
+    gold trees there are `silver_ratio` steps on those of the `silver` files."""
 
     features: str = "all"
     seed: int = 0
@@ -20,12 +29,36 @@ class TrainingSettings:
     epochs: int | None = None
     device: str = "auto"
     plugins: tuple[PluginScore, ...] = ()
+    base: ModelContents | None = None
+    layers: int | None = None
+    adapters: bool = False
+    learning_rate: float | None = None
+    batch_size: int = 1000
+    silver: Sequence[StrPath] = ()
+    min_confidence: float = 0.9
+    silver_ratio: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.device not in DEVICES:
+            raise InputError(f"the device must be one of {', '.join(DEVICES)}")
+        for name in "epochs", "layers", "learning_rate", "batch_size", "silver_ratio":
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise InputError(
+                    f"{name} must be {'at least 1' if name == 'epochs' else 'above 0'}"
+                )
+        if self.base and self.encoder is not None:
+            raise InputError("give an encoder or a parser to go on from, and not both")
+
+    @property
+    def has_encoder(self) -> bool:
+        """Whether one is trained."""
+        return self.encoder is not None or self.base is not None
 
     def record(self) -> dict[str, Any]:
         """For the model's header. JSON has no number as large as a seed may be."""
-        chosen = {"features": self.features} | ({"epochs": self.epochs} if self.encoder else {})
+        names = "features", *_OF_THE_ENCODER * self.has_encoder, *_OF_SILVER * bool(self.silver)
         return {
             "release": __version__,
             "seed": self.seed if self.seed < 1 << 63 else str(self.seed),
-            "settings": chosen,
+            "settings": {name: getattr(self, name) for name in names},
         }

@@ -19,12 +19,29 @@ from ..trees.forest import Forest
 from ..trees.labels import tally_warnings
 from ..trees.spelling import sentence_key
 from .checkpoints import Checkpoints
+from .encoder.gold import TREES_A_BATCH, GoldTrees
 from .generative.counting import train_generative
 from .generative.folds import FOLDS, sentence_keys, train_excluding
 from .progress import SILENT, Progress
-from .settings import DEVICES, TrainingSettings
+from .settings import TrainingSettings
 
-_TREES_A_BATCH = 1000
+
+def _counted(treebank: list[PackedForest], settings: TrainingSettings) -> ModelContents:
+    """A model with no fitted scorer. One that goes on from a parser keeps that one's counts."""
+    base, sentences = settings.base, sum(packed.candidates for packed in treebank)
+    seen = [key for packed in treebank for key in sentence_keys(packed)]
+    labels = {name for packed in treebank for name in packed.labels}
+    origin = settings.record() | {
+        "labels": sorted(labels.union(base.origin["labels"] if base else ()))
+    }
+    if base:
+        trained_on = fingerprints([*seen, *base.trained_on.tolist()])
+        origin["files"] = base.origin.get("files", [])
+        return replace(
+            base, sentences=base.sentences + sentences, origin=origin, trained_on=trained_on
+        )
+    generative = train_generative(treebank, [np.ones(packed.candidates) for packed in treebank])
+    return ModelContents(generative, sentences, origin=origin, trained_on=fingerprints(seen))
 
 
 def train_model(
@@ -33,27 +50,39 @@ def train_model(
     settings: TrainingSettings,
     progress: Progress = SILENT,
     checkpoints: Path | None = None,
+    dev: Iterable[TreeText] | None = None,
 ) -> ModelContents:
-    """Train without function tags, since parsers emit none. Trees with no words are passed over.
+    """Trees with no words are passed over. Only an encoder learns from function tags.
 
-    With an encoder, `checkpoints` is a folder for what a killed training can go on from.
+    With an encoder, `checkpoints` is a folder for what a killed training can go on from, and the
+    `dev` trees stand in for those that it would hold out.
     """
     learner = None
-    if settings.device not in DEVICES or (settings.epochs is not None and settings.epochs < 1):
-        raise InputError(f"epochs must be at least 1, and the device one of {', '.join(DEVICES)}")
     if settings.plugins and not tuning:
         raise InputError("a component is fitted to tuning lists; add --tune KBEST GOLD")
+    if not settings.has_encoder and (
+        dev or settings.silver or settings.adapters or settings.layers
+    ):
+        raise InputError("dev and silver trees, adapters and layers are about an encoder; name one")
+    if settings.base and tuning:
+        raise InputError(
+            "a parser goes on from trees alone; give the lists to `tds tune` afterwards"
+        )
     for plugin in settings.plugins:
         find_plugin(plugin.name, plugin.setup)
-    if settings.encoder is not None:
+    if settings.has_encoder:
         require_extra("train", "training an encoder")
         from .encoder.learner import EncoderLearner
 
-        learner = EncoderLearner(settings.encoder, settings.device)
+        learner = EncoderLearner(settings)
+    if (dev_trees := None if dev is None else GoldTrees.of(dev)) and not dev_trees.texts:
+        raise InputError("the dev files have no trees")
     treebank: list[PackedForest] = []
+    texts: list[TreeText] = []
     sentences = 0
-    for batch in in_batches((tree for tree in trees if tree.add_to(Forest())), _TREES_A_BATCH):
+    for batch in in_batches((tree for tree in trees if tree.add_to(Forest())), TREES_A_BATCH):
         treebank.append(PackedForest.from_trees(batch))
+        texts += batch if learner else ()
         sentences += len(batch)
         progress.step("Converting the treebank", sentences, None)
     if not treebank:
@@ -61,28 +90,26 @@ def train_model(
     for warning in tally_warnings(sum(map(label_tallies, treebank), Counter[str]()), sentences):
         progress.warn(warning)
     progress.step("Counting events", 0, None)
-    generative = train_generative(treebank, [np.ones(packed.candidates) for packed in treebank])
-    seen = fingerprints(key for packed in treebank for key in sentence_keys(packed))
-    origin = settings.record() | {"labels": sorted({n for each in treebank for n in each.labels})}
-    contents = ModelContents(generative, sentences, origin=origin, trained_on=seen)
+    contents = _counted(treebank, settings)
     if not (tuning or learner):
         return contents
-    from .encoder.phases import train_with_encoder
+    from .encoder.phases import train_with_encoder, with_held_out_last
     from .stacking.plugins import with_plugins
     from .tuning import read_examples, tune
 
     examples = read_examples(*tuning, progress) if tuning else deque()
+    examples = with_held_out_last(examples) if learner and examples else examples
     keys = [sentence_key(gold.words()) for _, gold in examples]
-    contents = replace(contents, tuned_on=fingerprints(keys))
+    contents = replace(contents, tuned_on=fingerprints([*keys, *contents.tuned_on.tolist()]))
     last_fold = list(examples)[len(examples) * (FOLDS - 1) // FOLDS :] if settings.plugins else []
     if learner:
         kept = Checkpoints(checkpoints, progress)
         contents, out_of_fold = train_with_encoder(
-            contents, treebank, examples, learner, settings, kept
+            contents, GoldTrees(texts, treebank), dev_trees, examples, learner, settings, kept
         )
     else:
         tuned, picked, out_of_fold = tune(
-            treebank, generative, examples, settings.features, settings.seed, progress
+            treebank, contents.generative, examples, settings.features, settings.seed, progress
         )
         contents = replace(contents, fitted={"tuned": tuned}, tuning=picked)
     if not (out_of_fold and last_fold):

@@ -66,7 +66,7 @@ def _tagged(kbest: KBestList, words: list[str], encoder: Encoder | None) -> KBes
             kbest.source,
             kbest.line,
         )
-    tags = encoder.best_tags(encoder.read([words]))
+    tags = encoder.best_tags(encoder.predict([words]))
     return replace(kbest, trees=[retagged(tree, tags) for tree in kbest.trees])
 
 

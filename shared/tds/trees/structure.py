@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from .lemmas import lemma
+
 B = TypeVar("B")
 
 
@@ -140,6 +142,11 @@ class Structure:
             own = block.content
             heads[id(block)] = own[-1] if own else heads[id(block.conjuncts[0])]
         return heads
+
+    @property
+    def lemmas(self) -> tuple[str, ...]:
+        """Each word's, if it is English."""
+        return tuple(map(lemma, self.words, self.tags))
 
     def frames(self) -> dict[int, Frame[Block]]:
         """By `id` of each verb's block: its own subject and objects, or where it has none of its

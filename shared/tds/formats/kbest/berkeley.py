@@ -8,7 +8,7 @@ from ...trees.errors import InputError, excerpt
 from ...trees.forest import is_failure
 from ...trees.limits import MAX_CANDIDATES
 from ..files import Line
-from ..treebank import whole_tree
+from ..whole_trees import whole_tree
 from .builder import ListBuilder
 from .lists import NUMBER, KBestList, parse_score, spotted_words
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from ...trees.errors import InputError, excerpt, notice
 from ...trees.limits import MAX_CANDIDATES
 from ..files import Line
-from ..treebank import whole_tree
+from ..whole_trees import whole_tree
 from .builder import ListBuilder
 from .lists import NUMBER, KBestList
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...trees.errors import InputError, excerpt, notice
 from ..files import Line
-from ..treebank import whole_tree
+from ..whole_trees import whole_tree
 from .builder import ListBuilder
 from .lists import KBestList, parse_score
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ...trees.errors import InputError, excerpt
 from ...trees.forest import NO_PARSE
 from ..files import Line
-from ..treebank import FAILURE_LINES, whole_tree
+from ..treebank import FAILURE_LINES
+from ..whole_trees import whole_tree
 from .builder import ListBuilder
 from .lists import KBestList, parse_score
 

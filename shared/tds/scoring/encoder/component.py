@@ -1,12 +1,13 @@
 """The encoder as a component: a candidate's features are sums over its spans, arcs and tags."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar, Self
 
 import numpy as np
+import orjson
 
 from ...batch.arrays import Floats, Ints, quantise, symbol
 from ...events.families import BatchEvents
@@ -15,7 +16,7 @@ from ...trees.errors import ModelError
 from ...trees.extras import require_extra
 from ..archive import Blob, Reader, Record, Writer
 from ..component import Component, Contributions
-from .output_layers import LEGACY_LAYERS, OutputLayer
+from .output_layers import FUNCTION_LAYER, LEGACY_LAYERS, OutputLayer
 from .pruning import prune
 from .runtime import Runtime
 from .sentence_scores import Array, SentenceScores
@@ -55,7 +56,9 @@ def chain_probabilities(pruned_scores: PrunedScores) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Encoder(Component):
     """`name` is where it was pretrained, `labels` has each tagger's and labeller's, and `graphs`
-    has the network for each kind of device."""
+    has the network for each kind of device. `architecture` is the transformer's configuration, and
+    `productions` counts the treebank's pairs of sisters under each parent. A model of file version
+    2 has neither."""
 
     kind: ClassVar[str] = "encoder"
     against_first_best: ClassVar[bool] = True
@@ -69,6 +72,13 @@ class Encoder(Component):
     labeller_weights: Mapping[str, Array]
     graphs: Mapping[str, tuple[Blob, ...]]
     device: str = "cpu"
+    architecture: Record = field(default_factory=dict)
+    productions: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether it is of file version 2, and so runs and parses as that release did."""
+        return not self.architecture
 
     @property
     def features(self) -> Sequence[str]:
@@ -82,21 +92,22 @@ class Encoder(Component):
         if not graphs:
             raise ModelError(f"this copy of the model has no weights for the {self.device}")
         subwords = SubwordTokenizer(self.tokenizer, self.special_tokens)
-        return subwords, Runtime(graphs, self.device, self.window)
+        return subwords, Runtime(graphs, self.device, self.window, self.is_legacy)
 
-    def read(self, sentences: Iterable[Sequence[str]]) -> PrunedScores:
-        """Run the network over some sentences."""
+    def predict(
+        self, sentences: Iterable[Sequence[str]], function_tags: bool = False
+    ) -> PrunedScores:
+        """Run the network over some sentences. No score depends on `function_tags`."""
         subwords, runtime = self._running
-        vectors = (runtime.vectors(subwords.split(words)) for words in sentences if words)
-        return prune(
-            (SentenceScores(each, self.labeller_weights) for each in vectors), self.output_layers
-        )
+        vectors = runtime.vectors(subwords.split(words) for words in sentences if words)
+        layers = [n for n in self.output_layers if function_tags or n.name != FUNCTION_LAYER.name]
+        return prune((SentenceScores(each, self.labeller_weights) for each in vectors), layers)
 
     def pruned_scores(self, batch: BatchEvents) -> PrunedScores:
         """A batch's, which are worked out once."""
         if batch.pruned_scores is None:
             words, bounds = batch.packed.words, batch.packed.first_word.tolist()
-            batch.pruned_scores = self.read(words[start:end] for start, end in pairwise(bounds))
+            batch.pruned_scores = self.predict(words[start:end] for start, end in pairwise(bounds))
         return batch.pruned_scores
 
     def best_tags(self, pruned_scores: PrunedScores) -> list[str]:
@@ -148,8 +159,9 @@ class Encoder(Component):
                 return np.exp(pair("governor")) - 0.5
             case "junctions":
                 return pair("junction")
-            case _:
+            case "likely junctions":
                 return sigmoid(pair("junction")) - 0.5
+        raise KeyError(feature)
 
     def _brackets(self, pruned_scores: PrunedScores) -> tuple[PartScores, list[str]]:
         """The log-probability that a span has a label anywhere in its chain, and the labels."""
@@ -166,12 +178,14 @@ class Encoder(Component):
 
     def save(self, folder: Writer) -> Record:
         folder.put_bytes("tokenizer.json", self.tokenizer.encode())
+        folder.put_bytes("productions.json", orjson.dumps(self.productions))
         for name, weights in self.labeller_weights.items():
             folder.put_values(name, weights)
         return {
             "name": self.name,
             "markers": list(self.special_tokens),
             "window": self.window,
+            "architecture": self.architecture,
             "labels": self.labels,
             "output_layers": [layer._asdict() for layer in self.output_layers],
             "shapes": {name: weights.shape for name, weights in self.labeller_weights.items()},
@@ -182,6 +196,7 @@ class Encoder(Component):
 
     @classmethod
     def load(cls, record: Record, folder: Reader) -> Self:
+        architecture = record.get("architecture", {})
         return cls(
             record["name"],
             folder.data("tokenizer.json").decode(),
@@ -192,4 +207,6 @@ class Encoder(Component):
             {name: folder.values(name, shape) for name, shape in record["shapes"].items()},
             {name: tuple(map(folder.blob, each)) for name, each in record["graphs"].items()},
             folder.device,
+            architecture,
+            orjson.loads(folder.data("productions.json")) if architecture else {},
         )

@@ -1,8 +1,10 @@
 """The encoder's output layers. Training, export and scoring all follow this one table.
 
-To add a layer, give it a row here and a family of gold parts in `tds.events.parts`. Its scores are
-then among the `PrunedScores`, under its name. To let them count in a candidate's score, add a
-feature in `component.py`. A model's header holds the rows that it was trained with.
+To add a layer, give it a row here, and a family of gold parts: a function in `tds.events.parts`,
+named in `tds.events.families`. Its scores are then among the `PrunedScores`, under its name. To let
+them count in a candidate's score, add a feature in `component.py`, with a prior weight in
+`tds.training.encoder.phases` and a topic in `tds.explanation.wording`. A model's header holds the
+rows that it was trained with.
 """
 
 from typing import Literal, NamedTuple
@@ -30,6 +32,11 @@ class OutputLayer(NamedTuple):
         """The names of the vectors that the network gives each word for this layer."""
         return (self.name,) if self.over == "words" else (f"{self.name}.from", f"{self.name}.to")
 
+    @property
+    def pairs(self) -> str:
+        """The name of a biaffine layer's matrix, which the network itself gives on a GPU."""
+        return f"{self.name}.pairs"
+
 
 LEGACY_LAYERS = (
     OutputLayer("tag", "tagger", "words", "tag claims"),
@@ -40,5 +47,9 @@ LEGACY_LAYERS = (
     OutputLayer("junction", "biaffine", "spans", "junction claims", 48),
 )
 """Those of a model whose header names none. These rows never change."""
-OUTPUT_LAYERS = (*LEGACY_LAYERS,)
-"""Those that training gives a new model. A labeller comes after its biaffine layer."""
+FUNCTION_LAYER = OutputLayer("function", "labeller", "spans", "function tags", 64, of="phrase")
+"""Its labels are those of a chain that have function tags, as in `S-NOM-SBJ`. A packed forest has
+none, so its gold parts come from the trees themselves."""
+OUTPUT_LAYERS = (*LEGACY_LAYERS, FUNCTION_LAYER)
+"""Those that training gives a new model, if its treebank has labels for them. A labeller comes
+after its biaffine layer."""

@@ -19,13 +19,13 @@ _Rows = tuple[Ints, Ints, Ints, Array]
 
 def _labelled(left: Ints, right: Ints, values: Array, most: int) -> _Rows:
     """Every pair keeps its likeliest label."""
-    least = FLOOR
-    if (values > least).sum() > most:
-        least = np.partition(values, -most, axis=None)[-most]
-    kept = values > least
+    kept = values > FLOOR
+    if np.count_nonzero(kept) > most:
+        kept = values > np.partition(values, -most, axis=None)[-most]
     kept[np.arange(len(values)), values.argmax(axis=1)] = True
-    pair, label = np.nonzero(kept)
-    return left[pair], right[pair], label, values[pair, label]
+    found = kept.ravel().nonzero()[0]
+    pair, label = np.divmod(found, values.shape[1])
+    return left.take(pair), right.take(pair), label, values.take(found)
 
 
 def _sentence_rows(scores: SentenceScores, layers: Sequence[OutputLayer]) -> dict[str, _Rows]:
@@ -39,7 +39,8 @@ def _sentence_rows(scores: SentenceScores, layers: Sequence[OutputLayer]) -> dic
             rows[layer.name] = left, right, np.zeros_like(left), values
         else:
             left, right, _, values = rows[layer.of]
-            joint = values[:, None] + scores.pair_labels(layer.name, left, right)
+            joint = scores.pair_labels(layer.name, left, right)
+            joint += values[:, None]
             rows[layer.name] = _labelled(left, right, joint, most)
     return rows
 

@@ -1,21 +1,25 @@
 """Running the exported network in ONNX Runtime.
 
-It reads one sentence at a time. Padding and 8-bit activations would otherwise make a sentence's
-numbers depend on its neighbours, and so on the batch size.
+A CPU reads one sentence at a time. Padding and 8-bit activations would otherwise make a sentence's
+numbers depend on its neighbours, and so on the batch size. A GPU reads padded batches.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ...batch.arrays import Ints
+from ...events.view import signed_bucket
 from ...trees.errors import ModelError, TdsError
 from .sentence_scores import Array
-from .subwords import Subwords
+from .subwords import Subwords, padded_batch
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+_SENTENCES_AT_ONCE = 512
+_PIECES_A_BATCH = 8000
 
 
 def has_device(device: str) -> bool:
@@ -25,7 +29,7 @@ def has_device(device: str) -> bool:
     return PROVIDERS[device] in onnxruntime.get_available_providers()
 
 
-def _session(graph: bytes, device: str) -> Any:
+def _session(graph: bytes, device: str, is_legacy: bool) -> Any:
     import onnxruntime
 
     no_gpu = TdsError(
@@ -41,9 +45,11 @@ def _session(graph: bytes, device: str) -> Any:
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", os.devnull
     )
+    # The fused kernel is slower than its parts. A legacy model keeps it, and so its numbers.
+    unfused = [] if is_legacy else ["SkipLayerNormFusion"]
     try:
         session = onnxruntime.InferenceSession(
-            graph, options, [PROVIDERS[device]], enable_fallback=0
+            graph, options, [PROVIDERS[device]], enable_fallback=0, disabled_optimizers=unfused
         )
     except Exception as error:  # Its errors have no common base.
         raise ModelError(f"the model's encoder cannot be loaded: {str(error)[:300]}") from None
@@ -55,23 +61,74 @@ def _session(graph: bytes, device: str) -> Any:
 class Runtime:
     """The encoder, which reads `window` pieces at once, and the heads, which read all the words."""
 
-    def __init__(self, graphs: Sequence[bytes], device: str, window: int) -> None:
-        self._body, self._heads = (_session(graph, device) for graph in graphs)
+    def __init__(
+        self, graphs: Sequence[bytes], device: str, window: int, is_legacy: bool = False
+    ) -> None:
+        self._body, self._heads = (_session(graph, device, is_legacy) for graph in graphs)
         self._window, self._outputs = window, [each.name for each in self._heads.get_outputs()]
+        self._takes_batches = any(each.name == "mask" for each in self._body.get_inputs())
 
-    def vectors(self, pieces: Subwords) -> dict[str, Array]:
-        """The outputs of each layer, with a row for each word."""
+    def vectors(self, sentences: Iterable[Subwords]) -> Iterator[dict[str, Array]]:
+        """For each sentence, the outputs of each layer, with a row for each word."""
+        if not self._takes_batches:
+            yield from map(self._alone, sentences)
+            return
+        sentences = iter(sentences)
+        while some := list(islice(sentences, _SENTENCES_AT_ONCE)):
+            found: dict[int, dict[str, Array]] = {}
+            for places in self._of_like_length(some):
+                found.update(zip(places, self._together([some[n] for n in places]), strict=True))
+            yield from map(found.pop, range(len(some)))
+
+    def _alone(self, pieces: Subwords) -> dict[str, Array]:
         states, bounds = self._states(pieces.ids), pieces.bounds
         words = {
-            "vectors": (states[bounds[:-1]] + states[bounds[1:] - 1]) / 2,
+            "vectors": (states.take(bounds[:-1], 0) + states.take(bounds[1:] - 1, 0)) / 2,
             "shapes": pieces.shapes,
             "mirror": np.arange(len(pieces.shapes) - 1, -1, -1),
         }
-        return dict(zip(self._outputs, self._heads.run(None, words), strict=True))
+        return dict(zip(self._outputs, self._heads.run(self._outputs, words), strict=True))
+
+    def _of_like_length(self, sentences: Sequence[Subwords]) -> Iterator[list[int]]:
+        """A sentence that is longer than the window is a batch of its own."""
+        places: list[int] = []
+        for place in sorted(range(len(sentences)), key=lambda n: len(sentences[n].ids)):
+            size = len(sentences[place].ids)
+            if places and (size > self._window or size * len(places) > _PIECES_A_BATCH):
+                yield places
+                places = []
+            places.append(place)
+        yield places
+
+    def _together(self, sentences: Sequence[Subwords]) -> Iterator[dict[str, Array]]:
+        """A long sentence's pairs are left to `SentenceScores`, which takes a few rows at once."""
+        batch = padded_batch(sentences)
+        is_long = batch.pieces.shape[1] > self._window
+        if is_long:
+            states = self._states(sentences[0].ids)[None]
+        else:
+            states = self._body.run(None, {"pieces": batch.pieces, "mask": batch.mask})[0]
+        rows, places = np.arange(len(states))[:, None], np.arange(batch.shapes.shape[1] - 2)
+        paired = places[:1] if is_long else places
+        words = {
+            "vectors": (states[rows, batch.first] + states[rows, batch.last]) / 2,
+            "shapes": batch.shapes,
+            "mirror": batch.mirror,
+            "apart": signed_bucket(paired - paired[:, None]),
+        }
+        outputs = dict(zip(self._outputs, self._heads.run(self._outputs, words), strict=True))
+        for row, size in enumerate(len(each.shapes) - 2 for each in sentences):
+            yield {
+                name: values[row, :size, : size if name.endswith(".pairs") else None]
+                for name, values in outputs.items()
+                if not (is_long and name.endswith(".pairs"))
+            }
 
     def _read(self, ids: Ints) -> Array:
-        states: Array = self._body.run(None, {"pieces": ids})[0]
-        return states
+        if self._takes_batches:
+            batch = {"pieces": ids[None], "mask": np.ones_like(ids[None])}
+            return np.asarray(self._body.run(None, batch)[0][0])
+        return np.asarray(self._body.run(None, {"pieces": ids})[0])
 
     def _states(self, ids: Ints) -> Array:
         """Windows overlap by a quarter, and the middle of the overlap is where they are joined."""

@@ -6,24 +6,38 @@ named by its first and last.
 """
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...batch.arrays import Ints
+from ...batch.arrays import Ints, Mask
 from ...events.view import SIGNED_BUCKETS, signed_bucket
 from .output_layers import OutputLayer
 
 Array = NDArray[np.float32]
 
 _PAIRS_AT_ONCE = 250_000
+_COMMON_LENGTH = 80
+_NO_PAIRS, _NO_VALUES = np.zeros(0, np.int64), np.zeros(0, np.float32)
 
 
 def log_softmax(values: Array) -> Array:
     """Each row as log-probabilities."""
-    shifted = values - values.max(axis=1, keepdims=True)
-    logs: Array = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return logs
+    shifted: Array = values - values.max(axis=1, keepdims=True)
+    shifted -= np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return shifted
+
+
+def _distances(start: int, end: int, words: int) -> tuple[Ints, Ints, Mask]:
+    """For some rows of a matrix of pairs: where each pair's biases are among those of its row's and
+    its column's word, and whether it is a span."""
+    rows, every = np.arange(start, end)[:, None], np.arange(words)
+    apart = signed_bucket(every - rows)
+    return rows * SIGNED_BUCKETS + apart, every * SIGNED_BUCKETS + apart, every >= rows
+
+
+_common_distances = lru_cache(maxsize=None)(_distances)
 
 
 class SentenceScores:
@@ -37,32 +51,40 @@ class SentenceScores:
         """The log-probability of each label at each word."""
         return log_softmax(self._vectors[tagger])
 
-    def _rows(self, layer: OutputLayer) -> Iterator[tuple[int, Array]]:
-        """A biaffine layer's matrix, in blocks of rows. Each vector ends in distance biases."""
-        left, right = (self._vectors[name] for name in layer.outputs)
-        size, every = left.shape[1] - SIGNED_BUCKETS, np.arange(self.words)
-        step = max(1, _PAIRS_AT_ONCE // self.words)
-        for start in range(0, self.words, step):
-            rows = every[start : start + step, None]
-            apart = size + signed_bucket(every - rows)
-            scores = left[start : start + step, :size] @ right[:, :size].T
-            scores += left[rows, apart] + right[every, apart]
-            yield start, log_softmax(scores) if layer.over == "arcs" else scores
+    def _rows(self, layer: OutputLayer) -> Iterator[tuple[int, Array, Mask]]:
+        """A biaffine layer's matrix, in blocks of rows, and where the spans are in each. A vector
+        ends in distance biases."""
+        left, right = self._vectors[layer.outputs[0]], self._vectors[layer.outputs[1]]
+        size, words = left.shape[1] - SIGNED_BUCKETS, self.words
+        step = max(1, _PAIRS_AT_ONCE // words)
+        distances = _common_distances if words <= _COMMON_LENGTH else _distances
+        for start in range(0, words, step):
+            end = min(start + step, words)
+            of_row, of_column, is_span = distances(start, end, words)
+            if layer.pairs in self._vectors:
+                scores = self._vectors[layer.pairs][start:end]
+            else:
+                scores = left[start:end, :size] @ right[:, :size].T
+                scores += left[:, size:].take(of_row) + right[:, size:].take(of_column)
+            yield start, log_softmax(scores) if layer.over == "arcs" else scores, is_span
 
     def likely(self, layer: OutputLayer, least: float, most: int) -> tuple[Ints, Ints, Array]:
         """The pairs whose score is above `least`, but no more than the best `most`, with those
         scores: the log-odds that a span is a phrase or a junction, or the log-probability that a
         word has a governor. The root is its own governor, and the whole sentence is always among
         the phrases."""
-        pairs, values, whole = np.zeros(0, np.int64), np.zeros(0, np.float32), self.words - 1
-        for start, scores in self._rows(layer):
+        pairs, values, sentence = _NO_PAIRS, _NO_VALUES, self.words - 1
+        for start, scores, is_span in self._rows(layer):
             above = scores > least
-            above[0, whole] |= layer.name == "phrase" and start == 0
-            left, right = np.nonzero(above if layer.over == "arcs" else np.triu(above, start))
-            pairs = np.append(pairs, (left + start) * self.words + right)
-            values = np.append(values, scores[left, right])
+            if layer.over == "spans":
+                above &= is_span
+            if layer.name == "phrase" and start == 0:
+                above[0, sentence] = True
+            found = above.ravel().nonzero()[0]
+            pairs = np.append(pairs, found + start * self.words) if start else found
+            values = np.append(values, scores.take(found)) if start else scores.take(found)
             if len(pairs) > most:
-                priority = np.where((pairs == whole) & (layer.name == "phrase"), np.inf, values)
+                priority = np.where((pairs == sentence) & (layer.name == "phrase"), np.inf, values)
                 kept = np.sort(np.argsort(-priority, kind="stable")[:most])
                 pairs, values = pairs[kept], values[kept]
         return *np.divmod(pairs, self.words), values
@@ -70,9 +92,10 @@ class SentenceScores:
     def pair_labels(self, labeller: str, left: Ints, right: Ints) -> Array:
         """For each pair, the log-probability of each chain if it is a phrase, or of each kind of
         link if it is one."""
-        hidden = self._vectors[f"{labeller}.from"][left] + self._vectors[f"{labeller}.to"][right]
-        hidden += self._weights[f"{labeller}.distance"][signed_bucket(right - left)]
+        hidden = self._vectors[f"{labeller}.from"].take(left, 0)
+        hidden += self._vectors[f"{labeller}.to"].take(right, 0)
+        hidden += self._weights[f"{labeller}.distance"].take(signed_bucket(right - left), 0)
         np.maximum(hidden, 0, out=hidden)
-        return log_softmax(
-            hidden @ self._weights[f"{labeller}.weight"].T + self._weights[f"{labeller}.bias"]
-        )
+        logits = hidden @ self._weights[f"{labeller}.weight"].T
+        logits += self._weights[f"{labeller}.bias"]
+        return log_softmax(logits)

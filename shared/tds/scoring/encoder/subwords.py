@@ -33,6 +33,39 @@ class Subwords(NamedTuple):
     shapes: Ints
 
 
+class PaddedBatch(NamedTuple):
+    """Sentences as rows. `mask` marks the real `pieces`, and each word has its `first` and `last`.
+    `mirror` has a sentence's words in reverse, and then its padding."""
+
+    pieces: Ints
+    mask: Ints
+    first: Ints
+    last: Ints
+    shapes: Ints
+    mirror: Ints
+
+
+def _padded(rows: Sequence[Ints]) -> Ints:
+    table = np.zeros((len(rows), max(map(len, rows))), np.int64)
+    for number, row in enumerate(rows):
+        table[number, : len(row)] = row
+    return table
+
+
+def padded_batch(sentences: Sequence[Subwords]) -> PaddedBatch:
+    """Padding is masked and comes last, so it may be any piece."""
+    ids, bounds, shapes = zip(*sentences, strict=True)
+    places, sizes = np.arange(max(map(len, shapes))), np.array([[len(row)] for row in shapes])
+    return PaddedBatch(
+        _padded(ids),
+        _padded([np.ones_like(row) for row in ids]),
+        _padded([row[:-1] for row in bounds]),
+        _padded([row[1:] - 1 for row in bounds]),
+        _padded(shapes),
+        np.where(places < sizes, sizes - 1 - places, places),
+    )
+
+
 class SubwordTokenizer:
     """A tokenizer, from its JSON text, applied to one word at a time. A long word keeps its first
     and last few pieces, so a sentence's cost is bounded by its number of words."""

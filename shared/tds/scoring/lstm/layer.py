@@ -67,6 +67,9 @@ class Pass:
         self._gates = gates = self._inputs @ inward
         gates += bias
         self._cells, self._states = np.empty((2, 2, len(inputs), size), np.float32)
+        halves, raised = np.repeat(
+            np.array([[0.5, 1], [0.5, 0]], np.float32), [3 * size, size], axis=1
+        )
         before = 0
         for start, end in schedule.steps:
             now, cell = gates[:, start:end], self._cells[:, start:end]
@@ -74,7 +77,8 @@ class Pass:
             if start:
                 now += self._states[:, earlier] @ recurrent
             np.tanh(now, out=now)
-            now[..., : 3 * size] = now[..., : 3 * size] * 0.5 + 0.5
+            now *= halves
+            now += raised
             np.multiply(now[..., :size], now[..., 3 * size :], out=cell)
             if start:
                 cell += now[..., size : 2 * size] * self._cells[:, earlier]

@@ -1,6 +1,6 @@
-"""A treebank as the encoder's training examples: each sentence's pieces and its gold parts."""
+"""Trees as the encoder's training examples: each sentence's pieces and its gold parts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,8 +9,12 @@ import numpy as np
 from ...batch.arrays import Ints
 from ...batch.packed_forest import PackedForest
 from ...events.families import EMPTY_VOCABULARY, BatchEvents
-from ...scoring.encoder.output_layers import OUTPUT_LAYERS
+from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS
 from ...scoring.encoder.subwords import Subwords, SubwordTokenizer
+from ...trees.span_tree import SpanTree
+
+UNKNOWN = -1
+"""The number of a label that the network lacks. It adds nothing to the loss."""
 
 
 @dataclass(frozen=True)
@@ -26,30 +30,64 @@ class EncoderExample:
         return len(self.pieces.shapes) - 2
 
 
-def make_examples(
-    treebank: Sequence[PackedForest], subwords: SubwordTokenizer
-) -> tuple[list[EncoderExample], dict[str, list[str]]]:
-    """An example for each sentence, and each output layer's labels."""
-    labels: dict[str, dict[str, int]] = {layer.name: {} for layer in OUTPUT_LAYERS}
-    examples = [each for packed in treebank for each in _examples(packed, subwords, labels)]
-    return examples, {name: list(numbers) for name, numbers in labels.items()}
+class ExampleMaker:
+    """Numbers each output layer's labels as it meets them, after the `known` ones."""
+
+    def __init__(self, subwords: SubwordTokenizer, known: Mapping[str, Sequence[str]]) -> None:
+        self._subwords, self.adds_labels = subwords, True
+        self._numbers = {
+            layer.name: {label: n for n, label in enumerate(known.get(layer.name, ()))}
+            for layer in OUTPUT_LAYERS
+        }
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """Each layer's, in the order of their numbers."""
+        return {name: list(numbers) for name, numbers in self._numbers.items()}
+
+    def _numbered(self, layer: str, labels: Sequence[str]) -> Ints:
+        numbers = self._numbers[layer]
+        if self.adds_labels:
+            return np.array([numbers.setdefault(each, len(numbers)) for each in labels], np.int64)
+        return np.array([numbers.get(each, UNKNOWN) for each in labels], np.int64)
+
+    def examples(
+        self, packed: PackedForest, annotated: Sequence[SpanTree | None]
+    ) -> Iterator[EncoderExample]:
+        """One for each tree. `annotated` has the trees with their function tags, and None for one
+        whose treebank has none."""
+        batch, by_sentence = BatchEvents(replace(packed), EMPTY_VOCABULARY), {}
+        for layer in OUTPUT_LAYERS:
+            if layer == FUNCTION_LAYER:
+                by_sentence[layer.name] = list(map(self._function_parts, annotated))
+                continue
+            events, names = batch[layer.family], batch.view.texts
+            left, right = (events.column(end).view(np.int64) for end in ("left", "right"))
+            order = np.lexsort((right, left))
+            texts = [names[key] for key in events.column("claim")[order].tolist()]
+            start = packed.first_word[packed.word_sentence[left[order]]]
+            label = self._numbered(layer.name, texts)
+            rows = np.column_stack([left[order] - start, right[order] - start, label])
+            cuts = np.searchsorted(left[order], packed.first_word[1:-1])
+            by_sentence[layer.name] = np.split(rows, cuts)
+        for sentence, (start, end) in enumerate(pairwise(packed.first_word.tolist())):
+            parts = {name: rows[sentence] for name, rows in by_sentence.items()}
+            yield EncoderExample(self._subwords.split(packed.words[start:end]), parts)
+
+    def _function_parts(self, tree: SpanTree | None) -> Ints:
+        phrases = tree.phrases if tree else ()
+        labels = [" ".join(n for n in chain.split(" ") if "-" in n[1:]) for *_, chain in phrases]
+        spans = np.array([(start, end - 1) for start, end, _ in phrases], np.int64).reshape(-1, 2)
+        return np.column_stack([spans, self._numbered(FUNCTION_LAYER.name, labels)])
 
 
-def _examples(
-    packed: PackedForest, subwords: SubwordTokenizer, labels: dict[str, dict[str, int]]
-) -> Iterator[EncoderExample]:
-    batch, by_sentence = BatchEvents(replace(packed), EMPTY_VOCABULARY), {}
-    for layer in OUTPUT_LAYERS:
-        events, names = batch[layer.family], batch.view.texts
-        left, right = (events.column(end).view(np.int64) for end in ("left", "right"))
-        order = np.lexsort((right, left))
-        texts = [names[key] for key in events.column("claim")[order].tolist()]
-        numbers = labels[layer.name]
-        start = packed.first_word[packed.word_sentence[left[order]]]
-        label = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
-        rows = np.column_stack([left[order] - start, right[order] - start, label])
-        cuts = np.searchsorted(left[order], packed.first_word[1:-1])
-        by_sentence[layer.name] = np.split(rows, cuts)
-    for sentence, (start, end) in enumerate(pairwise(packed.first_word.tolist())):
-        parts = {name: rows[sentence] for name, rows in by_sentence.items()}
-        yield EncoderExample(subwords.split(packed.words[start:end]), parts)
+def in_steps(
+    examples: Sequence[EncoderExample], pieces: int, random: np.random.Generator
+) -> Iterator[list[EncoderExample]]:
+    """One pass, in steps of so many `pieces`. A step's sentences are of like length, so that there
+    is little padding."""
+    sizes = np.array([len(example.pieces.ids) for example in examples])
+    order = np.argsort(sizes + random.uniform(0, 2, len(sizes)))
+    step = np.cumsum(sizes[order]) // pieces
+    groups = np.split(order, np.flatnonzero(np.diff(step)) + 1) if len(order) else []
+    return ([examples[n] for n in groups[group]] for group in random.permutation(len(groups)))

@@ -1,9 +1,14 @@
-"""From the trained network to ONNX graphs, which run without PyTorch."""
+"""From the trained network to ONNX graphs, which run without PyTorch, and back.
+
+A CPU's graphs take one sentence, in 8 bits. A GPU's take a padded batch, and their weights keep
+their names, so that training can go on from them.
+"""
 
 import io
 import logging
 import tempfile
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +21,10 @@ from torch import Tensor, nn
 
 from ...scoring.archive import Blob
 from ...trees.errors import ModelError
-from .network import OUTPUTS, EncoderNetwork, OutputHeads
+from .network import EncoderNetwork, OutputHeads, pair_scores
 
 _LARGE = 1024
+_HALF = ".half"
 
 
 class _PieceStates(nn.Module):
@@ -39,9 +45,29 @@ class _WordVectors(nn.Module):
         return tuple(rows[0] for rows in self.heads(vectors[None], shapes[None], mirror[None]))
 
 
-def _traced(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]) -> onnx.ModelProto:
-    """A graph for one sentence of any length."""
+class _BatchStates(_PieceStates):
+    def forward(self, pieces: Tensor, mask: Tensor) -> Any:  # type: ignore[override]
+        return self.encoder(input_ids=pieces, attention_mask=mask)[0]
+
+
+class _BatchVectors(nn.Module):
+    def __init__(self, heads: OutputHeads) -> None:
+        super().__init__()
+        self.heads, self.biaffine = heads, [n for n in heads.layers if n.kind == "biaffine"]
+
+    def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor, apart: Tensor) -> Any:
+        """The pairs are those of as many words as `apart` has."""
+        outputs = dict(zip(self.heads.outputs, self.heads(vectors, shapes, mirror), strict=True))
+        ends = ([outputs[name][:, : apart.shape[0]] for name in n.outputs] for n in self.biaffine)
+        return *outputs.values(), *(pair_scores(left, right, apart) for left, right in ends)
+
+
+def _traced(
+    module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], is_batched: bool = False
+) -> onnx.ModelProto:
+    """A graph for input of any length."""
     file: Any = io.BytesIO()
+    axes = range(1 + is_batched)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             module.eval(),
@@ -49,7 +75,8 @@ def _traced(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]) ->
             file,
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={name: {0: "length"} for name in inputs},
+            dynamic_axes={name: {axis: f"{name}_{axis}" for axis in axes} for name in inputs},
+            do_constant_folding=not is_batched,
             opset_version=17,
             dynamo=False,
         )
@@ -64,7 +91,7 @@ def _eight_bit(model: onnx.ModelProto) -> onnx.ModelProto:
             path, own = Path(folder, "graph.onnx"), onnx.ModelProto()
             own.CopyFrom(model)
             quantize_dynamic(
-                own, path, ["MatMul"], True, reduce_range=True, weight_type=QuantType.QInt8
+                own, path, ["MatMul", "LSTM"], True, reduce_range=True, weight_type=QuantType.QInt8
             )
             return onnx.load(path)
     finally:
@@ -72,33 +99,59 @@ def _eight_bit(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def _stored(model: onnx.ModelProto) -> Blob:
-    """Large float weights are kept in 16 bits, and widened once when the graph is loaded."""
+    """Large float weights are kept in 16 bits, and widened once when the graph is loaded. Of an
+    embedding table, only the rows that are looked up are widened."""
+    nodes = model.graph.node
     for weights in model.graph.initializer:
-        if weights.data_type == onnx.TensorProto.FLOAT and np.prod(weights.dims) > _LARGE:
-            name, values = weights.name, numpy_helper.to_array(weights).astype(np.float16)
-            weights.CopyFrom(numpy_helper.from_array(values, f"{name}.half"))
-            cast = helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT)
-            model.graph.node.insert(0, cast)
+        if weights.data_type != onnx.TensorProto.FLOAT or np.prod(weights.dims) <= _LARGE:
+            continue
+        name, values = weights.name, numpy_helper.to_array(weights).astype(np.float16)
+        weights.CopyFrom(numpy_helper.from_array(values, name + _HALF))
+        users = [place for place, node in enumerate(nodes) if name in node.input]
+        place = 0
+        if len(users) == 1 and (user := nodes[users[0]]).op_type == "Gather":
+            user.input[0], name, place = weights.name, user.output[0], users[0] + 1
+            user.output[0] = name + _HALF
+        cast = helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT)
+        nodes.insert(place, cast)
     return Blob.of(model.SerializeToString())
 
 
 def export(network: EncoderNetwork, pieces: list[int]) -> dict[str, tuple[Blob, Blob]]:
     """For each device, the graphs of the encoder and of the heads. `pieces` is any input."""
-    network, places = network.cpu(), torch.arange(5)
+    network, places, ids = network.cpu(), torch.arange(5), torch.tensor(pieces)
     words = {
         "vectors": torch.zeros(len(places), network.encoder.config.hidden_size),
         "shapes": places,
         "mirror": places.flip(0),
     }
+    padded = {"pieces": ids.repeat(2, 1), "mask": torch.ones(2, len(ids)).tril(3).long()}
     try:
-        body = _traced(_PieceStates(network.encoder), {"pieces": torch.tensor(pieces)}, ["states"])
+        body = _traced(_PieceStates(network.encoder), {"pieces": ids}, ["states"])
+        batched_body = _traced(_BatchStates(network.encoder), padded, ["states"], True)
     except Exception as error:  # Tracing runs the encoder's own code, which may raise anything.
         cause = str(error).partition("\n")[0][:300]
         raise ModelError(
             f"this encoder cannot be exported to ONNX; try another: {cause}"
         ) from error
-    heads = _traced(_WordVectors(network.heads), words, list(OUTPUTS))
+    heads = _traced(_WordVectors(network.heads), words, network.heads.outputs)
+    batch = {name: torch.stack([rows] * 2) for name, rows in words.items()}
+    batch["apart"], module = torch.zeros(3, 3).long(), _BatchVectors(network.heads)
+    outputs = [*network.heads.outputs, *(layer.pairs for layer in module.biaffine)]
     return {
         "cpu": (_stored(_eight_bit(body)), _stored(_eight_bit(heads))),
-        "cuda": (_stored(body), _stored(heads)),
+        "cuda": (_stored(batched_body), _stored(_traced(module, batch, outputs, True))),
     }
+
+
+def exported_weights(graphs: Iterable[bytes]) -> dict[str, Tensor]:
+    """Those of a GPU's graphs, under their names in an `EncoderNetwork`."""
+    found = {}
+    for graph in (onnx.load_from_string(data).graph for data in graphs):
+        for weights in graph.initializer:
+            values = numpy_helper.to_array(weights).astype(np.float32)
+            found[weights.name.removesuffix(_HALF)] = torch.from_numpy(values)
+        # Equal weights are stored once.
+        copies = (n for n in graph.node if n.op_type == "Identity" and n.input[0] in found)
+        found |= {node.output[0]: found[node.input[0]] for node in copies}
+    return found

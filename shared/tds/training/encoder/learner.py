@@ -1,76 +1,143 @@
-"""From a pretrained encoder and a treebank to the `Encoder` component."""
+"""From a pretrained encoder, or a parser, and a treebank to the `Encoder` component."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 import torch
 
-from ...batch.packed_forest import PackedForest
+from ...decoding.grammar import count_productions
 from ...scoring.encoder.component import Encoder
 from ...scoring.encoder.output_layers import OUTPUT_LAYERS
 from ...scoring.encoder.subwords import SubwordTokenizer
-from ...trees.errors import InputError, TdsError
+from ...trees.errors import InputError, ModelError, TdsError
 from ..progress import Progress
-from .examples import make_examples
-from .export import export
+from ..settings import TrainingSettings
+from .adapters import add_adapters, merge_adapters
+from .examples import EncoderExample, ExampleMaker
+from .export import export, exported_weights
+from .gold import GoldTrees
 from .loop import EncoderTrainer, default_epochs
 from .network import EncoderNetwork
-from .pretrained import load_pretrained
+from .pretrained import load_pretrained, pretrained_of
+from .silver import SilverTrees
+
+
+def _base_encoder(settings: TrainingSettings) -> Encoder | None:
+    if settings.base is None:
+        return None
+    if (encoder := settings.base.component(Encoder)) is None:
+        raise ModelError("training goes on only from a parser, and this model has no encoder")
+    if encoder.is_legacy:
+        raise ModelError(
+            "this parser is of release 0.2.0, which kept no weights to train from; train it again"
+        )
+    return encoder
+
+
+def _take_weights(network: EncoderNetwork, base: Encoder) -> None:
+    """A new label's weights stay as they were drawn."""
+    weights = exported_weights(blob.data or b"" for blob in base.graphs["cuda"])
+    for key, values in base.labeller_weights.items():
+        layer, _, part = key.partition(".")
+        name = part if part == "distance" else f"output.{part}"
+        weights[f"heads.output_layers.{layer}.{name}"] = torch.tensor(values)
+    with torch.no_grad():
+        for name, own in network.named_parameters():
+            if name in weights:
+                own[: len(weights[name])] = weights[name]
 
 
 class EncoderLearner:
-    """Finds the encoder and the device at once, so that a mistake costs no hour of waiting."""
+    """Finds the encoder, the device and the silver trees at once, so that a mistake costs no hour
+    of waiting."""
 
-    def __init__(self, name: str, device: str) -> None:
-        if device == "cuda" and not torch.cuda.is_available():
+    def __init__(self, settings: TrainingSettings) -> None:
+        has_gpu, name = torch.cuda.is_available(), settings.encoder or ""
+        if settings.device == "cuda" and not has_gpu:
             raise TdsError("PyTorch finds no GPU; install its CUDA build, or use --device cpu")
-        self._device = (
-            device if device != "auto" else "cuda" if torch.cuda.is_available() else "cpu"
+        self._device = "cuda" if has_gpu and settings.device != "cpu" else "cpu"
+        self._settings, self._base = settings, _base_encoder(settings)
+        if self._base:
+            self._name = self._base.name
+            self._pretrained = pretrained_of(self._base, settings.layers)
+        else:
+            self._name = os.path.basename(os.path.abspath(name)) if os.path.isdir(name) else name
+            self._pretrained = load_pretrained(name, settings.layers)
+        self._silver = (
+            SilverTrees(settings.silver, settings.min_confidence) if settings.silver else None
         )
-        self._name = os.path.basename(os.path.abspath(name)) if os.path.isdir(name) else name
-        self._pretrained = load_pretrained(name)
         if "OMP_NUM_THREADS" not in os.environ and hasattr(os, "sched_getaffinity"):
             torch.set_num_threads(len(os.sched_getaffinity(0)))
 
     @property
     def identity(self) -> list[object]:
-        """What tells it from another encoder of the same name."""
+        """What, besides the gold trees and the settings, tells its training from another."""
         weights = self._pretrained.module.named_parameters()
-        sums = [w.detach().flatten()[:8].tolist() for name, w in weights if "pooler" not in name]
-        return [self._pretrained.tokenizer, sums]
+        samples: list[object] = (
+            [blob.name for blob in self._base.graphs["cuda"]]
+            if self._base
+            else [w.detach().flatten()[:8].tolist() for name, w in weights if "pooler" not in name]
+        )
+        layers = list(map(tuple, OUTPUT_LAYERS))
+        return [self._pretrained.tokenizer, samples, layers, self._silver and self._silver.digest]
 
     def fit(
         self,
-        treebank: Sequence[PackedForest],
+        treebank: GoldTrees,
         held: Collection[int],
-        epochs: int | None,
-        seed: int,
+        dev: GoldTrees,
         checkpoint: Path | None,
         progress: Progress,
     ) -> Encoder:
         """Train on all but the `held` sentences, and those that are longer than the window."""
-        pretrained = self._pretrained
+        pretrained, settings, base = self._pretrained, self._settings, self._base
         subwords = SubwordTokenizer(pretrained.tokenizer, pretrained.special_tokens)
-        examples, labels = make_examples(treebank, subwords)
-        fitting = [(n, e) for n, e in enumerate(examples) if len(e.pieces.ids) <= pretrained.window]
-        training = [example for place, example in fitting if place not in held]
-        held_out = [example for place, example in fitting if place in held]
+        maker = ExampleMaker(subwords, base.labels if base else {})
+        training = self._fitting(
+            [e for n, e in enumerate(treebank.examples(maker)) if n not in held]
+        )
+        held_out, labels = self._fitting(dev.examples(maker)), maker.labels
         if not (training and labels["chain"]):
             raise InputError("the treebank has too few sentences with phrases to train an encoder")
-        torch.manual_seed(seed % (1 << 63))
-        network = EncoderNetwork(pretrained.module, labels).to(self._device)
-        epochs = epochs or default_epochs(network, training)
+        torch.manual_seed(settings.seed % (1 << 63))
+        network = EncoderNetwork(pretrained.module, labels)
+        if base:
+            _take_weights(network, base)
+        if settings.adapters:
+            add_adapters(network.encoder)
+        epochs = settings.epochs or default_epochs(network, training, settings)
         progress.say(
             f"training the encoder for {epochs} epochs on the {self._device}, on "
             f"{len(training):,} sentences with {len(held_out):,} held out"
         )
-        EncoderTrainer(network, checkpoint).train(
-            training, held_out, labels, epochs, seed, progress
-        )
+        silver, maker.adds_labels = None, False
+        if self._silver:
+            progress.say(
+                f"{self._silver.kept:,} of {self._silver.offered:,} silver sentences have a "
+                f"confidence of at least {settings.min_confidence:g}"
+            )
+            silver = self._silver.steps(
+                maker, settings.batch_size, pretrained.window, settings.seed
+            )
+        trainer = EncoderTrainer(network.to(self._device), settings, checkpoint)
+        trainer.train(training, silver, held_out, labels, epochs, progress)
         progress.step("Exporting the encoder", 0, None)
-        graphs = export(network, [*pretrained.special_tokens] * 2)
-        reading = pretrained.tokenizer, pretrained.special_tokens, pretrained.window
+        merge_adapters(network.encoder)
+        productions = count_productions([t for n, t in enumerate(treebank.trees) if n not in held])
         return Encoder(
-            self._name, *reading, labels, OUTPUT_LAYERS, network.heads.labeller_weights(), graphs
+            self._name,
+            pretrained.tokenizer,
+            pretrained.special_tokens,
+            pretrained.window,
+            labels,
+            network.heads.layers,
+            network.heads.labeller_weights(),
+            export(network, [*pretrained.special_tokens] * 2),
+            architecture=pretrained.architecture,
+            productions=Counter(productions) + Counter(base.productions if base else {}),
         )
+
+    def _fitting(self, examples: list[EncoderExample]) -> list[EncoderExample]:
+        return [each for each in examples if len(each.pieces.ids) <= self._pretrained.window]

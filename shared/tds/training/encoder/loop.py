@@ -3,30 +3,30 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from ...decoding.chart import Chart
-from ...evaluation.metrics import SAME_LABEL, Match, match, span_offsets
 from ...formats.writing import write_whole
-from ...scoring.encoder.output_layers import OUTPUT_LAYERS
-from ...scoring.encoder.sentence_scores import SentenceScores
-from ...trees.forest import Phrase
 from ..progress import Progress
-from .examples import EncoderExample
+from ..settings import TrainingSettings
+from . import adapters
+from .examples import EncoderExample, in_steps
 from .network import EncoderNetwork
+from .validation import held_out_f1
 
-PIECES_A_STEP = 1000
 CHECKPOINT_SECONDS = 120
 _HEADS_RATE = 1.5e-3
 _WARMING = 0.06
 _SMALL = 25_000_000
 """Up to this many weights in its layers, an encoder is cheap and gains from more passes."""
-_SCORED_SENTENCES = 600
-_PHRASE_LAYER = next(layer for layer in OUTPUT_LAYERS if layer.name == "phrase")
+_GOING_ON = 0.3
+"""A parser that is trained further learns at this share of the rates."""
+
+Step = list[EncoderExample]
 
 
 def _layer_weights(network: EncoderNetwork) -> int:
@@ -34,113 +34,96 @@ def _layer_weights(network: EncoderNetwork) -> int:
     return int(12 * config.num_hidden_layers * config.hidden_size**2)
 
 
-def default_epochs(network: EncoderNetwork, examples: Sequence[EncoderExample]) -> int:
+def default_epochs(
+    network: EncoderNetwork, examples: Sequence[EncoderExample], settings: TrainingSettings
+) -> int:
     """A small treebank gets more, since a pass over it is only a few steps."""
-    steps = sum(len(example.pieces.ids) for example in examples) / PIECES_A_STEP
+    steps = sum(len(example.pieces.ids) for example in examples) / settings.batch_size
+    if settings.base:
+        return max(2, min(12, math.ceil(300 / steps)))
     return max(5 if _layer_weights(network) <= _SMALL else 4, min(30, math.ceil(1500 / steps)))
 
 
-def _encoder_rate(network: EncoderNetwork) -> float:
-    """3e-4 for six layers of 384, and 6e-5 for twelve of 768."""
-    return float(min(1e-3, 3e-4 * (10.6e6 / _layer_weights(network)) ** 0.77))
-
-
-def _steps(
-    examples: Sequence[EncoderExample], random: np.random.Generator
-) -> Iterator[list[EncoderExample]]:
-    """One pass, in steps of sentences of like length, so that there is little padding."""
-    sizes = np.array([len(example.pieces.ids) for example in examples])
-    order = np.argsort(sizes + random.uniform(0, 2, len(sizes)))
-    step = np.cumsum(sizes[order]) // PIECES_A_STEP
-    groups = np.split(order, np.flatnonzero(np.diff(step)) + 1)
-    return ([examples[n] for n in groups[group]] for group in random.permutation(len(groups)))
-
-
-def held_out_f1(
-    network: EncoderNetwork, examples: Sequence[EncoderExample], labels: dict[str, list[str]]
-) -> float:
-    """The bracket F1 of the network's own best trees."""
-    network.eval()
-    total, layers = Match(), network.heads.labeller_weights()
-    for step in _steps(examples[:_SCORED_SENTENCES], np.random.default_rng(0)):
-        with torch.no_grad():
-            vectors = {name: rows.cpu().numpy() for name, rows in network(step).items()}
-        for number, example in enumerate(step):
-            scores = SentenceScores(
-                {n: v[number, : example.words] for n, v in vectors.items()}, layers
-            )
-            places = span_offsets([labels["tag"][tag] for tag in example.parts["tag"][:, 2]])
-            chains = labels["chain"]
-            truth = [(a, b + 1, chains[chain]) for a, b, chain in example.parts["chain"].tolist()]
-            gold, test = (
-                [
-                    (SAME_LABEL.get(label, label), places[start], places[end])
-                    for start, end, chain in phrases
-                    for label in chain.split(" ")
-                    if places[start] < places[end]
-                ]
-                for phrases in (truth, _best_chains(scores, chains))
-            )
-            total = total.plus(match(gold, test))
-    network.train()
-    return total.f_score or 0.0
-
-
-def _best_chains(scores: SentenceScores, chains: list[str]) -> list[Phrase]:
-    first, last, odds = scores.likely(_PHRASE_LAYER, 0.0, 4 * scores.words)
-    names = [chains[chain] for chain in scores.pair_labels("chain", first, last).argmax(axis=1)]
-    phrases = zip(first.tolist(), (last + 1).tolist(), names, strict=True)
-    return Chart(scores.words, dict(zip(phrases, odds.tolist(), strict=True))).best(1, True)[0][1]
+def _rates(network: EncoderNetwork, settings: TrainingSettings) -> tuple[float, float]:
+    """The encoder's and the heads'. The first is 3e-4 for six layers of 384, and 6e-5 for twelve of
+    768."""
+    by_size = min(1e-3, 3e-4 * (10.6e6 / _layer_weights(network)) ** 0.77)
+    share = _GOING_ON if settings.base else 1.0
+    default = share * (adapters.RATE if settings.adapters else by_size)
+    return settings.learning_rate or float(default), share * _HEADS_RATE
 
 
 class EncoderTrainer:
     """Adam, at a rate that rises and then falls to nothing. Each step seeds its own dropout, so
     a training that was killed and resumed ends where an unbroken one does."""
 
-    def __init__(self, network: EncoderNetwork, checkpoint: Path | None) -> None:
-        self._network, self._checkpoint = network, checkpoint
-        pieces = network.encoder.get_input_embeddings()
-        pieces.sparse = True  # A step then touches a few hundred of its rows, and not all.
-        layers = [w for w in network.encoder.parameters() if w is not pieces.weight]
-        self._dense, rate = [*layers, *network.heads.parameters()], _encoder_rate(network)
-        groups: list[dict[str, Any]] = [
-            {"params": layers, "lr": rate},
-            {"params": network.heads.parameters()},
-        ]
-        self._optimisers = (
-            torch.optim.AdamW(groups, _HEADS_RATE, (0.9, 0.98), fused=True),
-            torch.optim.SparseAdam([pieces.weight], rate, (0.9, 0.98)),
+    def __init__(
+        self, network: EncoderNetwork, settings: TrainingSettings, checkpoint: Path | None
+    ) -> None:
+        self._network, self._settings, self._checkpoint = network, settings, checkpoint
+        self._trained = {name: w for name, w in network.named_parameters() if w.requires_grad}
+        pieces, (rate, heads_rate) = (
+            network.encoder.get_input_embeddings(),
+            _rates(network, settings),
         )
-        self._rates = [rate, _HEADS_RATE, rate]
+        pieces.sparse = True  # A step then touches a few hundred of its rows, and not all.
+        layers = [
+            w for w in network.encoder.parameters() if w.requires_grad and w is not pieces.weight
+        ]
+        self._dense = [*layers, *network.heads.parameters()]
+        groups: list[dict[str, Any]] = [{"params": layers}, {"params": network.heads.parameters()}]
+        self._optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(groups, rate, (0.9, 0.98), fused=True)
+        ]
+        if pieces.weight.requires_grad:
+            self._optimisers.append(torch.optim.SparseAdam([pieces.weight], rate, (0.9, 0.98)))
+        self._rates = [rate, heads_rate, rate]
+        needs_scaling = network.training_precision == torch.float16
+        self._scaler = torch.GradScaler(network.encoder.device.type, enabled=needs_scaling)
         self._done, self._seconds = 0, 0.0
+        self._best: dict[str, Any] = {"f1": -1.0}
         if checkpoint and checkpoint.exists():
             saved = torch.load(checkpoint, network.encoder.device, weights_only=True)
-            network.load_state_dict(saved["network"])
-            for optimiser, state in zip(self._optimisers, saved["optimisers"], strict=True):
-                optimiser.load_state_dict(state)
-            self._done, self._seconds = saved["done"], saved["seconds"]
+            network.load_state_dict(saved["weights"], strict=False)
+            for each, state in zip(self._stateful(), saved["states"], strict=True):
+                each.load_state_dict(state)
+            self._done, self._seconds, self._best = saved["done"], saved["seconds"], saved["best"]
+
+    def _stateful(self) -> list[Any]:
+        return [*self._optimisers, self._scaler]
 
     def _save(self) -> None:
         if self._checkpoint:
-            optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
-            saved = {"network": self._network.state_dict(), "optimisers": optimisers}
+            saved = {"weights": self._trained, "states": [e.state_dict() for e in self._stateful()]}
+            counts = {"done": self._done, "seconds": self._seconds, "best": self._best}
             with write_whole(self._checkpoint) as file:
-                torch.save(saved | {"done": self._done, "seconds": self._seconds}, file)
+                torch.save(saved | counts, file)
+
+    def _schedule(
+        self, examples: Sequence[EncoderExample], epochs: int, silver_ratio: float
+    ) -> list[tuple[int, Step | None]]:
+        """Each step's epoch and its gold sentences, or None where silver ones are drawn."""
+        random, owed = np.random.default_rng(self._settings.seed), 0.0
+        steps: list[tuple[int, Step | None]] = []
+        for epoch in range(1, epochs + 1):
+            for step in in_steps(examples, self._settings.batch_size, random):
+                silver, owed = divmod(owed + silver_ratio, 1)
+                steps += [*[(epoch, None)] * int(silver), (epoch, step)]
+        return steps
 
     def train(
         self,
         examples: Sequence[EncoderExample],
+        silver: Iterator[Step] | None,
         held_out: Sequence[EncoderExample],
         labels: dict[str, list[str]],
         epochs: int,
-        seed: int,
         progress: Progress,
     ) -> None:
-        """Do the steps that the checkpoint has not done."""
-        random = np.random.default_rng(seed)
-        steps = [
-            (epoch, step) for epoch in range(1, epochs + 1) for step in _steps(examples, random)
-        ]
+        """Do the steps that the checkpoint has not done, and end with the best epoch's weights."""
+        steps = self._schedule(examples, epochs, self._settings.silver_ratio if silver else 0.0)
+        drawn = sum(step is None for _, step in steps[: self._done])
+        silver = islice(silver or (), drawn, None)
         if self._done:
             progress.say(f"going on from step {self._done:,} of {len(steps):,}")
         self._network.train()
@@ -148,24 +131,32 @@ class EncoderTrainer:
         for epoch, step in steps[self._done :]:
             progress.step("Training the encoder", self._done, len(steps))
             start, share = time.monotonic(), (self._done + 0.5) / len(steps)
-            torch.manual_seed((seed * len(steps) + self._done) % (1 << 63))
-            self._step(step, min(share / _WARMING, (1 - share) / (1 - _WARMING)))
+            torch.manual_seed((self._settings.seed * len(steps) + self._done) % (1 << 63))
+            self._step(step or next(silver), min(share / _WARMING, (1 - share) / (1 - _WARMING)))
             self._done, self._seconds = self._done + 1, self._seconds + time.monotonic() - start
             left = f"about {self._seconds * (len(steps) / self._done - 1) / 60:.0f} min left"
             if self._done == len(steps) or steps[self._done][0] > epoch:
                 f1 = held_out_f1(self._network, held_out, labels)
                 progress.say(f"epoch {epoch} of {epochs}: held-out F1 {f1:.2f}, {left}")
+                if f1 >= self._best["f1"]:
+                    weights = {name: w.detach().clone() for name, w in self._trained.items()}
+                    self._best = {"f1": f1, "epoch": epoch, "weights": weights}
             if time.monotonic() - saved > CHECKPOINT_SECONDS or self._done == len(steps):
                 self._save()
                 saved = time.monotonic()
                 progress.say(f"step {self._done:,} of {len(steps):,}, {left}")
+        self._network.load_state_dict(self._best["weights"], strict=False)
+        progress.say(f"keeping epoch {self._best['epoch']}, whose held-out F1 is the best")
 
-    def _step(self, examples: Sequence[EncoderExample], share: float) -> None:
+    def _step(self, examples: Step, share: float) -> None:
         groups = [group for optimiser in self._optimisers for group in optimiser.param_groups]
-        for group, rate in zip(groups, self._rates, strict=True):
+        for group, rate in zip(groups, self._rates, strict=False):
             group["lr"] = share * rate
-        (self._network.loss(examples) / PIECES_A_STEP).backward()  # type: ignore[no-untyped-call]
+        loss: Any = self._scaler.scale(self._network.loss(examples) / self._settings.batch_size)
+        loss.backward()
+        self._scaler.unscale_(self._optimisers[0])
         torch.nn.utils.clip_grad_norm_(self._dense, 1.0, foreach=True)
         for optimiser in self._optimisers:
-            optimiser.step()
+            self._scaler.step(optimiser)
             optimiser.zero_grad()
+        self._scaler.update()

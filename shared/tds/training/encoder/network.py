@@ -1,6 +1,6 @@
 """The network in PyTorch: the encoder, an LSTM over its words, and the output layers.
 
-`tds.scoring.encoder.sentence_scores` does in NumPy what `_scores` and `logits` do here.
+`tds.scoring.encoder.sentence_scores` does in NumPy what `pair_scores` and `logits` do here.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,14 +13,13 @@ from torch.nn import functional
 
 from ...batch.arrays import Ints
 from ...events.view import SIGNED_BUCKETS, signed_bucket
-from ...scoring.encoder.output_layers import OUTPUT_LAYERS, OutputLayer
+from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS, OutputLayer
 from ...scoring.encoder.sentence_scores import Array
-from ...scoring.encoder.subwords import SHAPES
-from .examples import EncoderExample
+from ...scoring.encoder.subwords import SHAPES, padded_batch
+from .examples import UNKNOWN, EncoderExample
 
 _DROPOUT = 0.15
 _WIDEST = 384
-OUTPUTS = [name for layer in OUTPUT_LAYERS for name in layer.outputs]
 
 
 class _Biaffine(nn.Module):
@@ -41,10 +40,11 @@ class _Biaffine(nn.Module):
         return self.mixing(left), torch.cat([scaled, self.right_bias(right)], -1)
 
 
-def _scores(left: Tensor, right: Tensor, apart: Tensor) -> Tensor:
-    size, apart = left.shape[-1] - SIGNED_BUCKETS, apart.expand(len(left), -1, -1)
-    biases = left[..., size:].gather(2, apart) + right[..., size:].mT.gather(1, apart)
-    return left[..., :size] @ right[..., :size].mT + biases
+def pair_scores(left: Tensor, right: Tensor, apart: Tensor) -> Tensor:
+    """A biaffine layer's matrix for each sentence. `apart` has each pair's distance bucket."""
+    size, apart = left.shape[-1] - SIGNED_BUCKETS, apart.expand(left.shape[0], -1, -1)
+    biases = left[..., size:].gather(2, apart) + right[..., size:].transpose(1, 2).gather(1, apart)
+    return left[..., :size] @ right[..., :size].transpose(1, 2) + biases
 
 
 class _Labeller(nn.Module):
@@ -76,7 +76,8 @@ def _module(layer: OutputLayer, size: int, labels: int) -> nn.Module:
 
 
 class OutputHeads(nn.Module):
-    """From the encoder's vector for each word, special tokens included, to each of `OUTPUTS`."""
+    """From the encoder's vector for each word, special tokens included, to each of its
+    `outputs`."""
 
     def __init__(self, inputs: int, labels: Mapping[str, Sequence[str]]) -> None:
         super().__init__()
@@ -85,8 +86,12 @@ class OutputHeads(nn.Module):
         self.shapes = nn.Embedding(SHAPES, size, _weight=torch.zeros(SHAPES, size))
         self.ahead, self.back = (nn.LSTM(size, size // 2, batch_first=True) for _ in range(2))
         self.dropout = nn.Dropout(_DROPOUT)
+        self.layers = [
+            each for each in OUTPUT_LAYERS if each != FUNCTION_LAYER or labels[each.name]
+        ]
+        self.outputs = [name for layer in self.layers for name in layer.outputs]
         self.output_layers = nn.ModuleDict(
-            {each.name: _module(each, size, len(labels[each.name])) for each in OUTPUT_LAYERS}
+            {each.name: _module(each, size, len(labels[each.name])) for each in self.layers}
         )
 
     def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> tuple[Tensor, ...]:
@@ -99,7 +104,7 @@ class OutputHeads(nn.Module):
         words, fences = states[:, 1:-1], torch.cat([states[:, :-1], states[:, 1:]], -1)
         ends = {"spans": (fences[:, :-1], fences[:, 1:]), "arcs": (words, words)}
         outputs: list[Tensor] = []
-        for layer in OUTPUT_LAYERS:
+        for layer in self.layers:
             module = self.output_layers[layer.name]
             outputs += [module(words)] if layer.over == "words" else module(*ends[layer.over])
         return tuple(outputs)
@@ -124,29 +129,23 @@ class EncoderNetwork(nn.Module):
     def _tensor(self, values: Ints) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(values)).to(self.encoder.device)
 
-    def _padded(self, rows: Sequence[Ints], filler: int = 0) -> Tensor:
-        table = np.full((len(rows), max(map(len, rows))), filler, np.int64)
-        for number, row in enumerate(rows):
-            table[number, : len(row)] = row
-        return self._tensor(table)
+    @property
+    def training_precision(self) -> torch.dtype | None:
+        """The 16-bit type for the transformer, where that about halves a step's time."""
+        if self.encoder.device.type == "cuda":
+            return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+        return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
 
     def forward(self, examples: Sequence[EncoderExample]) -> dict[str, Tensor]:
         """A word's vector is the mean of those of its first and last piece."""
-        ids, bounds, shapes = zip(*(example.pieces for example in examples), strict=True)
-        pieces = self._padded(ids, self.encoder.config.pad_token_id or 0)
-        mask = self._padded([np.ones_like(row) for row in ids])
-        # Where the CPU multiplies bfloat16 itself, that halves a step's time.
-        with torch.autocast("cpu", enabled=self.training and torch.cpu._is_avx512_bf16_supported()):
+        batch = padded_batch([example.pieces for example in examples])
+        pieces, mask, first, last, shapes, mirror = map(self._tensor, batch)
+        precision = self.training_precision if self.training else None
+        with torch.autocast(self.encoder.device.type, precision, enabled=precision is not None):
             states = self.encoder(input_ids=pieces, attention_mask=mask)[0].float()
         sentence = self._tensor(np.arange(len(examples))[:, None])
-        first, last = (
-            self._padded([b[:-1] for b in bounds]),
-            self._padded([b[1:] - 1 for b in bounds]),
-        )
-        places, sizes = np.arange(first.shape[1]), np.array([[len(row)] for row in shapes])
-        mirror = self._tensor(np.where(places < sizes, sizes - 1 - places, places))
         vectors = (states[sentence, first] + states[sentence, last]) / 2
-        return dict(zip(OUTPUTS, self.heads(vectors, self._padded(shapes), mirror), strict=True))
+        return dict(zip(self.heads.outputs, self.heads(vectors, shapes, mirror), strict=True))
 
     def loss(self, examples: Sequence[EncoderExample]) -> Tensor:
         """Minus the log-probability of the gold trees' parts, and of the spans that they lack."""
@@ -157,7 +156,7 @@ class EncoderNetwork(nn.Module):
         spans = (present[:, :, None] & present[:, None]).triu()
 
         loss = torch.zeros((), device=self.encoder.device)
-        for layer in OUTPUT_LAYERS:
+        for layer in self.heads.layers:
             rows = [np.insert(e.parts[layer.name], 0, n, axis=1) for n, e in enumerate(examples)]
             sentence, left, right, label = self._tensor(np.concatenate(rows).T)
             first, second = vectors[layer.outputs[0]], vectors[layer.outputs[-1]]
@@ -168,14 +167,16 @@ class EncoderNetwork(nn.Module):
                 ends = first[sentence, left], second[sentence, right]
                 loss = loss + _cross_entropy(module.logits(*ends, apart[left, right]), label)
             elif layer.over == "arcs":
-                governors = _scores(first, second, apart).masked_fill(~present[:, None], -torch.inf)
+                governors = pair_scores(first, second, apart).masked_fill(
+                    ~present[:, None], -torch.inf
+                )
                 loss = loss + _cross_entropy(governors[sentence, left], right)
             else:
-                odds = _scores(first, second, apart)
+                odds = pair_scores(first, second, apart)
                 loss = loss + functional.softplus(odds[spans]).sum()
                 loss = loss - odds[sentence, left, right].sum()
         return loss
 
 
 def _cross_entropy(logits: Tensor, right: Tensor) -> Tensor:
-    return functional.cross_entropy(logits, right, reduction="sum")
+    return functional.cross_entropy(logits, right, ignore_index=UNKNOWN, reduction="sum")

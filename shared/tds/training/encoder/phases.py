@@ -3,17 +3,16 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from ...batch.packed_forest import PackedForest
 from ...decoding.parser import parse_lists
 from ...events.families import BatchEvents
 from ...formats.kbest.lists import KBestList, in_batches
 from ...scoring.contents import LinearModel, ModelContents
 from ...scoring.encoder.component import Encoder
+from ...scoring.generative.factors import Generative
 from ...text.segmenter import learn_segmenter
-from ...trees.limits import DEFAULT_K
 from ...trees.spelling import sentence_key
 from ..checkpoints import Checkpoints, digest
 from ..generative.folds import FoldBatch, TuningExample, sentence_keys, train_excluding
@@ -22,7 +21,8 @@ from ..settings import TrainingSettings
 from ..stacking.dev_set import OutOfFoldScores
 from ..stacking.stacker import Stacker
 from ..tuning import fit_log_linear
-from .held_out import held_out_count, held_out_places
+from .gold import GoldTrees
+from .held_out import held_out_count, places_of, sample_passages
 
 if TYPE_CHECKING:
     from .learner import EncoderLearner
@@ -37,9 +37,35 @@ LISTS_A_BATCH = 64
 MAX_DEV_LISTS = 3000
 
 
+def _dev_list_count(examples: Sequence[TuningExample]) -> int:
+    return min(held_out_count(len(examples)), MAX_DEV_LISTS)
+
+
+def with_held_out_last(examples: deque[TuningExample]) -> deque[TuningExample]:
+    """The last lists are the ones that every component does without, so a sample goes there."""
+    held = set(sample_passages([gold.source for _, gold in examples], _dev_list_count(examples)))
+    return deque(each for _, each in sorted(enumerate(examples), key=lambda row: row[0] in held))
+
+
+def _held_out(
+    treebank: GoldTrees, dev: GoldTrees | None, dev_lists: Sequence[TuningExample]
+) -> tuple[set[int], GoldTrees]:
+    """The treebank's sentences that the encoder does without, and the trees that judge it."""
+    keys = list(chain.from_iterable(map(sentence_keys, treebank.batches)))
+    held = places_of(keys, [sentence_key(gold.words()) for _, gold in dev_lists])
+    if dev:
+        dev_keys = list(chain.from_iterable(map(sentence_keys, dev.batches)))
+        return held | places_of(keys, dev_keys), dev
+    if 2 * len(held) <= len(dev_lists):
+        files = [text.source for text in treebank.texts]
+        held.update(sample_passages(files, held_out_count(len(files))))
+    return held, GoldTrees.of(treebank.texts[place] for place in sorted(held))
+
+
 def train_with_encoder(
     contents: ModelContents,
-    treebank: Sequence[PackedForest],
+    gold: GoldTrees,
+    dev: GoldTrees | None,
     examples: deque[TuningExample],
     learner: "EncoderLearner",
     settings: TrainingSettings,
@@ -47,14 +73,9 @@ def train_with_encoder(
 ) -> tuple[ModelContents, OutOfFoldScores | None]:
     """`contents` has the generative model, and `examples`, which may be none, is emptied."""
     progress, full_model, seed = checkpoints.progress, contents.generative, settings.seed
-    dev_lists = list(islice(reversed(examples), min(held_out_count(len(examples)), MAX_DEV_LISTS)))[
-        ::-1
-    ]
-    held = held_out_places(
-        list(chain.from_iterable(map(sentence_keys, treebank))),
-        [sentence_key(gold.words()) for _, gold in dev_lists],
-    )
-    trees, log_linear = digest(packed.to_record() for packed in treebank), None
+    dev_lists = list(islice(examples, len(examples) - _dev_list_count(examples), None))
+    treebank, (held, dev) = gold.batches, _held_out(gold, dev, dev_lists)
+    trees, log_linear = digest(text.text for text in gold.texts), None
     if examples:
         lists = ([kbest.trees, kbest.scores, gold.text] for kbest, gold in examples)
         log_linear = checkpoints.once(
@@ -66,22 +87,20 @@ def train_with_encoder(
             )[0],
         )
         examples.clear()
-    inputs = digest([trees, sorted(held), learner.identity, settings.epochs, str(seed)])
+    judged = [text.text for text in dev.texts]
+    inputs = digest([trees, sorted(held), judged, learner.identity, settings.record()])
     state = checkpoints.path("epochs", inputs)
     encoder = checkpoints.once(
-        "encoder",
-        inputs,
-        Encoder,
-        lambda: learner.fit(treebank, held, settings.epochs, seed, state, progress),
+        "encoder", inputs, Encoder, lambda: learner.fit(gold, held, dev, state, progress)
     )
     progress.step("Stacking the encoder's features on its own lists", 0, None)
-    own = _own_lists(treebank, held, encoder)
-    alone = LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
-    parser = LinearModel(
-        (full_model, encoder), dict.fromkeys(full_model.features, 0.0) | ENCODER_PRIOR_WEIGHTS, 1.0
-    )
-    parser, parsing, _ = own.fit(parser)
-    picked = {f"parse_{name}": value for name, value in parsing.items()}
+    blind = full_model if settings.base or not held else train_excluding(treebank, held)
+    own = _own_lists(dev, blind, encoder)
+    earlier = {name: _with_encoder(each, encoder) for name, each in contents.fitted.items()}
+    alone = earlier.get("encoder") or LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
+    prior = dict.fromkeys(full_model.features, 0.0) | ENCODER_PRIOR_WEIGHTS
+    parser, parsing, _ = own.fit(earlier.get("parse") or LinearModel((full_model, encoder), prior))
+    picked = contents.tuning | {f"parse_{name}": value for name, value in parsing.items()}
     if log_linear:
         progress.step("Stacking the components on the held-out lists", 0, None)
         stacker = Stacker()
@@ -104,21 +123,24 @@ def train_with_encoder(
     else:
         fitted, out_of_fold = {"encoder": own.fit(alone)[0]}, None
     progress.step("Learning where tokens and sentences end", 0, None)
-    sentences = (t.words[start:end] for t in treebank for start, end in pairwise(t.first_word))
-    segmenter = learn_segmenter(sentences)
-    return replace(
-        contents, fitted=fitted | {"parse": parser}, tuning=picked, segmenter=segmenter
-    ), out_of_fold
+    segmenter = learn_segmenter((tree.words for tree in gold.trees), contents.segmenter)
+    fitted = earlier | fitted | {"parse": parser}
+    return replace(contents, fitted=fitted, tuning=picked, segmenter=segmenter), out_of_fold
 
 
-def _own_lists(treebank: Sequence[PackedForest], held: set[int], encoder: Encoder) -> Stacker:
-    """The encoder's own lists for the sentences that it held out."""
-    rows = [(packed, row) for packed in treebank for row in range(packed.candidates)]
-    gold = [rows[place][0].tree(rows[place][1]) for place in sorted(held)[-MAX_DEV_LISTS:]]
-    stacker, generative = Stacker(), train_excluding(treebank, held)
-    for trees in in_batches(gold, LISTS_A_BATCH):
+def _with_encoder(linear_model: LinearModel, encoder: Encoder) -> LinearModel:
+    components = (
+        encoder if isinstance(each, Encoder) else each for each in linear_model.components
+    )
+    return replace(linear_model, components=tuple(components))
+
+
+def _own_lists(dev: GoldTrees, generative: Generative, encoder: Encoder) -> Stacker:
+    """The encoder's own lists for sentences that neither it nor the generative model has seen."""
+    gold, stacker = [tree.bare() for tree in dev.trees], Stacker()
+    for trees in in_batches(gold[:: 1 + len(gold) // MAX_DEV_LISTS], LISTS_A_BATCH):
         sentences = [(KBestList([], None, []), tree.words) for tree in trees]
-        lists, pruned_scores = parse_lists(encoder, sentences, DEFAULT_K)
+        lists, pruned_scores = parse_lists(encoder, sentences, None)
         fold_batch = FoldBatch(0, generative, lists, trees)
         batch = BatchEvents(fold_batch.packed, generative.known, pruned_scores=pruned_scores)
         stacker.observe(fold_batch, batch, [generative, encoder])

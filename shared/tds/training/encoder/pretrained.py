@@ -4,9 +4,11 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
+from ...scoring.encoder.component import Encoder
 from ...scoring.encoder.subwords import SpecialTokens
 from ...trees.errors import ModelError
 
@@ -23,9 +25,15 @@ class Pretrained:
     special_tokens: SpecialTokens
     window: int
 
+    @property
+    def architecture(self) -> dict[str, Any]:
+        """Its configuration, without where it came from."""
+        config = orjson.loads(self.module.config.to_json_string(use_diff=False))
+        return {name: value for name, value in config.items() if not name.startswith("_")}
 
-def load_pretrained(name: str) -> Pretrained:
-    """No code that comes with a model is run."""
+
+def load_pretrained(name: str, layers: int | None = None) -> Pretrained:
+    """With its first so many `layers`. No code that comes with a model is run."""
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     wrong_kind = ModelError(
@@ -35,6 +43,7 @@ def load_pretrained(name: str) -> Pretrained:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder or config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
             raise wrong_kind
+        _keep_layers(config, layers)
         # On a CPU, dropout inside attention is slow, and so is the fused kernel in bfloat16.
         config.attention_probs_dropout_prob = config.attention_dropout = 0.0
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -58,6 +67,25 @@ def load_pretrained(name: str) -> Pretrained:
     return Pretrained(
         module, tokenizer.backend_tokenizer.to_str(), SpecialTokens(*special_tokens), window
     )
+
+
+def pretrained_of(base: Encoder, layers: int | None) -> Pretrained:
+    """A parser's encoder, as yet without its weights."""
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    config = transformers.AutoConfig.for_model(**base.architecture)
+    _keep_layers(config, layers)
+    module = transformers.AutoModel.from_config(  # type: ignore[no-untyped-call]
+        config, dtype="float32", attn_implementation="eager", trust_remote_code=False
+    )
+    return Pretrained(module, base.tokenizer, base.special_tokens, base.window)
+
+
+def _keep_layers(config: Any, layers: int | None) -> None:
+    if layers and layers > config.num_hidden_layers:
+        raise ModelError(
+            f"the encoder has only {config.num_hidden_layers} layers, and not {layers}"
+        )
+    config.num_hidden_layers = layers or config.num_hidden_layers
 
 
 def _why_not(name: str, error: BaseException) -> str:

@@ -64,7 +64,7 @@ class Folds:
         full_model: Generative,
         examples: deque[TuningExample],
     ) -> None:
-        self._treebank, self._whole, self._examples = treebank, full_model, examples
+        self._treebank, self._full_model, self._examples = treebank, full_model, examples
         self._tree_keys = list(map(sentence_keys, treebank))
         self._in_treebank = {key for keys in self._tree_keys for key in keys}
         self._list_keys = [sentence_key(gold.words()) for _, gold in examples]
@@ -77,7 +77,7 @@ class Folds:
             weights = [
                 np.array([float(key not in seen) for key in keys]) for keys in self._tree_keys
             ]
-            model = train_generative(self._treebank, weights) if seen else self._whole
+            model = train_generative(self._treebank, weights) if seen else self._full_model
             while start < end:
                 lists, gold = zip(*self._take(min(_LISTS_A_BATCH, end - start)), strict=True)
                 start += len(lists)

@@ -38,6 +38,12 @@ def retune(
 ) -> ModelContents:
     """The components stay as they are, and the weights that add them up are fitted anew."""
     every = read_examples(lists, gold, progress, contents.component(Encoder))
+    if "parse" in contents.fitted:
+        progress.warn(
+            "tuning fits the reranking of another parser's lists, and changes nothing in `tds "
+            "parse`; "
+            "to adapt the parser itself, use `tds train TREES --from MODEL`"
+        )
     examples, start = _unseen(contents, every, progress)
     full_model, count = contents.generative, len(examples)
     list_features = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))

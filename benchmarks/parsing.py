@@ -1,0 +1,101 @@
+"""The parts of `make bench` for a parser of MASC. They need `EXTRAS="[train]"`."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from itertools import pairwise
+from statistics import mean
+
+from measure import cost, medians, one_core, process_cost, table
+
+import tds
+
+_SPACY = """
+import pathlib, sys, spacy
+nlp = spacy.load("en_core_web_sm", exclude=["ner"])
+texts = [p.read_text("utf-8") for p in sorted(pathlib.Path(sys.argv[1]).rglob("*")) if p.is_file()]
+for _ in nlp.pipe(part for text in texts for part in text.split("\\n\\n")):
+    pass
+"""
+
+
+def parsing(data, runs):
+    """Raw text on one core, with start-up, beside spaCy. `SPACY_PYTHON` has `en_core_web_sm`."""
+    folder, python = data.masc / "dev-text", os.environ.get("SPACY_PYTHON", sys.executable)
+    words = sum(
+        len(path.read_text("utf-8").split()) for path in folder.rglob("*") if path.is_file()
+    )
+    job = "parse", folder, "-m", data.parser(), "--jobs", 1
+    jobs = {
+        "tds parse": lambda: cost(*job),
+        "tds parse --to tds": lambda: cost(*job, "--to", "tds"),
+        "tds parse -k 20": lambda: cost(*job, "-k", 20),
+        "spaCy's en_core_web_sm": lambda: process_cost([python, "-c", _SPACY, folder]),
+    }
+    if subprocess.run([python, "-c", "import en_core_web_sm"], capture_output=True).returncode:
+        print("spaCy is left out: set SPACY_PYTHON to a Python that has en_core_web_sm")
+        jobs.popitem()
+    with one_core():
+        trials = zip(*([run() for run in jobs.values()] for _ in range(runs)), strict=True)
+    rows = [
+        [name, cpu, round(words / cpu), round(memory)]
+        for name, (_, cpu, memory) in zip(jobs, map(medians, trials), strict=True)
+    ]
+    table(f"Parsing {words:,} words", ["Command", "CPU s", "Words a CPU second", "Peak MB"], *rows)
+
+
+def is_ill_formed(tree):
+    """Whether an `nltk.Tree` has a preposition with no PP, a verb right under S, or a wh-phrase
+    with no clause."""
+    for phrase in tree.subtrees(lambda node: node.height() > 2):
+        parent, *below = (node.label().split("-")[0] for node in (phrase, *phrase))
+        if (
+            (parent in ("VP", "S") and ("IN", "NP") in pairwise(below))
+            or (parent == "S" and any(label.startswith("VB") for label in below))
+            or (parent in ("S", "VP", "NP") and {"WHNP", "WHPP"} & {*below})
+        ):
+            return True
+    return False
+
+
+def _tagged_brackets(sentence):
+    return {
+        (s.label, s.tokens[0].index, len(s.tokens)): s.function_tags for s in sentence.phrases()
+    }
+
+
+def _function_tag_f1(gold, parsed):
+    """On the brackets that are right."""
+    counts = Counter()
+    for pair in zip(gold, parsed, strict=True):
+        wanted, found = map(_tagged_brackets, pair)
+        for bracket in wanted.keys() & found.keys():
+            counts["both"] += len({*wanted[bracket]} & {*found[bracket]})
+            counts["all"] += len(wanted[bracket]) + len(found[bracket])
+    return 200 * counts["both"] / counts["all"]
+
+
+def _f1(gold, parsed):
+    return tds.evaluate(*([each.tree for each in side] for side in (gold, parsed)), lenient=True).f1
+
+
+def accuracy(data, runs):
+    """From gold tokens, on MASC's dev and on each domain of MCTB."""
+    parser, rows, sides = tds.Parser(data.parser()), [], []
+    for path in data.masc / "dev", *sorted(data.masc.with_name("mctb").glob("*.mrg")):
+        gold = [s for document in tds.read_documents(path) for s in document.sentences if s.tokens]
+        parsed = parser.tokens([token.form for token in each.tokens] for each in gold).sentences
+        ill_formed = 100 * mean(is_ill_formed(sentence.tree) for sentence in parsed)
+        rows.append([path.stem, len(gold), _f1(gold, parsed).f_score, ill_formed])
+        sides.append((gold, parsed))
+    rows.append(["MCTB, mean", "", *(mean(row[column] for row in rows[1:]) for column in (2, 3))])
+    table("Accuracy", ["Trees", "Sentences", "Lenient F1", "Ill-formed, %"], *rows)
+    print(f"\nFunction tags on MASC's dev: F1 {_function_tag_f1(*sides[0]):.2f}")
+    rows = []
+    for low, high in (0.99, 1), (0.95, 0.99), (0.95, 1), (0.9, 0.95), (0.8, 0.9), (-1, 0.8):
+        pairs = [pair for pair in zip(*sides[0], strict=True) if low < pair[1].confidence <= high]
+        exact = 100 * mean(len({*_f1([gold], [parsed])}) == 1 for gold, parsed in pairs)
+        f1 = _f1(*zip(*pairs, strict=True)).f_score
+        rows.append([f"{max(low, 0)} to {high}", len(pairs), f1, exact])
+    table("Confidence on MASC's dev", ["Confidence", "Sentences", "F1", "Exactly right, %"], *rows)

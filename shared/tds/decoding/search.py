@@ -1,0 +1,81 @@
+"""The k best trees of a chart, each found from an earlier one (Lawler's method)."""
+
+import heapq
+import math
+from abc import ABC, abstractmethod
+from typing import Final
+
+from ..trees.forest import Phrase
+
+Node = tuple[int, int, int]
+"""A choice to be made: its kind, and the start and end of its words."""
+Options = list[tuple[float, int]]
+"""Each as minus the best score that it leads to, and a number that says what it is."""
+
+
+class Search(ABC):
+    """A tree is a choice at each of some nodes, and is built in exactly one way."""
+
+    def __init__(self) -> None:
+        self._known: Final[dict[Node, Options]] = {}
+
+    @abstractmethod
+    def _list_options(self, node: Node) -> Options:
+        """In any order."""
+
+    @abstractmethod
+    def _take(self, node: Node, option: int, open_nodes: list[Node], phrases: list[Phrase]) -> None:
+        """Add the nodes and the phrase that an option leads to."""
+
+    def _options(self, node: Node) -> Options:
+        found = self._known.get(node)
+        if found is None:
+            found = self._known[node] = self._list_options(node)
+            found.sort()
+        return found
+
+    def _follow(
+        self, roots: list[Node], deviations: dict[Node, int]
+    ) -> tuple[list[Node], list[Phrase]]:
+        """The choices on the way to a tree, and its phrases. `deviations` has the rank of each
+        choice that is not the best."""
+        nodes: list[Node] = []
+        phrases: list[Phrase] = []
+        stack = list(roots)
+        while stack:
+            node = stack.pop()
+            if node[1] < node[2]:
+                nodes.append(node)
+                self._take(node, self._options(node)[deviations.get(node, 0)][1], stack, phrases)
+        return nodes, sorted(phrases)
+
+    def _best(
+        self, roots: list[Node], k: int, beam: float = math.inf
+    ) -> list[tuple[float, list[Phrase]]]:
+        """Each tree after the first is an earlier one with the next-best option at one node, which
+        is no earlier than the node where that one last deviated. None is over `beam` below the
+        first."""
+        cost = sum([self._options(root)[0][0] for root in roots])
+        most = cost + beam
+        waiting: list[tuple[float, int, int]] = []
+        made: list[tuple[dict[Node, int], list[Node]]] = []
+        trees: list[tuple[float, list[Phrase]]] = []
+        deviations: dict[Node, int] = {}
+        latest = 0
+        while True:
+            nodes, phrases = self._follow(roots, deviations)
+            trees.append((-cost, phrases))
+            if len(trees) >= k:
+                return trees
+            for place in range(latest, len(nodes)):
+                options, taken = self._options(nodes[place]), deviations.get(nodes[place], 0)
+                if taken + 1 < len(options):
+                    more = options[taken + 1][0] - options[taken][0]
+                    if cost + more <= most:
+                        heapq.heappush(waiting, (cost + more, len(made), place))
+            made.append((deviations, nodes))
+            if not waiting:
+                return trees
+            cost, earlier, latest = heapq.heappop(waiting)
+            deviations, node = dict(made[earlier][0]), made[earlier][1][latest]
+            deviations[node] = deviations.get(node, 0) + 1
