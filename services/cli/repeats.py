@@ -26,7 +26,7 @@ _WITHOUT_EFFECT: list[
     ),
     (
         ("train",),
-        lambda p: not (p["tune"] or p["encoder"]),
+        lambda p: not (p["tune"] or p["encoder"] or p["base"]),
         ["seed"],
         "without --tune or --encoder",
     ),

@@ -186,12 +186,12 @@ def train(
     )
     neural, dev_trees = settings.has_encoder, read_tree_texts(dev) if dev else None
     folder = Path(f"{output}.checkpoint") if neural and not is_stream(output) else None
-    with write_whole(output, compress=False) as out, _reporting(bool(tune or neural)) as told:
+    with write_whole(output, compress=False) as out, _reporting(bool(tune or neural)) as reporter:
         contents = train_model(
-            read_tree_texts(treebanks), tuning, settings, told, folder, dev_trees
+            read_tree_texts(treebanks), tuning, settings, reporter, folder, dev_trees
         )
         out.write(model_bytes(_with_files(contents, inputs)))
-    Checkpoints(folder, told).clear()
+    Checkpoints(folder, reporter).clear()
     say(f"trained on {contents.sentences:,} sentences")
     _summarise(contents)
 
@@ -223,10 +223,10 @@ def tune(
 
     check_outputs([model, kbest, gold], [output])
     contents = contents_of(load_model(model, device=device or "cpu"))
-    with write_whole(output, compress=False) as out, _reporting(True) as told:
+    with write_whole(output, compress=False) as out, _reporting(True) as reporter:
         source = Source([kbest], [gold], reading)
         contents = retune(
-            contents, *_examples([source]), seed, told, _plugins(component, options, files)
+            contents, *_examples([source]), seed, reporter, _plugins(component, options, files)
         )
         out.write(model_bytes(_with_files(contents, {"retuning": [kbest, gold]})))
     _summarise(contents)
@@ -268,18 +268,19 @@ def _with_files(contents: "ModelContents", paths: dict[str, list[str]]) -> "Mode
 
 
 def _summarise(contents: "ModelContents") -> None:
-    picked = contents.tuning
-    for feature in (key.removesuffix(" gain") for key in picked if key.endswith(" gain")):
-        weight, gain = picked[f"{feature} weight"], picked[f"{feature} gain"]
+    tuning_record = contents.tuning
+    for feature in (key.removesuffix(" gain") for key in tuning_record if key.endswith(" gain")):
+        weight, gain = tuning_record[f"{feature} weight"], tuning_record[f"{feature} gain"]
         say(f"{feature}: weight {weight:+.4g}, held-out gain {gain:+.2f} F1")
-    if "features" in picked:
+    if "features" in tuning_record:
         say(
-            f"tuned {picked['features']:,} features on {picked['lists']:,} lists, of which "
-            f"{picked['lists_in_treebank']:,} are in the treebank"
+            f"tuned {tuning_record['features']:,} features on {tuning_record['lists']:,} lists, "
+            f"of which "
+            f"{tuning_record['lists_in_treebank']:,} are in the treebank"
         )
     for prefix, title in ("", "reranking"), ("parse_", "parsing"):
-        if (f1 := picked.get(f"{prefix}held_out_f1")) is not None:
-            fused = picked.get(f"{prefix}held_out_fused_f1")
+        if (f1 := tuning_record.get(f"{prefix}held_out_f1")) is not None:
+            fused = tuning_record.get(f"{prefix}held_out_fused_f1")
             say(
                 f"{title}: held-out F1 {f1:.2f}{f', fused {fused:.2f}' if fused else ''}, against "
                 f"{picked[f'{prefix}held_out_first_best_f1']:.2f} for the first-best"

@@ -19,7 +19,7 @@ NO_PP = [(0, 3, "S VP"), (2, 3, "NP")]
 
 def grammar(right, wrong):
     trees = [SpanTree(TAGS, TAGS, WELL_FORMED)] * right + [SpanTree(TAGS, TAGS, NO_PP)] * wrong
-    return Grammar(count_productions(trees))
+    return Grammar(count_productions(trees) | {"S NP VP": right})
 
 
 def test_only_what_a_treebank_has_often_and_elsewhere_is_forbidden():
@@ -27,6 +27,10 @@ def test_only_what_a_treebank_has_often_and_elsewhere_is_forbidden():
     assert large.faults(TAGS, WELL_FORMED) == 0 < large.faults(TAGS, NO_PP)
     assert large.forbids("S", "", "VB") and not large.forbids("S", "", "UH")
     assert grammar(50, 0).faults(TAGS, NO_PP) == grammar(5000, 500).faults(TAGS, NO_PP) == 0
+
+
+def test_a_rare_parent_keeps_its_usual_children():
+    assert not Grammar({"NP DT JJ": 60_000, "WHADJP WRB JJ": 80}).forbids("WHADJP", "WRB", "JJ")
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -4,6 +4,7 @@ import json
 import zipfile
 from unittest import mock
 
+import numpy as np
 import pytest
 
 import tds
@@ -37,6 +38,7 @@ def test_every_source_gives_its_share_of_the_held_out_sentences():
     assert len(set(held)) == 1000
     assert sum(place >= 19_000 for place in held) == 50
     assert len({place // 2000 for place in held}) == 10
+    assert len(sample_passages([f"{n // 3}/a" for n in range(9000)], 450)) == 450
 
 
 def test_dev_trees_pick_the_epoch_and_none_is_held_out(neural):
@@ -60,11 +62,17 @@ def test_dev_trees_pick_the_epoch_and_none_is_held_out(neural):
 
 def test_a_parser_goes_on_from_its_weights_and_learns_a_new_label(neural):
     base = tds.load_model(neural.model)
-    same = tds.train(TREES[:5], base=base, epochs=1, dev=TREES[5:], learning_rate=1e-9)
+    same = tds.train(TREES[:5], base=base, epochs=1, dev=TREES[5:], learning_rate=np.float64(1e-9))
     assert f1(same) == pytest.approx(f1(base), abs=2) and same.is_tuned
     renamed = [tree.replace("(VP ", "(PRED ") for tree in TREES]
     with pytest.warns(UserWarning, match="PRED"):
-        adapted = tds.train(renamed, base=neural.model, epochs=25, batch_size=60)
+        adapted = tds.train(
+            renamed,
+            base=neural.model,
+            epochs=25,
+            batch_size=60,
+            dev=[tree.replace("(VP ", "(PRED ") for tree in DEV.read_text().splitlines()],
+        )
         assert f1(adapted, renamed) > f1(base, renamed) + 10
 
 
@@ -88,7 +96,7 @@ def test_adapters_change_only_the_linear_layers_and_are_merged(neural):
     base = tds.load_model(neural.model)
     before, after = (
         weights_of(base),
-        weights_of(tds.train(TREES, base=base, adapters=True, epochs=2)),
+        weights_of(tds.train(TREES, base=base, adapters=True, epochs=2, dev=TREES[:5])),
     )
     assert before.keys() == after.keys()
     changed = {n for n in before if n.startswith("encoder.") and not before[n].equal(after[n])}
@@ -110,6 +118,7 @@ def test_refusals(neural, corpus):
         ({"base": RELEASES / "05526cb/encoder.model"}, "release 0.2.0"),
         ({"base": corpus.model}, "no encoder"),
         ({"base": neural.model, "encoder": neural.encoder}, "not both"),
+        ({"base": neural.model}, "add --dev"),
         ({"adapters": True}, "about an encoder"),
         ({"encoder": neural.encoder, "learning_rate": -1}, "above 0"),
         ({"encoder": neural.encoder, "dev": []}, "no trees"),

@@ -4,7 +4,7 @@ The encoder judges each span alone, so a phrase whose end is in doubt may get no
 leave its children under a parent that never has them. A production is taken apart into pairs of
 neighbouring children, with an edge before the first and after the last. A pair is *ill-formed*
 under a parent if the treebank has it often, or its second child, and almost never there. What the
-treebank has too little of is allowed.
+treebank has too little of, parent or pair, is allowed.
 """
 
 from collections.abc import Mapping, Sequence
@@ -65,6 +65,7 @@ class Grammar:
     def __init__(self, productions: Mapping[str, int], least_share: float = LEAST_SHARE) -> None:
         self._least_share: Final = least_share
         self._counts: Final[dict[Sisters, int]] = {}
+        self._parents: Final[dict[str, int]] = {}
         self._verdicts: Final[dict[str, dict[str, dict[str, bool]]]] = {}
         for key, count in productions.items():
             parent, left, right = key.split(" ")
@@ -72,10 +73,11 @@ class Grammar:
                 for before in left, " ":  # No label is a space, so that stands for any.
                     sisters = above, before, right
                     self._counts[sisters] = self._counts.get(sisters, 0) + count
+            self._parents[parent] = self._parents.get(parent, 0) + count
 
     def _is_rare(self, parent: str, left: str, right: str) -> bool:
         here, anywhere = [self._counts.get((above, left, right), 0) for above in (parent, " ")]
-        return here + 1 < self._least_share * anywhere
+        return here + 1 < self._least_share * min(anywhere, self._parents.get(parent, 0))
 
     def forbids(self, parent: str, left: str, right: str) -> bool:
         """Whether a pair is ill-formed under a parent."""

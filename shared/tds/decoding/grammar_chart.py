@@ -48,7 +48,7 @@ class GrammarChart(Search):
         self._items: Final = [_Item(n, *each) for n, each in enumerate(phrases.items())]
         self._ending: Final[list[list[_Item]]] = [[] for _ in range(len(tags) + 1)]
         self._runs: Final[dict[tuple[str, int], _Runs]] = {}
-        self._kinds: Final[dict[tuple[str, str], int]] = {}
+        self._context_numbers: Final[dict[tuple[str, str], int]] = {}
         self._contexts: Final[list[tuple[str, str]]] = []
         starting: dict[int, dict[int, list[_Item]]] = {}
         for item in self._items:
@@ -90,9 +90,9 @@ class GrammarChart(Search):
             if score > longest.get(item.top, -math.inf):
                 longest[item.top] = score
 
-    def _kind(self, parent: str, following: str) -> int:
+    def _context_number(self, parent: str, following: str) -> int:
         """A node chooses the last child of some words, under a parent and before a sister."""
-        kind = self._kinds.setdefault((parent, following), len(self._kinds))
+        kind = self._context_numbers.setdefault((parent, following), len(self._context_numbers))
         if kind == len(self._contexts):
             self._contexts.append((parent, following))
         return kind
@@ -122,14 +122,16 @@ class GrammarChart(Search):
         kind, start, end = node
         if option < 0:
             open_nodes.append(
-                (self._kind(self._contexts[kind][0], self._tags[end - 1]), start, end - 1)
+                (self._context_number(self._contexts[kind][0], self._tags[end - 1]), start, end - 1)
             )
             return
         item = self._items[option]
         phrases.append(item.phrase)
         if kind != _ROOT:
-            open_nodes.append((self._kind(self._contexts[kind][0], item.top), start, item.start))
-        open_nodes.append((self._kind(item.bottom, EDGE), item.start, end))
+            open_nodes.append(
+                (self._context_number(self._contexts[kind][0], item.top), start, item.start)
+            )
+        open_nodes.append((self._context_number(item.bottom, EDGE), item.start, end))
 
     def best(self, k: int, beam: float = math.inf) -> list[tuple[float, list[Phrase]]]:
         """As a `Chart`'s, with a single root."""

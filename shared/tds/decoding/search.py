@@ -58,24 +58,24 @@ class Search(ABC):
         cost = sum([self._options(root)[0][0] for root in roots])
         most = cost + beam
         waiting: list[tuple[float, int, int]] = []
-        made: list[tuple[dict[Node, int], list[Node]]] = []
+        expanded: list[tuple[dict[Node, int], list[Node]]] = []
         trees: list[tuple[float, list[Phrase]]] = []
         deviations: dict[Node, int] = {}
-        latest = 0
+        last_deviation = 0
         while True:
             nodes, phrases = self._follow(roots, deviations)
             trees.append((-cost, phrases))
             if len(trees) >= k:
                 return trees
-            for place in range(latest, len(nodes)):
+            for place in range(last_deviation, len(nodes)):
                 options, taken = self._options(nodes[place]), deviations.get(nodes[place], 0)
                 if taken + 1 < len(options):
                     more = options[taken + 1][0] - options[taken][0]
                     if cost + more <= most:
-                        heapq.heappush(waiting, (cost + more, len(made), place))
-            made.append((deviations, nodes))
+                        heapq.heappush(waiting, (cost + more, len(expanded), place))
+            expanded.append((deviations, nodes))
             if not waiting:
                 return trees
-            cost, earlier, latest = heapq.heappop(waiting)
-            deviations, node = dict(made[earlier][0]), made[earlier][1][latest]
+            cost, earlier, last_deviation = heapq.heappop(waiting)
+            deviations, node = dict(expanded[earlier][0]), expanded[earlier][1][last_deviation]
             deviations[node] = deviations.get(node, 0) + 1

@@ -59,8 +59,8 @@ def in_pool(
         with ThreadPoolExecutor(jobs) as threads:
             list(threads.map(Keyed.table, scorers.look_ups(names)))
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    started = None if forks else context.Value("i", 0)
-    pool = ProcessPoolExecutor(jobs, context, _start, (scorers, started))
+    next_gpu = None if forks else context.Value("i", 0)
+    pool = ProcessPoolExecutor(jobs, context, _start, (scorers, next_gpu))
     try:
         pool.submit(int)
         futures = (pool.submit(_work, work, batch) for batch in batches)
@@ -72,6 +72,7 @@ def in_pool(
     except BaseException:
         for process in list(pool._processes.values()):  # Python 3.14 has `kill_workers`.
             process.kill()
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]  # Ends a half-read result.
         raise
     finally:
         pool.shutdown(cancel_futures=True)
@@ -114,11 +115,11 @@ def _as_they_come(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
         yield item.result()
 
 
-def _start(scorers: Scorers, started: Any) -> None:
+def _start(scorers: Scorers, next_gpu: Any) -> None:
     if scorers.device != "cpu":
-        with started.get_lock():
-            os.environ["CUDA_VISIBLE_DEVICES"] = _gpus()[started.value % len(_gpus())]
-            started.value += 1
+        with next_gpu.get_lock():
+            os.environ["CUDA_VISIBLE_DEVICES"] = _gpus()[next_gpu.value % len(_gpus())]
+            next_gpu.value += 1
     for signum in signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT):
         signal.signal(signum, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..formats.files import StrPath
 from ..scoring.contents import ModelContents
 from ..scoring.plugin_score import PluginScore
@@ -60,5 +62,5 @@ class TrainingSettings:
         return {
             "release": __version__,
             "seed": self.seed if self.seed < 1 << 63 else str(self.seed),
-            "settings": {name: getattr(self, name) for name in names},
+            "settings": {name: np.asarray(getattr(self, name)).item() for name in names},
         }

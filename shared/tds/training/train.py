@@ -103,15 +103,21 @@ def train_model(
     contents = replace(contents, tuned_on=fingerprints([*keys, *contents.tuned_on.tolist()]))
     last_fold = list(examples)[len(examples) * (FOLDS - 1) // FOLDS :] if settings.plugins else []
     if learner:
-        kept = Checkpoints(checkpoints, progress)
+        saved_phases = Checkpoints(checkpoints, progress)
         contents, out_of_fold = train_with_encoder(
-            contents, GoldTrees(texts, treebank), dev_trees, examples, learner, settings, kept
+            contents,
+            GoldTrees(texts, treebank),
+            dev_trees,
+            examples,
+            learner,
+            settings,
+            saved_phases,
         )
     else:
-        tuned, picked, out_of_fold = tune(
+        tuned, tuning_record, out_of_fold = tune(
             treebank, contents.generative, examples, settings.features, settings.seed, progress
         )
-        contents = replace(contents, fitted={"tuned": tuned}, tuning=picked)
+        contents = replace(contents, fitted={"tuned": tuned}, tuning=tuning_record)
     if not (out_of_fold and last_fold):
         return contents
     held = set(keys[-out_of_fold.lists :])

@@ -92,8 +92,8 @@ def fit_log_linear(
         if fold_batch.fold == FOLDS - 1:
             dev.observe(fold_batch, batch)
     log_linear = learner.fit(dev, seed, progress)
-    picked = {"lists": count, "lists_in_treebank": folds.overlap, **log_linear.picked}
-    return replace(log_linear, picked=picked), dev
+    tuning_record = {"lists": count, "lists_in_treebank": folds.overlap, **log_linear.tuning_record}
+    return replace(log_linear, tuning_record=tuning_record), dev
 
 
 def tune(
@@ -114,6 +114,8 @@ def tune(
     for name in log_linear.sparse.features:  # `--ranked` has them last.
         weights[name] = weights.pop(name)
     components = (log_linear.lists, full_model, log_linear.sparse, *filter(None, [network]))
-    picked = log_linear.picked | {"network_weight": weights.get("bracket claims", 0.0)}
+    tuning_record = log_linear.tuning_record | {
+        "network_weight": weights.get("bracket claims", 0.0)
+    }
     tuned = LinearModel(components, weights, stacked.inverse_temperature)
-    return tuned, picked | stacked.record, stacked.out_of_fold
+    return tuned, tuning_record | stacked.record, stacked.out_of_fold

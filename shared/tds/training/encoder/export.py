@@ -23,7 +23,7 @@ from ...scoring.archive import Blob
 from ...trees.errors import ModelError
 from .network import EncoderNetwork, OutputHeads, pair_scores
 
-_LARGE = 1024
+_MOST_KEPT_IN_32_BITS = 1024
 _HALF = ".half"
 
 
@@ -103,7 +103,10 @@ def _stored(model: onnx.ModelProto) -> Blob:
     embedding table, only the rows that are looked up are widened."""
     nodes = model.graph.node
     for weights in model.graph.initializer:
-        if weights.data_type != onnx.TensorProto.FLOAT or np.prod(weights.dims) <= _LARGE:
+        if (
+            weights.data_type != onnx.TensorProto.FLOAT
+            or np.prod(weights.dims) <= _MOST_KEPT_IN_32_BITS
+        ):
             continue
         name, values = weights.name, numpy_helper.to_array(weights).astype(np.float16)
         weights.CopyFrom(numpy_helper.from_array(values, name + _HALF))

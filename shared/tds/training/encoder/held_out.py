@@ -9,7 +9,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-_SHARE = 20
+_ONE_IN = 20
 _LEAST = 400
 """So many are held out of fewer than twenty times as many, but never more than a fifth."""
 _PASSAGE = 25
@@ -23,7 +23,7 @@ def held_out_count(sentences: int) -> int:
     >>> held_out_count(24_000), held_out_count(4_000), held_out_count(40)
     (1200, 400, 8)
     """
-    return max(-(-sentences // _SHARE), min(_LEAST, sentences // 5))
+    return max(-(-sentences // _ONE_IN), min(_LEAST, sentences // 5))
 
 
 def sample_passages(files: Sequence[str | None], wanted: int) -> list[int]:
@@ -38,14 +38,16 @@ def sample_passages(files: Sequence[str | None], wanted: int) -> list[int]:
         is_source = sizes[file] >= _LARGE_FILE
         sources[file or "" if is_source else os.path.dirname(file or "")].append(place)
     held: list[int] = []
+    passed = 0
     for places in sources.values():
-        share = round(wanted * len(places) / len(files))
+        passed += len(places)
+        share = round(wanted * passed / len(files)) - len(held)
         passages = max(min(share, 4), -(-share // _PASSAGE))
         for passage in range(1, passages + 1):
             end = len(places) * passage // passages
             size = share * passage // passages - share * (passage - 1) // passages
             held += places[end - size : end]
-    return sorted(held) or [len(files) - 1]
+    return sorted(held)
 
 
 def places_of(tree_keys: Sequence[int], held_keys: Sequence[int]) -> set[int]:

@@ -95,10 +95,10 @@ class EncoderLearner:
         pretrained, settings, base = self._pretrained, self._settings, self._base
         subwords = SubwordTokenizer(pretrained.tokenizer, pretrained.special_tokens)
         maker = ExampleMaker(subwords, base.labels if base else {})
-        training = self._fitting(
+        training = self._within_window(
             [e for n, e in enumerate(treebank.examples(maker)) if n not in held]
         )
-        held_out, labels = self._fitting(dev.examples(maker)), maker.labels
+        held_out, labels = self._within_window(dev.examples(maker)), maker.labels
         if not (training and labels["chain"]):
             raise InputError("the treebank has too few sentences with phrases to train an encoder")
         torch.manual_seed(settings.seed % (1 << 63))
@@ -139,5 +139,5 @@ class EncoderLearner:
             productions=Counter(productions) + Counter(base.productions if base else {}),
         )
 
-    def _fitting(self, examples: list[EncoderExample]) -> list[EncoderExample]:
+    def _within_window(self, examples: list[EncoderExample]) -> list[EncoderExample]:
         return [each for each in examples if len(each.pieces.ids) <= self._pretrained.window]

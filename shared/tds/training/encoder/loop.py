@@ -86,7 +86,8 @@ class EncoderTrainer:
             saved = torch.load(checkpoint, network.encoder.device, weights_only=True)
             network.load_state_dict(saved["weights"], strict=False)
             for each, state in zip(self._stateful(), saved["states"], strict=True):
-                each.load_state_dict(state)
+                if state:  # A scaler that was not needed has none.
+                    each.load_state_dict(state)
             self._done, self._seconds, self._best = saved["done"], saved["seconds"], saved["best"]
 
     def _stateful(self) -> list[Any]:

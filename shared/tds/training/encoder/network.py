@@ -178,5 +178,5 @@ class EncoderNetwork(nn.Module):
         return loss
 
 
-def _cross_entropy(logits: Tensor, right: Tensor) -> Tensor:
-    return functional.cross_entropy(logits, right, ignore_index=UNKNOWN, reduction="sum")
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    return functional.cross_entropy(logits, targets, ignore_index=UNKNOWN, reduction="sum")

@@ -13,9 +13,10 @@ from ...scoring.contents import LinearModel, ModelContents
 from ...scoring.encoder.component import Encoder
 from ...scoring.generative.factors import Generative
 from ...text.segmenter import learn_segmenter
+from ...trees.errors import InputError
 from ...trees.spelling import sentence_key
 from ..checkpoints import Checkpoints, digest
-from ..generative.folds import FoldBatch, TuningExample, sentence_keys, train_excluding
+from ..generative.folds import FOLDS, FoldBatch, TuningExample, sentence_keys, train_excluding
 from ..loglinear.learner import LogLinearModel
 from ..settings import TrainingSettings
 from ..stacking.dev_set import OutOfFoldScores
@@ -48,17 +49,28 @@ def with_held_out_last(examples: deque[TuningExample]) -> deque[TuningExample]:
 
 
 def _held_out(
-    treebank: GoldTrees, dev: GoldTrees | None, dev_lists: Sequence[TuningExample]
+    treebank: GoldTrees,
+    dev: GoldTrees | None,
+    dev_lists: Sequence[TuningExample],
+    base: ModelContents | None,
 ) -> tuple[set[int], GoldTrees]:
-    """The treebank's sentences that the encoder does without, and the trees that judge it."""
+    """The treebank's sentences that the encoder does without, and the trees that judge it. The
+    `base` that it goes on from must not have seen them either."""
     keys = list(chain.from_iterable(map(sentence_keys, treebank.batches)))
     held = places_of(keys, [sentence_key(gold.words()) for _, gold in dev_lists])
     if dev:
         dev_keys = list(chain.from_iterable(map(sentence_keys, dev.batches)))
         return held | places_of(keys, dev_keys), dev
     if 2 * len(held) <= len(dev_lists):
-        files = [text.source for text in treebank.texts]
-        held.update(sample_passages(files, held_out_count(len(files))))
+        seen = set(base.trained_on.tolist() if base else ())
+        unseen = [place for place, key in enumerate(keys) if key not in seen]
+        if len(unseen) < min(FOLDS, len(keys)):
+            raise InputError(
+                "the parser was trained on these trees, so none of them can judge it; add --dev "
+                "TREES"
+            )
+        files = [treebank.texts[place].source for place in unseen]
+        held.update(unseen[n] for n in sample_passages(files, held_out_count(len(files))))
     return held, GoldTrees.of(treebank.texts[place] for place in sorted(held))
 
 
@@ -74,7 +86,7 @@ def train_with_encoder(
     """`contents` has the generative model, and `examples`, which may be none, is emptied."""
     progress, full_model, seed = checkpoints.progress, contents.generative, settings.seed
     dev_lists = list(islice(examples, len(examples) - _dev_list_count(examples), None))
-    treebank, (held, dev) = gold.batches, _held_out(gold, dev, dev_lists)
+    treebank, (held, dev) = gold.batches, _held_out(gold, dev, dev_lists, settings.base)
     trees, log_linear = digest(text.text for text in gold.texts), None
     if examples:
         lists = ([kbest.trees, kbest.scores, gold.text] for kbest, gold in examples)
@@ -95,12 +107,17 @@ def train_with_encoder(
     )
     progress.step("Stacking the encoder's features on its own lists", 0, None)
     blind = full_model if settings.base or not held else train_excluding(treebank, held)
-    own = _own_lists(dev, blind, encoder)
+    own_lists = _own_lists(dev, blind, encoder)
     earlier = {name: _with_encoder(each, encoder) for name, each in contents.fitted.items()}
-    alone = earlier.get("encoder") or LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
+    encoder_only = earlier.get("encoder") or LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
     prior = dict.fromkeys(full_model.features, 0.0) | ENCODER_PRIOR_WEIGHTS
-    parser, parsing, _ = own.fit(earlier.get("parse") or LinearModel((full_model, encoder), prior))
-    picked = contents.tuning | {f"parse_{name}": value for name, value in parsing.items()}
+    parser, parsing, _ = own_lists.fit(
+        earlier.get("parse") or LinearModel((full_model, encoder), prior)
+    )
+    tuning_record = {
+        name: value for name, value in contents.tuning.items() if "held_out" not in name
+    }
+    tuning_record |= {f"parse_{name}": value for name, value in parsing.items()}
     if log_linear:
         progress.step("Stacking the components on the held-out lists", 0, None)
         stacker = Stacker()
@@ -116,16 +133,16 @@ def train_with_encoder(
         tuned, tuning, out_of_fold = stacker.fit(
             LinearModel(components, start | ENCODER_PRIOR_WEIGHTS)
         )
-        fitted, picked = (
-            {"tuned": tuned, "encoder": stacker.fit(alone)[0]},
-            log_linear.picked | tuning | picked,
+        fitted, tuning_record = (
+            {"tuned": tuned, "encoder": stacker.fit(encoder_only)[0]},
+            log_linear.tuning_record | tuning | tuning_record,
         )
     else:
-        fitted, out_of_fold = {"encoder": own.fit(alone)[0]}, None
+        fitted, out_of_fold = {"encoder": own_lists.fit(encoder_only)[0]}, None
     progress.step("Learning where tokens and sentences end", 0, None)
     segmenter = learn_segmenter((tree.words for tree in gold.trees), contents.segmenter)
     fitted = earlier | fitted | {"parse": parser}
-    return replace(contents, fitted=fitted, tuning=picked, segmenter=segmenter), out_of_fold
+    return replace(contents, fitted=fitted, tuning=tuning_record, segmenter=segmenter), out_of_fold
 
 
 def _with_encoder(linear_model: LinearModel, encoder: Encoder) -> LinearModel:

@@ -13,6 +13,7 @@ from ...scoring.encoder.subwords import SpecialTokens
 from ...trees.errors import ModelError
 
 _LONGEST_WINDOW = 512
+_MOST_WEIGHTS = 500_000_000
 _EXAMPLE = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -58,6 +59,11 @@ def load_pretrained(name: str, layers: int | None = None) -> Pretrained:
         raise
     except Exception as error:  # The hub, its client and each file's reader have their own kinds.
         raise ModelError(_why_not(name, error)) from error
+    if (weights := module.num_parameters()) > _MOST_WEIGHTS:
+        raise ModelError(
+            f"{name} has {weights:,} weights, and an ONNX graph holds {_MOST_WEIGHTS:,}; use "
+            f"fewer --layers, or a smaller encoder"
+        )
     special_tokens = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id
     if None in special_tokens or not tokenizer.is_fast:
         raise wrong_kind

@@ -39,7 +39,7 @@ class LogLinearModel:
     lists: ListFeatures
     sparse: SparseFeatures
     weights: dict[str, float]
-    picked: dict[str, float]
+    tuning_record: dict[str, float]
     dev_weights: dict[str, float]
     dev_features: list[FeatureValues]
 
@@ -103,9 +103,9 @@ class LogLinearLearner:
         bounds = np.cumsum([*map(len, keys)], dtype=int)
         values = np.split(quantise(fitted.sparse).astype(np.float32), bounds)
         sparse = SparseFeatures(tuple(map(Weights, self._templates, keys, values)))
-        picked = {"features": count, "penalty": settings.penalty, "margin": settings.margin}
+        tuning_record = {"features": count, "penalty": settings.penalty, "margin": settings.margin}
         return LogLinearModel(
-            self._lists, sparse, self._weights(fitted), picked, dev_weights, features
+            self._lists, sparse, self._weights(fitted), tuning_record, dev_weights, features
         )
 
     def _weights(self, fitted: LogLinearWeights) -> dict[str, float]:

@@ -45,12 +45,12 @@ def with_plugins(
         return stack_onto(old.weights, out_of_fold, columns, dict.fromkeys(names, 0.0))
 
     stacked = with_features(columns)
-    picked = stacked.record
+    tuning_record = stacked.record
     for name in columns:
         gain = stacked.f1 - with_features(other for other in columns if other != name).f1
-        picked |= {f"{name} weight": stacked.weights[name], f"{name} gain": gain}
+        tuning_record |= {f"{name} weight": stacked.weights[name], f"{name} gain": gain}
     components = *old.components, *plugins
     tuned = LinearModel(components, stacked.weights, stacked.inverse_temperature, old.fusion)
     return replace(
-        contents, fitted={**contents.fitted, "tuned": tuned}, tuning=contents.tuning | picked
+        contents, fitted={**contents.fitted, "tuned": tuned}, tuning=contents.tuning | tuning_record
     )

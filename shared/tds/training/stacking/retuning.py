@@ -55,7 +55,9 @@ def retune(
         contents.tuned_on.tolist() if any(isinstance(c, _FITTED_TO_LISTS) for c in others) else []
     )
     tuned_on = fingerprints([*seen, *(sentence_key(tree.words()) for _, tree in examples)])
-    picked = {name: value for name, value in contents.tuning.items() if name.startswith("parse_")}
+    tuning_record = {
+        name: value for name, value in contents.tuning.items() if name.startswith("parse_")
+    }
     sparse_lists = contents.tuning.get("sparse_lists", contents.tuning.get("lists", 0))
     sparse_lists *= start.component(SparseFeatures) is not None
     log_linear = None
@@ -83,8 +85,8 @@ def retune(
     fitted = {**contents.fitted, "tuned": tuned}
     if "encoder" in fitted:
         fitted["encoder"] = stacker.fit(fitted["encoder"])[0]
-    picked = {"lists": count, "sparse_lists": sparse_lists, **tuning, **picked}
-    contents = replace(contents, fitted=fitted, tuning=picked, tuned_on=tuned_on)
+    tuning_record = {"lists": count, "sparse_lists": sparse_lists, **tuning, **tuning_record}
+    contents = replace(contents, fitted=fitted, tuning=tuning_record, tuned_on=tuned_on)
     return (
         with_plugins(contents, out_of_fold, dev_lists, full_model, plugins, progress)
         if plugins
