@@ -283,5 +283,5 @@ def _summarise(contents: "ModelContents") -> None:
             fused = tuning_record.get(f"{prefix}held_out_fused_f1")
             say(
                 f"{title}: held-out F1 {f1:.2f}{f', fused {fused:.2f}' if fused else ''}, against "
-                f"{picked[f'{prefix}held_out_first_best_f1']:.2f} for the first-best"
+                f"{tuning_record[f'{prefix}held_out_first_best_f1']:.2f} for the first-best"
             )

@@ -55,7 +55,9 @@ class LogLinearModel:
         for name, values in self.last_fold().items():
             folder.put_bytes(f"held/{name}", values.astype("<f8").tobytes())
         saved = {"lists": self.lists.save(folder), "sparse": self.sparse.save(folder)}
-        return saved | {name: vars(self)[name] for name in ("weights", "picked", "dev_weights")}
+        return saved | {
+            name: vars(self)[name] for name in ("weights", "tuning_record", "dev_weights")
+        }
 
     @classmethod
     def load(cls, record: Record, folder: Reader) -> Self:
@@ -63,7 +65,9 @@ class LogLinearModel:
         lists = ListFeatures.load(record["lists"], folder)
         sparse, weights = SparseFeatures.load(record["sparse"], folder), record["weights"]
         features = {name: np.frombuffer(folder.data(f"held/{name}"), "<f8") for name in weights}
-        return cls(lists, sparse, weights, record["picked"], record["dev_weights"], [features])
+        return cls(
+            lists, sparse, weights, record["tuning_record"], record["dev_weights"], [features]
+        )
 
 
 class LogLinearLearner:
