@@ -8,7 +8,7 @@ import tds
 from support.lists import EXAMPLES, TREEBANK
 from support.processes import hiding, until
 from support.processes import tds as command
-from tds.decoding.parser import BEAM
+from tds.decoding.parser import BEAM, LIKELY_K
 from tds.formats.nltk_trees import to_text
 from tds.pipeline.pool import default_jobs
 from tds.scoring.encoder.runtime import PROVIDERS
@@ -120,7 +120,7 @@ def test_a_list_has_the_likely_trees_unless_k_is_given(neural):
     )
     likely, twenty = ([each["score"] for each in json.loads(line)["candidates"]] for line in lines)
     assert len(twenty) == 20 > len(likely)
-    assert likely == [score for score in twenty if score >= twenty[0] - BEAM]
+    assert likely == [score for score in twenty if score >= twenty[0] - BEAM][:LIKELY_K]
 
 
 def test_the_gpus_graphs_parse_as_the_cpus_do(neural, monkeypatch):

@@ -25,12 +25,13 @@ def grammar(right, wrong):
 def test_only_what_a_treebank_has_often_and_elsewhere_is_forbidden():
     large = grammar(5000, 2)
     assert large.faults(TAGS, WELL_FORMED) == 0 < large.faults(TAGS, NO_PP)
-    assert large.forbids("S", "", "VB") and not large.forbids("S", "", "UH")
+    assert large.faults(["VB"], [(0, 1, "S")]) == 1 and not large.faults(["UH"], [(0, 1, "S")])
     assert grammar(50, 0).faults(TAGS, NO_PP) == grammar(5000, 500).faults(TAGS, NO_PP) == 0
 
 
 def test_a_rare_parent_keeps_its_usual_children():
-    assert not Grammar({"NP DT JJ": 60_000, "WHADJP WRB JJ": 80}).forbids("WHADJP", "WRB", "JJ")
+    rules = Grammar({"NP DT JJ": 160_000, "WHADJP WRB JJ": 80})
+    assert not rules.faults(["WRB", "JJ"], [(0, 2, "WHADJP")])
 
 
 @pytest.mark.parametrize("seed", range(40))

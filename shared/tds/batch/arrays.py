@@ -3,6 +3,7 @@
 import struct
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -83,6 +84,7 @@ def quantise(values: NDArray[Any]) -> Floats:
     return np.rint(np.asarray(values, np.float64) * _GRID) / _GRID
 
 
+@lru_cache(maxsize=1 << 14)
 def symbol(text: str) -> int:
     """A string's 64-bit key, the same on every machine."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "little")

@@ -8,7 +8,7 @@ import math
 from typing import Final
 
 from ..trees.forest import Phrase
-from .search import Node, Options, Search
+from .search import Node, Options, Search, node_of, parts_of
 
 _LABEL: Final = 0
 """The choice of a span's chain."""
@@ -59,7 +59,7 @@ class Chart(Search):
 
     def _list_options(self, node: Node) -> Options:
         """A chain's place, or where the last phrase starts (at the end, for a bare word)."""
-        kind, start, end = node
+        kind, start, end = parts_of(node)
         if kind == _LABEL:
             return [(cost, n) for n, (cost, _) in enumerate(self._chains[start, end])]
         run = self._runs[start]
@@ -70,19 +70,20 @@ class Chart(Search):
         return found
 
     def _take(self, node: Node, option: int, open_nodes: list[Node], phrases: list[Phrase]) -> None:
-        kind, start, end = node
+        kind, start, end = parts_of(node)
         if kind == _LABEL:
             phrases.append((start, end, self._chains[start, end][option][1]))
         elif option == end:
-            open_nodes.append((_RUN, start, end - 1))
+            open_nodes.append(node_of(_RUN, start, end - 1))
         else:
-            open_nodes += [(_RUN, start, option), (_INSIDE, option, end), (_LABEL, option, end)]
+            open_nodes.append(node_of(_RUN, start, option))
+            open_nodes.append(node_of(_INSIDE, option, end))
+            open_nodes.append(node_of(_LABEL, option, end))
 
     def best(
         self, k: int, single_root: bool = False, beam: float = math.inf
     ) -> list[tuple[float, list[Phrase]]]:
         """The `k` best trees with their scores, as far as they are within `beam` of the first. With
         `single_root`, the sentence is one phrase in each."""
-        last = self._words
-        roots = [(_INSIDE, 0, last), (_LABEL, 0, last)] if single_root else [(_RUN, 0, last)]
-        return self._best(roots, k, beam)
+        kinds = [_INSIDE, _LABEL] if single_root else [_RUN]
+        return self._best([node_of(kind, 0, self._words) for kind in kinds], k, beam)

@@ -14,12 +14,14 @@ from ..trees.forest import Phrase
 from ..trees.span_tree import SpanTree
 
 EDGE: Final = ""
-LEAST_SHARE: Final = 0.002
+LEAST_SHARE: Final = 0.001
+_ANY: Final = -1
+_UNDECIDED: Final = -1
 Sisters = tuple[str, str, str]
 """A parent, and two children that stand side by side under it."""
 
 
-def sisters_of(tags: Sequence[str], phrases: Sequence[Phrase]) -> list[Sisters]:
+def sisters_of(tags: list[str], phrases: list[Phrase]) -> list[Sisters]:
     """Those of a tree, whose phrases are sorted. A chain counts as one node.
 
     >>> sisters_of(["VB", "NN"], [(0, 2, "S VP"), (1, 2, "NP")])[:2]
@@ -35,12 +37,14 @@ def sisters_of(tags: Sequence[str], phrases: Sequence[Phrase]) -> list[Sisters]:
         while last < len(phrases) and phrases[last][0] == position:
             last += 1
         for place in range(last - 1, first - 2, -1):
-            labels = phrases[place][2].split(" ") if place >= first else [tag]
+            top = bottom = phrases[place][2] if place >= first else tag
+            if " " in top:
+                top, bottom = top.partition(" ")[0], top.rpartition(" ")[2]
             if parents:
-                found.append((parents[-1], previous[-1], labels[0]))
-                previous[-1] = labels[0]
+                found.append((parents[-1], previous[-1], top))
+                previous[-1] = top
             if place >= first:
-                parents.append(labels[-1])
+                parents.append(bottom)
                 ends.append(phrases[place][1])
                 previous.append(EDGE)
         while ends and ends[-1] == position + 1:
@@ -53,46 +57,57 @@ def count_productions(trees: Sequence[SpanTree]) -> dict[str, int]:
     """How often some trees have each parent with each pair, as a model stores it."""
     counts: dict[str, int] = {}
     for tree in trees:
-        for sisters in sisters_of(tree.tags, tree.bare().phrases):
+        for sisters in sisters_of(list(tree.tags), list(tree.bare().phrases)):
             key = " ".join(sisters)
             counts[key] = counts.get(key, 0) + 1
     return counts
 
 
 class Grammar:
-    """From what `count_productions` gave."""
+    """From what `count_productions` gave. The search asks about labels by their numbers: the edge's
+    is 0, and all that the treebank lacks share the last."""
 
-    def __init__(self, productions: Mapping[str, int], least_share: float = LEAST_SHARE) -> None:
-        self._least_share: Final = least_share
-        self._counts: Final[dict[Sisters, int]] = {}
-        self._parents: Final[dict[str, int]] = {}
-        self._verdicts: Final[dict[str, dict[str, dict[str, bool]]]] = {}
+    def __init__(self, productions: Mapping[str, int]) -> None:
+        self._numbers: Final = {EDGE: 0}
+        self._counts: Final[dict[tuple[int, int, int], int]] = {}
         for key, count in productions.items():
-            parent, left, right = key.split(" ")
-            for above in parent, " ":
-                for before in left, " ":  # No label is a space, so that stands for any.
-                    sisters = above, before, right
-                    self._counts[sisters] = self._counts.get(sisters, 0) + count
-            self._parents[parent] = self._parents.get(parent, 0) + count
+            parent, left, right = [
+                self._numbers.setdefault(label, len(self._numbers)) for label in key.split(" ")
+            ]
+            for sisters in (
+                (parent, left, right),
+                (parent, _ANY, right),
+                (parent, _ANY, _ANY),
+                (_ANY, left, right),
+                (_ANY, _ANY, right),
+            ):
+                self._counts[sisters] = self._counts.get(sisters, 0) + count
+        self._size: Final = len(self._numbers) + 1
+        self._verdicts: Final[list[list[int]]] = [[] for _ in range(self._size)]
 
-    def _is_rare(self, parent: str, left: str, right: str) -> bool:
-        here, anywhere = [self._counts.get((above, left, right), 0) for above in (parent, " ")]
-        return here + 1 < self._least_share * min(anywhere, self._parents.get(parent, 0))
+    def number(self, label: str) -> int:
+        """That of a phrase label or tag."""
+        return self._numbers.get(label, self._size - 1)
 
-    def forbids(self, parent: str, left: str, right: str) -> bool:
+    def _is_rare(self, parent: int, left: int, right: int) -> bool:
+        counts = self._counts
+        chances = min(counts.get((_ANY, left, right), 0), counts.get((parent, _ANY, _ANY), 0))
+        return counts.get((parent, left, right), 0) + 1 < LEAST_SHARE * chances
+
+    def forbids(self, parent: int, left: int, right: int) -> bool:
         """Whether a pair is ill-formed under a parent."""
-        by_right = self._verdicts.get(parent)
-        if by_right is None:
-            by_right = self._verdicts[parent] = {}
-        by_left = by_right.get(right)
-        if by_left is None:
-            by_left = by_right[right] = {}
-        verdict = by_left.get(left)
-        if verdict is None:
-            is_stray = right != EDGE and self._is_rare(parent, " ", right)
-            verdict = by_left[left] = is_stray or self._is_rare(parent, left, right)
-        return verdict
+        verdicts, place = self._verdicts[parent], left * self._size + right
+        if not verdicts:
+            verdicts = self._verdicts[parent] = [_UNDECIDED] * (self._size * self._size)
+        if verdicts[place] == _UNDECIDED:
+            is_stray = right != 0 and self._is_rare(parent, _ANY, right)
+            verdicts[place] = int(is_stray or self._is_rare(parent, left, right))
+        return verdicts[place] == 1
 
-    def faults(self, tags: Sequence[str], phrases: Sequence[Phrase]) -> int:
+    def faults(self, tags: list[str], phrases: list[Phrase]) -> int:
         """How many of a tree's pairs are ill-formed."""
-        return len([each for each in sisters_of(tags, phrases) if self.forbids(*each)])
+        faults = 0
+        for parent, left, right in sisters_of(tags, phrases):
+            if self.forbids(self.number(parent), self.number(left), self.number(right)):
+                faults += 1
+        return faults

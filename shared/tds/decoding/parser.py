@@ -19,10 +19,10 @@ from .chart import Chart
 from .grammar import Grammar
 from .grammar_chart import GrammarChart
 
-BEAM = 2.0
-"""Unless k is given, a list ends so far below its best tree's score."""
-_PHRASES_A_WORD = 6
-"""The most that the search for a well-formed tree tries."""
+BEAM, LIKELY_K = 2.0, 8
+"""Unless k is given, a list ends so far below its best tree's score, or after so many trees."""
+_PHRASES_A_WORD = 3
+"""The search for well-formed trees tries the best so many, and one more for each tree wanted."""
 _GRAMMARS: WeakKeyDictionary[Encoder, Grammar] = WeakKeyDictionary()
 
 Trees = list[tuple[float, list[Phrase]]]
@@ -38,19 +38,20 @@ class _Decoder:
     grammar: Grammar | None
 
     def _span_scores(self, start: int, end: int, least: float, most: int) -> dict[Phrase, float]:
-        """The best phrases of some words, and their best root whatever its score."""
+        """Up to about so many of the best phrases of some words that score at `least` so much. The
+        root's labels are measured from its best one, if that is below 0."""
         rows, own = self.rows, self.rows.within(start, end)
-        values = rows.value[own]
-        roots = (rows.right[own] - rows.left[own] == end - start - 1).nonzero()[0]
-        priority = values.copy()
-        priority[roots] -= min(values[roots].max(), 0)
-        kept = (priority >= least).nonzero()[0]
-        if len(kept) > most:
-            kept = np.union1d(kept[np.argsort(-priority[kept], kind="stable")[:most]], roots)
-        kept += own.start
-        names = [self.chains[label] for label in rows.label[kept].tolist()]
-        ends = (rows.left[kept] - start).tolist(), (rows.right[kept] + 1 - start).tolist()
-        return dict(zip(zip(*ends, names, strict=True), rows.value[kept].tolist(), strict=True))
+        left, right, values = rows.left[own] - start, rows.right[own] + (1 - start), rows.value[own]
+        is_root = right - left == end - start
+        priority = values
+        if (best_root := values[is_root].max()) < 0:
+            priority = values - best_root * is_root
+        kept = priority >= least
+        if len(values) > most:
+            kept &= is_root | (priority >= np.partition(priority, -most)[-most])
+        names = map(self.chains.__getitem__, rows.label[own][kept].tolist())
+        phrases = zip(left[kept].tolist(), right[kept].tolist(), names, strict=True)
+        return dict(zip(phrases, values[kept].tolist(), strict=True))
 
     def best(self, start: int, end: int, k: int, beam: float) -> Trees:
         """The slower search runs only where the plain one's trees are ill-formed. No tree is kept
@@ -100,11 +101,11 @@ def parse_lists(
     decoder = _Decoder(
         pruned_scores["chain"], encoder.labels["chain"], tags, _GRAMMARS.get(encoder)
     )
-    beam = BEAM if k is None and not encoder.is_legacy else math.inf
+    k, beam = (k or DEFAULT_K, math.inf) if k or encoder.is_legacy else (LIKELY_K, BEAM)
     for (place, words), own in zip(sentences, segments, strict=True):
         bounds = [*accumulate(map(len, own), initial=first)]
         characters = 1 + sum(map(len, words)) + 40 * len(words)
-        most = min(k or DEFAULT_K, 1 + MAX_LIST_CHARACTERS // characters)
+        most = min(k, 1 + MAX_LIST_CHARACTERS // characters)
         is_whole = len(own) == 1
         best = (
             decoder.best(first, bounds[1], most, beam) if is_whole else decoder.side_by_side(bounds)

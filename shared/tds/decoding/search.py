@@ -7,10 +7,24 @@ from typing import Final
 
 from ..trees.forest import Phrase
 
-Node = tuple[int, int, int]
-"""A choice to be made: its kind, and the start and end of its words."""
+_BITS: Final = 16
+_MASK: Final = 0xFFFF
+
+Node = int
+"""A choice to be made: its kind, and the start and end of its words. It is one number, since that
+is looked up twice as fast as a tuple."""
 Options = list[tuple[float, int]]
 """Each as minus the best score that it leads to, and a number that says what it is."""
+
+
+def node_of(kind: int, start: int, end: int) -> Node:
+    """`kind` is not below 0."""
+    return kind << 2 * _BITS | start << _BITS | end
+
+
+def parts_of(node: Node) -> tuple[int, int, int]:
+    """The reverse of `node_of`."""
+    return node >> 2 * _BITS, node >> _BITS & _MASK, node & _MASK
 
 
 class Search(ABC):
@@ -44,7 +58,8 @@ class Search(ABC):
         stack = list(roots)
         while stack:
             node = stack.pop()
-            if node[1] < node[2]:
+            _, start, end = parts_of(node)
+            if start < end:
                 nodes.append(node)
                 self._take(node, self._options(node)[deviations.get(node, 0)][1], stack, phrases)
         return nodes, sorted(phrases)

@@ -5,6 +5,7 @@ import gc
 from contextlib import suppress
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_BATCHES_TO_A_FULL_SCAN = 20
 
 
 def prepare_for_batches() -> None:
@@ -20,5 +21,5 @@ def prepare_for_batches() -> None:
 
 
 def after_batch() -> None:
-    """Free whatever cycles the last batch left."""
-    gc.collect()
+    """Free whatever cycles the last batch left. Older objects are scanned only now and then."""
+    gc.collect(2 if gc.get_count()[2] >= _BATCHES_TO_A_FULL_SCAN else 1)

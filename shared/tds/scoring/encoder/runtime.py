@@ -6,7 +6,6 @@ numbers depend on its neighbours, and so on the batch size. A GPU reads padded b
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,9 @@ from .sentence_scores import Array
 from .subwords import Subwords, padded_batch
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
-_SENTENCES_AT_ONCE = 512
-_PIECES_A_BATCH = 8000
+_PIECES_A_BATCH = 16_000
+_PIECES_A_TURN = 1000
+"""On a CPU each graph takes so many in its turn, while its weights are in the cache."""
 
 
 def has_device(device: str) -> bool:
@@ -58,6 +58,18 @@ def _session(graph: bytes, device: str, is_legacy: bool) -> Any:
     return session
 
 
+def _groups(sentences: Iterable[Subwords], pieces: int) -> Iterator[list[Subwords]]:
+    group: list[Subwords] = []
+    size = 0
+    for sentence in sentences:
+        group.append(sentence)
+        if (size := size + len(sentence.ids)) >= pieces:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
 class Runtime:
     """The encoder, which reads `window` pieces at once, and the heads, which read all the words."""
 
@@ -70,18 +82,18 @@ class Runtime:
 
     def vectors(self, sentences: Iterable[Subwords]) -> Iterator[dict[str, Array]]:
         """For each sentence, the outputs of each layer, with a row for each word."""
-        if not self._takes_batches:
-            yield from map(self._alone, sentences)
-            return
-        sentences = iter(sentences)
-        while some := list(islice(sentences, _SENTENCES_AT_ONCE)):
+        for some in _groups(sentences, _PIECES_A_BATCH if self._takes_batches else _PIECES_A_TURN):
+            if not self._takes_batches:
+                states = [self._states(each.ids) for each in some]
+                yield from list(map(self._alone, some, states))
+                continue
             found: dict[int, dict[str, Array]] = {}
             for places in self._of_like_length(some):
                 found.update(zip(places, self._together([some[n] for n in places]), strict=True))
             yield from map(found.pop, range(len(some)))
 
-    def _alone(self, pieces: Subwords) -> dict[str, Array]:
-        states, bounds = self._states(pieces.ids), pieces.bounds
+    def _alone(self, pieces: Subwords, states: Array) -> dict[str, Array]:
+        bounds = pieces.bounds
         words = {
             "vectors": (states.take(bounds[:-1], 0) + states.take(bounds[1:] - 1, 0)) / 2,
             "shapes": pieces.shapes,
@@ -94,7 +106,7 @@ class Runtime:
         places: list[int] = []
         for place in sorted(range(len(sentences)), key=lambda n: len(sentences[n].ids)):
             size = len(sentences[place].ids)
-            if places and (size > self._window or size * len(places) > _PIECES_A_BATCH):
+            if places and (size > self._window or size * len(places) > _PIECES_A_BATCH // 2):
                 yield places
                 places = []
             places.append(place)

@@ -42,7 +42,8 @@ class _WordVectors(nn.Module):
         self.heads = heads
 
     def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> tuple[Tensor, ...]:
-        return tuple(rows[0] for rows in self.heads(vectors[None], shapes[None], mirror[None]))
+        outputs = self.heads(vectors[None], shapes[None], mirror[None])
+        return tuple(rows.reshape(-1, int(rows.shape[-1])) for rows in outputs)  # With no copy.
 
 
 class _BatchStates(_PieceStates):

@@ -75,6 +75,12 @@ def _module(layer: OutputLayer, size: int, labels: int) -> nn.Module:
     return _Labeller(inputs, layer.size, labels)
 
 
+def _mirrored(rows: Tensor, mirror: Tensor) -> Tensor:
+    """Whole rows are moved, which ONNX Runtime does much faster than single numbers."""
+    starts = torch.arange(rows.shape[0], device=rows.device)[:, None] * rows.shape[1]
+    return functional.embedding(starts + mirror, rows.flatten(0, 1))
+
+
 class OutputHeads(nn.Module):
     """From the encoder's vector for each word, special tokens included, to each of its
     `outputs`."""
@@ -97,9 +103,7 @@ class OutputHeads(nn.Module):
     def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> tuple[Tensor, ...]:
         """`mirror` has each sentence's positions in reverse, and then those of its padding."""
         inputs = self.dropout(self.narrow(vectors) + self.shapes(shapes))
-        rows = mirror[..., None].expand(-1, -1, inputs.shape[-1])
-        back = self.back(inputs.gather(1, rows))[0]
-        back = back.gather(1, rows[..., : back.shape[-1]])
+        back = _mirrored(self.back(_mirrored(inputs, mirror))[0], mirror)
         states = inputs + self.dropout(torch.cat([self.ahead(inputs)[0], back], -1))
         words, fences = states[:, 1:-1], torch.cat([states[:, :-1], states[:, 1:]], -1)
         ends = {"spans": (fences[:, :-1], fences[:, 1:]), "arcs": (words, words)}

@@ -110,7 +110,8 @@ def train_with_encoder(
     own_lists = _own_lists(dev, blind, encoder)
     earlier = {name: _with_encoder(each, encoder) for name, each in contents.fitted.items()}
     encoder_only = earlier.get("encoder") or LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
-    prior = dict.fromkeys(full_model.features, 0.0) | ENCODER_PRIOR_WEIGHTS
+    factors = [name for name in full_model.features if name != "pos"]  # A list has one tagging.
+    prior = dict.fromkeys(factors, 0.0) | ENCODER_PRIOR_WEIGHTS
     parser, parsing, _ = own_lists.fit(
         earlier.get("parse") or LinearModel((full_model, encoder), prior)
     )
