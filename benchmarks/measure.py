@@ -147,7 +147,7 @@ class Data:
     def parser(self):
         path = self.folder / "masc.model"
         if not path.exists():
-            options = "--encoder", ENCODER, "--layers", 4, "--epochs", 3
+            options = "--encoder", ENCODER, "--layers", 3, "--epochs", 2
             spent = cost("train", self.masc / "train", "-o", path, *options)
             print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
         return path

@@ -19,7 +19,7 @@ from .chart import Chart
 from .grammar import Grammar
 from .grammar_chart import GrammarChart
 
-BEAM, LIKELY_K = 2.0, 8
+BEAM, LIKELY_K = 1.5, 6
 """Unless k is given, a list ends so far below its best tree's score, or after so many trees."""
 _PHRASES_A_WORD = 3
 """The search for well-formed trees tries the best so many, and one more for each tree wanted."""
