@@ -139,7 +139,7 @@ class Data:
         path = self.folder / f"{'encoder' if encoder else 'tuned' if tuned else 'generative'}.model"
         if not path.exists():
             tune = ["--tune", self.craft / "train.50best.xz", self.craft / "train.gold.mrg.xz"]
-            options = tune * tuned + ["--encoder", ENCODER] * encoder
+            options = tune * tuned + ["--encoder", ENCODER, "--epochs", 2] * encoder
             spent = cost("train", self.craft / "train", "-o", path, *options)
             print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
         return path
@@ -147,7 +147,7 @@ class Data:
     def parser(self):
         path = self.folder / "masc.model"
         if not path.exists():
-            options = "--encoder", ENCODER, "--layers", 3, "--epochs", 2
+            options = "--encoder", ENCODER, "--layers", 4, "--epochs", 3
             spent = cost("train", self.masc / "train", "-o", path, *options)
             print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
         return path
