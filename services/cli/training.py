@@ -112,6 +112,9 @@ def train(
     adapters: Annotated[
         bool, typer.Option("--adapters", help="Freeze the encoder, and train low-rank adapters.")
     ] = False,
+    freeze_embeddings: Annotated[
+        bool, typer.Option("--freeze-embeddings", help="Leave the word pieces' vectors as they are.")
+    ] = False,
     learning_rate: Annotated[
         float | None, typer.Option(max=1, help="The encoder's peak rate.  [default: by its size]")
     ] = None,
@@ -154,7 +157,7 @@ def train(
     if encoder is None and base is None and (epochs or device != TrainingDevice.auto):
         raise InputError("--epochs and --device are about the encoder; add --encoder NAME")
     if encoder is None and base is None:
-        no_effect(["learning_rate", "batch_size"], "without --encoder or --from")
+        no_effect(["freeze_embeddings", "learning_rate", "batch_size"], "without --encoder or --from")
     if not silver:
         no_effect(["min_confidence", "silver_ratio"], "without --silver")
     pairs = given.get("tune", [])
@@ -178,6 +181,7 @@ def train(
         base=None if base is None else contents_of(load_model(base)),
         layers=layers,
         adapters=adapters,
+        freeze_embeddings=freeze_embeddings,
         learning_rate=learning_rate,
         batch_size=batch_size,
         silver=silver or (),

@@ -14,7 +14,7 @@ from ..trees.errors import InputError
 from ..version import __version__
 
 DEVICES = ("auto", "cpu", "cuda")
-_OF_THE_ENCODER = "epochs", "layers", "adapters", "learning_rate", "batch_size"
+_OF_THE_ENCODER = "epochs", "layers", "adapters", "freeze_embeddings", "learning_rate", "batch_size"
 _OF_SILVER = "min_confidence", "silver_ratio"
 
 
@@ -34,6 +34,7 @@ class TrainingSettings:
     base: ModelContents | None = None
     layers: int | None = None
     adapters: bool = False
+    freeze_embeddings: bool = False
     learning_rate: float | None = None
     batch_size: int = 1000
     silver: Sequence[StrPath] = ()

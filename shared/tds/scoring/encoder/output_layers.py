@@ -47,7 +47,7 @@ LEGACY_LAYERS = (
     OutputLayer("junction", "biaffine", "spans", "junction claims", 48),
 )
 """Those of a model whose header names none. These rows never change."""
-FUNCTION_LAYER = OutputLayer("function", "labeller", "spans", "function tags", 64, of="phrase")
+FUNCTION_LAYER = OutputLayer("function", "labeller", "spans", "function tags", 128, of="phrase")
 """Its labels are those of a chain that have function tags, as in `S-NOM-SBJ`. A packed forest has
 none, so its gold parts come from the trees themselves."""
 OUTPUT_LAYERS = (*LEGACY_LAYERS, FUNCTION_LAYER)

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 RANK, SCALE, RATE = 16, 2.0, 6e-4
 
@@ -13,10 +14,17 @@ class _Adapted(nn.Module):
         self.down = nn.Linear(frozen.in_features, RANK, bias=False)
         self.up = nn.Linear(RANK, frozen.out_features, bias=False)
         nn.init.zeros_(self.up.weight)
+        self._in_16_bits: Tensor | None = None
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = self.frozen(inputs) + self.up(SCALE * self.down(inputs))
-        return outputs
+        weight, device = self.frozen.weight.data, inputs.device.type
+        if torch.is_autocast_enabled(device):  # It would cast a frozen weight again at each step.
+            inputs = inputs.to(torch.get_autocast_dtype(device))
+            if self._in_16_bits is None:
+                self._in_16_bits = weight.to(inputs.dtype)
+            weight = self._in_16_bits
+        outputs: Tensor = functional.linear(inputs, weight, self.frozen.bias)
+        return outputs.add_(self.up(SCALE * self.down(inputs)))
 
 
 def add_adapters(encoder: nn.Module) -> None:

@@ -105,6 +105,8 @@ class EncoderLearner:
         network = EncoderNetwork(pretrained.module, labels)
         if base:
             _take_weights(network, base)
+        if settings.freeze_embeddings:
+            network.encoder.get_input_embeddings().requires_grad_(False)
         if settings.adapters:
             add_adapters(network.encoder)
         epochs = settings.epochs or default_epochs(network, training, settings)

@@ -16,10 +16,13 @@ from ...events.view import SIGNED_BUCKETS, signed_bucket
 from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS, OutputLayer
 from ...scoring.encoder.sentence_scores import Array
 from ...scoring.encoder.subwords import SHAPES, padded_batch
+from .dropout import use_byte_dropout
 from .examples import UNKNOWN, EncoderExample
 
 _DROPOUT = 0.15
 _WIDEST = 384
+_FUNCTION_WEIGHT = 2
+"""Most phrases have no function tag, so that layer's loss counts more."""
 
 
 class _Biaffine(nn.Module):
@@ -129,13 +132,14 @@ class EncoderNetwork(nn.Module):
     def __init__(self, encoder: Any, labels: Mapping[str, Sequence[str]]) -> None:
         super().__init__()
         self.encoder, self.heads = encoder, OutputHeads(encoder.config.hidden_size, labels)
+        use_byte_dropout(self)
 
     def _tensor(self, values: Ints) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(values)).to(self.encoder.device)
 
     @property
     def training_precision(self) -> torch.dtype | None:
-        """The 16-bit type for the transformer, where that about halves a step's time."""
+        """The 16-bit type for its products, where that about halves a step's time."""
         if self.encoder.device.type == "cuda":
             return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
         return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
@@ -145,11 +149,12 @@ class EncoderNetwork(nn.Module):
         batch = padded_batch([example.pieces for example in examples])
         pieces, mask, first, last, shapes, mirror = map(self._tensor, batch)
         precision = self.training_precision if self.training else None
+        sentence = self._tensor(np.arange(len(examples))[:, None])
         with torch.autocast(self.encoder.device.type, precision, enabled=precision is not None):
             states = self.encoder(input_ids=pieces, attention_mask=mask)[0].float()
-        sentence = self._tensor(np.arange(len(examples))[:, None])
-        vectors = (states[sentence, first] + states[sentence, last]) / 2
-        return dict(zip(self.heads.outputs, self.heads(vectors, shapes, mirror), strict=True))
+            vectors = (states[sentence, first] + states[sentence, last]) / 2
+            outputs = self.heads(vectors, shapes, mirror)
+        return dict(zip(self.heads.outputs, map(Tensor.float, outputs), strict=True))
 
     def loss(self, examples: Sequence[EncoderExample]) -> Tensor:
         """Minus the log-probability of the gold trees' parts, and of the spans that they lack."""
@@ -169,7 +174,8 @@ class EncoderNetwork(nn.Module):
                 loss = loss + _cross_entropy(first[sentence, left], label)
             elif isinstance(module, _Labeller):
                 ends = first[sentence, left], second[sentence, right]
-                loss = loss + _cross_entropy(module.logits(*ends, apart[left, right]), label)
+                own = _cross_entropy(module.logits(*ends, apart[left, right]), label)
+                loss = loss + own * (_FUNCTION_WEIGHT if layer == FUNCTION_LAYER else 1)
             elif layer.over == "arcs":
                 governors = pair_scores(first, second, apart).masked_fill(
                     ~present[:, None], -torch.inf
