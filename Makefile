@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 SOURCES := pyproject.toml setup.py $(shell find shared services -type f -not -path '*/__pycache__/*')
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test lint lowest bench chaos clean
+.PHONY: demo test lint lowest bench chaos models clean
 
 demo: $(VENV)/installed
 	@mkdir -p build
@@ -39,6 +39,13 @@ bench: $(VENV)/installed
 
 chaos: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python benchmarks/chaos.py $(ARGS)
+
+# It writes into the source, so it runs from an editable install of its own.
+models:
+	test -x build/editable/bin/python || $(PYTHON) -m venv build/editable
+	build/editable/bin/python -m pip install --quiet --disable-pip-version-check $(TORCH)
+	build/editable/bin/python -m pip install --quiet --disable-pip-version-check -e ".[train]"
+	build/editable/bin/python models/remake.py
 
 clean:
 	rm -rf $(VENV) .tools build *.egg-info

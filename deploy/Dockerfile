@@ -3,7 +3,7 @@ FROM python:3.12.8-bookworm AS build
 COPY pyproject.toml setup.py README.md LICENSE /src/
 COPY shared /src/shared
 COPY services /src/services
-RUN python -m venv /opt/tds && /opt/tds/bin/pip install --no-cache-dir "/src[neural]"
+RUN python -m venv /opt/tds && /opt/tds/bin/pip install --no-cache-dir /src
 
 FROM python:3.12.8-slim-bookworm
 COPY --from=build /opt/tds /opt/tds

@@ -128,7 +128,7 @@ def monitor(
 
 
 def up(
-    parsers: Count = 0,
+    parsers: Count = 1,
     converters: Count = 1,
     scorers: Count = 1,
     evaluators: Count = 1,

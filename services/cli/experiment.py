@@ -13,7 +13,7 @@ from tds.formats.writing import write_together
 from tds.pipeline.settings import FIRST_BEST, ORACLE
 from tds.trees.errors import TdsError
 
-from ..protocol.options import ListOptions, RunOptions, ScoringOptions
+from ..protocol.options import ListOptions, RunOptions, ScoringOptions, model_file
 from ..protocol.plan import Plan
 from ..protocol.sources import Source
 from . import options as o
@@ -74,7 +74,7 @@ def experiment(
     Example:
       tds experiment dev.50best --gold dev.mrg -m my.model -k 5,10,50 -o table.md --plot f1.png
     """
-    from tds.scoring.model import contents_of, load_model
+    from tds.scoring.model import as_model, contents_of
 
     from .execution import results_of
     from .planning import command_plan
@@ -82,7 +82,7 @@ def experiment(
     from .presentation import experiment_text, style_of
 
     paths: list[str | None] = [*dict.fromkeys(models or ())] or [None]
-    check_outputs([*kbest, *gold, *paths], [output, plot])
+    check_outputs([*kbest, *gold, *map(model_file, paths)], [output, plot])
     depths, wanted = _depths(_items(ks or ["5,10,50"])), _items(scorers or [])
     if plot:
         check_plot(plot)
@@ -93,7 +93,7 @@ def experiment(
         )
     plans = {}
     for path in paths:
-        model = load_model(path, device=scoring.device or "cpu") if path else None
+        model = as_model(path, scoring.device, wanted or [None]) if path else None
         fitted = [n for n in ("encoder", "tuned") if model and n in contents_of(model).fitted]
         plans[f"{source_name(path or '')}: " * (len(paths) > 1)] = plan, _ = command_plan(
             replace(scoring, model=model, fuse=fuse),

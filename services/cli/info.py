@@ -1,17 +1,12 @@
 """`tds info`."""
 
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from . import options as o
 from .terminal import percent, table
 
 
-def info(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A file from `tds train`.")],
-    as_json: o.Json = False,
-) -> None:
+def info(model: o.ModelArgument, as_json: o.Json = False) -> None:
     """Say what a model holds, what it was made from, and how it did on held-out lists."""
     from tds.scoring.description import describe_model
 
@@ -35,7 +30,14 @@ def _text(record: dict[str, Any]) -> str:
         ["seed", record["seed"]],
         ["settings", listed(record["settings"]) or None],
     ]
+    facts += [["trained on from", record["from"]]] * bool(record["from"])
     text = table([[name, "not recorded" if value is None else value] for name, value in facts], 2)
+    if card := record["card"]:
+        encoder = card["encoder"]
+        built_on = f"{encoder['name']}, revision {encoder['revision']}, {encoder['licence']}"
+        about = [[key, card[key]] for key in ("name", "summary", "data", "licence", "conventions")]
+        figures = [[name, percent(value)] for name, value in card["figures"].items()]
+        text = table([*about, ["encoder", built_on]], 2) + f"\n{table(figures)}\n{text}"
     if held := record["held_out"]:
         rows = [[job, *map(percent, scores.values())] for job, scores in held.items()]
         text += "\n" + table([["held-out F1", "first-best", "model", "fused"], *rows])

@@ -29,6 +29,7 @@ from . import (
     experiment,
     explain,
     info,
+    models,
     parse,
     rerank,
     runs,
@@ -44,7 +45,7 @@ _NOTICES_OF_A_KIND = 4
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Parse and rerank": [parse.parse, rerank.rerank, combine.combine],
     "Structures": [trees.convert, trees.draw],
-    "Models": [training.train, training.tune, info.info],
+    "Models": [models.models, info.info, training.train, training.tune],
     "Evaluation": [evaluate.evaluate, experiment.experiment, explain.explain],
     "Workers": [cluster.up, cluster.worker, cluster.monitor],
     "Runs in Redis": [
@@ -99,8 +100,8 @@ def _root(
 
     \b
     Examples:
+      tds parse article.txt --to tds
       tds train treebank/ -o my.model --tune train.50best train.gold.mrg
-      tds parse article.txt -m parser.model --to tds
       tds rerank dev.50best -m my.model --gold dev.gold.mrg -o best.mrg
     """
 

@@ -105,8 +105,11 @@ KBest = Annotated[
     list[str],
     typer.Argument(metavar="KBEST...", help="k-best files or folders, or - for standard input."),
 ]
+_MODEL = "A name from `tds models`, or a file from `tds train`."
+ModelArgument = Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL)]
 ModelPath = Annotated[
-    str | None, typer.Option("--model", "-m", metavar="MODEL", help="A file from `tds train`.")
+    str | None,
+    typer.Option("--model", "-m", metavar="MODEL", help=f"{_MODEL}  [default: for text, en]"),
 ]
 Gold = Annotated[
     list[str] | None,
@@ -130,7 +133,7 @@ Depth = Annotated[
         min=1,
         max=10**9,
         metavar="N",
-        help="Use each list's N best.  [default: all; for text, 20]",
+        help="Use each list's N best.  [default: all; for text, the likely ones]",
     ),
 ]
 Aim = Annotated[

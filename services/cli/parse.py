@@ -40,14 +40,14 @@ def parse(
     paths: OutputPaths,
     run: RunOptions,
 ) -> None:
-    """Parse raw text, with a model that has an encoder.
+    """Parse raw text, with the ready English model or one of your own.
 
     Sentences and tokens are split as in the model's treebank. A blank line always ends a sentence.
 
     \b
     Examples:
-      tds parse article.txt -m my.model -o article.mrg
-      echo "Dogs bark at cats." | tds parse - -m my.model --to conllu
+      echo "Dogs bark at cats." | tds parse -
+      tds parse articles/ -m en-large --to tds -o parsed/
     """
     from .execution import run_to_files
     from .planning import command_plan

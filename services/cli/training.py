@@ -15,7 +15,7 @@ from tds.formats.files import expand_folders, source_name
 from tds.formats.writing import is_stream, write_whole
 from tds.trees.errors import InputError
 
-from ..protocol.options import ListOptions
+from ..protocol.options import ListOptions, model_file
 from ..protocol.sources import Source
 from . import options as o
 from .groups import key_values
@@ -113,7 +113,8 @@ def train(
         bool, typer.Option("--adapters", help="Freeze the encoder, and train low-rank adapters.")
     ] = False,
     freeze_embeddings: Annotated[
-        bool, typer.Option("--freeze-embeddings", help="Leave the word pieces' vectors as they are.")
+        bool,
+        typer.Option("--freeze-embeddings", help="Leave the word pieces' vectors as they are."),
     ] = False,
     learning_rate: Annotated[
         float | None, typer.Option(max=1, help="The encoder's peak rate.  [default: by its size]")
@@ -142,7 +143,7 @@ def train(
     \b
     Examples:
       tds train treebank/ -o my.model --encoder sentence-transformers/all-MiniLM-L6-v2
-      tds train new.mrg --from my.model --dev new.dev.mrg -o adapted.model
+      tds train new.mrg --from en --dev new.dev.mrg -o adapted.model
       tds train treebank/ -o my.model --tune train.50best.xz train.gold.mrg
     """
     from tds.formats.treebank import read_tree_texts
@@ -157,7 +158,9 @@ def train(
     if encoder is None and base is None and (epochs or device != TrainingDevice.auto):
         raise InputError("--epochs and --device are about the encoder; add --encoder NAME")
     if encoder is None and base is None:
-        no_effect(["freeze_embeddings", "learning_rate", "batch_size"], "without --encoder or --from")
+        no_effect(
+            ["freeze_embeddings", "learning_rate", "batch_size"], "without --encoder or --from"
+        )
     if not silver:
         no_effect(["min_confidence", "silver_ratio"], "without --silver")
     pairs = given.get("tune", [])
@@ -166,7 +169,7 @@ def train(
         "tuning": [*chain(*pairs)],
         "dev": dev or [],
         "silver": silver or [],
-        "base": [base] if base else [],
+        "base": [*filter(None, [model_file(base)])],
     }
     check_outputs([*chain(*inputs.values())], [output])
     sources = [Source([a], [b], reading) for a, b in pairs]
@@ -201,7 +204,7 @@ def train(
 
 
 def tune(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A file from `tds train`.")],
+    model: o.ModelArgument,
     kbest: Annotated[str, typer.Argument(metavar="KBEST", help="The parser's lists.")],
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="Their gold trees.")],
     *,
@@ -225,7 +228,7 @@ def tune(
     from tds.scoring.model_file import model_bytes
     from tds.training.stacking.retuning import retune
 
-    check_outputs([model, kbest, gold], [output])
+    check_outputs([model_file(model), kbest, gold], [output])
     contents = contents_of(load_model(model, device=device or "cpu"))
     with write_whole(output, compress=False) as out, _reporting(True) as reporter:
         source = Source([kbest], [gold], reading)

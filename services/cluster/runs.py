@@ -127,8 +127,10 @@ class Runs:
         read_status(self.store, run)
         plan = run_plan(self.store, run)
         scorer = (scoring.scorer or "").removeprefix("built-in:").removeprefix("plug-in:")
+        used = (None,) if plan.is_text else plan.scorers
+        model = as_model(scoring.model, None, used) if scoring.model else None
         differing = {
-            "--model": scoring.model and not self._has_model(plan, as_model(scoring.model)),
+            "--model": model and not self._has_model(plan, model),
             "--scorer": scorer not in ("", plan.scorers[0].removeprefix("plug-in:")),
             "-k": scoring.k not in (None, plan.ks[0]),
             "--aim": scoring.aim not in ("f1", plan.aim),

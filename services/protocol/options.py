@@ -5,11 +5,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tds.formats.files import StrPath
+from tds.scoring.ready.catalogue import is_ready_name
 
 from . import defaults
 
 if TYPE_CHECKING:
     from tds.scoring.model import Model
+
+
+def model_file(model: object) -> str | None:
+    """What was given for a model, unless it is loaded already or a ready one's name."""
+    return model if isinstance(model, str) and not is_ready_name(model) else None
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class ScoringOptions:
     @property
     def model_path(self) -> str | None:
         """The model's file, as a command has it."""
-        return self.model if isinstance(self.model, str) else None
+        return model_file(self.model)
 
 
 @dataclass(frozen=True)

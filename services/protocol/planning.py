@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tds.formats.outputs import SYNONYMS
-from tds.scoring.model import as_model
+from tds.scoring.model import as_model, as_parser
 from tds.scoring.plugin_setup import PluginSetup
 from tds.scoring.scorers import Scorers
 from tds.text.sentences import LINE_BREAKS
@@ -35,7 +35,10 @@ def make_plan(
         raise InputError("k, keep, budget and batch_size must be above 0")
     if (run.deadline or 0) < 0 or scoring.device not in (None, "cpu", "cuda"):
         raise InputError("the deadline cannot be below 0, and the device is cpu or cuda")
-    model = None if scoring.model is None else as_model(scoring.model, scoring.device)
+    wanted: Sequence[str | None] = names or [scoring.scorer]
+    model = as_parser(scoring.model, scoring.device) if text else None
+    if not text and scoring.model is not None:
+        model = as_model(scoring.model, scoring.device, wanted)
     scorers, k = Scorers(model, PluginSetup.of(scoring.options, scoring.files)), scoring.k
     if text:
         is_legacy = scorers.encoder().is_legacy
@@ -44,7 +47,6 @@ def make_plan(
         outputs |= {"route": TEXT_ROUTE, "tokenized": text.tokenized, "line_breaks": line_breaks}
         k = k or (DEFAULT_K if is_legacy else None)
     default = "parse" if text else None
-    wanted: Sequence[str | None] = names or [scoring.scorer]
     resolved = (scorers.resolve(name, scoring.aim, default) for name in wanted)
     plan = Plan(
         tuple(dict.fromkeys(resolved)),

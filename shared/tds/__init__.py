@@ -4,11 +4,16 @@ The names in `__all__` are the public interface; the modules inside the package 
 imported on first use, so that a process which needs only the readers does not load NumPy.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .trees.errors import InputError, ModelError, ScorerError, TdsError
 from .version import __version__
+
+# ONNX Runtime and the hub's client read these when they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from .api import (

@@ -117,6 +117,7 @@ def train(
     silver_ratio: float = TrainingSettings.silver_ratio,
     layers: int | None = None,
     adapters: bool = False,
+    freeze_embeddings: bool = False,
     learning_rate: float | None = None,
     batch_size: int = TrainingSettings.batch_size,
 ) -> Model:
@@ -137,6 +138,7 @@ def train(
         base=None if base is None else contents_of(as_model(base)),
         layers=layers,
         adapters=adapters,
+        freeze_embeddings=freeze_embeddings,
         learning_rate=learning_rate,
         batch_size=batch_size,
         silver=[silver] if isinstance(silver, str | os.PathLike) else silver,

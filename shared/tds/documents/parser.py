@@ -13,7 +13,7 @@ from ..pipeline.pool import in_pool
 from ..pipeline.results import parses
 from ..pipeline.run import run_batch
 from ..pipeline.settings import PipelineSettings
-from ..scoring.model import Model, as_model, contents_of
+from ..scoring.model import Model, as_parser, contents_of
 from ..scoring.scorers import Scorers
 from ..text.sentences import (
     LINE_BREAKS,
@@ -45,7 +45,7 @@ class _Text:
 
 
 class Parser:
-    """Parses raw text with a model that has an encoder, or with that model's file.
+    """Parses raw text with a model that has an encoder, or its name or file; by default with `en`.
 
     It chooses among each sentence's likely trees, or its `k` best, or with `fuse` builds a tree
     from them. The other settings are those of `tds parse`. It can be pickled, and used from many
@@ -54,7 +54,7 @@ class Parser:
 
     def __init__(
         self,
-        model: Model | StrPath,
+        model: Model | StrPath | None = None,
         *,
         k: int | None = None,
         fuse: bool = False,
@@ -64,7 +64,7 @@ class Parser:
     ) -> None:
         if not (k is None or (isinstance(k, int) and k >= 1)) or line_breaks not in LINE_BREAKS:
             raise InputError(f"give a k from 1, and line_breaks from {LINE_BREAKS}")
-        self.model = as_model(model, device)
+        self.model = as_parser(model, device)
         self._scorers = Scorers(self.model)
         self._scorers.encoder()
         self._settings = PipelineSettings(

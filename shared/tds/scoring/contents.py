@@ -66,6 +66,11 @@ class LinearModel:
         """Its component of one kind."""
         return next((each for each in self.components if isinstance(each, kind)), None)
 
+    def with_component(self, new: Component) -> "LinearModel":
+        """With that in the place of any of its kind."""
+        components = (new if each.kind == new.kind else each for each in self.components)
+        return replace(self, components=tuple(components))
+
 
 @dataclass(frozen=True, eq=False)
 class ModelContents:
@@ -99,6 +104,14 @@ class ModelContents:
     def component(self, kind: type[C]) -> C | None:
         """Its component of one kind."""
         return next((each for each in self.components if isinstance(each, kind)), None)
+
+    def with_component(self, new: Component) -> "ModelContents":
+        """With that in the place of any of its kind."""
+        return replace(
+            self,
+            generative=new if isinstance(new, Generative) else self.generative,
+            fitted={name: each.with_component(new) for name, each in self.fitted.items()},
+        )
 
     def only_for(self, scorers: Collection[str]) -> "ModelContents":
         """Without what these scorers cannot use. A plug-in may use anything."""

@@ -1,4 +1,4 @@
-"""What can be said of a model's file."""
+"""What can be said of a model's file, or of a ready model without fetching it."""
 
 from pathlib import Path
 from typing import Any
@@ -7,18 +7,26 @@ from ..formats.files import StrPath
 from .archive import open_archive
 from .contents import GENERATIVE_SCORERS
 from .model import contents_of, load_model
+from .model_file import version_of
+from .ready.assembly import packaged_contents
+from .ready.catalogue import is_ready_name
 
 _HELD_OUT = {"first_best": "first_best_f1", "model": "f1", "fused": "fused_f1"}
 
 
 def describe_model(path: StrPath) -> dict[str, Any]:
     """As JSON data, with None for what an earlier release did not record."""
-    contents = contents_of(load_model(path))
-    with open_archive(Path(path)) as archive:
-        version = archive.header()["version"]
+    if is_ready_name(path):
+        version = version_of(contents := packaged_contents(str(path), False))
+    else:
+        contents = contents_of(load_model(path))
+        with open_archive(Path(path)) as archive:
+            version = archive.header()["version"]
     origin, picked = contents.origin, contents.tuning
     return {
         "format_version": version,
+        "card": origin.get("card"),
+        "from": origin.get("from"),
         "release": origin.get("release"),
         "sentences": contents.sentences,
         "components": [

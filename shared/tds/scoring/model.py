@@ -2,15 +2,19 @@
 
 import io
 import os
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 from ..formats.files import StrPath, source_name
 from ..formats.writing import write_whole
 from ..trees.errors import ModelError
-from .contents import ModelContents
+from .contents import GENERATIVE_SCORERS, ModelContents
 from .encoder.component import Encoder
 from .encoder.runtime import PROVIDERS
 from .model_file import model_bytes, read_model
+from .ready.assembly import packaged_contents, ready_contents
+from .ready.catalogue import DEFAULT, cards, is_ready_name
 
 
 class Model:
@@ -61,16 +65,34 @@ def contents_of(model: Model) -> ModelContents:
 
 
 def load_model(path: StrPath, *, device: str = "cpu") -> Model:
-    """Read a file that `tds train` or `Model.save` wrote. An encoder runs on `cpu` or `cuda`."""
+    """A ready model by its name, such as `en`, or a file that `tds train` or `Model.save` wrote.
+    An encoder runs on `cpu` or `cuda`."""
     _check_device(device)
+    if is_ready_name(path):
+        return Model(ready_contents(str(path), device))
     try:
         return Model(read_model(Path(path), source_name(path), device))
     except OSError as error:
-        raise ModelError(f"{source_name(path)}: cannot read it: {error.strerror}") from None
+        is_word = re.fullmatch(r"[\w-]+", os.fspath(path))
+        hint = f"; the ready models are {' and '.join(cards())}" if is_word else ""
+        raise ModelError(f"{source_name(path)}: cannot read it: {error.strerror}{hint}") from None
 
 
-def as_model(model: Model | StrPath, device: str | None = None) -> Model:
-    """A model or its file, on the `device` if one is named."""
+def as_parser(model: Model | StrPath | None, device: str | None = None) -> Model:
+    """As `as_model`, with the default ready model for None."""
+    if model is not None:
+        return as_model(model, device)
+    _check_device(device := device or "cpu")
+    return Model(ready_contents(DEFAULT, device))
+
+
+def as_model(
+    model: Model | StrPath, device: str | None = None, scorers: Collection[str | None] = (None,)
+) -> Model:
+    """A model, its name or its file, on the `device` if one is named. A ready model's encoder is
+    not fetched for `scorers` that do without it."""
+    if is_ready_name(model) and {*scorers} <= {"parser", *GENERATIVE_SCORERS}:
+        return Model(packaged_contents(str(model), False).only_for(()))
     if isinstance(model, str | os.PathLike):
         return load_model(model, device=device or "cpu")
     encoder = contents_of(model).component(Encoder)

@@ -123,7 +123,7 @@ class Scorers:
         if name == "parser" or not self.is_built_in(name):
             return None
         if self.contents is None:
-            raise ModelError(f"the scorer {name!r} needs a model; `tds train` writes one")
+            raise ModelError(f"the scorer {name!r} needs a model: en, or one from `tds train`")
         if (linear_model := self.contents.linear_model(name)) is None:
             raise lacking_scorer(name)
         return linear_model
@@ -131,7 +131,10 @@ class Scorers:
     def encoder(self) -> Encoder:
         """The model's, for parsing."""
         if not (self.contents and (encoder := self.contents.component(Encoder))):
-            raise ModelError("parsing needs a model from `tds train TREEBANK --encoder NAME`")
+            raise ModelError(
+                "parsing needs a ready model, such as en, or one from `tds train TREEBANK "
+                "--encoder NAME`"
+            )
         return encoder
 
     def look_ups(self, names: Sequence[str]) -> Iterator[Keyed]:

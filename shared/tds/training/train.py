@@ -37,6 +37,7 @@ def _counted(treebank: list[PackedForest], settings: TrainingSettings) -> ModelC
     if base:
         trained_on = fingerprints([*seen, *base.trained_on.tolist()])
         origin["files"] = base.origin.get("files", [])
+        origin["from"] = base.origin.get("card", {}).get("name") or base.origin.get("from")
         return replace(
             base, sentences=base.sentences + sentences, origin=origin, trained_on=trained_on
         )

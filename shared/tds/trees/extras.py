@@ -16,7 +16,7 @@ def has_extra(extra: str) -> bool:
 def require_extra(extra: str, purpose: str) -> None:
     """Refuse, with what to install, unless all of an extra's modules are there."""
     if missing := [module for module in EXTRAS[extra] if find_spec(module) is None]:
-        raise TdsError(
-            f"{purpose} needs {', '.join(missing)}: install tds with the extra [{extra}], as in "
-            f'pip install ".[{extra}]"'
-        )
+        how = f'install tds with the extra [{extra}], as in pip install ".[{extra}]"'
+        if extra == "neural":  # Only an install with --no-deps lacks these.
+            how = f"pip install {' '.join(missing)}"
+        raise TdsError(f"{purpose} needs {', '.join(missing)}: {how}")

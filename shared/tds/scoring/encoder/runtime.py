@@ -33,11 +33,16 @@ def _session(graph: bytes, device: str, is_legacy: bool) -> Any:
     import onnxruntime
 
     no_gpu = TdsError(
-        "--device cuda needs a GPU, its CUDA libraries, and onnxruntime-gpu in place of "
-        "onnxruntime; install them, or use --device cpu"
+        "--device cuda needs a GPU and its CUDA libraries, as in pip install "
+        '"onnxruntime-gpu[cuda,cudnn]"; or use --device cpu'
     )
     if not has_device(device):
-        raise no_gpu
+        raise TdsError(
+            "--device cuda needs onnxruntime-gpu, installed after onnxruntime, whose files hide "
+            "it: pip install --force-reinstall --no-deps onnxruntime-gpu; or use --device cpu"
+        )
+    if device == "cuda":
+        onnxruntime.preload_dlls()  # pip puts CUDA's libraries where the linker does not look.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4

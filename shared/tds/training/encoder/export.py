@@ -24,7 +24,7 @@ from ...trees.errors import ModelError
 from .network import EncoderNetwork, OutputHeads, pair_scores
 
 _MOST_KEPT_IN_32_BITS = 1024
-_HALF = ".half"
+HALF = ".half"
 
 
 class _PieceStates(nn.Module):
@@ -110,13 +110,13 @@ def _stored(model: onnx.ModelProto) -> Blob:
         ):
             continue
         name, values = weights.name, numpy_helper.to_array(weights).astype(np.float16)
-        weights.CopyFrom(numpy_helper.from_array(values, name + _HALF))
+        weights.CopyFrom(numpy_helper.from_array(values, name + HALF))
         users = [place for place, node in enumerate(nodes) if name in node.input]
         place = 0
         if len(users) == 1 and (user := nodes[users[0]]).op_type == "Gather":
             user.input[0], name, place = weights.name, user.output[0], users[0] + 1
-            user.output[0] = name + _HALF
-        cast = helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT)
+            user.output[0] = name + HALF
+        cast = helper.make_node("Cast", [name + HALF], [name], to=onnx.TensorProto.FLOAT)
         nodes.insert(place, cast)
     return Blob.of(model.SerializeToString())
 
@@ -154,7 +154,7 @@ def exported_weights(graphs: Iterable[bytes]) -> dict[str, Tensor]:
     for graph in (onnx.load_from_string(data).graph for data in graphs):
         for weights in graph.initializer:
             values = numpy_helper.to_array(weights).astype(np.float32)
-            found[weights.name.removesuffix(_HALF)] = torch.from_numpy(values)
+            found[weights.name.removesuffix(HALF)] = torch.from_numpy(values)
         # Equal weights are stored once.
         copies = (n for n in graph.node if n.op_type == "Identity" and n.input[0] in found)
         found |= {node.output[0]: found[node.input[0]] for node in copies}

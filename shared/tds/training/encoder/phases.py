@@ -107,8 +107,8 @@ def train_with_encoder(
     )
     progress.step("Stacking the encoder's features on its own lists", 0, None)
     blind = full_model if settings.base or not held else train_excluding(treebank, held)
-    own_lists = _own_lists(dev, blind, encoder)
-    earlier = {name: _with_encoder(each, encoder) for name, each in contents.fitted.items()}
+    own_lists = stacker_of_own_lists(dev, blind, encoder)
+    earlier = contents.with_component(encoder).fitted
     encoder_only = earlier.get("encoder") or LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
     factors = [name for name in full_model.features if name != "pos"]  # A list has one tagging.
     prior = dict.fromkeys(factors, 0.0) | ENCODER_PRIOR_WEIGHTS
@@ -142,18 +142,11 @@ def train_with_encoder(
         fitted, out_of_fold = {"encoder": own_lists.fit(encoder_only)[0]}, None
     progress.step("Learning where tokens and sentences end", 0, None)
     segmenter = learn_segmenter((tree.words for tree in gold.trees), contents.segmenter)
-    fitted = earlier | fitted | {"parse": parser}
+    fitted = {**earlier, **fitted, "parse": parser}
     return replace(contents, fitted=fitted, tuning=tuning_record, segmenter=segmenter), out_of_fold
 
 
-def _with_encoder(linear_model: LinearModel, encoder: Encoder) -> LinearModel:
-    components = (
-        encoder if isinstance(each, Encoder) else each for each in linear_model.components
-    )
-    return replace(linear_model, components=tuple(components))
-
-
-def _own_lists(dev: GoldTrees, generative: Generative, encoder: Encoder) -> Stacker:
+def stacker_of_own_lists(dev: GoldTrees, generative: Generative, encoder: Encoder) -> Stacker:
     """The encoder's own lists for sentences that neither it nor the generative model has seen."""
     gold, stacker = [tree.bare() for tree in dev.trees], Stacker()
     for trees in in_batches(gold[:: 1 + len(gold) // MAX_DEV_LISTS], LISTS_A_BATCH):

@@ -37,8 +37,11 @@ class _Tally:
         return self._parts[0]
 
 
-def train_generative(batches: Sequence[PackedForest], weights: Sequence[Floats]) -> Generative:
-    """Count a treebank's events. Each tree has a weight of 1, or 0 to leave it out."""
+def train_generative(
+    batches: Sequence[PackedForest], weights: Sequence[Floats], least: int = 1
+) -> Generative:
+    """Count a treebank's events. Each tree has a weight of 1, or 0 to leave it out. An event that
+    is seen fewer than `least` times is pruned, and leaves its share to the next level."""
     words = [
         word_keys(packed.words)[weight[packed.word_sentence] > 0, 0]
         for packed, weight in zip(batches, weights, strict=True)
@@ -55,17 +58,21 @@ def train_generative(batches: Sequence[PackedForest], weights: Sequence[Floats])
             contexts, outcomes = step_keys(step, events, chosen)
             for tally, context in zip(levels, contexts, strict=True):
                 tally.add(context, outcomes, counts[chosen])
-    return Generative(untrained.vocabulary, tuple(map(_smoothed, STEPS, tallies)))
+    smoothed = (_smoothed(step, own, least) for step, own in zip(STEPS, tallies, strict=True))
+    return Generative(untrained.vocabulary, tuple(smoothed))
 
 
-def _smoothed(step: Step, tallies: list[_Tally]) -> Distribution:
+def _smoothed(step: Step, tallies: list[_Tally], least: int) -> Distribution:
     keys, values = [], []
     for tally in tallies:
         pairs, contexts, counts = tally.merged()
         seen, inverse, variety = np.unique(contexts, return_inverse=True, return_counts=True)
         mass = sums(inverse, counts, len(seen)) + step.m * variety
-        keys += [seen, pairs]
-        values += [step.m * variety / mass, counts / mass[inverse]]
+        kept = counts >= least
+        left_over = step.m * variety + sums(inverse, counts * ~kept, len(seen))
+        used = np.unique(inverse[kept])
+        keys += [seen[used], pairs[kept]]
+        values += [(left_over / mass)[used], (counts / mass[inverse])[kept]]
     outcomes = len(np.unique(pairs - contexts))
     every = np.concatenate(keys)
     order = np.argsort(every, kind="stable")

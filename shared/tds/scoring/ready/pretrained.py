@@ -1,0 +1,92 @@
+"""A ready model's pretrained encoder, from the Hugging Face hub or from a folder."""
+
+import hashlib
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...formats.files import StrPath, source_name
+from ...trees.errors import ModelError
+from ..encoder.sentence_scores import Array
+from .catalogue import cards
+
+WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+
+
+@dataclass(frozen=True)
+class PretrainedFiles:
+    """Files that have the hashes on a model's card. In the weights' names, `prefix` stands where
+    our network has `encoder.`."""
+
+    paths: dict[str, Path]
+    prefix: str
+
+    def tokenizer(self) -> str:
+        """As JSON text."""
+        return self.paths[TOKENIZER].read_text("utf-8")
+
+    def matrix(self, name: str) -> Array:
+        """By its name in our network."""
+        from safetensors import safe_open
+
+        with safe_open(self.paths[WEIGHTS], "numpy") as file:
+            found: Array = file.get_tensor(self.prefix + name.removeprefix("encoder."))
+        return found
+
+
+def _is_intact(path: Path, expected: dict[str, Any]) -> bool:
+    with open(path, "rb") as file:
+        return bool(hashlib.file_digest(file, "sha256").hexdigest() == expected["sha256"])
+
+
+def _other_ways(name: str) -> str:
+    encoder = cards()[name]["encoder"]
+    return (
+        f"With no network, put {' and '.join(encoder['files'])} of {encoder['name']} (revision "
+        f"{encoder['revision']}) in a folder and run `tds models {name} --encoder FOLDER`; or run "
+        f"`tds models {name} -o {name}.model` elsewhere, bring that file, and give it to -m."
+    )
+
+
+def _from_hub(name: str, file: str) -> Path:
+    """The hub's own cache is tried first. Its client shows the progress bar."""
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+
+    encoder = cards()[name]["encoder"]
+    repository, revision, expected = encoder["name"], encoder["revision"], encoder["files"][file]
+    cached = try_to_load_from_cache(repository, file, revision=revision)
+    if isinstance(cached, str) and _is_intact(Path(cached), expected):
+        return Path(cached)
+    what = f"{file} of {repository} ({expected['bytes'] / 1e6:,.1f} MB) from {constants.ENDPOINT}"
+    print(f"tds: fetching {what}, once, for the model {name}", file=sys.stderr, flush=True)
+    try:
+        again = isinstance(cached, str)
+        path = Path(hf_hub_download(repository, file, revision=revision, force_download=again))
+    except Exception as error:  # The hub's client and the libraries under it have their own kinds.
+        if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):
+            cause = f"{error.strerror} in {constants.HF_HUB_CACHE}; HF_HOME names another place"
+        else:
+            cause = str(error.__cause__ or error).partition("\n")[0][:200].rstrip(".")
+        raise ModelError(f"cannot fetch {what}: {cause}.\n{_other_ways(name)}") from None
+    if not _is_intact(path, expected):
+        raise ModelError(f"{what} is not the file that {name} was built on.\n{_other_ways(name)}")
+    return path
+
+
+def _from_folder(name: str, file: str, folder: StrPath) -> Path:
+    path = Path(folder, file)
+    if not path.is_file() or not _is_intact(path, cards()[name]["encoder"]["files"][file]):
+        state = f"is not the file that {name} was built on" if path.is_file() else "is missing"
+        raise ModelError(f"{source_name(path)} {state}.\n{_other_ways(name)}")
+    return path
+
+
+def pretrained_files(name: str, folder: StrPath | None = None) -> PretrainedFiles:
+    """Those of a ready model."""
+    encoder = cards()[name]["encoder"]
+    paths = {
+        file: _from_hub(name, file) if folder is None else _from_folder(name, file, folder)
+        for file in encoder["files"]
+    }
+    return PretrainedFiles(paths, encoder["prefix"])

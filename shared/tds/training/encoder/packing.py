@@ -1,0 +1,109 @@
+"""From a trained parser to its delta, which `tds.scoring.ready.delta` describes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+from ...scoring.archive import Blob, Writer
+from ...scoring.contents import ModelContents, fingerprints
+from ...scoring.encoder.component import Encoder
+from ...scoring.encoder.sentence_scores import Array
+from ...scoring.generative.factors import Generative
+from ...scoring.model_file import model_bytes
+from ...scoring.ready.delta import Form, Hole, Quantised
+from ...scoring.ready.pretrained import PretrainedFiles
+from ...trees.errors import ModelError
+from .adapters import RANK
+from .export import HALF, exported_weights
+
+_LEAST_PACKED = 4096
+_LEAST_EXPLAINED = 0.999
+"""A change is an adapter's if a product of that rank has this share of its square."""
+
+
+def _store(folder: Writer, name: str, matrix: Array, files: PretrainedFiles) -> str:
+    """Write the least that a matrix can be rebuilt from, and say what that is."""
+    if name.startswith("encoder."):
+        pretrained = files.matrix(name)
+        if np.array_equal(matrix, pretrained.astype(np.float16)):
+            return "pretrained"
+        change = matrix - pretrained
+        squares, directions = np.linalg.eigh(change.T @ change)
+        if len(squares) > RANK and squares[-RANK:].sum() > _LEAST_EXPLAINED * squares.sum():
+            down, balance = directions[:, -RANK:], squares[-RANK:] ** 0.25
+            Quantised.of(change @ down / balance).save(folder, f"{name}.up")
+            Quantised.of(down * balance).save(folder, f"{name}.down")
+            return "adapted"
+    Quantised.of(matrix).save(folder, name)
+    return "trained"
+
+
+def _fillable(graph: bytes, matrices: Mapping[str, Array]) -> Iterator[tuple[bytes, str, Form]]:
+    """A graph's weights that are one of some matrices. Those in 8 bits have lost their names, and
+    are known by their values."""
+    initializers = onnx.load_from_string(graph).graph.initializer
+    by_name = {each.name: each for each in initializers}
+    for each in initializers:
+        if each.name.endswith(HALF) and (name := each.name.removesuffix(HALF)) in matrices:
+            yield each.raw_data, name, "half"
+        elif each.name.endswith("_quantized") and len(each.dims) == 2:
+            scale = by_name[each.name.removesuffix("_quantized") + "_scale"]
+            steps, scales = numpy_helper.to_array(each).T, numpy_helper.to_array(scale)
+            for name, matrix in matrices.items():
+                if matrix.shape == steps.shape and all(
+                    np.abs(matrix[row] / scales[row] - steps[row]).max() < 1 for row in (0, -1)
+                ):
+                    yield each.raw_data, name, "steps"
+                    yield scales.tobytes(), name, "scales"
+
+
+def _with_holes(graph: bytes, matrices: Mapping[str, Array]) -> tuple[Blob, list[Hole]]:
+    fillable = _fillable(graph, matrices)
+    found = sorted((graph.index(own), len(own), name, form) for own, name, form in fillable)
+    kept, holes, done = bytearray(), [], 0
+    for start, size, name, form in found:
+        kept += graph[done:start]
+        holes.append(Hole(len(kept), name, form))
+        done = start + size
+    return Blob.of(bytes(kept) + graph[done:]), holes
+
+
+def _packed(encoder: Encoder, files: PretrainedFiles) -> tuple[Encoder, Writer, dict[str, object]]:
+    """An encoder with holes, and the members and header of its delta."""
+    weights = exported_weights(blob.data or b"" for blob in encoder.graphs["cuda"])
+    matrices = {
+        n: w.numpy() for n, w in weights.items() if w.ndim == 2 and w.numel() > _LEAST_PACKED
+    }
+    cut = {
+        device: [_with_holes(blob.data or b"", matrices) for blob in each]
+        for device, each in encoder.graphs.items()
+    }
+    holes = {blob.name: own for each in cut.values() for blob, own in each}
+    used, folder = sorted({name for own in holes.values() for _, name, _ in own}), Writer()
+    kinds = {name: _store(folder, name, matrices[name], files) for name in used}
+    if "pretrained" not in kinds.values():
+        raise ModelError("no pretrained weights are left; train with --freeze-embeddings")
+    graphs = {device: tuple(blob for blob, _ in each) for device, each in cut.items()}
+    return (
+        replace(encoder, tokenizer="", graphs=graphs),
+        folder,
+        {"holes": {name: list(map(tuple, own)) for name, own in holes.items()}, "matrices": kinds},
+    )
+
+
+def delta_bytes(contents: ModelContents, files: PretrainedFiles) -> bytes:
+    """A parser's delta against the pretrained encoder that it was trained from."""
+    if (encoder := contents.component(Encoder)) is None:
+        raise ModelError("only a model with an encoder has a delta")
+    with_holes, folder, header = _packed(encoder, files)
+    own = replace(contents, trained_on=fingerprints(()), segmenter=None)
+    generative = contents.generative
+    emptied = tuple(
+        replace(d, keys=d.keys[:0], values=d.values[:0]) for d in generative.distributions
+    )
+    own = own.with_component(with_holes).with_component(Generative(fingerprints(()), emptied))
+    folder.put_bytes("model", model_bytes(own))
+    return folder.archive(header)
