@@ -77,6 +77,12 @@ def neural(tmp_path_factory):
     return SimpleNamespace(encoder=folder / "encoder", model=folder / "model")
 
 
+@pytest.fixture(scope="session")
+def en():
+    """The default parser. Its encoder is fetched if the hub's cache lacks it."""
+    return tds.Parser()
+
+
 @pytest.fixture
 def cluster(tmp_path):
     with Cluster(tmp_path) as started:

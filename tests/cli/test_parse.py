@@ -83,7 +83,7 @@ def test_workers_give_the_local_bytes_although_parsers_are_killed(
     local = parse("long", "--to", "conllu", "--fuse", "--kbest", "lists").stdout
     bare = hiding(tmp_path / "bare", "torch", "transformers", "onnxruntime", "tokenizers")
     cluster.workers(env=bare)
-    assert "[neural]" in cluster.tds("worker", "parser", env=bare, status=1).stderr
+    assert "pip install onnxruntime" in cluster.tds("worker", "parser", env=bare, status=1).stderr
     flags = "--text", "--write", "conllu", "--fuse", "--kbest", "--batch-size", 60_000
     run = cluster.tds("submit", "long", "-m", neural.model, *flags, env=bare).stdout.strip()
     assert client.status(run).idle_stages == ["parser"]

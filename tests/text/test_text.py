@@ -1,8 +1,10 @@
+import nltk
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import tds
+from tds.text.characters import blanked
 from tds.text.segmenter import Segmenter, learn_segmenter
 from tds.text.sentences import SentenceReader
 
@@ -34,21 +36,31 @@ def test_text_is_split_as_the_treebank_splits_it(segmenter):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_line_breaks(segmenter, end):
-    text = f"A title{end}and more{end} {end}{'word ' * 30}{end}Last"
+    text = f"A title{end}and more{end} {end}{'word ' * 30}{end}The end"
     long = " ".join(["word"] * 30)
-    assert sentences(text, segmenter, "auto") == ["A title and more", long, "Last"]
-    assert sentences(text, segmenter, "space") == ["A title and more", f"{long} Last"]
-    assert sentences(text, segmenter, "end") == ["A title", "and more", long, "Last"]
-    assert sentences(text, None) == ["A title", "and more", "", long, "Last"]
+    assert sentences(text, segmenter, "auto") == ["A title and more", long, "The end"]
+    assert sentences(text, segmenter, "space") == ["A title and more", f"{long} The end"]
+    assert sentences(text, segmenter, "end") == ["A title", "and more", long, "The end"]
+    assert sentences(text, None) == ["A title", "and more", "", long, "The end"]
 
 
-@given(st.text(st.characters(codec="utf-8", min_codepoint=32) | st.sampled_from("\n\t .-'\"(a")))
-def test_every_character_is_in_one_token_at_its_place(segmenter, text):
-    text = text.replace("\ufeff", "")
-    raw_sentences = read(text, segmenter)
-    placed = [text[p.start + a : p.start + b] for p in raw_sentences for a, b in p.spans]
-    assert placed == [token for raw in raw_sentences for token in raw.tokens]
-    assert "".join(placed) == "".join(text.split()) and all(placed)
+PIECES = [*"\n\r\t .-'\"(a)\\:A?\u200b\ufeff\x07\x85\u2028", "ab-\ncd", "\x1b[1m", "🇨🇦", "x.com"]
+TEXTS = st.lists(st.characters(codec="utf-8", min_codepoint=1) | st.sampled_from(PIECES)).map(
+    "".join
+)
+
+
+@given(TEXTS)
+def test_every_visible_character_is_in_one_token_and_nltk_reads_the_tree(en, text):
+    covered = [0] * len(text)
+    for sentence in en(text).sentences:
+        tree = nltk.Tree.fromstring(sentence.bracketed)
+        assert len(tree.leaves()) == len(sentence.tokens)
+        for token in sentence.tokens:
+            written = text[token.start : token.end]
+            assert token.form == written or "\n" in written or "\r" in written
+            covered[token.start : token.end] = [n + 1 for n in covered[token.start : token.end]]
+    assert all(n == 1 for n, c in zip(covered, blanked(text), strict=True) if not c.isspace())
 
 
 def test_marks_stay_with_their_letters_and_words_are_escaped():
@@ -69,7 +81,8 @@ def test_a_long_sentence_is_cut_at_a_pause_with_a_warning(segmenter):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("fine\nP\0K\3\4", "file:2: this is binary"),
+        ("fine\nD\0o\0g\0s\0", "file:2: this is binary"),
+        ("name.txt" + "\0" * 92, "file:1: this is binary"),
         ("( (S (NP (NNS Dogs)) (VP (VBP bark))))", "file:1: this is a treebank"),
         ("(ROOT\n  (S\n    (NP (NNS Dogs))\n (VP (VBP bark))))", "this is a treebank"),
     ],

@@ -16,6 +16,7 @@ from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from .treebank import one_line
 
 _SHALLOW = 400
+_LINE_BREAK = re.compile(r"[-\xad\u2010\s]")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^"{}]+')
 
 
@@ -135,6 +136,11 @@ def _tree(text: str, words: Sequence[str]) -> SpanTree:
     return tree
 
 
+def _is_written_as(word: str, written: str) -> bool:
+    """A word may be broken at a line's end."""
+    return word == written or _LINE_BREAK.sub("", word) == _LINE_BREAK.sub("", written)
+
+
 def _location(record: Any, words: Sequence[str]) -> Location | None:
     if "offsets" not in record:
         return None
@@ -148,7 +154,8 @@ def _location(record: Any, words: Sequence[str]) -> Location | None:
         raise ValueError("'offsets' must have a start and an end for each word, in order")
     if edges and edges[-1] > MAX_DOCUMENT_CHARACTERS:
         raise ValueError(f"an offset is past the limit of {MAX_DOCUMENT_CHARACTERS:,}")
-    if [text[start - edges[0] : end - edges[0]] for start, end in pairs] != list(words):
+    placed = (text[start - edges[0] : end - edges[0]] for start, end in pairs)
+    if not all(map(_is_written_as, words, placed)):
         raise ValueError("its 'text' does not have its 'words' at their 'offsets'")
     source, before, after = (_optional(record, key, str) for key in ("source", "before", "after"))
     start, offsets = edges[0] if edges else None, [*map(tuple, pairs)]

@@ -1,19 +1,22 @@
-"""Where tokens and sentences end, learnt from a treebank's own.
+"""Where tokens end, learnt from a treebank's own, and the tokens of each sentence.
 
 Text is first cut into *atoms*: runs of letters and digits, clitics, and single marks. White
-space always parts two tokens. Wherever two atoms touch, the treebank's counts decide.
+space always parts two tokens. Wherever two atoms touch, the treebank's counts decide, except at a
+whole token, an abbreviation or a sentence's end.
 """
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import product
 
 from ..trees.spelling import canonical, shape
 from .cuts import Contexts, CutCounts, added, count_cuts, cuts
+from .ends import count_abbreviations, stops
+from .whole_tokens import whole_tokens
 
 CharacterRange = tuple[int, int]
 
@@ -22,12 +25,7 @@ _ATOM = re.compile(
     r"(?i:\bcan(?=not\b)|[^\W_]{1,9}(?=n['’]t\b)|n['’]t\b|['’](?:[smd]|ll|re|ve)\b)"
     r"|[^\W_]+|``|''|\.\.\.|--+|\S"
 )
-_LINK = re.compile(
-    r"(?<![\w.+-])(?:(?:https?://|ftp://|www\.)[^\s<>\"“”]*[\w/=]|[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w)"
-)
 _QUOTES = {"``": '"', "''": '"', "“": '"', "”": '"', "’": "'", "‘": "'"}
-_STOPS = frozenset([*".?!…。", "..."])
-_CLOSERS = frozenset([")", "]", "}", "”", "’", "''", '"', "'"])
 _EDGE = ("", "", "")
 _JOINER = "\u200d"
 
@@ -60,34 +58,6 @@ def _token_contexts(atoms: Sequence[str], at: int, opens: bool, closes: bool) ->
     )
 
 
-def _may_end(words: Sequence[str], at: int) -> bool:
-    """Whether the word before `at` is a stop, or closes a quote or bracket after one."""
-    for place in range(at - 1, max(0, at - 3) - 1, -1):
-        if (word := words[place]) not in _CLOSERS:
-            return word in _STOPS
-    return False
-
-
-def _end_contexts(words: Sequence[str], start: int, at: int) -> Contexts:
-    """Of the boundary before a word. Two cases have counts of their own: a bracket is still open,
-    or the sentence has no real word since its `start`, as a label like `1.` has none."""
-    recent = words[max(start, at - 30) : at]
-    is_open = recent.count("(") + recent.count("[") > recent.count(")") + recent.count("]")
-    is_label = at - start < 6 and all(len(word) < 3 for word in words[start:at])
-    before, last, first = (_forms(words[max(n, 0)]) for n in range(at - 2, at + 1))
-    opening = words[at] if words[at] in _CLOSERS else first[1][0]
-    contexts = (
-        f"0 {last[0]}",
-        f"1 {last[0]} {opening}",
-        f"2 {before[1]} {last[0]} {opening}",
-        f"3 {last[0]} {first[2]}",
-        f"4 {before[2]} {last[0]} {opening}",
-        f"5 {before[2]} {last[0]} {first[2]}",
-    )
-    case = "open " if is_open else "label " if is_label else ""
-    return tuple(case + context for context in contexts)
-
-
 def _is_glued(text: str, at: int) -> bool:
     """Whether a character belongs to the one before it, as an accent or part of an emoji does."""
     before, this = text[at - 1], text[at]
@@ -106,18 +76,44 @@ def _is_glued(text: str, at: int) -> bool:
 
 @dataclass(frozen=True)
 class Segmenter:
-    """The counts for the ends of tokens and of sentences."""
+    """The counts for the ends of tokens, and for the full stops of abbreviations."""
 
     token_counts: CutCounts
     sentence_counts: CutCounts
 
-    def tokens(self, text: str) -> list[CharacterRange]:
-        """Every character but white space is in one token. A web or mail address stays whole.
+    def sentences(self, text: str) -> list[list[CharacterRange]]:
+        """The tokens of each sentence. Every character but white space is in one.
 
-        >>> text = "See (www.a.org/b-c)."
-        >>> [text[start:end] for start, end in Segmenter({}, {}).tokens(text)]
-        ['See', '(', 'www.a.org/b-c', ')', '.']
+        >>> text = "See (www.a.org/b-c). Dr. Li did."
+        >>> [[text[a:b] for a, b in each] for each in Segmenter({}, {}).sentences(text)]
+        [['See', '(', 'www.a.org/b-c', ')', '.'], ['Dr.', 'Li', 'did', '.']]
         """
+        whole = list(whole_tokens(text))
+        inside = {at for start, end, _ in whole for at in range(start + 1, end)}
+        settled = {
+            edge: True for start, end, is_apart in whole if is_apart for edge in (start, end)
+        }
+        ends: list[int] = []
+        for stop in stops(text, self.sentence_counts, inside):
+            if stop.is_attached is not None:
+                settled[stop.start] = not stop.is_attached
+                settled[stop.start + 1] = True
+            if stop.is_final:
+                ends.append(stop.end)
+                settled[stop.end] = True
+        settled.update(dict.fromkeys(inside, False))
+        sentences: list[list[CharacterRange]] = [[]]
+        ends.reverse()
+        for token in self._tokens(text, settled):
+            if ends and token[0] >= ends[-1]:
+                while ends and token[0] >= ends[-1]:
+                    ends.pop()
+                sentences.append([])
+            sentences[-1].append(token)
+        return [each for each in sentences if each]
+
+    def _tokens(self, text: str, settled: dict[int, bool]) -> list[CharacterRange]:
+        """`settled` says for some places whether a token ends there."""
         atoms: list[str] = _ATOM.findall(text)
         starts: list[int] = []
         touches: list[bool] = []
@@ -128,58 +124,17 @@ class Segmenter:
             touches.append(start == end > 0)
             end = start + len(atom)
         touches.append(False)
-        links = _LINK.finditer(text) if "/" in text or "@" in text or "www." in text else ()
-        in_link = {at for found in links for at in range(found.start() + 1, found.end())}
         tokens: list[CharacterRange] = []
         for at, start in enumerate(starts):
-            end = start + len(atoms[at])
-            if touches[at] and (
-                start in in_link
-                or _is_glued(text, start)
-                or not cuts(
-                    self.token_counts,
-                    _token_contexts(atoms, at, not touches[at - 1], not touches[at + 1]),
-                    0.6,
-                )
-            ):
-                tokens[-1] = tokens[-1][0], end
+            if not touches[at]:
+                is_cut = True
+            elif start in settled:
+                is_cut = settled[start]
             else:
-                tokens.append((start, end))
+                contexts = _token_contexts(atoms, at, not touches[at - 1], not touches[at + 1])
+                is_cut = not _is_glued(text, start) and cuts(self.token_counts, contexts, 0.6)
+            tokens.append((start if is_cut else tokens.pop()[0], start + len(atoms[at])))
         return tokens
-
-    def sentences(self, text: str) -> Iterator[list[CharacterRange]]:
-        """The tokens of each sentence. One ends only at white space, and its last full stop is a
-        token unless the word before has others, as `U.S.` has."""
-        tokens, start, first = self.tokens(text), 0, 0
-        words, ends = _with_stops_apart([text[a:b] for a, b in tokens])
-        for at, end in enumerate(ends[:-1], 1):
-            if tokens[at - 1][1] == tokens[at][0] or not _may_end(words, end):
-                continue
-            if cuts(self.sentence_counts, _end_contexts(words, first, end), 0.6):
-                yield _closed(tokens[start:at], text)
-                start, first = at, end
-        if tokens:
-            yield _closed(tokens[start:], text)
-
-
-def _with_stops_apart(tokens: Iterable[str]) -> tuple[list[str], list[int]]:
-    """Some tokens with any last full stop cut off, and where each token ends among the pieces.
-    Sentence ends are judged on these, so they do not hang on how the tokens were cut."""
-    words: list[str] = []
-    ends: list[int] = []
-    for token in tokens:
-        if token.endswith(".") and token.strip("."):
-            words += token[:-1], "."
-        else:
-            words.append(token)
-        ends.append(len(words))
-    return words, ends
-
-
-def _closed(tokens: list[CharacterRange], text: str) -> list[CharacterRange]:
-    start, end = tokens[-1]
-    is_stopped = text.find(".", start, end) == end - 1 > start
-    return [*tokens[:-1], (start, end - 1), (end - 1, end)] if is_stopped else tokens
 
 
 def learn_segmenter(
@@ -189,12 +144,9 @@ def learn_segmenter(
     side wherever one could have been, and as having none. The counts of an `earlier` segmenter are
     added."""
     atoms: list[str] = []
-    words: list[str] = []
-    token_starts, sentence_starts = {0}, []
-    for sentence in sentences:
-        sentence_starts.append(len(words))
-        tokens = " ".join(map(canonical, sentence)).split()
-        words += _with_stops_apart(tokens)[0]
+    token_starts = {0}
+    written = [" ".join(map(canonical, sentence)).split() for sentence in sentences]
+    for tokens in written:
         for word in tokens:
             atoms += _ATOM.findall(word)
             token_starts.add(len(atoms))
@@ -204,16 +156,10 @@ def learn_segmenter(
             spaces = product({False, at - 1 in token_starts}, {False, at + 1 in token_starts})
             found = sorted({_token_contexts(atoms, at, *each) for each in spaces})
             token_cases.update((contexts, at in token_starts) for contexts in found)
-    end_cases = Counter(
-        (_end_contexts(words, start, at), at == end)
-        for start, end in pairwise([*sentence_starts, len(words)])
-        for at in range(start + 1, min(end + 1, len(words)))
-        if _may_end(words, at)
-    )
     earlier = earlier or Segmenter({}, {})
     return Segmenter(
         added(earlier.token_counts, count_cuts(token_cases)),
-        added(earlier.sentence_counts, count_cuts(end_cases)),
+        added(earlier.sentence_counts, count_abbreviations(written)),
     )
 
 

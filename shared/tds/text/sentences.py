@@ -2,9 +2,10 @@
 
 import io
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import accumulate, count, pairwise
 from typing import Any
 
 from ..formats.files import Line
@@ -14,14 +15,14 @@ from ..trees.errors import InputError, excerpt
 from ..trees.limits import MAX_PARAGRAPH_CHARACTERS, MAX_PARSED_WORDS, MAX_WORDS
 from ..trees.parse import Location
 from ..trees.spelling import escaped
+from .characters import CONTROL, INVISIBLE, blanked, form, is_binary, without, word_breaks
+from .lines import WIDE, has_stop, line_ends
 from .segmenter import CharacterRange, Segmenter
 
 LINE_BREAKS = ("auto", "space", "end")
-"""What a single line break is: white space, or the end of a sentence. With `auto` it is white
-space unless the line that it ends is longer than `WRAPPED_WIDTH`."""
-WRAPPED_WIDTH = 120
+"""What a single line break is: white space, or the end of a sentence. With `auto` the lines around
+it decide."""
 _GIVEN_TOKEN = re.compile(r"[^ \t\n\r\f\v]+")
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
 _TREE = re.compile(r"\s*(?:\(\s*[A-Z][\w$-]*\s*|\(\s*){2,}\([A-Z][\w$-]* [^\s()]+\)\s*[()]")
 _UNBREAKABLE = str.maketrans(dict.fromkeys(" \t\n\r\f\v", "\xa0"))
 """A token that the user made may have a space in it, which a tree's word cannot."""
@@ -56,15 +57,15 @@ class RawSentence(KBestList):
 
     @property
     def tokens(self) -> list[str]:
-        """The tokens as they were written."""
-        return [self.text[start:end] for start, end in self.spans]
+        """The tokens as they were written, less any break at a line's end."""
+        return [form(self.text[start:end]) for start, end in self.spans]
 
     @property
     def words(self) -> list[str]:
         """The tokens as a tree spells them. A straight quote opens unless it follows a word."""
         words, is_open = [], False
         for start, end in self.spans:
-            word = self.text[start:end]
+            word = form(self.text[start:end])
             if word == '"':
                 before, after = (
                     self.text[start - 1 : start].strip(),
@@ -81,21 +82,38 @@ def _paragraphs(lines: Iterable[Line], breaks: str, source: str) -> Iterator[tup
     held: list[str] = []
     first, start, size = 1, 0, 0
     for number, line in lines:
-        if _CONTROL.search(line):
-            cause = "this is binary data or UTF-16, and not plain UTF-8 text"
+        if is_binary(line):
+            cause = "this is binary data, or text that needs --encoding, such as UTF-16"
             raise InputError(cause, source, number)
-        held.append(line.replace("\ufeff", " ", 1) if line.startswith("\ufeff") else line)
+        held.append(line)
         size += len(line)
         if size > MAX_PARAGRAPH_CHARACTERS:
             limit = f"{MAX_PARAGRAPH_CHARACTERS:,} characters"
             cause = f"this paragraph is past the limit of {limit}; break it with blank lines"
             raise InputError(cause, source, first)
-        too_wide = breaks == "auto" and len(line.rstrip()) > WRAPPED_WIDTH
-        if breaks == "end" or too_wide or line.isspace() or size > MAX_PARAGRAPH_CHARACTERS // 2:
+        is_last = breaks == "end" or (breaks == "auto" and len(line) > WIDE and has_stop(line))
+        if is_last or blanked(line).isspace() or size > MAX_PARAGRAPH_CHARACTERS // 2:
             yield first, start, "".join(held)
             held, first, start, size = [], number + 1, start + size, 0
     if held:
         yield first, start, "".join(held)
+
+
+def _segmented(text: str, segmenter: Segmenter, breaks: str) -> Iterator[list[CharacterRange]]:
+    """A paragraph's sentences. Broken words are mended first, and offsets are then put back."""
+    text = blanked(text, INVISIBLE)
+    text = without(text, left_out := word_breaks(text))
+    shifts = list(accumulate((end - start for start, end in left_out), initial=0))
+    places = [start - shift for (start, _), shift in zip(left_out, shifts, strict=False)]
+    for start, end in pairwise([0, *(line_ends(text) if breaks == "auto" else ()), len(text)]):
+        for tokens in segmenter.sentences(text[start:end]):
+            tokens = [(start + a, start + b) for a, b in tokens] if start else tokens
+            if places:
+                tokens = [
+                    (a + shifts[bisect_right(places, a)], b + shifts[bisect_left(places, b)])
+                    for a, b in tokens
+                ]
+            yield tokens
 
 
 def _parts(tokens: list[CharacterRange], text: str) -> Iterator[list[CharacterRange]]:
@@ -171,8 +189,10 @@ class SentenceReader:
             yield replace(held, after=text_up_to(end, None))
 
     def _sentences(self, text: str, source: str, line: int) -> Iterator[list[CharacterRange]]:
-        given = [] if self._segmenter else [each.span() for each in _GIVEN_TOKEN.finditer(text)]
-        for tokens in self._segmenter.sentences(text) if self._segmenter else [given]:
+        plain = "" if self._segmenter else blanked(re.sub("^\ufeff", " ", text), CONTROL)
+        given = [each.span() for each in _GIVEN_TOKEN.finditer(plain)]
+        found = _segmented(text, self._segmenter, self._breaks) if self._segmenter else [given]
+        for tokens in found:
             _check_length(len(given), source, line)
             if len(tokens) > MAX_PARSED_WORDS:
                 self._warn(

@@ -46,6 +46,8 @@ class SpanTree(NamedTuple):
         for start, end, chain in self.phrases:
             opening[start] = f"({chain.replace(' ', ' (')} {opening[start]}"
             closing[end - 1] += chain.count(" ") + 1
-        leaves = zip(opening, self.tags, self.words, closing, strict=True)
+        # NLTK takes `\)` for an escaped bracket.
+        words = [f"{word} " if word.endswith("\\") else word for word in self.words]
+        leaves = zip(opening, self.tags, words, closing, strict=True)
         inside = " ".join([f"{opens}({tag} {word}{')' * n}" for opens, tag, word, n in leaves])
         return f"(ROOT {inside})" if inside else NO_PARSE

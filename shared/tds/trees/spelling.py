@@ -11,6 +11,9 @@ _BRACKETS: Final = {
 }  # fmt: skip
 _ESCAPES: Final = str.maketrans({bracket: name for name, bracket in _BRACKETS.items()})
 _QUOTES: Final = {**dict.fromkeys(["``", "''", "“", "”"], '"'), **dict.fromkeys("`‘’", "'")}
+_TYPESET: Final = {0xAD: ""} | {
+    code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
+}
 _ESCAPE: Final = re.compile(r"-[LR][RSC]B-|\\[/*]")
 _REPEATS: Final = re.compile(r"(.)\1+", re.DOTALL)
 
@@ -42,6 +45,15 @@ def folded(word: str) -> str:
     (True, '(')
     """
     return _QUOTES.get(word) or canonical(word)
+
+
+def as_typed(word: str) -> str:
+    """A word without a typesetter's ligatures and soft hyphens.
+
+    >>> as_typed("Staﬀ")
+    'Staff'
+    """
+    return word if word.isascii() else word.translate(_TYPESET) or word
 
 
 def sentence_key(words: Iterable[str]) -> int:

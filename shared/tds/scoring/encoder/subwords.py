@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...batch.arrays import Ints, offsets, symbol
-from ...trees.spelling import canonical, shape
+from ...trees.spelling import as_typed, canonical, shape
 
 SHAPES = 512
 """The encoder may not see capitals, so each word's shape is hashed to one of these rows."""
@@ -80,7 +80,7 @@ class SubwordTokenizer:
         self._word = lru_cache(maxsize=1 << 16)(self._split_word)
 
     def _split_word(self, word: str) -> tuple[list[int], int]:
-        word = _QUOTES.get(word) or canonical(word)
+        word = _QUOTES.get(word) or as_typed(canonical(word))
         if len(word) > _LONGEST_WORD:
             word = word[: _LONGEST_WORD // 2] + word[-_LONGEST_WORD // 2 :]
         ids = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids

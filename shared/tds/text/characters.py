@@ -1,0 +1,72 @@
+"""Characters that are no part of any word: invisible ones, and the breaks inside a word."""
+
+import re
+from functools import lru_cache
+
+from ..trees.lemmas import lexicon
+
+_CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x9f"
+_COLOUR = r"\x1b\[[0-9;?]{0,40}[A-Za-z]|\x1b\(B"
+CONTROL = re.compile(rf"{_COLOUR}|[{_CONTROLS}]")
+INVISIBLE = re.compile(rf"{_COLOUR}|[{_CONTROLS}\u200b\ufeff]")
+_WIDE_TEXT = re.compile(r"(?:[^\0]\0){3}")
+_STRAY = re.compile(r"[\x00-\x06\x0e-\x1a]")
+_BREAK = re.compile(r"[-\xad\u2010][ \t]*(?:\r\n?|\n)[ \t]*(?=([^\W\d_]+))")
+_BEFORE_BREAK = re.compile(r"(-?)([^\W\d_]+)\Z")
+
+
+def blanked(text: str, pattern: re.Pattern[str] = INVISIBLE) -> str:
+    r"""Spaces take the place of each match, so that offsets hold.
+
+    >>> blanked("\x1b[1mno\u200bend\x07")
+    '    no end '
+    """
+    return pattern.sub(lambda found: " " * len(found[0]), text)
+
+
+def is_binary(line: str) -> bool:
+    """Whether it has the NULs of UTF-16, or more control characters than could be strays."""
+    strays = len(_STRAY.findall(line))
+    return strays > 2 and (bool(_WIDE_TEXT.search(line)) or strays > 32 + len(line) // 5)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_known(word: str) -> bool:
+    return bool(lexicon().getAllLemmas(word.lower()))
+
+
+def _is_compound(left: str, right: str) -> bool:
+    if right.istitle():
+        return True
+    return not _is_known(left + right) and len(left) > 2 and _is_known(left) and _is_known(right)
+
+
+def word_breaks(text: str) -> list[tuple[int, int]]:
+    """What to leave out so that words which a line's end broke are whole. A compound keeps its
+    hyphen."""
+    breaks = []
+    for found in _BREAK.finditer(text):
+        start, right = found.start(), found[1]
+        left = _BEFORE_BREAK.search(text, max(0, start - 40), start)
+        if left and right not in ("and", "or"):
+            is_chain = bool(left[1]) or text.startswith("-", found.end(1))
+            is_kept = (is_chain and not _is_known(left[2] + right)) or _is_compound(left[2], right)
+            breaks.append((start + (is_kept and text[start] != "\xad"), found.end()))
+    return breaks
+
+
+def without(text: str, ranges: list[tuple[int, int]]) -> str:
+    """A text less some ranges, which are in order."""
+    edges = [0, *(edge for each in ranges for edge in each), len(text)]
+    return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def form(written: str) -> str:
+    r"""A token's form, from the text between its offsets.
+
+    >>> form("govern-\nment"), form("well-\r\n  known")
+    ('government', 'well-known')
+    """
+    if "\n" in written or "\r" in written:
+        return without(written, word_breaks(blanked(written)))
+    return written
