@@ -100,6 +100,11 @@ def worker(
     if "all" in named:
         named = set(STAGES if has_extra("neural") else LIST_ROUTE)
     served = tuple(stage for stage in STAGES if stage in named)
+    if device != o.DeviceName.cpu:
+        from tds.scoring.encoder.runtime import check_device
+
+        require_extra("neural", "--device cuda")
+        check_device(device.value)
     connection, name = o.connect(redis, prefix), worker_name()
     connection.check()
     metrics = WorkerMetrics(served, metrics_host, metrics_port) if metrics_port else None

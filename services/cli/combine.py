@@ -39,6 +39,13 @@ def combine(
             metavar="W,W,...", help="The weight of each file's vote, and optionally the model's."
         ),
     ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            help="Keep a bracket that has over this share of the vote.  [default: 0.5]",
+        ),
+    ] = None,
     tune: Annotated[
         str | None,
         typer.Option(metavar="GOLD", help="Learn the weights from gold for the first sentences."),
@@ -46,7 +53,7 @@ def combine(
     gold: o.Gold = None,
     reading: Annotated[ListOptions, Without("log_base", "keep_order")],
     keep_function_tags: o.KeepFunctionTags = False,
-    paths: Annotated[OutputPaths, Without("lists")],
+    paths: Annotated[OutputPaths, Without("lists", "suffix")],
     run: RunOptions,
 ) -> None:
     """Fuse several parsers' outputs into one better tree a sentence.
@@ -64,13 +71,15 @@ def combine(
     from .execution import run_to_files
     from .planning import command_plan
 
-    if weights and tune:
-        raise TdsError("give --weights or --tune, not both")
+    if tune and (weights or threshold is not None):
+        raise TdsError(f"give {'--weights' if weights else '--threshold'} or --tune, not both")
+    if threshold is not None and not 0 <= threshold < 1:
+        raise TdsError("--threshold takes a share from 0 to below 1")
     if not (scoring.model or scoring.scorer):
         if len(members) < 2:
             raise TdsError("give two or more parsers' files, or a model with -m")
         scoring = replace(scoring, scorer="parser")
-    check_outputs([*members, *(gold or ()), tune, scoring.model_path], paths.taken)
+    check_outputs([*members, *(gold or ()), tune, *scoring.paths], paths.taken)
     names, count = tuple(map(source_name, members)), len(members)
     plan, scorers = command_plan(
         scoring,
@@ -83,7 +92,7 @@ def combine(
     (scorer,) = plan.scorers
     given = _weights(weights, count, scorer != "parser") if weights else [1.0] * count
     own = model_weight(scorers, scorer) * sum(given[:count]) / count
-    votes = VoteWeights((*given, own)[: count + 1], THRESHOLD)
+    votes = VoteWeights((*given, own)[: count + 1], THRESHOLD if threshold is None else threshold)
     if tune:
         votes = _tuned(
             PooledSource(members, (), reading, given), tune, scoring.k, scorers, scorer, votes
@@ -133,7 +142,7 @@ def _tuned(
         f"{weight:.3g}" for weight in votes.weights[: None if votes.vote_weight else -1]
     )
     say(
-        f"the first {len(trees):,} sentences give --weights {shown} and a threshold of "
+        f"the first {len(trees):,} sentences give --weights {shown} --threshold "
         f"{votes.threshold}, with F1 {f1:.2f} on those sentences"
     )
     return votes

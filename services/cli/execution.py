@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,10 +17,11 @@ from ..protocol.options import RunOptions
 from ..protocol.plan import Plan
 from ..protocol.runner import Runner
 from ..protocol.sources import Source
-from .folder import Folder, is_folder
+from .folder import Folder, Key
+from .journal import file_hash
 from .options import open_runs
 from .outputs import OutputPaths, Outputs
-from .paths import check_outputs
+from .paths import check_outputs, is_folder
 from .terminal import progress, say
 
 if TYPE_CHECKING:
@@ -154,54 +155,69 @@ def run_to_files(
     folder = None
     if not plan.members:
         plan = replace(plan, by_file=source.is_corpus or is_folder(paths.output))
-        if paths.output and is_folder(paths.output):
-            identity = None if options.redis else _identity(plan, scorers, source)
-            folder = Folder(paths.output, _output_names(source, paths.output), identity)
+        if is_folder(paths.output):
+            folder = _folder(plan, scorers, source, paths, bool(options.redis))
+    pause = _FOLLOWING_PAUSE if follow else source.pause
+    source = replace(source, pause=pause, is_followed=follow, selection=folder)
     with Outputs(paths, follow, folder) as outputs:
         outputs.open(plan)
-        skipped = folder.skipped if folder else (0, 0)
-        if skipped[0]:
-            say(f"going on after the {skipped[0]:,} file(s) that are finished")
-        source = replace(
-            source, skipped=skipped, pause=_FOLLOWING_PAUSE if follow else source.pause
-        )
         with results_of(plan, scorers, source, options, follow) as results:
             outputs.write(results)
 
 
-def _output_names(source: Source, folder: str) -> list[str]:
+def _folder(
+    plan: Plan,
+    scorers: "Scorers",
+    source: Source,
+    paths: OutputPaths,
+    is_remote: bool,
+) -> Folder:
+    folder, sources = paths.output or "", dict[str, str]()
     if source.is_pipe:
         raise TdsError(f"{folder} is a folder, so the input must be files or folders that exist")
-    names = list(source.names().values())
-    if len(set(names)) < sum(1 for _ in expand_folders(source.paths)):
-        raise TdsError("two input files have the same name, so they cannot share one output folder")
+    for file in source.files:
+        if file.name in sources:
+            both = f"{sources[file.name]} and {file.source}"
+            raise TdsError(f"{both} have the same name, so they cannot share one output folder")
+        sources[file.name] = file.source
     for given in filter(os.path.isdir, [*source.paths, *source.gold]):
         if Path(folder).resolve().is_relative_to(Path(given).resolve()):
             raise TdsError(f"{folder} lies inside the input {given}; write somewhere else")
-    check_outputs(
-        [str(path) for path in (*source.paths, *source.gold)],
-        [os.path.join(folder, n) for n in names],
+    inputs = [*map(str, (*source.paths, *source.gold, *source.others))]
+    can_go_on = not (is_remote or Source(source.gold).is_pipe)
+    return Folder(
+        folder,
+        paths.suffix,
+        source.names(),
+        source.groups(),
+        lambda outputs: check_outputs(inputs, [*paths.taken[1:], *outputs]),
+        _key(plan, scorers, source) if can_go_on else None,
     )
-    return names
 
 
-def _identity(plan: Plan, scorers: "Scorers", source: Source) -> str | None:
-    """Inputs are told apart by size and time, since hashing would mean reading them twice."""
+def _key(plan: Plan, scorers: "Scorers", source: Source) -> Key:
     from tds.scoring.archive import content_hash
     from tds.scoring.model_file import model_in_pieces
+    from tds.scoring.plugins import plugin_sources
     from tds.training.checkpoints import digest
+    from tds.trees.runtime_kind import runtime_kind
 
     from ..cluster.abilities import plugin_versions
 
-    if Source(source.gold).is_pipe:
-        return None
-    files = [os.stat(path) for path in expand_folders([*source.paths, *source.gold])]
-    held = [
-        model_in_pieces(scorers.contents)[0] if scorers.contents else b"",
-        *scorers.setup.files.values(),
-    ]
-    reading = source.reading, [*source.names().values()]
-    return digest([
-        plan.to_record(), reading, [(file.st_size, file.st_mtime_ns) for file in files],
-        [*map(content_hash, held)], scorers.setup.options, plugin_versions(),
+    model, blobs = model_in_pieces(scorers.contents) if scorers.contents else (b"", [])
+    code = [path for name in scorers.plugin_names(plan.scorers) for path in plugin_sources(name)]
+    settings = digest([
+        plan.to_record(), source.reading, source.text, scorers.setup.options, plugin_versions(),
+        [*map(content_hash, [model, *scorers.setup.files.values()])], [*scorers.setup.files],
+        [*map(file_hash, [*code, *expand_folders(source.gold)])],
+        runtime_kind(plan.device) if blobs else "",
     ])  # fmt: skip
+    files = {file.name: file for file in source.files}
+    has_ids = plan.to not in ("trees", "tds") or plan.ranked or plan.lists
+    is_numbered = plan.gold or (plan.is_text and has_ids)
+
+    def key(names: Sequence[str], before: int) -> str:
+        made_of = [(name, files[name].source, file_hash(files[name].path)) for name in names]
+        return digest([settings, made_of, before * is_numbered])
+
+    return key

@@ -62,7 +62,7 @@ def explain(
     from ..protocol.batching import cut_batches
     from .planning import command_plan
 
-    check_outputs([*kbest, *(gold or ()), scoring.model_path], [output])
+    check_outputs([*kbest, *(gold or ()), *scoring.paths], [output])
     plan, scorers = command_plan(scoring, RunOptions())
     (name,), aim, fuse = plan.scorers, plan.aim, plan.fuse
     sentences = Source(kbest, gold or (), reading).sentences(plan.depth)

@@ -1,120 +1,151 @@
-"""An output folder with a file for each input file, which an interrupted run can go on with.
-
-While a local run is unfinished, a journal in the folder holds the results of the finished files,
-since the report needs them all. It starts with a digest of everything that the results depend on.
-"""
+"""An output folder with a file for each input file, which an interrupted run can go on with."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from itertools import groupby
 from pathlib import Path, PurePosixPath
-from typing import IO
 
+from tds.formats.files import plain_suffix
 from tds.formats.writing import write_whole
-from tds.trees.errors import TdsError
+from tds.trees.errors import InputError, TdsError
 
-from ..protocol.messages import VERSION, Result, decode, encode
+from ..protocol.messages import Result
+from .journal import Finished, Journal, file_hash
+from .terminal import say
 
-JOURNAL = ".tds-unfinished"
+Key = Callable[[Sequence[str], int], str]
+"""The digest of all that makes the outputs of some files, which so many sentences come before."""
 
 
-def is_folder(path: str | None) -> bool:
-    """Whether an output names a folder."""
-    return path is not None and (path.endswith(("/", os.sep)) or os.path.isdir(path))
+class _LeftOut(Exception):
+    """Drops a bad file's draft."""
+
+
+def output_name(name: str, suffix: str | None) -> str:
+    """An input's name, with another suffix if one is given.
+
+    >>> output_name("a/b.txt.gz", ".jsonl"), output_name("a.1/b", "mrg")
+    ('a/b.jsonl', 'a.1/b.mrg')
+    """
+    if suffix is None:
+        return name
+    if old := plain_suffix(name):
+        name = name[: name.lower().rindex(old)]
+    elif name.lower().endswith((".gz", ".bz2", ".xz")):
+        name = os.path.splitext(name)[0]
+    return f"{name}.{suffix.removeprefix('.')}" if suffix else name
 
 
 class Folder(ExitStack):
-    """`names` are the input files in order, where they are known. With no `identity`, no journal
-    is kept."""
+    """`names` has the input files' names by their source, and `groups` the first name of each one's
+    group, both in order and as far as they are known. `check` refuses outputs that must not be
+    written. With no `key`, every file is written anew."""
 
-    def __init__(self, path: str, names: Sequence[str], identity: str | None) -> None:
+    def __init__(
+        self,
+        path: str,
+        suffix: str | None,
+        names: Mapping[str, str],
+        groups: Mapping[str, str],
+        check: Callable[[list[str]], None],
+        key: Key | None = None,
+    ) -> None:
         super().__init__()
-        self._path, self._names, self._identity = Path(path), names, identity
+        if suffix and "/" in suffix:
+            raise TdsError("--suffix cannot have a / in it")
+        self._path, self._suffix, self._check, self._key = Path(path), suffix, check, key
+        self._names, self._first = names, groups
+        self._groups = {first: list(same) for first, same in groupby(groups, groups.__getitem__)}
+        self._outputs: dict[str, str] = {}
+        self._admit(list(groups))
+        self._keys: dict[str, str] = {}
+        self._kept: dict[str, Finished] = {}
+        self._bad: dict[str, InputError] = {}
         self._written: set[str] = set()
-        self._current = self.enter_context(ExitStack())
-        self._open: tuple[str, IO[bytes]] | None = None
-        self._journal: IO[bytes] | None = None
-        self.skipped = 0, 0
-        """How many files are finished already, with how many sentences."""
 
-    def finished(self) -> Iterator[Result]:
-        """The results of the files that an interrupted run finished. Call this first."""
-        self._path.mkdir(parents=True, exist_ok=True)
-        if self._identity is None:
-            return
-        path, header = self._path / JOURNAL, f"{self._identity}\n".encode()
-        path.touch()
-        journal = self._journal = self.enter_context(path.open("r+b"))
-        end = self._whole_files(journal) if journal.readline() == header else 0
-        journal.truncate(end)
-        journal.seek(0)
-        journal.write(header)
-        journal.flush()
-        while journal.tell() < end:
-            if data := journal.read(int(journal.readline())):
-                result = decode(Result, data)
-                self._written.add(result.file)
-                self.skipped = (
-                    self._names.index(result.file) + 1,
-                    self.skipped[1] + len(result.trees),
+    def _admit(self, names: list[str]) -> None:
+        owners = {output: name for name, output in self._outputs.items()}
+        for name in names:
+            if not name:
+                raise TdsError("this run was given one file, so give -o a file and no folder")
+            if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
+                raise TdsError(f"the name {name} would lead out of the folder")
+            output = self._outputs[name] = output_name(name, self._suffix)
+            if (other := owners.setdefault(output, name)) != name:
+                raise TdsError(
+                    f"{other} and {name} would have the same name, {self._path / output}"
                 )
-                yield result
-
-    def _whole_files(self, journal: IO[bytes]) -> int:
-        """Where the last finished file ends, of those that are still there. A record is its size
-        and then its bytes, and an empty one says that a file is finished."""
-        end, name = 0, ""
-        with suppress(ValueError):
-            while len(data := journal.read(size := int(journal.readline()))) == size:
-                if data:
-                    name = decode(Result, data).file
-                elif (self._path / name).exists():
-                    end = journal.tell()
-                else:
-                    break
-        return end
-
-    def write(self, result: Result, data: bytes) -> None:
-        """Add a batch's output to its file, which appears when the next one starts."""
-        if self._open is None or self._open[0] != result.file:
-            self._finish_file()
-            self._open = (
-                result.file,
-                self._current.enter_context(write_whole(self._place(result.file))),
-            )
-        self._open[1].write(data)
-        self._note(encode(result, VERSION) if self._journal else b"")
+        self._check([str(self._place(name)) for name in names])
 
     def _place(self, name: str) -> Path:
-        if not name:
-            raise TdsError("this run was given one file, so give -o a file and no folder")
+        return self._path / self._outputs[name]
+
+    def __enter__(self) -> "Folder":
+        self._path.mkdir(parents=True, exist_ok=True)
+        self._journal = Journal(self._path, list(self._outputs.values()))
+        self.push(lambda error, *_: self._journal.close(error is None))
+        return self
+
+    def is_wanted(self, source: str, before: int) -> bool:
+        """A file is not, if an earlier run made its group's outputs as this one would."""
+        first = self._first[self._names[source]]
+        if self._key and first not in self._keys:
+            self._keys[first] = self._key(group := self._groups[first], before)
+            found = self._journal.finished.get(self._keys[first])
+            if found and found.hashes == [file_hash(self._place(name)) for name in group]:
+                self._kept[first] = found
+        return first not in self._kept
+
+    def reject(self, source: str, error: InputError) -> None:
+        """The file gets no output, and the command will fail at its end."""
+        if self._names[source] not in self._bad:
+            self._bad[self._names[source]] = error
+            say(f"error: {error}")
+
+    def written(self, results: Iterable[Result]) -> Iterator[Result]:
+        """Write the trees, and pass the results on with those of the files that were kept."""
+        waiting = iter(self._groups)
+        for first, of_group in groupby(results, lambda each: self._first.get(each.file)):
+            for earlier in iter(waiting.__next__, first) if first else ():
+                yield from self._end_group(earlier)
+            for name, of_file in groupby(of_group, lambda each: each.file):
+                yield from self._write_file(name, of_file)
+            yield from self._end_group(first) if first else ()
+        for first in waiting:
+            yield from self._end_group(first)
+        if kept := sum(len(self._groups[first]) for first in self._kept):
+            say(f"going on after the {kept:,} file(s) that are finished")
+        if self._bad:
+            raise TdsError(
+                f"{len(self._bad):,} bad file(s) have no new output, the first being "
+                f"{next(iter(self._bad))}; the others are written"
+            )
+
+    def _write_file(self, name: str, results: Iterable[Result]) -> Iterator[Result]:
+        if name not in self._outputs:
+            self._admit([name])
         if name in self._written:
             raise TdsError(f"two input files are named {name}, so they cannot share one folder")
-        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
-            raise TdsError(f"the name {name} would lead out of the folder")
         self._written.add(name)
-        (self._path / name).parent.mkdir(parents=True, exist_ok=True)
-        return self._path / name
+        self._place(name).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(_LeftOut), write_whole(self._place(name)) as file:
+            for result in results:
+                file.write("".join(f"{text}\n" for text in result.trees).encode())
+                if self._key:
+                    self._journal.add(result)
+                yield result
+            if name in self._bad:
+                raise _LeftOut
 
-    def _note(self, data: bytes) -> None:
-        if self._journal:
-            self._journal.write(b"%d\n%b" % (len(data), data))
-            self._journal.flush()
-
-    def _finish_file(self) -> None:
-        if self._open:
-            self._current.close()
-            self._note(b"")
-
-    def finish(self) -> None:
-        """Close the last file. An input with no sentence gets an empty output."""
-        self._finish_file()
-        for name in [name for name in self._names if name not in self._written]:
-            with write_whole(self._place(name)):
-                pass
-
-    def tidy(self) -> None:
-        """Remove the journal, and the drafts that a killed run left."""
-        if self._identity is not None:
-            for path in self._path / JOURNAL, *self._path.rglob(".tds-*.part"):
-                path.unlink(missing_ok=True)
+    def _end_group(self, first: str) -> Iterator[Result]:
+        """An input with no sentence gets an empty output."""
+        if first in self._kept:
+            yield from self._kept[first].results()
+            return
+        for name in (group := self._groups[first]):
+            if name not in self._written:
+                yield from self._write_file(name, ())
+        if self._key:
+            is_whole = self._bad.keys().isdisjoint(group)
+            self._journal.end_group(self._keys.get(first, "") * is_whole, map(self._place, group))

@@ -19,10 +19,12 @@ _FLAGS = {
     "model": o.ModelPath, "scorer": o.Scorer, "k": o.Depth, "aim": o.Aim, "fuse": o.Fuse,
     "device": o.Device, "options": o.Options, "files": o.Files,
     "format": o.Format, "log_base": o.LogBase, "keep_order": o.KeepOrder,
-    "tokenized": o.Tokenized, "line_breaks": o.LineBreaks,
+    "tokenized": o.Tokenized, "line_breaks": o.LineBreaks, "input_format": o.InputFormat,
+    "text_field": o.TextField, "encoding": o.Encoding, "skip_bad": o.SkipBad, "suffix": o.Suffix,
     "output": o.Output, "report": o.ReportPath, "ranked": o.RankedPath, "lists": o.ListsPath,
     "jobs": o.Jobs, "batch_size": o.BatchSize, "redis": o.Redis, "prefix": o.Prefix,
     "name": o.Name, "keep": o.Keep, "budget": o.Budget, "deadline": o.Deadline,
+    "runtime": o.Runtime,
 }  # fmt: skip
 """The flag for each field of any group."""
 

@@ -10,6 +10,7 @@ import typer
 
 from tds.formats.kbest.reading import READERS
 from tds.formats.outputs import SYNONYMS, WRITERS
+from tds.formats.records import INPUT_FORMATS
 from tds.trees.errors import TdsError
 
 from ..protocol import defaults
@@ -54,6 +55,7 @@ class LineBreak(StrEnum):
     end = "end"
 
 
+TextFormat = StrEnum("TextFormat", INPUT_FORMATS)  # type: ignore[misc]
 OutputFormat = StrEnum("OutputFormat", [*WRITERS, *SYNONYMS])  # type: ignore[misc]
 FORMATS_HELP = "Bracketed trees, TDS JSON Lines (tds or jsonl), or CoNLL-U."
 
@@ -89,12 +91,30 @@ Fuse = Annotated[bool, typer.Option("--fuse", help="Build the best tree, which m
 Tokenized = Annotated[
     bool, typer.Option("--tokenized", help="Take a sentence a line, with spaces between tokens.")
 ]
+InputFormat = Annotated[
+    TextFormat | None, typer.Option(help="Plain text or records.  [default: by the file's suffix]")
+]
+TextField = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The records' field to parse.  [default: text]")
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="That of the text, such as cp1252.  [default: utf-8]"),
+]
+SkipBad = Annotated[
+    bool,
+    typer.Option("--skip-bad", help="Name each bad record or text file, and go on without it."),
+]
+Suffix = Annotated[
+    str | None,
+    typer.Option(metavar=".EXT", help="For the files of an output folder.  [default: the input's]"),
+]
 LineBreaks = Annotated[
     LineBreak | None,
     typer.Option(
         "--line-breaks",
-        help="Whether a single line break is a space or ends the sentence. With auto it ends it "
-        "only after a line of over 120 characters.  [default: auto]",
+        help="Whether a single line break is a space or ends the sentence. With auto it ends "
+        "headings and list items, and not wrapped lines.  [default: auto]",
     ),
 ]
 ListsPath = Annotated[
@@ -216,6 +236,14 @@ Budget = Annotated[
         metavar="SIZE",
         show_default="1GB",
         help="How much compressed input may wait in Redis.",
+    ),
+]
+Runtime = Annotated[
+    str | None,
+    typer.Option(
+        metavar="KIND",
+        help="Run the encoder only on this kind of worker, as `status` and reports name it, or on "
+        "this machine's with `here`.",
     ),
 ]
 Deadline = Annotated[

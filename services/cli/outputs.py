@@ -22,12 +22,14 @@ from .terminal import METRIC_TITLES, percent, table, warn
 
 @dataclass(frozen=True)
 class OutputPaths:
-    """Where each output goes, if anywhere. `output` gets the trees."""
+    """Where each output goes, if anywhere. `output` gets the trees, and if it is a folder its files
+    get the `suffix`."""
 
     output: str | None = None
     report: str | None = None
     ranked: str | None = None
     lists: str | None = None
+    suffix: str | None = None
 
     @property
     def taken(self) -> list[str | None]:
@@ -83,22 +85,18 @@ class Outputs(ExitStack):
             raise TdsError("this run kept no candidates' scores; submit it with --ranked")
         if self._paths[3] and not plan.lists:
             raise TdsError("this run kept no lists of its own; submit it with --text and --kbest")
+        if self._folder:
+            self.enter_context(self._folder)
         replaced = [None if self._follow and n != 1 else path for n, path in enumerate(self._paths)]
         self._files = self.enter_context(write_together(replaced))
         for place, path in enumerate(self._paths):
             if path and not replaced[place]:
                 self._files[place] = self.enter_context(write_at_once(path))
-        for result in self.enter_context(self._folder).finished() if self._folder else ():
-            self._add(result)
 
     def write(self, results: Iterable[Result]) -> None:
         """Stream the results into the files."""
-        for result in results:
+        for result in self._folder.written(results) if self._folder else results:
             self._add(result)
-            if self._folder:
-                self._folder.write(result, lines(result.trees))
-        if self._folder:
-            self._folder.finish()
         if self._files[1] and self._totals:
             self._files[1].write(json_text(self._totals.report()))
 
@@ -115,8 +113,6 @@ class Outputs(ExitStack):
     def _summarise(self, error: type[BaseException] | None, *_: object) -> None:
         if error or not self._totals:
             return
-        if self._folder:
-            self._folder.tidy()
         report = self._totals.report()
         for warning in report["warnings"]:
             warn(warning)

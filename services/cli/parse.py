@@ -17,7 +17,7 @@ def parse(
     texts: Annotated[
         list[str],
         typer.Argument(
-            metavar="TEXT...", help="Files or folders of text, or - for standard input."
+            metavar="TEXT...", help="Files or folders of text or records, or - for standard input."
         ),
     ],
     *,
@@ -43,20 +43,24 @@ def parse(
     """Parse raw text, with the ready English model or one of your own.
 
     Sentences and tokens are split as in the model's treebank. A blank line always ends a sentence.
+    Records are JSON Lines, CSV or TSV, and --to tds keeps their other fields.
 
     \b
     Examples:
       echo "Dogs bark at cats." | tds parse -
-      tds parse articles/ -m en-large --to tds -o parsed/
+      tds parse articles/ -m en-large --to tds -o parsed/ --suffix .jsonl
+      tds parse reviews.csv --text-field body --to tds -o reviews.tds.jsonl
     """
     from .execution import run_to_files
     from .planning import command_plan
 
-    check_outputs([*texts, *(gold or ()), scoring.model_path], paths.taken)
+    check_outputs([*texts, *(gold or ()), *scoring.paths], paths.taken)
     kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
     plan, scorers = command_plan(
         replace(scoring, k=k), run, text, to=to.value, function_tags=keep_function_tags, **kept
     )
     assert scorers.model is not None
-    source = text_source(plan, scorers.model, Source(texts, gold or ()))
+    source = text_source(
+        plan, scorers.model, Source(texts, gold or (), text=text, others=scoring.paths)
+    )
     run_to_files(plan, scorers, source, run, paths, follow)

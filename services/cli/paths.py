@@ -8,6 +8,11 @@ from tds.formats.files import expand_folders
 from tds.trees.errors import TdsError
 
 
+def is_folder(path: str | None) -> bool:
+    """Whether an output names a folder."""
+    return path is not None and (path.endswith(("/", os.sep)) or os.path.isdir(path))
+
+
 def _identity(path: str, descriptor: int) -> object:
     """What a regular file is under any of its names, or else the place that a path names."""
     try:

@@ -6,6 +6,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+from .paths import is_folder
 from .terminal import warn
 
 _ONLY_REDIS = ["prefix", "name", "keep", "budget", "deadline"]
@@ -29,6 +30,12 @@ _WITHOUT_EFFECT: list[
         lambda p: not (p["tune"] or p["encoder"] or p["base"]),
         ["seed"],
         "without --tune or --encoder",
+    ),
+    (
+        ("rerank", "parse", "fetch"),
+        lambda p: not is_folder(p["output"]),
+        ["suffix"],
+        "unless -o is a folder",
     ),
     (("explain",), lambda p: p["sentence"], ["top"], "with --sentence"),
     (("worker",), lambda p: not p["metrics_port"], ["metrics_host"], "without --metrics-port"),

@@ -36,8 +36,8 @@ def rerank(
     from .execution import run_to_files
     from .planning import command_plan
 
-    source = Source(kbest, gold or (), reading)
-    check_outputs([*kbest, *(gold or ()), scoring.model_path], paths.taken)
+    source = Source(kbest, gold or (), reading, others=scoring.paths)
+    check_outputs([*kbest, *(gold or ()), *scoring.paths], paths.taken)
     plan, scorers = command_plan(
         scoring, run, gold=bool(gold), ranked=bool(paths.ranked), function_tags=keep_function_tags
     )

@@ -1,8 +1,10 @@
 """The commands for runs in Redis: submit, seal, runs, status, fetch, cancel, retry and delete."""
 
+import os
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +20,7 @@ from ..protocol.sources import Source
 from . import options as o
 from .groups import Without
 from .outputs import OutputPaths
-from .paths import check_outputs
+from .paths import check_outputs, is_folder
 from .repeats import no_effect
 from .terminal import duration, say, table, warn
 
@@ -80,12 +82,14 @@ def submit(
         write, to = o.OutputFormat(to), None
     if to and resume:
         raise TdsError("give --to or --resume, not both")
-    source, runs = Source(kbest, gold or (), reading), o.open_runs(running.redis, running.prefix)
+    source = Source(kbest, gold or (), reading, text=text, others=scoring.paths)
+    runs = o.open_runs(running.redis, running.prefix)
     is_text = bool(is_text or text != TextOptions() or write or lists)
     format = SYNONYMS.get(write.value, write.value) if write else None
     if run := to or resume:
         no_effect(
-            ["name", "keep", "budget", "deadline", "options", "files"], "on a run that exists"
+            ["name", "keep", "budget", "deadline", "runtime", "options", "files"],
+            "on a run that exists",
         )
         flags = {
             "--ranked": ("ranked", ranked), "--fuse": ("fuse", scoring.fuse),
@@ -231,16 +235,32 @@ def fetch(
     Example:
       tds fetch RUN --wait -o best.mrg --report report.json
     """
+    from ..cluster.inputs import real_name, run_files
     from ..cluster.results import run_plan
     from ..cluster.status import read_status
     from .execution import wait_for
-    from .folder import Folder, is_folder
+    from .folder import Folder
     from .outputs import Outputs
 
     check_outputs([], paths.taken)
     cluster = o.open_runs(redis, prefix)
     read_status(cluster.store, run)
-    folder = Folder(paths.output, [], None) if paths.output and is_folder(paths.output) else None
+
+    def check(outputs: Iterable[str | None]) -> None:
+        inputs = {file.path for file in run_files(cluster.store, run)}
+        for path in filter(None, outputs):
+            if os.path.isfile(path) and real_name(path) in inputs:
+                raise TdsError(f"{path} is an input of run {run}; write somewhere else")
+
+    def check_in_folder(outputs: list[str]) -> None:
+        check_outputs([], [*paths.taken[1:], *outputs])
+        check(outputs)
+
+    check(paths.taken)
+    names = {file.name: file.name for file in run_files(cluster.store, run) if file.name}
+    folder = None
+    if paths.output and is_folder(paths.output):
+        folder = Folder(paths.output, paths.suffix, names, names, check_in_folder)
     with Outputs(paths, follow, folder) as outputs:
         outputs.open(run_plan(cluster.store, run))
         if wait and not follow:

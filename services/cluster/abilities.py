@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from tds.trees.extras import has_extra
+from tds.trees.runtime_kind import RUNTIME, runtime_kind
 from tds.version import __version__
 
 from ..protocol.plan import ABILITIES, ABILITIES_OF_0_2, Plan
@@ -25,6 +26,8 @@ def own_abilities(stages: Sequence[str], device: str) -> str:
     lines = [f"release {__version__}", *(f"stage {stage}" for stage in stages), *sorted(ABILITIES)]
     lines.append(READS_VERSION_3)
     lines += ["extra neural"] * has_extra("neural") + [f"device {device}"] * (device != "cpu")
+    if has_extra("neural") and {"parser", "scorer"}.intersection(stages):
+        lines += sorted({RUNTIME + runtime_kind(each) for each in ("cpu", device)})
     for name, version in sorted(plugin_versions().items()) if "scorer" in stages else ():
         lines += [f"{_PLUGIN}{name}", f"{_PLUGIN}{name}=={version}"]
     return "".join(f"\n{line}" for line in lines) + "\n"
@@ -38,6 +41,7 @@ def requirements(plan: Plan) -> dict[str, str]:
     if heavy in found:
         found[heavy] += ["extra neural"] * plan.neural
         found[heavy] += [f"device {plan.device}"] * (plan.device != "cpu")
+        found[heavy] += [RUNTIME + plan.runtime] * (plan.neural and bool(plan.runtime))
     versions = plugin_versions() if plan.plugins else {}
     for name in plan.plugins:
         pinned = f"=={versions[name]}" if name in versions else ""
@@ -67,7 +71,9 @@ def describe(abilities: str) -> tuple[list[str], str, list[str]]:
     lines = abilities.strip().split("\n")
     stages = [line.removeprefix("stage ") for line in lines if line.startswith("stage ")]
     release = next((line.split()[1] for line in lines if line.startswith("release ")), "0.1.0")
-    own = [line for line in lines if line.startswith(("extra ", "device ")) or "==" in line]
+    own = [
+        line for line in lines if line.startswith(("extra ", "device ", RUNTIME)) or "==" in line
+    ]
     return stages, release, own
 
 

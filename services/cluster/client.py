@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from tds.formats.files import StrPath
@@ -60,14 +60,18 @@ class RunResult:
 
 
 def _source(
-    kbest: Paths | None, texts: Texts | None, gold: Paths | None, reading: ListOptions
+    kbest: Paths | None,
+    texts: Texts | None,
+    gold: Paths | None,
+    reading: ListOptions,
+    text: TextOptions,
 ) -> Source:
     def paths(given: Paths | None) -> Sequence[StrPath]:
         return [given] if isinstance(given, str | os.PathLike) else given or ()
 
     if (kbest is None) == (texts is None):
         raise InputError("give either files or `texts`")
-    return Source(paths(kbest), paths(gold), reading)
+    return Source(paths(kbest), paths(gold), reading, text=text)
 
 
 class Client:
@@ -106,7 +110,12 @@ class Client:
         text: bool = False,
         tokenized: bool = False,
         line_breaks: str | None = None,
+        input_format: str | None = None,
+        text_field: str | None = None,
+        encoding: str | None = None,
+        skip_bad: bool = False,
         device: str | None = None,
+        runtime: str | None = None,
         keep_function_tags: bool = False,
         deadline: float = 0,
         options: Mapping[str, str] | None = None,
@@ -122,16 +131,32 @@ class Client:
         With `text` or `tokenized` the files are parsed, as by `tds parse`. `texts` are parsed in
         the place of files: strings, pairs of one and its `meta`, or a mapping from names to those.
         """
-        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order))
-        is_text = text or tokenized or texts is not None
+        how = TextOptions(
+            tokenized,
+            line_breaks,
+            input_format=input_format,
+            text_field=text_field,
+            encoding=encoding,
+            skip_bad=skip_bad,
+        )
+        scoring = ScoringOptions(model, scorer, k, aim, fuse, device, options, files)
+        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
+        source = replace(source, others=scoring.paths)
+        is_text = bool(text or tokenized or input_format or text_field or texts is not None)
         running = RunOptions(
-            batch_size=batch_size, name=name, keep=keep, budget=budget, deadline=deadline
+            batch_size=batch_size,
+            name=name,
+            keep=keep,
+            budget=budget,
+            deadline=deadline,
+            runtime=runtime,
         )
         plan, scorers = make_plan(
-            ScoringOptions(model, scorer, k, aim, fuse, device, options, files),
+            scoring,
             running,
-            TextOptions(tokenized, line_breaks) if is_text else None,
+            how if is_text else None,
             gold=bool(source.gold),
+            by_file=source.is_corpus,
             documents=is_text,
             function_tags=keep_function_tags,
         )
@@ -150,12 +175,19 @@ class Client:
         format: str | None = None,
         log_base: float | None = None,
         keep_order: bool = False,
+        input_format: str | None = None,
+        text_field: str | None = None,
+        encoding: str | None = None,
+        skip_bad: bool = False,
         seal: bool = False,
         resume: bool = False,
         batch_size: int = BATCH_SIZE,
     ) -> None:
         """Add input to an open run, or with `resume` go on with its interrupted submission."""
-        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order))
+        how = TextOptions(
+            input_format=input_format, text_field=text_field, encoding=encoding, skip_bad=skip_bad
+        )
+        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
         source = self._runs.as_its_input(run, source, texts)
         self._runs.send(run, source, batch_size, seal=seal, resume=resume)
 

@@ -33,14 +33,16 @@ local function refusal(run)
   if number_at(run_key(run), 'sealed') == 1 then return 'sealed' end
 end
 
--- A submission adds batches from `first` on. Its token keeps any other submitter out.
-function operations.begin(run, token, first, fingerprint, resuming)
+-- A submission adds batches from `first` on. Its token keeps any other submitter out. `files`
+-- are those of all the run's submissions.
+function operations.begin(run, token, first, fingerprint, resuming, files)
   local key, refused = run_key(run), refusal(run)
   if refused then return refused end
   local current = call('HGET', key, 'submitter') or ''
   if resuming == '0' and current ~= '' and current ~= token then return 'submitting' end
   if resuming == '0' and number_at(key, 'batches') ~= tonumber(first) then return 'submitting' end
   call('HSET', key, 'submitter', token, 'first_batch', first, 'fingerprint', fingerprint, 'heard', integer_text(now))
+  if files then call('HSET', key, 'files', files) end
   return 'ok'
 end
 

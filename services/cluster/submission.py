@@ -6,19 +6,22 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 
 import orjson
 
 from tds.formats.files import expand_folders
 from tds.pipeline.data import Batch
-from tds.trees.errors import InputError
+from tds.trees.errors import InputError, notice
 
-from ..protocol.batching import as_batch, cut_batches, with_pauses
+from ..protocol.batching import as_batch, cut_batches
 from ..protocol.messages import digest, encode
+from ..protocol.pauses import with_pauses
 from ..protocol.plan import Plan
 from ..protocol.sources import Input, Source
 from .errors import ClusterError, OutOfMemory, RunError
+from .inputs import files_of, run_files
 from .status import missing_run, read_status
 from .store import Argument, Store
 
@@ -86,10 +89,21 @@ class Submission:
             self._skip_sent(first, fingerprint)
             if not self._status.submitting and self._field("completed"):
                 return self._already_complete(seal)
-        self._do("begin", self._token, first, fingerprint, int(resume))
+        self._do("begin", self._token, first, fingerprint, int(resume), self._all_files(first))
         with self._showing_life():
             self._send_rest(first, number, seal, on_batch)
         return None
+
+    def _all_files(self, first: int) -> bytes:
+        """Those of earlier submissions, and then this one's, which get names of their own."""
+        files = [file for file in run_files(self._store, self._run) if file.first < first]
+        source = self._source = replace(self._source, taken=frozenset(file.name for file in files))
+        names = source.names(self._plan.by_file)
+        for file in source.files:
+            if (name := names.get(file.source, file.name)) != file.name:
+                notice(f"the name {file.name} is taken, so {file.source} is called {name}", "name")
+        files += files_of(source, self._plan.by_file, first)
+        return orjson.dumps(list(map(tuple, files)))
 
     @contextmanager
     def _showing_life(self) -> Iterator[None]:
@@ -137,7 +151,7 @@ class Submission:
     def _field(self, name: str) -> str:
         return (self._store.read(name, "run", self._run) or b"").decode()
 
-    def _do(self, operation: str, *arguments: str | int) -> None:
+    def _do(self, operation: str, *arguments: Argument) -> None:
         require_ok(self._store, self._run, self._store.do(operation, self._run, *arguments))
 
     def _changed(self, detail: str) -> RunError:

@@ -11,6 +11,11 @@ from ..protocol.writing import write_outcome
 
 
 def run_route(batch: Batch, plan: Plan, scorers: Scorers) -> Result:
+    """A batch's result."""
+    return write_outcome(outcome_of(batch, plan, scorers), plan)
+
+
+def outcome_of(batch: Batch, plan: Plan, scorers: Scorers) -> Outcome:
     """An error that is not ours, such as a plug-in's, is given with the batch's place."""
     outputs = run_stages(batch, plan, scorers)
     for stage in plan.route:
@@ -25,4 +30,4 @@ def run_route(batch: Batch, plan: Plan, scorers: Scorers) -> Result:
                 f"{describe_error(error)}"
             ) from error
     assert isinstance(output, Outcome)
-    return write_outcome(output, plan)
+    return output

@@ -153,7 +153,7 @@ def _further_columns(batch: Batch) -> Record:
         for key, (kind, names) in _FURTHER_FIELDS.items()
         if batch.lists and isinstance(batch.lists[0], kind)
     }
-    return {key: rows for key, rows in columns.items() if rows[0][0] is not None}
+    return {key: rows for key, rows in columns.items() if any(row[0] is not None for row in rows)}
 
 
 def _load_lists(record: Record) -> list[KBestList]:

@@ -1,10 +1,12 @@
 """The groups of options that the commands and the Python client share, with their defaults."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tds.formats.files import StrPath
+from tds.formats.records import TextFileOptions
 from tds.scoring.ready.catalogue import is_ready_name
 
 from . import defaults
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 
 def model_file(model: object) -> str | None:
     """What was given for a model, unless it is loaded already or a ready one's name."""
-    return model if isinstance(model, str) and not is_ready_name(model) else None
+    is_file = isinstance(model, str | os.PathLike) and not is_ready_name(model)
+    return str(model) if is_file else None
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,9 @@ class ScoringOptions:
     files: Mapping[str, StrPath] | None = None
 
     @property
-    def model_path(self) -> str | None:
-        """The model's file, as a command has it."""
-        return model_file(self.model)
+    def paths(self) -> list[str]:
+        """The files of the model and for the plug-ins, as a command has them."""
+        return [*filter(None, [model_file(self.model)]), *map(str, (self.files or {}).values())]
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class ListOptions:
 
 
 @dataclass(frozen=True)
-class TextOptions:
+class TextOptions(TextFileOptions):
     """How raw text is read."""
 
     tokenized: bool = False
@@ -66,3 +69,4 @@ class RunOptions:
     keep: float = defaults.KEEP
     budget: int = defaults.BUDGET
     deadline: float | None = None
+    runtime: str | None = None

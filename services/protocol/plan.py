@@ -11,7 +11,14 @@ from .stages import LIST_ROUTE
 ABILITIES_OF_0_2 = frozenset(
     {"combining", "encoder", "fusion", "parsing", "corpora", "deadlines", "options"}
 )
-ABILITIES = ABILITIES_OF_0_2 | {"documents", "function-tags", "model-3", "roles", "shared-names"}
+ABILITIES = ABILITIES_OF_0_2 | {
+    "documents",
+    "function-tags",
+    "model-3",
+    "roles",
+    "runtimes",
+    "shared-names",
+}
 """What this release can do that the first could not."""
 _STORED_AS = {"vote_weight": "say"}
 
@@ -25,7 +32,8 @@ class Plan(PipelineSettings):
     `by_file`, no batch spans two input files.
 
     `model` and `weights` are the content hashes under which workers find the model and its
-    encoder's graphs. `neural` and `plugins` say what its scorers run, and the plug-ins get the
+    encoder's graphs. `neural` and `plugins` say what its scorers run, `runtime` on what kind of
+    worker the encoder must, and the plug-ins get the
     `options`, and the `files` that are stored under these hashes. `needs` names each ability that a
     worker must have.
     """
@@ -41,6 +49,7 @@ class Plan(PipelineSettings):
     weights: tuple[str, ...] = ()
     device: str = "cpu"
     neural: bool = False
+    runtime: str = ""
     plugins: tuple[str, ...] = ()
     options: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
@@ -57,6 +66,7 @@ class Plan(PipelineSettings):
             "encoder": self.neural,
             "function-tags": self.function_tags,
             "roles": self.to != "trees",
+            "runtimes": self.runtime,
             "options": self.options or self.files,
             "fusion": self.fuse,
             "parsing": is_text,

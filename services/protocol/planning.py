@@ -10,6 +10,7 @@ from tds.scoring.scorers import Scorers
 from tds.text.sentences import LINE_BREAKS
 from tds.trees.errors import InputError
 from tds.trees.limits import DEFAULT_K
+from tds.trees.runtime_kind import runtime_kind
 
 from .options import RunOptions, ScoringOptions, TextOptions
 from .plan import Plan
@@ -48,14 +49,16 @@ def make_plan(
         k = k or (DEFAULT_K if is_legacy else None)
     default = "parse" if text else None
     resolved = (scorers.resolve(name, scoring.aim, default) for name in wanted)
+    device = scoring.device or scorers.device
     plan = Plan(
         tuple(dict.fromkeys(resolved)),
         tuple(ks) or (k,),
         scoring.aim,
         fuse=scoring.fuse,
         to=SYNONYMS.get(to, to),
-        device=scoring.device or scorers.device,
+        device=device,
         deadline=run.deadline or 0.0,
+        runtime=runtime_kind(device) if run.runtime == "here" else run.runtime or "",
         **outputs,
     )
     return plan, scorers

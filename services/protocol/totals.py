@@ -7,6 +7,7 @@ from typing import Any
 from tds.evaluation.metrics import METRICS, Counts
 from tds.formats.kbest.pooling import FAILED, SPLIT
 from tds.pipeline.settings import COMBINATION
+from tds.trees.runtime_kind import RUNTIME
 
 from .messages import Result
 from .plan import Plan
@@ -54,6 +55,10 @@ class Totals:
             self.counts[system] += Counts.from_row(row)
 
     @property
+    def _runtimes(self) -> list[str]:
+        return sorted(key.removeprefix(RUNTIME) for key in self._tallies if key.startswith(RUNTIME))
+
+    @property
     def warnings(self) -> list[str]:
         """What the user should know about the result."""
         from tds.scoring.lists.scale import scale_warning
@@ -68,17 +73,24 @@ class Totals:
                 "a parser failed on a sentence {:,} time(s), and split its words differently "
                 "{:,} time(s); the others decided there".format(*absent)
             )
+        if len(kinds := self._runtimes) > 1:
+            found.append(
+                f"the encoder ran on {' and '.join(kinds)}, so near ties may fall otherwise in "
+                "another run; --runtime KIND asks for one kind of worker"
+            )
         found += tally_warnings(self._tallies, self.sentences)
         return [warning for warning in found if warning]
 
     def report(self) -> dict[str, Any]:
-        """Nothing here depends on timing, batch size or workers."""
+        """Nothing here depends on timing, batch size or the number of workers."""
         plan, settings = self.plan, dict[str, Any]()
         if plan.fuse:
             settings["fused"] = True
         if plan.members:
             settings = {"model_say": plan.vote_weight, "threshold": plan.threshold}
             settings |= {name: self._tallies[name] for name in (FAILED, SPLIT)}
+        if self._runtimes:
+            settings["runtimes"] = self._runtimes
         files = [
             {"file": name, "sentences": each.sentences, "candidates": each.candidates}
             | {"fallbacks": each.fallbacks, **comparison(plan, each.counts)}

@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .conversion.reading import read_parses, warning_of_labels
 from .conversion.single import convert_tree
@@ -18,7 +18,8 @@ from .drawing.svg import draw_svg
 from .drawing.text import draw_text
 from .evaluation.corpus import Evaluation, aligned
 from .evaluation.metrics import Counts
-from .formats.files import StrPath
+from .formats import records
+from .formats.files import StrPath, source_name
 from .formats.kbest.builder import ListBuilder
 from .formats.kbest.lists import KBestList
 from .formats.kbest.reading import read_lists
@@ -93,6 +94,24 @@ def read_documents(*paths: StrPath) -> Iterator[Document]:
     gives one document, with a line of text for each tree.
     """
     return documents_of(warning_of_labels(read_parses(paths, function_tags=True)))
+
+
+def read_records(
+    path: StrPath,
+    *,
+    text_field: str | None = None,
+    input_format: str | None = None,
+    encoding: str | None = None,
+    skip_bad: bool = False,
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Stream a JSON Lines, CSV or TSV file as pairs of a text and its other fields, which
+    `Parser.pipe` takes."""
+    options = records.TextFileOptions(
+        text_field=text_field, input_format=input_format, encoding=encoding, skip_bad=skip_bad
+    )
+    if options.format_of(path) == "text":
+        raise InputError("its suffix is not one of records; give input_format", source_name(path))
+    return (record[:2] for record in records.read_records(path, options))
 
 
 def convert(tree: TreeLike) -> Structure:

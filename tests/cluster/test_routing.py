@@ -2,7 +2,8 @@
 
 import shutil
 
-from support.processes import PLUGINS, hiding, tds
+from support.processes import PLUGINS, hiding, tds, until
+from tds.trees.runtime_kind import runtime_kind
 
 QUICK = PLUGINS | {"SCORER_WAIT": "0"}
 
@@ -65,8 +66,34 @@ def test_devices_and_the_neural_extra(cluster, client, corpus, neural, tmp_path)
     encoding = client.submit(corpus.kbest, neural.model)
     assert client.status(asking).waiting == ["no scorer worker has device cuda"]
     assert client.status(encoding).waiting == ["no scorer worker has extra neural"]
-    cluster.worker("scorer", "--device", "cuda")
-    assert {client.wait(run).state for run in (asking, encoding)} == {"done"}
+    refused = cluster.tds("worker", "scorer", "--device", "cuda", status=1)
+    assert "--device cuda needs" in refused.stderr
+    cluster.worker("scorer")
+    assert client.wait(encoding).state == "done" and not client.status(asking).ended
+
+
+def test_a_report_names_the_kinds_of_runtime_and_a_run_can_ask_for_one(
+    cluster, client, corpus, neural, tmp_path
+):
+    (tmp_path / "site/onnxruntime_gpu-9.9.dist-info").mkdir(parents=True)
+    (tmp_path / "site/onnxruntime_gpu-9.9.dist-info/METADATA").write_text("Version: 9.9\n")
+    [other], own = (
+        cluster.workers("all", env={"PYTHONPATH": str(tmp_path / "site")}),
+        runtime_kind(),
+    )
+    mixed = client.submit(corpus.kbest, neural.model, seal=False)
+    asking = client.submit(corpus.kbest, neural.model, runtime="here")
+    until(lambda: client.status(mixed).done == 120)
+    assert client.status(asking).waiting == [f"no scorer worker has runtime {own}"]
+    other.kill()
+    cluster.workers("all")
+    client.add(mixed, corpus.kbest, seal=True)
+    assert client.fetch(asking).report["runtimes"] == [own]
+    report = client.fetch(mixed).report
+    assert report["runtimes"] == [own, f"9.9-{own.split('-')[1]}"]
+    assert any("--runtime" in warning for warning in report["warnings"])
+    local = "rerank", corpus.kbest, "-m", neural.model, "--runtime", "9.9-avx"
+    assert f"this machine has {own}" in cluster.tds(*local, status=1).stderr
 
 
 def test_an_idle_worker_exits_but_not_while_work_may_come_to_it(cluster, client, corpus):

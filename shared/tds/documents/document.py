@@ -70,6 +70,11 @@ class Sentence:
         return self.document.text[self.start : self.end]
 
     @property
+    def meta(self) -> Any:
+        """Its document's."""
+        return self.document.meta
+
+    @property
     def tokens(self) -> list[Token]:
         """Its words."""
         return [Token(self, word) for word in range(len(self.structure.words))]

@@ -1,5 +1,6 @@
 """A TDS as CoNLL-U word dependencies, with its blocks, categories and junctions in MISC."""
 
+import json
 import unicodedata
 from itertools import pairwise
 
@@ -12,6 +13,13 @@ _PLACEHOLDER = "1\t_\t_\t_\t_\t_\t0\troot\t_\t_"
 def _spaced(text: str) -> str:
     """The format wants composed characters, and only single spaces, inside a value."""
     return " ".join(unicodedata.normalize("NFC", text).split()) or "_"
+
+
+def _as_json(value: object) -> str:
+    """Characters that a comment cannot hold are escaped, and so kept."""
+    text = json.dumps(value, ensure_ascii=False)
+    is_plain = text.isprintable() and unicodedata.is_normalized("NFC", text)
+    return text if is_plain else json.dumps(value)
 
 
 def _labels(block: Block, whose: str) -> str:
@@ -30,6 +38,7 @@ def to_conllu(parse: Parse, number: int, with_tree: bool = False) -> str:
     """
     structure, lines, location = parse.structure, [f"# sent_id = {number}"], parse.location
     lines += [f"# source = {_spaced(location.source or '')}"] if location else []
+    lines += [f"# meta = {_as_json(location.meta)}"] if location and location.meta else []
     lines += [f"# confidence = {parse.confidence}"] * (parse.confidence is not None)
     lines += [f"# tree = {_spaced(parse.tree.bracketed())}"] if parse.tree and with_tree else []
     places = location.offsets if location else ()

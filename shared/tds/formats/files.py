@@ -24,19 +24,34 @@ INDENTATION = SPACE + "\xa0"
 
 def source_name(path: StrPath) -> str:
     """The name that messages use for a path."""
-    name = os.fsencode(path).decode(errors="replace")
+    name = os.fsencode(path).decode(errors="backslashreplace")
     return "<stdin>" if name == "-" else name
 
 
-def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[Line]:
-    """Stream the lines of a UTF-8 file, or of standard input if the path is `-`. `verbatim` lines
-    keep every character, so that places in the file can be counted."""
+def plain_suffix(path: StrPath) -> str:
+    """In small letters, and before that of any compression."""
+    name = os.fspath(path).lower()
+    stem, suffix = os.path.splitext(name)
+    return os.path.splitext(stem)[1] if suffix in (".gz", ".bz2", ".xz") else suffix
+
+
+def undecodable(encoding: str | None, is_raw_text: bool) -> str:
+    """What to say of bytes that are no text."""
+    how = "name its --encoding, such as cp1252 or utf-16" if is_raw_text else "save it as UTF-8"
+    return f"not {encoding or 'UTF-8'} text; {how}, or name it .gz, .bz2 or .xz if it is compressed"
+
+
+def read_lines(
+    path: StrPath, verbatim: bool = False, encoding: str | None = None, errors: str = "strict"
+) -> Iterator[Line]:
+    """Stream the lines of a file, by default of UTF-8, or of standard input if the path is `-`.
+    `verbatim` lines keep every character, so that places in the file can be counted."""
     name, number, stdin = source_name(path), 0, os.fspath(path) == "-"
     ends = "" if verbatim else None  # Translated line ends are found much faster.
     try:
         with (
             open(0 if stdin else path, "rb", closefd=not stdin) as stream,
-            io.TextIOWrapper(decompressed(stream, path), encoding="utf-8", newline=ends) as text,
+            io.TextIOWrapper(decompressed(stream, path), encoding or "utf-8", errors, ends) as text,
         ):
             for line in iter(partial(text.readline, MAX_LIST_CHARACTERS + 1), ""):
                 number += 1
@@ -45,13 +60,26 @@ def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[Line]:
                     raise InputError(cause, name, number)
                 # Files joined with `cat` have a byte-order mark where each of them began.
                 yield number, line if verbatim else line.removeprefix("\ufeff").strip(INDENTATION)
-    except UnicodeDecodeError as error:
-        number += error.object.count(b"\n", 0, error.start) + 1
-        cause = "not UTF-8 text; save it as UTF-8, or name it .gz, .bz2 or .xz if it is compressed"
-        raise InputError(cause, name, number) from None
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object.count(b"\n", 0, error.start)
+        raise InputError(undecodable(encoding, verbatim), name, number + 1) from None
+    except LookupError:
+        raise InputError(f"there is no text encoding {encoding!r}", name) from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read it: {reason}", name, number or None) from None
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """A link to a folder is not followed."""
+    for entry in sorted(os.scandir(folder), key=lambda each: each.name):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_in(folder / entry.name)
+        elif not entry.is_dir():
+            yield folder / entry.name
 
 
 def expand_folders(paths: Iterable[StrPath]) -> Iterator[StrPath]:
@@ -60,12 +88,7 @@ def expand_folders(paths: Iterable[StrPath]) -> Iterator[StrPath]:
         if os.fspath(path) == "-" or not os.path.isdir(path):
             yield path
             continue
-        files = sorted(
-            file
-            for file in Path(path).rglob("*")
-            if not file.is_dir()
-            and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        )
+        files = list(_files_in(Path(path)))
         if not files:
             raise InputError("the folder has no files", source_name(path))
         yield from files

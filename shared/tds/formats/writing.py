@@ -1,6 +1,7 @@
 """Writing files whole or not at all. `-` is standard output."""
 
 import errno
+import hashlib
 import io
 import os
 import re
@@ -62,6 +63,54 @@ class _File(io.FileIO):
             return super().write(data)
 
 
+class _Draft:
+    """A file that will replace `target`. Where the system allows, it has no name until then, so
+    that a kill leaves nothing. Elsewhere the next draft of the same target takes its place."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path, self.target = path, Path(os.path.realpath(path))
+        key = hashlib.sha256(os.fsencode(self.target.name)).hexdigest()[:32]
+        self._name = self.target.with_name(f".tds-{key}.part")
+        try:
+            self.descriptor = os.open(self.target.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+            self._is_named = False
+        except (AttributeError, OSError):
+            self.descriptor = os.open(self._name, os.O_CREAT | os.O_WRONLY | os.O_NOFOLLOW, 0o666)
+            self._is_named = True
+            if not try_lock(self.descriptor):
+                os.close(self.descriptor)
+                raise TdsError(f"{source_name(path)}: another command is writing it") from None
+            os.ftruncate(self.descriptor, 0)
+
+    def finish(self) -> None:
+        if not self._is_named:
+            self._name = self._name.with_name(f".tds-{uuid.uuid4().hex}.part")
+            # With a folder's descriptor, which an absolute path ignores, Python follows the link.
+            os.link(f"/proc/self/fd/{self.descriptor}", self._name, src_dir_fd=self.descriptor)
+            self._is_named = True
+        if self.target.exists():
+            shutil.copymode(self.target, self._name)
+        self._name.replace(self.target)
+        self._is_named = False
+
+    def close(self) -> None:
+        if self._is_named:
+            self._name.unlink(missing_ok=True)
+        os.close(self.descriptor)
+
+
+def try_lock(descriptor: int, shared: bool = False) -> bool:
+    """Whether no other open file holds a lock on this one. The lock ends with its process. A file
+    system that has no locks gives them to all."""
+    import fcntl
+
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_NB | (fcntl.LOCK_SH if shared else fcntl.LOCK_EX))
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
+
+
 def _open(target: StrPath | int, mode: str, shown: StrPath) -> IO[bytes]:
     with _errors_naming(shown):
         raw = _File(target, mode)
@@ -93,7 +142,7 @@ def write_together(
     """
     files: list[IO[bytes] | None] = []
     spools: list[tuple[IO[bytes], StrPath]] = []
-    drafts: list[tuple[Path, Path, list[IO[bytes]], StrPath]] = []
+    drafts: list[tuple[_Draft, list[IO[bytes]]]] = []
     with ExitStack() as stack:
         for path in paths:
             if path is None:
@@ -106,27 +155,30 @@ def write_together(
                 stack.callback(_discard, file)
                 spools.append((file, path))
             else:
-                target = Path(os.path.realpath(path))
-                draft = target.with_name(f".tds-{uuid.uuid4().hex}.part")
-                plain = _open(draft, "xb", path)
+                with _errors_naming(path):
+                    draft = _Draft(path)
+                stack.callback(draft.close)
+                plain = _open(os.dup(draft.descriptor), "wb", path)
                 file = compressing(plain, path) if compress else plain
-                stack.callback(draft.unlink, missing_ok=True)
                 stack.callback(_discard, file, plain)
-                drafts.append((draft, target, [file, plain], path))
+                drafts.append((draft, [file, plain]))
             files.append(file)
         yield files
-        for _, _, layers, _ in drafts:
+        for _, layers in drafts:
             for layer in layers:
                 layer.close()
         for file, path in spools:
             file.seek(0)
             with _open_stream(path) as stream:
                 shutil.copyfileobj(file, stream)
-        for draft, target, _, path in drafts:
-            with _errors_naming(path):
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
+        for draft, _ in drafts:
+            with _errors_naming(draft.path):
+                draft.finish()
+
+
+def open_named(path: StrPath, mode: str) -> IO[bytes]:
+    """A file to write in place, whose errors name it."""
+    return _open(path, mode, path)
 
 
 def _discard(*files: IO[bytes]) -> None:

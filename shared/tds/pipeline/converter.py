@@ -6,5 +6,7 @@ from .data import Batch, Converted, Parsed
 
 def convert(given: Batch | Parsed) -> Converted:
     """Convert each distinct phrase of each list once."""
-    pruned_scores = given.pruned_scores if isinstance(given, Parsed) else None
-    return Converted(PackedForest.from_lists(given.lists), pruned_scores)
+    packed = PackedForest.from_lists(given.lists)
+    if isinstance(given, Parsed):
+        return Converted(packed, given.pruned_scores, given.runtime)
+    return Converted(packed)

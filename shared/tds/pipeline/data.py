@@ -41,10 +41,12 @@ class Batch:
 
 @dataclass(frozen=True)
 class Parsed:
-    """From the parser: its lists, and the encoder's scores, so that it need not run again."""
+    """From the parser: its lists, and the encoder's scores, so that it need not run again, with
+    the kind of `runtime` that gave them."""
 
     lists: Sequence[AnyList]
     pruned_scores: "PrunedScores"
+    runtime: str = ""
 
     @property
     def candidates(self) -> int:
@@ -59,6 +61,7 @@ class Converted:
 
     packed: "PackedForest"
     pruned_scores: "PrunedScores | None" = None
+    runtime: str = ""
 
     @property
     def candidates(self) -> int:

@@ -15,10 +15,10 @@ def json_number(value: float) -> float | str:
     return value if math.isfinite(value) else str(value)
 
 
-def ranked_lines(outcome: Outcome, fused: Sequence[str]) -> list[str]:
-    """`fused` has each sentence's built tree, or is empty."""
-    lines, row, file, columns = [], 0, outcome.batch.file, outcome.ranking.scores.items()
-    for sentence, kbest in enumerate(written_lists(outcome)):
+def ranked_lines(outcome: Outcome, fused: Sequence[str], files: Sequence[str]) -> list[str]:
+    """`fused` has each sentence's built tree, or is empty. `files` has each one's file."""
+    lines, row, columns = [], 0, outcome.ranking.scores.items()
+    for sentence, (kbest, file) in enumerate(zip(written_lists(outcome), files, strict=True)):
         candidates: list[dict[str, Any]] = []
         for rank, tree in enumerate(kbest.trees):
             numbers = {name: json_number(column[row + rank]) for name, column in columns}

@@ -15,6 +15,7 @@ from ..formats.kbest.span_lists import SpanList
 from ..scoring.checks import check_batch, seen_tallies
 from ..scoring.encoder.output_layers import FUNCTION_LAYER
 from ..scoring.scorers import BatchScorer, Scorers
+from ..trees.runtime_kind import RUNTIME, runtime_kind
 from .data import EXPECTED_GAIN, TOTAL, Converted, Ranking
 from .results import chosen_trees
 from .settings import PipelineSettings
@@ -35,6 +36,9 @@ def score(
         decisions = [combine(batch, names[0], settings.vote_weight, settings.threshold)]
     else:
         decisions = [decode(batch, n, k, settings.aim, fused) for n, k, fused in settings.decodings]
+    ran_here = batch.events.pruned_scores is not None and converted.pruned_scores is None
+    if kind := runtime_kind(scorers.device) if ran_here else converted.runtime:
+        seen[f"{RUNTIME}{kind}"] = 1
     return Ranking(
         [decision.choices for decision in decisions],
         batch.spread_counts([] if settings.members else names),

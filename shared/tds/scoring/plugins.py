@@ -2,11 +2,13 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from contextvars import ContextVar
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -135,13 +137,38 @@ def find_plugin(name: str, setup: PluginSetup) -> Callable[[], Any]:
     raise ScorerError(not_installed(name))
 
 
+class _Redirection:
+    """Standard output is the process's, so the first thread in redirects it and the last one out
+    puts it back."""
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._undo = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                output = os.dup(1)
+                self._undo.callback(os.close, output)
+                self._undo.callback(os.dup2, output, 1)
+                os.dup2(2, 1)
+                self._undo.enter_context(redirect_stdout(sys.stderr))
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._undo.close()
+
+
+_to_stderr = _Redirection()
+
+
 @contextmanager
 def plugin_code() -> Iterator[None]:
     """Inside, whatever is printed goes to standard error, and `sys.exit` is an error like any."""
-    output = os.dup(1)
-    os.dup2(2, 1)
     try:
-        with redirect_stdout(sys.stderr):
+        with _to_stderr:
             yield
     except SystemExit as error:
         if type(error) is not SystemExit:  # A worker's own way out.
@@ -149,9 +176,18 @@ def plugin_code() -> Iterator[None]:
         raise RuntimeError(f"the plug-in called sys.exit({error.code!r})").with_traceback(
             error.__traceback__
         ) from None
-    finally:
-        os.dup2(output, 1)
-        os.close(output)
+
+
+def plugin_sources(name: str) -> list[Path]:
+    """The Python files of the package that has a plug-in, or the class that a name gives."""
+    from importlib.metadata import entry_points
+    from importlib.util import find_spec
+
+    module = next((each.module for each in entry_points(group=ENTRY_POINTS, name=name)), name)
+    spec = find_spec(module.partition(":")[0].partition(".")[0] or "_")
+    if spec and spec.submodule_search_locations:
+        return sorted(p for top in spec.submodule_search_locations for p in Path(top).rglob("*.py"))
+    return [Path(spec.origin)] if spec and spec.has_location and spec.origin else []
 
 
 def load_plugin(name: str, model: Model | None, setup: PluginSetup) -> Scorer:

@@ -163,6 +163,27 @@ class SentenceReader:
                     [], None, [], source, line, number, text[begin:end], start + begin, bounds
                 )
 
+    def quiet(self) -> "SentenceReader":
+        """One that reads alike, with numbers of its own and no warnings."""
+        return SentenceReader(self._segmenter, self._breaks, lambda _: None)
+
+    def read_whole(self, text: str, source: str, meta: Any, line: int = 0) -> list[RawSentence]:
+        """Those of a text in memory, with its white space and `meta`. An empty text gives one
+        without tokens. A record's all stand at its `line`."""
+        found, end = list[RawSentence](), 0
+        for first, start, paragraph in _paragraphs(lines_of(text), self._breaks, source):
+            for tokens in self._sentences(paragraph, source, line or first):
+                begin, last = (tokens[0][0], tokens[-1][1]) if tokens else (0, 0)
+                bounds = [place - begin for token in tokens for place in token]
+                own = paragraph[begin:last], start + begin, bounds, text[end : start + begin]
+                found.append(
+                    RawSentence([], None, [], source, line or first, None, *own, None, meta)
+                )
+                end = start + last
+        found = found or [RawSentence([], None, [], source, line or 1, before="", meta=meta)]
+        found[-1] = replace(found[-1], after=text[end:])
+        return [replace(each, id=next(self.numbers)) for each in found]
+
     def read_with_white_space(self, lines: Iterable[Line], source: str) -> Iterator[RawSentence]:
         """The sentences with the white space around them, from which the text can be rebuilt."""
         unread, position, held = "", 0, None

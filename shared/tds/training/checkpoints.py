@@ -2,17 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self, TypeVar
-from zipfile import BadZipFile
 
 import orjson
 
 from ..formats.writing import write_whole
 from ..scoring.archive import Reader, Record, Writer, open_archive
+from ..trees.errors import notice
 from ..version import __version__
 from .progress import Progress
 
@@ -36,6 +36,17 @@ def digest(items: Iterable[object]) -> str:
     return summed.hexdigest()[:16]
 
 
+@contextmanager
+def unless_damaged(path: Path) -> Iterator[None]:
+    """A checkpoint that cannot be read is passed over."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception:  # Archives and PyTorch have many kinds.
+        notice(f"{path} is damaged, so its phase starts again")
+
+
 @dataclass(frozen=True)
 class Checkpoints:
     """A file's name has the digest of its phase's inputs, so other inputs never meet it. With no
@@ -56,10 +67,11 @@ class Checkpoints:
         path = self.path(phase, inputs)
         if path is None:
             return make()
-        with suppress(FileNotFoundError, BadZipFile), open_archive(path) as archive:
-            kept = kind.load(archive.header(), archive)
-            self.progress.say(f"the {phase} phase is done already, in {self.folder}")
-            return kept
+        if path.exists():
+            with unless_damaged(path), open_archive(path) as archive:
+                kept = kind.load(archive.header(), archive)
+                self.progress.say(f"the {phase} phase is done already, in {self.folder}")
+                return kept
         made, folder = make(), Writer()
         with write_whole(path) as file:
             file.write(folder.archive(made.save(folder)))

@@ -45,14 +45,23 @@ def read_lists(
     log_base: float | None = None,
     keep_order: bool = False,
     blanks: bool = False,
+    paced: Callable[[Iterator[Line]], Iterator[Line | None]] | None = None,
 ) -> Iterator[KBestList]:
     """Stream a file's lists, best first and with scores as natural logs. The format is recognised,
-    and the base is the format's, unless they are given. `blanks` keeps each `BlankLine`."""
+    and the base is the format's, unless they are given. `blanks` keeps each `BlankLine`. `paced`
+    puts a None among the lines when the input is silent, and recognition then waits no longer."""
     if format is not None and format not in READERS:
         raise InputError(f"there is no format {format!r}; {_KNOWN}")
     source, seen = source_name(path), list[Line]()
     lines = without_remarks(read_lines(path))
-    found = format or _recognise(_remembered(lines, seen), source)
+    if paced and not format:
+        timed = paced(lines)
+        found, lines = (
+            _recognise(_remembered(_until_silent(timed), seen), source),
+            filter(None, timed),
+        )
+    else:
+        found = format or _recognise(_remembered(lines, seen), source)
     if found == "charniak":
         lists = charniak.read_charniak(chain(seen, lines), source, log_base)
     else:
@@ -102,6 +111,18 @@ def _without_blanks(lists: Iterator[KBestList]) -> Iterator[KBestList]:
             "parses, write (()) there or give the gold",
             "blank",
         )
+
+
+def _until_silent(lines: Iterator[Line | None]) -> Iterator[Line]:
+    """A parser writes a list at once, so a tree that silence follows is a list of its own."""
+    depth, pauses, has_tree = 0, 0, False
+    for line in lines:
+        if line:
+            yield line
+            depth, pauses = depth + line[1].count("(") - line[1].count(")"), 0
+            has_tree |= "(" in line[1]
+        elif (pauses := pauses + 1) > 1 and has_tree and depth <= 0:
+            return
 
 
 def _remembered(lines: Iterator[Line], seen: list[Line]) -> Iterator[Line]:

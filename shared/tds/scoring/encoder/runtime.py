@@ -6,6 +6,7 @@ numbers depend on its neighbours, and so on the batch size. A GPU reads padded b
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,13 @@ def has_device(device: str) -> bool:
     import onnxruntime
 
     return PROVIDERS[device] in onnxruntime.get_available_providers()
+
+
+def check_device(device: str) -> None:
+    """Refuse a GPU that ONNX Runtime cannot start a graph on."""
+    from onnxruntime.datasets import get_example
+
+    _session(Path(get_example("mul_1.onnx")).read_bytes(), device, False)
 
 
 def _session(graph: bytes, device: str, is_legacy: bool) -> Any:

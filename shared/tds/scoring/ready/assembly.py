@@ -72,8 +72,6 @@ def ready_contents(name: str, device: str, folder: StrPath | None = None) -> Mod
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(path.with_name("lock")))
-            for draft in path.parent.glob(".tds-*.part"):  # A killed process left it.
-                draft.unlink()
         if found := _cached(path, device):
             return found
         data = model_bytes(packaged_contents(name, True, folder))

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from onnx import helper, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
@@ -121,23 +122,56 @@ def _stored(model: onnx.ModelProto) -> Blob:
     return Blob.of(model.SerializeToString())
 
 
+def _traced_bodies(encoder: Any, pieces: list[int]) -> tuple[onnx.ModelProto, onnx.ModelProto]:
+    """The encoder's graphs for one sentence and for a batch."""
+    ids = torch.tensor(pieces)
+    padded = {"pieces": ids.repeat(2, 1), "mask": torch.ones(2, len(ids)).tril(3).long()}
+    try:
+        body = _traced(_PieceStates(encoder), {"pieces": ids}, ["states"])
+        return body, _traced(_BatchStates(encoder), padded, ["states"], True)
+    except Exception as error:  # Tracing runs the encoder's own code, which may raise anything.
+        raise _not_exportable(str(error)) from error
+
+
+def _not_exportable(cause: str) -> ModelError:
+    cause = cause.partition("\n")[0][:300]
+    return ModelError(f"this encoder cannot be exported to ONNX; try another: {cause}")
+
+
+def check_export(encoder: Any, pieces: list[int], window: int) -> None:
+    """A trace keeps only the branches that its short input took. So both graphs are compared with
+    PyTorch on a longer input, and at the full window."""
+    options, random = onnxruntime.SessionOptions(), np.random.default_rng(0)
+    options.log_severity_level, options.intra_op_num_threads = 4, torch.get_num_threads()
+    cases = []
+    for size in min(37, window), window:
+        ids = random.integers(5, encoder.config.vocab_size, size)
+        with torch.no_grad():
+            cases.append((ids, _PieceStates(encoder).eval()(torch.tensor(ids)).numpy()))
+    for graph in _traced_bodies(encoder, pieces):
+        for ids, wanted in cases:
+            batch = {"pieces": ids[None], "mask": np.ones_like(ids[None])}
+            try:
+                session = onnxruntime.InferenceSession(
+                    graph.SerializeToString(), options, ["CPUExecutionProvider"]
+                )
+                [found] = session.run(None, batch if graph.graph.input[1:] else {"pieces": ids})
+                error = np.abs(found.reshape(wanted.shape) - wanted).max() / np.abs(wanted).max()
+            except Exception as failure:  # ONNX Runtime's errors have no common base.
+                raise _not_exportable(f"on {len(ids)} word pieces, {failure}") from failure
+            if not error < 1e-3:
+                raise _not_exportable(f"on {len(ids)} word pieces its graph differs from PyTorch")
+
+
 def export(network: EncoderNetwork, pieces: list[int]) -> dict[str, tuple[Blob, Blob]]:
     """For each device, the graphs of the encoder and of the heads. `pieces` is any input."""
-    network, places, ids = network.cpu(), torch.arange(5), torch.tensor(pieces)
+    network, places = network.cpu(), torch.arange(5)
     words = {
         "vectors": torch.zeros(len(places), network.encoder.config.hidden_size),
         "shapes": places,
         "mirror": places.flip(0),
     }
-    padded = {"pieces": ids.repeat(2, 1), "mask": torch.ones(2, len(ids)).tril(3).long()}
-    try:
-        body = _traced(_PieceStates(network.encoder), {"pieces": ids}, ["states"])
-        batched_body = _traced(_BatchStates(network.encoder), padded, ["states"], True)
-    except Exception as error:  # Tracing runs the encoder's own code, which may raise anything.
-        cause = str(error).partition("\n")[0][:300]
-        raise ModelError(
-            f"this encoder cannot be exported to ONNX; try another: {cause}"
-        ) from error
+    body, batched_body = _traced_bodies(network.encoder, pieces)
     heads = _traced(_WordVectors(network.heads), words, network.heads.outputs)
     batch = {name: torch.stack([rows] * 2) for name, rows in words.items()}
     batch["apart"], module = torch.zeros(3, 3).long(), _BatchVectors(network.heads)

@@ -16,7 +16,7 @@ from ..progress import Progress
 from ..settings import TrainingSettings
 from .adapters import add_adapters, merge_adapters
 from .examples import EncoderExample, ExampleMaker
-from .export import export, exported_weights
+from .export import check_export, export, exported_weights
 from .gold import GoldTrees
 from .loop import EncoderTrainer, default_epochs
 from .network import EncoderNetwork
@@ -65,6 +65,8 @@ class EncoderLearner:
         else:
             self._name = os.path.basename(os.path.abspath(name)) if os.path.isdir(name) else name
             self._pretrained = load_pretrained(name, settings.layers)
+            special_tokens, window = self._pretrained.special_tokens, self._pretrained.window
+            check_export(self._pretrained.module, [*special_tokens] * 2, window)
         self._silver = (
             SilverTrees(settings.silver, settings.min_confidence) if settings.silver else None
         )

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from ...formats.writing import write_whole
+from ..checkpoints import unless_damaged
 from ..progress import Progress
 from ..settings import TrainingSettings
 from . import adapters
@@ -82,8 +83,11 @@ class EncoderTrainer:
         self._scaler = torch.GradScaler(network.encoder.device.type, enabled=needs_scaling)
         self._done, self._seconds = 0, 0.0
         self._best: dict[str, Any] = {"f1": -1.0}
+        saved = None
         if checkpoint and checkpoint.exists():
-            saved = torch.load(checkpoint, network.encoder.device, weights_only=True)
+            with unless_damaged(checkpoint):
+                saved = torch.load(checkpoint, network.encoder.device, weights_only=True)
+        if saved:
             network.load_state_dict(saved["weights"], strict=False)
             for each, state in zip(self._stateful(), saved["states"], strict=True):
                 if state:  # A scaler that was not needed has none.

@@ -50,14 +50,15 @@ def _fillable(graph: bytes, matrices: Mapping[str, Array]) -> Iterator[tuple[byt
         if each.name.endswith(HALF) and (name := each.name.removesuffix(HALF)) in matrices:
             yield each.raw_data, name, "half"
         elif each.name.endswith("_quantized") and len(each.dims) == 2:
-            scale = by_name[each.name.removesuffix("_quantized") + "_scale"]
+            own = each.name.removesuffix("_quantized") + "_scale"
+            scale = by_name[own + HALF if (is_half := own not in by_name) else own]
             steps, scales = numpy_helper.to_array(each).T, numpy_helper.to_array(scale)
             for name, matrix in matrices.items():
                 if matrix.shape == steps.shape and all(
                     np.abs(matrix[row] / scales[row] - steps[row]).max() < 1 for row in (0, -1)
                 ):
                     yield each.raw_data, name, "steps"
-                    yield scales.tobytes(), name, "scales"
+                    yield scales.tobytes(), name, "half scales" if is_half else "scales"
 
 
 def _with_holes(graph: bytes, matrices: Mapping[str, Array]) -> tuple[Blob, list[Hole]]:

@@ -1,0 +1,41 @@
+"""The files that a run was given, which it remembers so that their outputs are told apart and
+`fetch` replaces none of them."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import orjson
+
+from tds.formats.files import StrPath, expand_folders, source_name
+
+from ..protocol.sources import Source
+from .store import Store
+
+
+class RunFile(NamedTuple):
+    """Its real `path` on the submitter's machine, the `name` of its output if it has one, and the
+    `first` batch of its submission."""
+
+    path: str
+    name: str
+    first: int
+
+
+def real_name(path: StrPath) -> str:
+    """As a `RunFile` has it."""
+    return source_name(os.path.realpath(path))
+
+
+def run_files(store: Store, run: str) -> list[RunFile]:
+    """In order. A run of an earlier release has none."""
+    return [RunFile(*row) for row in orjson.loads(store.read("files", "run", run) or b"[]")]
+
+
+def files_of(source: Source, by_file: bool, first: int) -> Iterable[RunFile]:
+    """Those of one submission."""
+    names = source.names(by_file)
+    for file in source.files:
+        yield RunFile(real_name(file.path), names.pop(file.source, ""), first)
+    for path in expand_folders([*source.gold, *source.others]):
+        yield RunFile(real_name(path), "", first)
