@@ -1,7 +1,9 @@
 """`tds evaluate`."""
 
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -20,7 +22,12 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="Trees, or TDS JSON Lines.")],
+    gold: Annotated[
+        str,
+        typer.Argument(
+            metavar="GOLD", help="Trees, TDS JSON Lines or CoNLL-U, in a file or a folder."
+        ),
+    ],
     tests: Annotated[
         list[str], typer.Argument(metavar="TEST...", help="The same sentences, by each system.")
     ],
@@ -50,6 +57,7 @@ def evaluate(
     """Score parses against gold: F1, UAS, BDS, BAS and JDS.
 
     Each system after the first has a paired-bootstrap interval and p-value against the first.
+    If the gold is a folder, each of its files and sub-folders has a row too.
 
     \b
     Examples:
@@ -89,7 +97,7 @@ def _evalb(gold: str, tests: Sequence[str], prm: str | None, output: str) -> Non
     if len(tests) > 1:
         raise InputError("evalb's report is for one system; give one test file")
     settings = read_settings(prm) if prm else collins()
-    trees = read_written_trees([gold]), read_written_trees(tests, blanks=True)
+    trees = list(read_written_trees([gold])), list(read_written_trees(tests, blanks=True))
     with write_whole(output) as file:
         for line in evalb_report(*trees, settings, lambda e: print(printable(e), file=sys.stderr)):
             file.write(f"{line}\n".encode())
@@ -113,27 +121,48 @@ def _record(
     from tds.evaluation.significance import compare_systems
 
     from .outputs import lines
+    from .rows import csv_line
 
     several, rows, by_sentence = len(tests) > 1, [], list[list[int]]()
+    is_folder = os.path.isdir(gold)
     if counts:
         columns = [f"{metric}_{count}" for metric in METRICS for count in Match._fields]
-        counts.write(lines(["\t".join(["sentence", "words", *columns, *["system"] * several])]))
+        counts.write(
+            lines(
+                [
+                    "\t".join(
+                        [
+                            "sentence",
+                            "words",
+                            *columns,
+                            *["system"] * several,
+                            *["file"] * is_folder,
+                        ]
+                    )
+                ]
+            )
+        )
     for place, test in enumerate(tests, 1):
-        evaluation, errors = Evaluation(lenient), ErrorTable()
+        evaluation, errors, by_file = Evaluation(lenient), ErrorTable(), dict[str, Evaluation]()
         pairs = aligned(read_parses([gold]), read_parses([test], blanks=True))
         with progress() as report:
             for number, pair in enumerate(pairs, 1):
                 row = evaluation.add(*pair).to_row()
                 by_sentence += [row] * several
+                file = Path(pair[0].place[0] or "").parts[len(Path(gold).parts) :] * is_folder
+                if file:
+                    by_file.setdefault(file[0], Evaluation(lenient)).add(*pair)
                 report("Sentences", number, None)
                 if with_errors:
                     errors.add(number, *pair)
                 if counts:
                     cells = [number, len(pair[0].structure.words), *row[1:], *[place] * several]
-                    counts.write(lines(["\t".join(map(str, cells))]))
+                    counts.write(csv_line([*cells, *["/".join(file)] * is_folder], "\t").encode())
         if not evaluation.total.sentences:
             raise InputError("there are no trees to evaluate", source_name(gold))
         own = _evaluation_record(evaluation, breakdown) | {"system": source_name(test)}
+        if is_folder:
+            own["by_file"] = {name: _evaluation_record(e, False) for name, e in by_file.items()}
         own |= {"lenient": True} if lenient else {}
         rows.append(own | ({"errors": errors.record()} if with_errors else {}))
     if several:

@@ -25,6 +25,7 @@ from ..protocol.signals import HANG_UP
 from . import (
     cluster,
     combine,
+    corpus,
     evaluate,
     experiment,
     explain,
@@ -45,6 +46,7 @@ _NOTICES_OF_A_KIND = 4
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Parse and rerank": [parse.parse, rerank.rerank, combine.combine],
     "Structures": [trees.convert, trees.draw],
+    "Corpora": [corpus.search, corpus.stats, corpus.split_conjuncts],
     "Models": [models.models, info.info, training.train, training.tune],
     "Evaluation": [evaluate.evaluate, experiment.experiment, explain.explain],
     "Workers": [cluster.up, cluster.worker, cluster.monitor],
@@ -59,10 +61,10 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
 class _Sections(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, functions in COMMANDS.items():
-            names = [function.__name__ for function in functions]
+            names = [function.__name__.replace("_", "-") for function in functions]
             with formatter.section(title):
                 formatter.write_dl(
-                    [(name.ljust(10), self.commands[name].get_short_help_str(84)) for name in names]
+                    [(name.ljust(15), self.commands[name].get_short_help_str(80)) for name in names]
                 )
 
 

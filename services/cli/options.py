@@ -57,7 +57,7 @@ class LineBreak(StrEnum):
 
 TextFormat = StrEnum("TextFormat", INPUT_FORMATS)  # type: ignore[misc]
 OutputFormat = StrEnum("OutputFormat", [*WRITERS, *SYNONYMS])  # type: ignore[misc]
-FORMATS_HELP = "Bracketed trees, TDS JSON Lines (tds or jsonl), or CoNLL-U."
+FORMATS_HELP = "Bracketed trees, TDS JSON Lines (tds or jsonl), the TDS as CoNLL-U, or UD."
 
 
 class Style(StrEnum):
@@ -78,7 +78,8 @@ BootstrapSeed = Annotated[int, typer.Option("--seed", min=0, help="Seeds the boo
 Treebanks = Annotated[
     list[str],
     typer.Argument(
-        metavar="TREEBANK...", help="Files or folders of trees, or - for standard input."
+        metavar="TREEBANK...",
+        help="Files or folders of trees, TDS or CoNLL-U, or - for standard input.",
     ),
 ]
 Device = Annotated[

@@ -1,16 +1,16 @@
 """The records of experiments and evaluations, as tables in each style."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tds.drawing.latex import latex_text
 from tds.drawing.words import printable
 from tds.evaluation.metrics import METRICS
 
 from .outputs import json_text
+from .rows import csv_line
 from .terminal import METRIC_TITLES, percent, table
 
 Record = dict[str, Any]
@@ -23,10 +23,6 @@ _DETAILS = {
     "exact_match": "Exact",
     "tagging_accuracy": "Tags",
 }
-_LATEX = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "→": r"$\rightarrow$", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
-}  # fmt: skip
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 
 
@@ -45,21 +41,16 @@ def _markdown(rows: Rows, left: int) -> str:
 
 
 def _latex(rows: Rows, left: int) -> str:
-    def escape(cell: object) -> str:
-        return re.sub(r"[\\~^&%$#_{}→<>|]", lambda c: _LATEX.get(c[0], "\\" + c[0]), str(cell))
-
-    titles, *body = (" & ".join(map(escape, row)) + r" \\" for row in rows)
+    titles, *body = (" & ".join(latex_text(str(c)) for c in row) + r" \\" for row in rows)
     opening = rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(rows[0]) - left)}}}"
     return "\n".join([opening, r"\hline", titles, r"\hline", *body, r"\hline", "\\end{tabular}\n"])
 
 
 def _csv(rows: Rows, left: int = 1) -> str:
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(rows)
-    return out.getvalue()
+    return "".join(csv_line(row) for row in rows)
 
 
-_TABLES: Mapping[str, Callable[[Rows, int], str]] = {
+TABLES: Mapping[str, Callable[[Rows, int], str]] = {
     "text": table,
     "markdown": _markdown,
     "latex": _latex,
@@ -97,7 +88,7 @@ def experiment_text(record: Record, style: str) -> str:
         [row["scorer"], row["k"], *(percent(row[m]) for m in METRICS), *_gain_cells(row[against])]
         for row in record["rows"]
     ]
-    return _TABLES[style]([["Scorer", "k", *METRIC_TITLES, *_GAIN_TITLES], *rows], 1)
+    return TABLES[style]([["Scorer", "k", *METRIC_TITLES, *_GAIN_TITLES], *rows], 1)
 
 
 def evaluation_text(record: Record, style: str) -> str:
@@ -122,10 +113,24 @@ def evaluation_text(record: Record, style: str) -> str:
         main = _by_length(systems[0], "words", keys, titles)
     tables = [
         (main, 1),
+        *_by_file(systems, keys, titles),
         *_breakdowns(systems, len(systems) > 1 or style == "csv"),
         *_errors(systems),
     ]
-    return "\n".join(_TABLES[style](rows, left) for rows, left in tables)
+    return "\n".join(TABLES[style](rows, left) for rows, left in tables)
+
+
+def _by_file(
+    systems: Sequence[Record], keys: Sequence[str], titles: Sequence[str]
+) -> Iterator[tuple[Rows, int]]:
+    named = ["system"] * (len(systems) > 1)
+    rows = [
+        [name, *(row[key] for key in named), own["sentences"], *(percent(own[key]) for key in keys)]
+        for row in systems
+        for name, own in row.get("by_file", {}).items()
+    ]
+    if rows:
+        yield [["file", *named, "sentences", *titles], *rows], 1 + len(named)
 
 
 def _by_length(row: Record, title: str, keys: Sequence[str], titles: Sequence[str]) -> Rows:

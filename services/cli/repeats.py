@@ -10,7 +10,7 @@ from .paths import is_folder
 from .terminal import warn
 
 _ONLY_REDIS = ["prefix", "name", "keep", "budget", "deadline"]
-_RUNS = ("rerank", "parse", "combine", "experiment")
+_RUNS = ("rerank", "parse", "combine", "experiment", "search", "stats", "split-conjuncts")
 _WITHOUT_EFFECT: list[
     tuple[tuple[str, ...], Callable[[Mapping[str, Any]], object], list[str], str]
 ] = [

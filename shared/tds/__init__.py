@@ -47,6 +47,9 @@ if TYPE_CHECKING:
         read_treebank,
         rerank,
         score,
+        search,
+        split_conjuncts,
+        stats,
         train,
         tune,
     )
@@ -87,6 +90,9 @@ __all__ = [
     "read_treebank",
     "rerank",
     "score",
+    "search",
+    "split_conjuncts",
+    "stats",
     "train",
     "tune",
 ]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .conversion.reading import read_parses, warning_of_labels
 from .conversion.single import convert_tree
+from .corpus.api import search, split_conjuncts, stats
 from .documents.assembly import documents_of
 from .documents.document import Document, Sentence
 from .documents.parser import Parser
@@ -47,10 +48,41 @@ if TYPE_CHECKING:
     import nltk
 
 __all__ = [
-    "Block", "BlockView", "Candidate", "Category", "Counts", "Document", "Frame", "JunctionKind",
-    "KBestList", "Model", "Parser", "Role", "Scorer", "Sentence", "Span", "Structure", "Token",
-    "convert", "draw_svg", "draw_text", "evaluate", "load_model", "parse", "read_documents",
-    "read_kbest", "read_structures", "read_treebank", "rerank", "score", "train", "tune",
+    "Block",
+    "BlockView",
+    "Candidate",
+    "Category",
+    "Counts",
+    "Document",
+    "Frame",
+    "JunctionKind",
+    "KBestList",
+    "Model",
+    "Parser",
+    "Role",
+    "Scorer",
+    "Sentence",
+    "Span",
+    "Structure",
+    "Token",
+    "convert",
+    "draw_svg",
+    "draw_text",
+    "evaluate",
+    "load_model",
+    "parse",
+    "read_documents",
+    "read_kbest",
+    "read_records",
+    "read_structures",
+    "read_treebank",
+    "rerank",
+    "score",
+    "search",
+    "split_conjuncts",
+    "stats",
+    "train",
+    "tune",
 ]  # fmt: skip
 
 Candidates: TypeAlias = "KBestList | Sequence[TreeLike | tuple[TreeLike, float]]"

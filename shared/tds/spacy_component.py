@@ -8,12 +8,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
-from spacy.util import minibatch
 
 from .trees.errors import InputError
 from .trees.parse import Location
@@ -39,7 +39,8 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         """Many, in batches."""
-        for batch in minibatch(docs, batch_size):
+        waiting = iter(docs)
+        while batch := list(islice(waiting, batch_size)):
             sentences = [_sentences(doc) for doc in batch]
             words = ([token.text for token in each] for own in sentences for each in own)
             parsed = iter(self._parser.tokens(words).sentences)

@@ -131,7 +131,7 @@ def test_a_pipe_is_lazy_and_in_order(parser, jobs):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_bad_text_loses_no_other(parser, jobs):
-    texts = ["We left.", ("P\0K", 7), None, "\ud800", "Go."]
+    texts = ["We left.", ("D\0o\0g\0", 7), None, "\ud800", "Go."]
     documents = parser.pipe(texts, jobs=jobs)
     assert next(documents).text == "We left."
     with pytest.raises(tds.InputError, match="<text 2>:1: this is binary"):

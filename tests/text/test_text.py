@@ -54,11 +54,15 @@ TEXTS = st.lists(st.characters(codec="utf-8", min_codepoint=1) | st.sampled_from
 def test_every_visible_character_is_in_one_token_and_nltk_reads_the_tree(en, text):
     covered = [0] * len(text)
     for sentence in en(text).sentences:
-        tree = nltk.Tree.fromstring(sentence.bracketed)
+        tree = nltk.Tree.fromstring(sentence._parse.tree.bracketed())
         assert len(tree.leaves()) == len(sentence.tokens)
         for token in sentence.tokens:
             written = text[token.start : token.end]
-            assert token.form == written or "\n" in written or "\r" in written
+            assert (
+                sentence.structure.words[token.index] == written
+                or "\n" in written
+                or "\r" in written
+            )
             covered[token.start : token.end] = [n + 1 for n in covered[token.start : token.end]]
     assert all(n == 1 for n, c in zip(covered, blanked(text), strict=True) if not c.isspace())
 

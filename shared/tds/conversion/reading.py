@@ -1,38 +1,63 @@
-"""Reading parses from treebanks, which are converted, and from TDS JSON Lines."""
+"""Reading parses from treebanks, which are converted, and from TDS JSON Lines and CoNLL-U."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, groupby
 
-from ..formats.files import Line, StrPath, expand_folders, read_lines, source_name
+from ..formats.conllu_blocks import from_blocks, has_blocks
+from ..formats.conllu_reading import is_conllu_row, read_conllu
+from ..formats.files import Line, StrPath, expand_folders, plain_suffix, read_lines, source_name
 from ..formats.jsonl import from_json
-from ..formats.treebank import TreeText, split_trees
+from ..formats.treebank import TreeText, root_label, split_trees
 from ..trees.errors import InputError, notice
 from ..trees.labels import tally_tree, tally_warnings
 from ..trees.parse import Parse
 from ..trees.span_tree import SpanTree
 from ..trees.structure import Structure
+from .from_ud import from_ud
 from .single import convert_tree
 
 
-def _read(paths: Iterable[StrPath], blanks: bool) -> Iterator[Parse | TreeText]:
+def _first_line(lines: Iterator[Line], seen: list[Line]) -> str:
+    """That which is neither blank nor a comment."""
+    for line in lines:
+        seen.append(line)
+        if line[1] and not line[1].startswith("#"):
+            return line[1]
+    return ""
+
+
+def _read(
+    paths: Iterable[StrPath], blanks: bool, by_line: bool = False
+) -> Iterator[Parse | TreeText]:
     for path in expand_folders(paths):
         source, lines, seen = source_name(path), read_lines(path), list[Line]()
-        for line in lines:
-            seen.append(line)
-            if line[1]:
-                break
-        if seen and seen[-1][1].startswith("{"):
+        first = _first_line(lines, seen)
+        if first.startswith("{"):
             yield from (from_json(text, source, n) for n, text in chain(seen, lines) if text)
+        elif is_conllu_row(first) or plain_suffix(path) == ".conllu":
+            for sentence in read_conllu(chain(seen, lines), source):
+                yield from_blocks(sentence) if has_blocks(sentence) else from_ud(sentence)
         else:
-            yield from split_trees(chain(seen, lines), source, blanks)
+            trees = split_trees(chain(seen, lines), source, blanks)
+            yield from _a_line_each(trees) if by_line else trees
+
+
+def _a_line_each(trees: Iterator[TreeText]) -> Iterator[TreeText]:
+    """Trees with no root that share a line are one sentence, as evalb takes them."""
+    for _, same in groupby(trees, lambda tree: tree.line):
+        first, *others = same
+        if others and all(root_label(tree.text) is None for tree in (first, *others)):
+            yield first._replace(text=" ".join(tree.text for tree in (first, *others)))
+        else:
+            yield from (first, *others)
 
 
 def read_parses(
     paths: Iterable[StrPath], function_tags: bool = False, blanks: bool = False
 ) -> Iterator[Parse]:
-    """Stream treebanks and TDS JSON Lines files, in any mixture. With `blanks`, a blank line among
-    trees that have a line each is a parse whose `written` is empty."""
+    """Stream treebanks, TDS JSON Lines and CoNLL-U files, in any mixture. With `blanks`, a blank
+    line among trees that have a line each is a parse whose `written` is empty."""
     for item in _read(paths, blanks):
         if isinstance(item, Parse):
             yield item
@@ -43,8 +68,8 @@ def read_parses(
 
 
 def read_written_trees(paths: Iterable[StrPath], blanks: bool = False) -> Iterator[TreeText]:
-    """The phrase trees of the same files, as they were written."""
-    for item in _read(paths, blanks):
+    """The phrase trees of the same files, as they were written and as evalb takes them."""
+    for item in _read(paths, blanks, by_line=True):
         if isinstance(item, TreeText):
             yield item
         elif item.written is None:

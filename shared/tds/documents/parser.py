@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from ..formats.files import StrPath
+from ..formats.records import TextFileOptions
 from ..pipeline.data import Batch
 from ..pipeline.pool import in_pool
 from ..pipeline.results import parses
@@ -15,6 +17,7 @@ from ..pipeline.run import run_batch
 from ..pipeline.settings import PipelineSettings
 from ..scoring.model import Model, as_parser, contents_of
 from ..scoring.scorers import Scorers
+from ..text.files import file_sentences
 from ..text.sentences import (
     LINE_BREAKS,
     RawSentence,
@@ -29,6 +32,7 @@ from .document import Document
 from .forks import delaying_forks
 
 _WORDS_A_BATCH = 2000
+_SENTENCES_A_BATCH = 100
 _WORDS_A_TEXT = 20
 """What a text counts for besides its words, so that a run of empty ones also fills a batch."""
 
@@ -101,6 +105,14 @@ class Parser:
             raise InputError('jobs must be at least 1, and errors "raise" or "report"')
         split = (self._split(item, f"<text {number}>") for number, item in enumerate(texts, 1))
         return self._documents(split, jobs, errors == "report")
+
+    def _files(self, paths: Iterable[StrPath], options: TextFileOptions) -> Iterator[Parse]:
+        """The sentences of some files of text or records, as they come."""
+        segmenter = None if self._tokenized else contents_of(self.model).segmenter
+        reader = SentenceReader(segmenter, self._line_breaks, notice)
+        sentences = (each for path in paths for each in file_sentences(path, options, reader))
+        while batch := list(islice(sentences, _SENTENCES_A_BATCH)):
+            yield from _parse_batch(self._settings, Batch([*batch]), self._scorers)
 
     def _split(self, item: object, source: str) -> _Text:
         found = _Text(source)

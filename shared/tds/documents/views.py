@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..trees.lemmas import lemma
 from ..trees.structure import Block, Category, Frame, JunctionKind, Role
 from .indexes import own_positions
 
@@ -65,8 +64,8 @@ class Token(_View):
 
     @property
     def lemma(self) -> str:
-        """Its English dictionary form."""
-        return lemma(self.sentence.structure.words[self.index], self.tag)
+        """Its dictionary form: English, unless its file gave one."""
+        return self.sentence.structure.lemma(self.index)
 
 
 class Span(_View):

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from ..conversion.single import convert_tree
+from ..trees.errors import InputError
 from ..trees.labels import GOLD_TAGS, OF_GOLD, is_untagged, tally_tree, tally_warnings
 from ..trees.parse import Parse
 from .alignment import check_same_words, ended_early, with_failures
@@ -44,6 +45,10 @@ def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Pars
 def with_gold_tags(gold: Parse, test: Parse) -> Parse:
     """The test, with the gold's tags if its tree has only placeholders for them."""
     if test.tree and is_untagged(test.tree.tags):
+        if gold.structure.annotation:
+            raise InputError(
+                "its tags are placeholders, and UD gold has none of Penn's", *test.place
+            )
         return convert_tree(test.tree._replace(tags=gold.structure.tags))
     return test
 
@@ -64,6 +69,7 @@ class Evaluation:
     by_label: defaultdict[str, Match] = field(default_factory=_table)
     by_category: defaultdict[str, Match] = field(default_factory=_table)
     has_trees: bool = True
+    has_one_tag_set: bool = True
     exact: int = 0
     tags: Match = NO_MATCH
     tallies: Counter[str] = field(default_factory=Counter)
@@ -77,7 +83,9 @@ class Evaluation:
             "precision": 100 * found.matched / found.test if found.test else None,
             "recall": found.recall,
             "exact_match": 100 * self.exact / sentences if self.has_trees and sentences else None,
-            "tagging_accuracy": None if self.tallies[GOLD_TAGS] else self.tags.recall,
+            "tagging_accuracy": self.tags.recall
+            if self.has_one_tag_set and not self.tallies[GOLD_TAGS]
+            else None,
         }
 
     @property
@@ -90,13 +98,19 @@ class Evaluation:
         given, test = test, with_gold_tags(gold, test)
         both = gold.tree is not None and test.tree is not None
         self.has_trees &= both
+        is_alike = bool(gold.structure.annotation) == bool(test.structure.annotation)
+        self.has_one_tag_set &= is_alike or not test.structure.words
         offsets = span_offsets(gold.structure.tags)
         spans = [brackets(side.root() if both else None, offsets) for side in (gold, test)]
         spans = list(map(lenient_brackets, spans)) if self.lenient else spans
         counts = GoldStandard(gold.structure).counts(test.structure, match(*spans))
         self.total += counts
         self.exact += bool(test.structure.root) and len(set(counts.f1)) == 1
-        counted = [pair for pair in enumerate(gold.structure.tags) if pair[1] not in UNSPANNED]
+        counted = [
+            pair
+            for pair in enumerate(gold.structure.tags)
+            if pair[1] not in UNSPANNED and pair[1] != "PUNCT"
+        ]
         self.tags = self.tags.plus(match(counted, enumerate(test.structure.tags)))
         self.tallies[GOLD_TAGS] += test is not given
         for whose, side in ("", test), (OF_GOLD, gold):

@@ -1,7 +1,7 @@
 """evalb's report, in its layout, for the scripts that read it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
 from ..formats.treebank import TreeText, root_label
@@ -72,15 +72,20 @@ def _summary(title: str, sums: Counter[str]) -> Iterator[str]:
 
 
 def evalb_report(
-    gold: Iterable[TreeText],
-    test: Iterable[TreeText],
+    gold: Sequence[TreeText],
+    test: Sequence[TreeText],
     settings: EvalbSettings,
     on_error: Callable[[str], None],
 ) -> Iterator[str]:
-    """The report's lines. `on_error` hears the lines that evalb writes to standard error."""
+    """The report's lines. `on_error` hears the lines that evalb writes to standard error.
+
+    If the test has a line for each gold tree, each line is a sentence, as it is to evalb.
+    """
     yield from _HEAD
     every, short, roots = Counter[str](), Counter[str](), set[str]()
     pairs = with_failures(test, gold, lambda tree: not tree.text, TreeText.words, TreeText.words)
+    if len(test) >= len(gold) and not any(tree.text for tree in test[len(gold) :]):
+        pairs = zip(test, gold, strict=False)
     for number, (found, wanted) in enumerate(pairs, 1):
         if found is None or wanted is None:
             alone = found or wanted or TreeText("(())")

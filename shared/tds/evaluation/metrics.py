@@ -18,6 +18,7 @@ from ..trees.structure import Block, Structure, word_heads
 METRICS = ("f1", "uas", "bds", "bas", "jds")
 UNSPANNED = frozenset({",", ":", ".", "``", "''"})
 """The tags that evalb leaves out of spans."""
+_UNCOUNTED = PUNCTUATION | {"PUNCT"}
 SAME_LABEL = {"PRT": "ADVP"}
 
 
@@ -158,7 +159,7 @@ def _junctions(structure: Structure, _: Sequence[str]) -> list[Hashable]:
 
 
 def _for_words(values: Sequence[Hashable], gold_tags: Sequence[str]) -> list[Hashable]:
-    return [item for item in enumerate(values) if gold_tags[item[0]] not in PUNCTUATION]
+    return [item for item in enumerate(values) if gold_tags[item[0]] not in _UNCOUNTED]
 
 
 STRUCTURE_ITEMS: Mapping[str, Callable[[Structure, Sequence[str]], list[Hashable]]] = {

@@ -22,6 +22,16 @@ INDENTATION = SPACE + "\xa0"
 """At the ends of a line, though, editors and web pages put no-break spaces for plain ones."""
 
 
+class Started:
+    """A path for a pipe whose first lines have been looked at. It has all its verbatim `lines`."""
+
+    def __init__(self, name: str, lines: Iterator[Line]) -> None:
+        self.name, self.lines = name, lines
+
+    def __fspath__(self) -> str:
+        return self.name
+
+
 def source_name(path: StrPath) -> str:
     """The name that messages use for a path."""
     name = os.fsencode(path).decode(errors="backslashreplace")
@@ -47,6 +57,10 @@ def read_lines(
     """Stream the lines of a file, by default of UTF-8, or of standard input if the path is `-`.
     `verbatim` lines keep every character, so that places in the file can be counted."""
     name, number, stdin = source_name(path), 0, os.fspath(path) == "-"
+    if isinstance(path, Started):
+        for number, line in path.lines:
+            yield number, line if verbatim else line.removeprefix("\ufeff").strip(INDENTATION)
+        return
     ends = "" if verbatim else None  # Translated line ends are found much faster.
     try:
         with (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -12,7 +13,7 @@ from ..trees.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
 from ..trees.parse import Location, Parse
 from ..trees.span_tree import SpanTree
 from ..trees.spelling import folded
-from ..trees.structure import Block, Category, JunctionKind, Role, Structure
+from ..trees.structure import Annotation, Block, Category, JunctionKind, Role, Structure
 from .treebank import one_line
 
 _SHALLOW = 400
@@ -36,8 +37,15 @@ def to_json(parse: Parse, with_tree: bool = False) -> str:
     return "".join(out)
 
 
+def root_json(structure: Structure) -> str:
+    """The value of a line's `root`."""
+    return to_json(Parse(Structure((), (), structure.root))).partition('"root":')[2][:-1]
+
+
 def _further_fields(parse: Parse, with_tree: bool) -> dict[str, Any]:
     tree = {"tree": parse.tree.bracketed()} if parse.tree and (with_tree or parse.location) else {}
+    if parse.structure.annotation:
+        return parse.structure.annotation._asdict()
     if (location := parse.location) is None:
         return tree
     fields = {"text": location.text, "source": location.source, "offsets": location.offsets, **tree}
@@ -68,11 +76,13 @@ def _pieces(block: Block) -> list[Block | str]:
     ]
 
 
-def from_json(line: str, source: str | None = None, number: int | None = None) -> Parse:
-    """Read one line back, checking that each word is in exactly one block, and that its tree and
-    its offsets are those of its words."""
+def from_json(record: Any, source: str | None = None, number: int | None = None) -> Parse:
+    """Read back one line, or what it holds, checking that each word is in exactly one block, and
+    that its tree and its offsets are those of its words."""
     try:
-        structure = _structure(record := _loads(line))
+        structure = _structure(record := _loads(record) if isinstance(record, str) else record)
+        if annotation := _annotation(record, len(structure.words)):
+            structure = replace(structure, annotation=annotation)
         written, location = _optional(record, "tree", str), _location(record, structure.words)
         tree = None if written is None else _tree(written := one_line(written), structure.words)
         confidence = _optional(record, "confidence", float | int)
@@ -160,6 +170,16 @@ def _location(record: Any, words: Sequence[str]) -> Location | None:
     source, before, after = (_optional(record, key, str) for key in ("source", "before", "after"))
     start, offsets = edges[0] if edges else None, [*map(tuple, pairs)]
     return Location(source, text, start, offsets, before, after, record.get("meta"))
+
+
+def _annotation(record: Any, words: int) -> Annotation | None:
+    if "features" not in record or "spaces" not in record:
+        return None
+    kinds = {"lemmas": str, "xpos": str, "features": str, "spaces": bool}
+    columns = [_items(record, key, kind, True) for key, kind in kinds.items()]
+    if any(len(column) != words for column in columns):
+        raise ValueError(f"each of {', '.join(kinds)} must have an item for each word")
+    return Annotation(_optional(record, "sent_id", str), *columns)
 
 
 def _structure(record: Any) -> Structure:

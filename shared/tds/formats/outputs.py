@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..trees.errors import InputError
 from ..trees.parse import Parse
-from .conllu import to_conllu
+from .conllu import to_conllu, to_ud
 from .jsonl import to_json
 
 
@@ -19,6 +19,7 @@ WRITERS: Mapping[str, Callable[[Parse, int, bool], str]] = {
     "trees": _to_brackets,
     "tds": lambda parse, _, with_tree: to_json(parse, with_tree),
     "conllu": to_conllu,
+    "ud": to_ud,
 }
 """Each takes a parse, its number from 1, and whether its phrase tree must be written too."""
 SYNONYMS = {"jsonl": "tds"}

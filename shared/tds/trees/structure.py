@@ -5,7 +5,7 @@ a structure may be as deep as its sentence is long.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -123,13 +123,26 @@ class Frame(NamedTuple, Generic[B]):
     objects: tuple[B, ...]
 
 
+class Annotation(NamedTuple):
+    """What a file of Universal Dependencies says of a sentence besides its syntax. `spaces` tells
+    for each word whether a space follows it."""
+
+    sent_id: str | None
+    lemmas: tuple[str, ...]
+    xpos: tuple[str, ...]
+    features: tuple[str, ...]
+    spaces: tuple[bool, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Structure:
-    """A sentence and its TDS. One that the parser failed on has no words and no root."""
+    """A sentence and its TDS. One that the parser failed on has no words and no root. Its `tags`
+    are Penn's, or universal ones if it came from UD, and then it has an `annotation`."""
 
     words: tuple[str, ...]
     tags: tuple[str, ...]
     root: Block | None
+    annotation: Annotation | None = field(default=None, compare=False, repr=False)
 
     def blocks(self) -> Iterator[Block]:
         """Every block, from the root down."""
@@ -145,8 +158,14 @@ class Structure:
 
     @property
     def lemmas(self) -> tuple[str, ...]:
-        """Each word's, if it is English."""
-        return tuple(map(lemma, self.words, self.tags))
+        """Each word's, as its file gave it, or else if it is English."""
+        return tuple(map(self.lemma, range(len(self.words))))
+
+    def lemma(self, word: int) -> str:
+        """That of the word at a position."""
+        if self.annotation:
+            return self.annotation.lemmas[word]
+        return lemma(self.words[word], self.tags[word])
 
     def frames(self) -> dict[int, Frame[Block]]:
         """By `id` of each verb's block: its own subject and objects, or where it has none of its

@@ -1,0 +1,1 @@
+"""Answers from a corpus: search, measures, and coordinations split."""

@@ -1,0 +1,220 @@
+"""One plain sentence for each conjunct, with all that it shares."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+
+from ..documents.indexes import BlockRow, block_rows, own_positions
+from ..trees.errors import InputError, notice
+from ..trees.spelling import canonical
+from ..trees.structure import JunctionKind, Role, Structure
+from ..trees.universal_tags import is_punctuation
+from .distributive import INTRANSITIVE, Guard
+from .mending import agreement, article
+from .reading import CorpusSentence, Row
+
+LIMIT = 16
+_CORRELATIVES = ("both", "either")
+_PAUSES = frozenset([",", ";", ":", "-", "--", "—", "–"])
+_PAIRS = {"``": "''", "-LRB-": "-RRB-", "-LSB-": "-RSB-"}
+_NO_SPACE_BEFORE = re.compile(r"[.,;:?!%)\]}”…]+|['’](?:[smd]|ll|re|ve)?|n['’]t")
+_PENN = {
+    "VERB": ("V", "MD", "NN", "JJ", "GW"),
+    "CCONJ": ("CC", "RB", "SYM", "DT"),
+    "PRON": ("PRP", "W", "DT", "EX", "NN", "GW"),
+    "NOUN": ("N", "G", "J", "V", "FW", "AFX", "SYM"),
+}
+_Choices = tuple[tuple[BlockRow, BlockRow], ...]
+
+
+class _Splitter:
+    """Of one sentence."""
+
+    def __init__(self, sentence: CorpusSentence, splits_or: bool) -> None:
+        structure, self._sentence = sentence.parse.structure, sentence
+        self._rows, annotation = block_rows(structure), structure.annotation
+        self._tags = list(annotation.xpos if annotation else structure.tags)
+        self._is_mark = list(map(is_punctuation, structure.tags))
+        self._forms = list(structure.words if annotation else map(canonical, structure.words))
+        self._words = [form.lower().replace("’", "'") for form in self._forms]
+        self._has_spacing = bool(annotation) or sentence.parse.confidence is not None
+        junctions = [row for row in self._rows if row.block.kind == JunctionKind.COORDINATION]
+        if any(row.conjuncts and not row.block.kind for row in self._rows):
+            raise InputError("this TDS has no roles; convert its tree again", *sentence.parse.place)
+        self._is_english = _is_english(structure)
+        if junctions and self._is_english:
+            guard = Guard(self._rows, self._words, [*map(str.lower, structure.lemmas)], self._tags)
+            junctions = [row for row in junctions if guard.allows(row, splits_or)]
+        elif junctions:
+            notice(
+                f"{sentence.location.source}: with no English tags, every coordination is split, "
+                "even by `or`, and no agreement is mended",
+                "English",
+            )
+        self._junctions = sorted(junctions, key=self._reach)
+
+    def _reach(self, junction: BlockRow) -> tuple[int, int]:
+        """From the left, and the outer before the inner."""
+        first, last = (self._rows[junction.conjuncts[at]] for at in (0, -1))
+        return first.words.start, -last.words.stop
+
+    def _borrowed(self, junction: BlockRow, kept: BlockRow) -> set[int]:
+        """In *washed and dried the cups*, a parser may give the object to the last verb alone."""
+        last = self._rows[junction.conjuncts[-1]]
+        after = [self._rows[n] for n in last.dependents if self._rows[n].head > last.head]
+        is_bare = len(kept.words) == 1 and self._tags[kept.head] == self._tags[last.head]
+        has_object = any(each.role == Role.OBJECT for each in after)
+        lemma = self._sentence.parse.structure.lemma(kept.head)
+        if self._is_english and is_bare and has_object and lemma not in INTRANSITIVE:
+            return set(range(last.head + 1, last.words.stop))
+        return set()
+
+    def variants(self) -> Iterator[tuple[frozenset[int], _Choices]]:
+        """The words that each leaves out, and the conjunct that it takes of each junction."""
+        stack: list[tuple[int, frozenset[int], _Choices]] = [(0, frozenset(), ())]
+        while stack:
+            at, dropped, choices = stack.pop()
+            if at == len(self._junctions):
+                yield dropped, choices
+            elif (junction := self._junctions[at]).head in dropped:
+                stack.append((at + 1, dropped, choices))
+            else:
+                for conjunct in (self._rows[each] for each in reversed(junction.conjuncts)):
+                    left_out = dropped | self._left_out(junction, conjunct)
+                    stack.append((at + 1, left_out, (*choices, (junction, conjunct))))
+
+    def _left_out(self, junction: BlockRow, kept: BlockRow) -> set[int]:
+        conjuncts, block = [self._rows[each] for each in junction.conjuncts], junction.block
+        words = set(block.conjunctions)
+        for other in (each for each in conjuncts if each is not kept):
+            for below in other.block.walk():
+                words.update(own_positions(below))
+        words -= self._borrowed(junction, kept)
+        between = range(conjuncts[0].words[-1], conjuncts[-1].words[0])
+        words.update(
+            word for word in block.punctuation if word in between and word not in kept.words
+        )
+        for each in (self._rows[n] for n in junction.dependents):  # As *then* in "and then".
+            if each.head in between and kept.head < each.head and each.role != Role.SUBJECT:
+                words.update(w for w in each.words if each.words[0] - 1 in block.conjunctions)
+        nearby = [*block.functional, conjuncts[0].words[0] - 1, conjuncts[0].words[0]]
+        if junction.role == Role.SUBJECT and junction.governor is not None:
+            governor = self._rows[junction.governor]
+            nearby += range(junction.words[-1] + 1, max(governor.head, junction.words[-1]) + 2)
+            words.update(
+                w
+                for w in nearby
+                if w > junction.words[-1]
+                and self._words[w : w + 1] in (["all"], ["each"])
+                and w < governor.head
+            )
+        return words | {
+            w for w in nearby if 0 <= w < len(self._words) and self._words[w] in _CORRELATIVES
+        }
+
+    def _kept(self, dropped: frozenset[int]) -> list[int]:
+        """The last stop stays. A pause that now parts nothing goes, and so does half of a pair."""
+        size = len(self._words)
+        last = max((word for word in range(size) if not self._is_mark[word]), default=-1)
+        kept, opened = list[int](), list[int]()
+        for word in (each for each in range(size) if each not in dropped or each > last):
+            is_gap = word > 0 and (not kept or kept[-1] < word - 1)
+            is_stop = self._words[word] in _PAUSES or self._words[word] in ".?!)"
+            if is_gap and is_stop and kept and self._words[kept[-1]] in _PAUSES:
+                kept.pop()
+            if not (is_gap and not kept and self._words[word] in _PAUSES):
+                kept.append(word)
+        for word in range(size):
+            if opened and _PAIRS[self._tags[opened[-1]]] == self._tags[word]:
+                pair = {opened.pop(), word}
+                kept = kept if pair <= {*kept} else [each for each in kept if each not in pair]
+            elif self._tags[word] in _PAIRS:
+                opened.append(word)
+        return kept
+
+    def _mended(
+        self, kept: list[int], dropped: frozenset[int], choices: _Choices
+    ) -> dict[int, str]:
+        forms, inner = dict[int, str](), {id(junction): conjunct for junction, conjunct in choices}
+        for junction, conjunct in choices if self._is_english else ():
+            while id(conjunct) in inner:
+                conjunct = inner[id(conjunct)]
+            forms |= agreement(junction, conjunct, self._rows, self._words, self._tags, dropped)
+        for word, following in pairwise(kept) if self._is_english else ():
+            if (
+                self._words[word] in ("a", "an")
+                and self._tags[word] == "DT"
+                and following > word + 1
+            ):
+                forms[word] = article(self._forms[following])
+        forms = {
+            w: form.capitalize() if self._forms[w].istitle() else form for w, form in forms.items()
+        }
+        first = next((word for word in kept if not self._is_mark[word]), None)
+        opening = next(
+            (f for f, is_mark in zip(self._forms, self._is_mark, strict=True) if not is_mark), ""
+        )
+        if (
+            first is not None
+            and opening[:1].isupper()
+            and (form := forms.get(first, self._forms[first])).islower()
+        ):
+            forms[first] = form[0].upper() + form[1:]
+        return forms
+
+    def _space(self, before: int, word: int) -> bool:
+        offsets = self._sentence.location.offsets
+        if self._has_spacing and word == before + 1:
+            return offsets[before][1] < offsets[word][0]
+        if self._has_spacing and not self._is_english:
+            gaps = (offsets[each][1] < offsets[each + 1][0] for each in (before, word - 1))
+            return (all if self._is_mark[word] else any)(gaps)
+        if "HYPH" in (self._tags[before], self._tags[word]) or self._tags[word] == "''":
+            return False
+        return not (
+            self._tags[before] in (*_PAIRS, "$") or _NO_SPACE_BEFORE.fullmatch(self._words[word])
+        )
+
+    def row(self, dropped: frozenset[int], choices: _Choices) -> Row:
+        """`parts` has the offsets of each stretch that it is made of."""
+        kept, text, parts = self._kept(dropped), "", list[list[int]]()
+        forms, sentence = self._mended(kept, dropped, choices), self._sentence
+        for before, word in zip([-2, *kept], kept, strict=False):
+            form, (start, end) = forms.get(word, self._forms[word]), sentence.location.offsets[word]
+            has_space = before >= 0 and (
+                self._space(before, word) or (word in forms and self._words[word][0] == "'")
+            )
+            text += " " * has_space + (
+                '"' if form in ("``", "''") and not self._has_spacing else form
+            )
+            parts += [[start, end]] * (word > before + 1)
+            parts[-1][1] = end
+        own = {"text": text, "parts": parts, "sentence_text": sentence.location.text}
+        return sentence.row({"sentence": sentence.number, **own})
+
+
+def _is_english(structure: Structure) -> bool:
+    """One from UD is, if it has Penn's tags for its verbs and nouns, and is in Latin letters."""
+    if not structure.annotation:
+        return True
+    rows = zip(structure.words, structure.tags, structure.annotation.xpos, strict=True)
+    return all(
+        own.startswith(_PENN[upos]) and (word < "\u0250" or not word[0].isalpha())
+        for word, upos, own in rows
+        if upos in _PENN
+    )
+
+
+def split_sentences(
+    sentences: Iterable[CorpusSentence], splits_or: bool, limit: int
+) -> Iterator[Row]:
+    """A sentence with nothing to split gives itself."""
+    for sentence in (each for each in sentences if each.parse.structure.root):
+        splitter = _Splitter(sentence, splits_or)
+        variants = list(islice(splitter.variants(), limit + 1))
+        if len(variants) > limit:
+            place = f"{sentence.location.source}: sentence {sentence.number}"
+            notice(
+                f"{place} gives more than the limit of {limit} sentences, so the rest are left out"
+            )
+        yield from (splitter.row(*each) for each in variants[:limit])

@@ -1,0 +1,65 @@
+"""Text as LaTeX shows it, and trees for its package `forest`."""
+
+import re
+from collections.abc import Iterable
+
+from ..trees.structure import Block, Structure
+from .phrase_tree import TreeRow
+from .words import heading, own_words, printable, shown_word
+
+_SPELLED = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "→": r"$\rightarrow$", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+    "[": "{[}", "]": "{]}", "*": "{*}",
+}  # fmt: skip
+_STYLES = {"content": r"\textbf{%s}", "functional": r"\textit{%s}", "punctuation": "%s"}
+
+
+def latex_text(text: str) -> str:
+    r"""After `\\`, a first `[` or `*` would be taken for an argument.
+
+    >>> print(latex_text("[5%] [a]"))
+    {[}5\%] [a]
+    """
+    return re.sub(
+        r"[\\~^&%$#_{}→<>|]|^[\[*]", lambda c: _SPELLED.get(c[0], "\\" + c[0]), printable(text)
+    )
+
+
+def _forest(nodes: Iterable[tuple[int, str, str]], options: str = "") -> str:
+    """From each node's depth, text and options. Braces keep commas and brackets as text."""
+    lines, open_nodes = [r"\begin{forest}" + options], 0
+    for depth, text, style in nodes:
+        lines[-1] += "]" * (open_nodes - depth)
+        lines.append(f"{'  ' * min(depth, 40)}[{{{text}}}{style}")
+        open_nodes = depth + 1
+    return "\n".join(lines) + ("]" * open_nodes or "\n[{no parse}]") + "\n\\end{forest}\n"
+
+
+def tree_as_latex(rows: Iterable[TreeRow]) -> str:
+    """A phrase tree."""
+    return _forest(
+        (row.depth, latex_text(row.text), r", font=\itshape" * row.is_word) for row in rows
+    )
+
+
+def _block(structure: Structure, block: Block) -> str:
+    words = {
+        word: rf"\underline{{{latex_text(shown_word(structure, word))}}}"
+        for word in block.conjunctions
+    }
+    own = [_STYLES[role] % latex_text(word) for word, role in own_words(structure, block)]
+    label = latex_text(f"{block.role}, " * bool(block.role) + heading(block))
+    return rf"{{\scriptsize {label}}}\\{{}}{' '.join([*own, *words.values()])}"
+
+
+def structure_as_latex(structure: Structure) -> str:
+    """A TDS. A junction is dashed, and so are the lines to its conjuncts."""
+    nodes, stack = [], [(0, structure.root, False)] if structure.root else []
+    while stack:
+        depth, block, is_conjunct = stack.pop()
+        style = ", dashed" * block.is_junction + ", edge=dashed" * is_conjunct
+        nodes.append((depth, _block(structure, block), style))
+        stack += [(depth + 1, each, False) for each in reversed(block.dependents)]
+        stack += [(depth + 1, each, True) for each in reversed(block.conjuncts)]
+    return _forest(nodes, "\nfor tree={draw, align=center}")

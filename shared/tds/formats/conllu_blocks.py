@@ -1,0 +1,121 @@
+"""Reading back the CoNLL-U that we write, by the blocks in its MISC column."""
+
+from dataclasses import replace
+from typing import Any
+
+import orjson
+
+from ..trees.errors import InputError
+from ..trees.parse import Location, Parse
+from ..trees.structure import Annotation
+from .conllu_reading import ConlluSentence, Row
+from .jsonl import from_json
+
+_LISTS = {"conjunction": "conjunctions"}
+
+
+def has_blocks(sentence: ConlluSentence) -> bool:
+    """Whether we wrote it."""
+    misc = sentence.rows[0].misc
+    return ("Block=" in misc and "|Derived=" in misc) or "no_parse" in sentence.comments
+
+
+def _fields(row: Row) -> dict[str, str]:
+    return dict(item.partition("=")[::2] for item in row.misc.split("|"))
+
+
+def _root(rows: list[Row]) -> dict[str, Any]:
+    """Blocks are numbered from the root down, conjuncts before dependents. So a dependent belongs
+    to the innermost block over its head word that is still open."""
+    blocks: dict[int, dict[str, Any]] = {}
+    junctions: dict[int, int] = {}
+    for word, fields in enumerate(map(_fields, rows)):
+        number = int(fields["Block"])
+        for whose, key in ("", "Block"), ("Junction", "Junction"):
+            if key in fields:
+                names = {
+                    "original": "Original",
+                    "derived": "Derived",
+                    "role": "Relation",
+                    "kind": "Type",
+                }
+                labels = {
+                    name: fields[whose + n] for name, n in names.items() if whose + n in fields
+                }
+                blocks.setdefault(int(fields[key]), {}).update(labels)
+        junctions |= {number: int(fields["Junction"])} if "Junction" in fields else {}
+        blocks[number].setdefault(_LISTS.get(fields["Role"], fields["Role"]), []).append(word)
+    numbers, heads = sorted(blocks), dict[int, int]()
+    for number, following in zip(numbers[::-1], [0, *numbers[::-1]], strict=False):
+        heads[number] = (
+            blocks[number]["content"][-1] if "content" in blocks[number] else heads[following]
+        )
+    still_open = numbers[:1]
+    for number in numbers[1:]:
+        row, is_first = rows[heads[number]], heads[number] == heads[still_open[-1]]
+        while not is_first and (
+            still_open[-1] != junctions[number]
+            if number in junctions
+            else heads[still_open[-1]] != row.head
+            or (row.relation == "conj" and "content" in blocks[still_open[-1]])
+        ):
+            still_open.pop()
+        part = "conjuncts" if is_first or row.relation == "conj" else "dependents"
+        blocks[still_open[-1]].setdefault(part, []).append(blocks[number])
+        still_open.append(number)
+    return blocks[numbers[0]]
+
+
+def _location(sentence: ConlluSentence) -> Location | None:
+    """What lay between the words is spaces. A word whose form is not as long as its place, as a
+    broken one's is not, is cut or padded in the text."""
+    ranges = [_fields(row).get("TokenRange") for row in sentence.rows]
+    if "source" not in sentence.comments:
+        return None
+    offsets = [(int(a), int(b)) for a, b in (each.split(":") for each in ranges if each)]
+    text, first = "", offsets[0][0] if offsets else None
+    for row, (start, end) in zip(sentence.rows, offsets, strict=False):
+        if not 0 <= start - (first or 0) - len(text) < 1 << 20 or not 0 < end - start < 1 << 20:
+            raise ValueError("its words' TokenRange are out of order")
+        text = text.ljust(start - (first or 0)) + row.form[: end - start].ljust(end - start)
+    meta = orjson.loads(sentence.comments.get("meta", "null"))
+    return Location(sentence.comments["source"], text, first, offsets, meta=meta)
+
+
+def from_blocks(sentence: ConlluSentence) -> Parse:
+    """One that `has_blocks`."""
+    comments, place = sentence.comments, sentence[2:]
+    rows = [] if "no_parse" in comments else sentence.rows
+    is_universal = "tags" in comments
+    record: dict[str, Any] = {
+        "words": [row.form for row in rows],
+        "tags": [row.upos if is_universal else row.xpos for row in rows],
+        "tree": comments.get("tree"),
+    }
+    try:
+        if "root" in comments:
+            line = f'{orjson.dumps(record)[:-1].decode()},"root":{comments["root"]}}}'
+            parse = from_json(line, *place)
+        else:
+            parse = from_json(record | {"root": _root(rows) if rows else None}, *place)
+        location = _location(sentence._replace(rows=rows))
+        confidence = float(comments["confidence"]) if "confidence" in comments else None
+    except (KeyError, IndexError, ValueError) as error:
+        raise InputError(f"the blocks in its MISC column do not fit: {error}", *place) from None
+    if is_universal:
+        return replace(
+            parse, structure=replace(parse.structure, annotation=annotation_of(sentence))
+        )
+    return replace(parse, location=location, confidence=confidence)
+
+
+def annotation_of(sentence: ConlluSentence) -> Annotation:
+    """A word with no lemma is its own."""
+    rows = sentence.rows
+    return Annotation(
+        sentence.comments.get("sent_id"),
+        tuple(row.form if row.lemma == "_" else row.lemma for row in rows),
+        tuple(row.xpos for row in rows),
+        tuple(row.features for row in rows),
+        tuple(row.space for row in rows),
+    )

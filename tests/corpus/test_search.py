@@ -1,0 +1,125 @@
+import csv
+import json
+import re
+from pathlib import Path
+
+import nltk
+import pytest
+from nltk import tgrep
+
+import tds
+from support.processes import tds as command
+from tds.corpus.search import READY
+
+TREES = """
+(S (NP-SBJ (NNP Ann)) (VP (VP (VBD removed) (CC and) (VBD replaced) (NP (NP (DT the) (NN filter)) (PP (IN of) (NP (NNS cars))))) (NP-TMP (NN today))) (. .))
+(SQ (VBD Was) (NP-SBJ (NP (DT the) (NN man)) (SBAR (WHNP (WP who)) (S (NP-SBJ (-NONE- *T*)) (VP (VBD left))))) (VP (VBN seen)) (. ?))
+"""  # noqa: E501
+PATTERNS = [
+    "NP < PP", "NP << PP", "VP > S", "NN >> PP", "NP <, DT", "VP <- NP", "NP <2 JJ", "S <: VP",
+    "NP $ VP", "NP $. PP", "PP $,, NP", "DT . JJ", "VBD .. SBAR", "NP !< /^NN/", 'DT < i@"the"',
+    "SBAR < (WHNP < WP)", "NP [< CC | < CONJP]", "NP=n < (PP < NP) : =n > VP", "the",
+    "/^NP$/ <<, PRP", "@ N /^NN/; NP < @N", "* < (S !< NP)",
+]  # fmt: skip
+
+
+@pytest.fixture
+def trees(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.mrg").write_text(TREES)
+    return "a.mrg"
+
+
+def texts(corpus, **pattern):
+    return [row["text"] for row in tds.search(corpus, **pattern)]
+
+
+@pytest.mark.parametrize(
+    ("language", "pattern", "expected"),
+    [
+        ("tree", "NP < PP", ["the filter of cars"]),
+        ("tree", "NP-TMP", ["today"]),
+        ("tree", "NP $. (VP < VBN) | $ NP-TMP", ["the man who left"]),
+        ("tree", "NP-SBJ < NP", ["the man who left"]),
+        ("block", "role=object governor.lemma=replace", ["the filter of cars"]),
+        ("block", "dependent.role=subject dependent.word=WHO", ["who left"]),
+        ("block", "dependent.role=subject dependent.word=today", []),
+        ("block", "junction tag~^VB !word=removed or functional=of", ["replaced", "of cars"]),
+        ("block", "original=noun !dependent role!=subject|modifier", ["today"]),
+        ("find", "relative-clauses", ["who left"]),
+        ("find", "passives", ["Was the man who left seen ?"]),
+        ("find", "questions", ["Was the man who left seen ?"]),
+        ("find", "coordinations", ["Ann removed and replaced the filter of cars today ."]),
+    ],
+)
+def test_a_pattern(trees, language, pattern, expected):
+    assert texts(trees, **{language: pattern}) == expected
+
+
+@pytest.mark.parametrize("name", READY)
+def test_a_ready_pattern_is_shown_as_it_can_be_given(trees, name):
+    import shlex
+
+    shown = shlex.split(command("search", "--find", name, "--show-pattern").stdout)
+    found = command("search", trees, "--find", name).stdout
+    assert found and command("search", trees, *shown).stdout == found
+
+
+@pytest.mark.parametrize(
+    ("flag", "pattern", "place"),
+    [
+        ("--tree", "NP < (PP", 4), ("--tree", "NP < @X", 6), ("--block", "role=objet", 6),
+        ("--block", "tag=NN governor.colour=red", 17), ("--block", "word~(", 6), ("--block", "", 1),
+    ],
+)  # fmt: skip
+def test_a_bad_pattern_is_refused_before_any_file_is_read(flag, pattern, place):
+    assert f"at character {place}:" in command("search", "none.txt", flag, pattern, status=1).stderr
+
+
+def test_the_matches_are_nltks(data):
+    path = min((data / "masc/dev/blog").iterdir())
+    [document] = tds.read_documents(path)
+    trees = [nltk.ParentedTree.convert(sentence.tree) for sentence in document.sentences]
+    for pattern in PATTERNS:
+        expected = [
+            (number, " ".join(node.leaves()) if isinstance(node, nltk.Tree) else node)
+            for number, nodes in enumerate(tgrep.tgrep_nodes(pattern, trees), 1)
+            for node in nodes
+        ]
+        found = [(row["sentence"], row["text"]) for row in tds.search(path, tree=pattern)]
+        plain = [
+            sorted((n, re.sub(r"-[LR].B-|\W", "", t)) for n, t in s) for s in (expected, found)
+        ]
+        assert expected and plain[0] == plain[1], pattern
+
+
+def test_rows_of_records_in_csv_and_json_lines_here_and_on_workers(en, trees, cluster):
+    records = [
+        {"text": "Hi. We met @ann.", "id": "=1+1", "score": "-3"},
+        {"text": "We left.", "start": [1], "id": "b"},
+    ]
+    Path("r.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    job = "search", "r.jsonl", trees, "--tree", "NP !< NP !> NP|PP", "-j", 1
+    command(*job, "-o", "out.csv")
+    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    assert list(rows[0])[:5] == ["source", "id", "score", "meta.start", "sentence"]
+    assert [rows[1][key] for key in ("id", "score", "sentence", "start", "text")] == [
+        "'=1+1",
+        "-3",
+        "2",
+        "11",
+        "'@ann",
+    ]
+    cluster.workers("all")
+    exact = command(*job[:-2], "--to", "jsonl", "--redis", cluster.url).stdout.splitlines()
+    assert list(map(json.loads, exact)) == list(tds.search(["r.jsonl", trees], tree=job[4]))
+    assert json.loads(exact[1])["text"] == "@ann"
+    assert command(*job, "--count", "id", "--to", "csv").stdout == "id,count\n'=1+1,2\n,2\nb,1\n"
+    assert "source" in command(*job, "--count", "year", status=1).stderr
+
+
+def test_a_pipe_may_hold_text_or_trees_and_a_document_is_searched_as_it_is(en):
+    for given in "The dog slept.", "(S (NP (DT The) (NN dog)) (VP (VBD slept)))":
+        assert "[The dog]  slept" in command("search", "-", "--tree", "NP", input=given).stdout
+    [row] = tds.search(en("Oh.  The dog slept."), tree="NP")
+    assert (row["sentence"], row["start"], row["end"], row["head"]) == (2, 5, 12, "dog")
