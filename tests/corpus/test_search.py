@@ -18,7 +18,7 @@ TREES = """
 PATTERNS = [
     "NP < PP", "NP << PP", "VP > S", "NN >> PP", "NP <, DT", "VP <- NP", "NP <2 JJ", "S <: VP",
     "NP $ VP", "NP $. PP", "PP $,, NP", "DT . JJ", "VBD .. SBAR", "NP !< /^NN/", 'DT < i@"the"',
-    "SBAR < (WHNP < WP)", "NP [< CC | < CONJP]", "NP=n < (PP < NP) : =n > VP", "the",
+    "SBAR < (WHNP < WP)", "NP [< CC | < CONJP]", "NP < (PP < NP) & > VP", "the",
     "/^NP$/ <<, PRP", "@ N /^NN/; NP < @N", "* < (S !< NP)",
 ]  # fmt: skip
 

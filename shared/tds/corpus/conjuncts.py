@@ -95,8 +95,9 @@ class _Splitter:
             word for word in block.punctuation if word in between and word not in kept.words
         )
         for each in (self._rows[n] for n in junction.dependents):  # As *then* in "and then".
-            if each.head in between and kept.head < each.head and each.role != Role.SUBJECT:
-                words.update(w for w in each.words if each.words[0] - 1 in block.conjunctions)
+            following = next((other for other in conjuncts if other.words[-1] > each.head), None)
+            is_between = each.head in between and each.role in (Role.ADVERBIAL, Role.ASIDE)
+            words.update(each.words if is_between and kept is not following else ())
         nearby = [*block.functional, conjuncts[0].words[0] - 1, conjuncts[0].words[0]]
         if junction.role == Role.SUBJECT and junction.governor is not None:
             governor = self._rows[junction.governor]
@@ -122,12 +123,20 @@ class _Splitter:
             is_stop = self._words[word] in _PAUSES or self._words[word] in ".?!)"
             if is_gap and is_stop and kept and self._words[kept[-1]] in _PAUSES:
                 kept.pop()
+            if (
+                dropped
+                and kept
+                and self._words[word] == ","
+                and self._tags[kept[-1]] in ("IN", "TO")
+            ):
+                continue
             if not (is_gap and not kept and self._words[word] in _PAUSES):
                 kept.append(word)
         for word in range(size):
             if opened and _PAIRS[self._tags[opened[-1]]] == self._tags[word]:
                 pair = {opened.pop(), word}
-                kept = kept if pair <= {*kept} else [each for each in kept if each not in pair]
+                if not pair <= {*kept} or kept[kept.index(word) - 1] in pair:
+                    kept = [each for each in kept if each not in pair]
             elif self._tags[word] in _PAIRS:
                 opened.append(word)
         return kept
@@ -150,6 +159,9 @@ class _Splitter:
         forms = {
             w: form.capitalize() if self._forms[w].istitle() else form for w, form in forms.items()
         }
+        for word in (w for w in kept[-2:] if self._words[w] in ("?", "!")):
+            if self._tags[word + 1 : word + 2] == ["''"] and word + 1 not in kept:
+                forms[word] = "."  # The question or the cry was the quotation's.
         first = next((word for word in kept if not self._is_mark[word]), None)
         opening = next(
             (f for f, is_mark in zip(self._forms, self._is_mark, strict=True) if not is_mark), ""

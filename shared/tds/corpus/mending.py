@@ -12,6 +12,7 @@ _FIRST = {"are": "am", "'re": "am", "were": "was"}
 _PLURALS = frozenset(
     "we you they us them these those many several both few others some all".split()
 )
+_PORTIONS = frozenset("couple half lot majority most number percent % quarter rest third".split())
 _VOWEL = re.compile(
     r"(?i:(?!uni[^nm]|us[aeu]|ut[eio]|ur[aeio]|eu|ewe|one\b|once)[aeiou]|hour|hones|hono|heir|8|1[18]\b)"
 )
@@ -52,6 +53,9 @@ def agreement(
     """New forms, by position, for what agreed with a junction and now has one `conjunct` of it."""
     head = words[conjunct.head]
     if conjunct.conjuncts or head in _PLURALS or tags[conjunct.head] in ("NNS", "NNPS"):
+        return {}
+    parts = (rows[each] for each in conjunct.dependents if rows[each].head > conjunct.head)
+    if head in _PORTIONS and any(tags[each.head] in ("NNS", "NNPS", "PRP") for each in parts):
         return {}
     verbs, forms = [], dict[int, str]()
     governor = rows[junction.governor] if junction.governor is not None else None

@@ -92,8 +92,8 @@ class TreePattern:
             found = [words for node, words in nodes if self._holds(node)]
         except RecursionError:
             raise InputError("this tree is too deep to search", *parse.place) from None
-        except tgrep.TgrepException as error:
-            raise InputError(f"bad pattern: {error}") from None
+        except (tgrep.TgrepException, TypeError) as error:
+            raise InputError(f"NLTK cannot run this pattern: {error}") from None
         yield from found
 
     def _holds(self, node: Any) -> bool:
