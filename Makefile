@@ -11,6 +11,10 @@ demo: $(VENV)/installed
 	@mkdir -p build
 	$(BIN)/tds train examples/treebank.mrg --tune examples/train.kbest examples/treebank.mrg -o build/demo.model
 	$(BIN)/tds rerank examples/dev.kbest -m build/demo.model --gold examples/dev.gold.mrg -o build/demo.mrg
+	@if $(BIN)/tds models en; then \
+		set -ex; $(BIN)/tds parse examples/texts/carroll.txt --to tds -o build/alice.jsonl; \
+		for n in 1 2 3; do $(BIN)/tds draw build/alice.jsonl --sentence $$n -o build/alice-$$n.svg; done; \
+	else echo "Parsing is skipped, since the encoder could not be fetched; the message above says why."; fi
 
 # The tests run in several processes, and threads would only spin beside them.
 test: $(VENV)/tools-installed

@@ -19,6 +19,8 @@ from measure import (
 )
 from neural import encoder, sizing
 from parsing import accuracy, parsing
+from splitting import splitting
+from universal import universal
 
 from support.lists import EXAMPLES
 from support.processes import PLUGINS, STAGES
@@ -234,7 +236,20 @@ def scale(data, _):
 NEURAL = encoder, sizing, parsing
 PARTS = {
     part.__name__: part
-    for part in (speed, cores, stages, submitting, growth, training, scale, *NEURAL, wire, accuracy)
+    for part in (
+        speed,
+        cores,
+        stages,
+        submitting,
+        growth,
+        training,
+        scale,
+        *NEURAL,
+        wire,
+        accuracy,
+        splitting,
+        universal,
+    )
 }
 
 if __name__ == "__main__":

@@ -144,14 +144,6 @@ class Data:
             print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
         return path
 
-    def parser(self):
-        path = self.folder / "masc.model"
-        if not path.exists():
-            options = "--encoder", ENCODER, "--layers", 4, "--epochs", 3
-            spent = cost("train", self.masc / "train", "-o", path, *options)
-            print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
-        return path
-
 
 def table(title, *rows):
     print(f"\n### {title}\n")

@@ -1,4 +1,4 @@
-"""The parts of `make bench` for a parser of MASC. They need `EXTRAS="[train]"`."""
+"""The parts of `make bench` for the ready models."""
 
 import os
 import subprocess
@@ -10,6 +10,7 @@ from statistics import mean
 from measure import cost, medians, one_core, process_cost, table
 
 import tds
+from tds.evaluation.metrics import METRICS
 
 _SPACY = """
 import pathlib, sys, spacy
@@ -26,11 +27,12 @@ def parsing(data, runs):
     words = sum(
         len(path.read_text("utf-8").split()) for path in folder.rglob("*") if path.is_file()
     )
-    job = "parse", folder, "-m", data.parser(), "--jobs", 1
+    job = "parse", folder, "--jobs", 1
+    cost("models", "en"), cost("models", "en-large")
     jobs = {
         "tds parse": lambda: cost(*job),
         "tds parse --to tds": lambda: cost(*job, "--to", "tds"),
-        "tds parse -k 20": lambda: cost(*job, "-k", 20),
+        "tds parse -m en-large": lambda: cost(*job, "-m", "en-large"),
         "spaCy's en_core_web_sm": lambda: process_cost([python, "-c", _SPACY, folder]),
     }
     if subprocess.run([python, "-c", "import en_core_web_sm"], capture_output=True).returncode:
@@ -80,21 +82,49 @@ def _f1(gold, parsed):
     return tds.evaluate(*([each.tree for each in side] for side in (gold, parsed)), lenient=True).f1
 
 
+def _parsed(parser, gold):
+    return parser.tokens([token.form for token in each.tokens] for each in gold).sentences
+
+
+def _gold(path):
+    return [s for document in tds.read_documents(path) for s in document.sentences if s.tokens]
+
+
 def accuracy(data, runs):
-    """From gold tokens, on MASC's dev and on each domain of MCTB."""
-    parser, rows, sides = tds.Parser(data.parser()), [], []
-    for path in data.masc / "dev", *sorted(data.masc.with_name("mctb").glob("*.mrg")):
-        gold = [s for document in tds.read_documents(path) for s in document.sentences if s.tokens]
-        parsed = parser.tokens([token.form for token in each.tokens] for each in gold).sentences
+    """From gold tokens, on each genre of MASC's dev and on each domain of MCTB."""
+    for model in "en", "en-large":
+        _accuracy(model, data.masc)
+
+
+def _accuracy(model, masc):
+    parser, rows, dev = tds.Parser(model), [], ([], [])
+    genres, domains = sorted((masc / "dev").iterdir()), sorted(masc.with_name("mctb").glob("*.mrg"))
+
+    def row(name, gold, parsed):
         ill_formed = 100 * mean(is_ill_formed(sentence.tree) for sentence in parsed)
-        rows.append([path.stem, len(gold), _f1(gold, parsed).f_score, ill_formed])
-        sides.append((gold, parsed))
-    rows.append(["MCTB, mean", "", *(mean(row[column] for row in rows[1:]) for column in (2, 3))])
-    table("Accuracy", ["Trees", "Sentences", "Lenient F1", "Ill-formed, %"], *rows)
-    print(f"\nFunction tags on MASC's dev: F1 {_function_tag_f1(*sides[0]):.2f}")
+        return [name, len(gold), _f1(gold, parsed).f_score, ill_formed]
+
+    for path in *genres, *domains:
+        rows.append(row(path.stem, gold := _gold(path), parsed := _parsed(parser, gold)))
+        if path in genres:
+            dev[0].extend(gold), dev[1].extend(parsed)
+    means = [mean(each[column] for each in rows[len(genres) :]) for column in (2, 3)]
+    rows += [["MCTB, mean", "", *means], row("MASC's dev", *dev)]
+    table(model, ["Trees", "Sentences", "Lenient F1", "Ill-formed, %"], *rows)
+    print(f"\nFunction tags on MASC's dev: F1 {_function_tag_f1(*dev):.2f}")
+    rows = []
+    for name, parsed in (
+        ("first-best", _parsed(tds.Parser(model, k=1), dev[0])),
+        ("reranked", dev[1]),
+    ):
+        counts = tds.evaluate(
+            *([each.tree for each in side] for side in (dev[0], parsed)), lenient=True
+        )
+        rows.append([name, *map(counts.score, METRICS)])
+    table("What reranking adds on MASC's dev", ["Tree", *map(str.upper, METRICS)], *rows)
     rows = []
     for low, high in (0.99, 1), (0.95, 0.99), (0.95, 1), (0.9, 0.95), (0.8, 0.9), (-1, 0.8):
-        pairs = [pair for pair in zip(*sides[0], strict=True) if low < pair[1].confidence <= high]
+        pairs = [pair for pair in zip(*dev, strict=True) if low < pair[1].confidence <= high]
         exact = 100 * mean(len({*_f1([gold], [parsed])}) == 1 for gold, parsed in pairs)
         f1 = _f1(*zip(*pairs, strict=True)).f_score
         rows.append([f"{max(low, 0)} to {high}", len(pairs), f1, exact])

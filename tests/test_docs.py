@@ -33,6 +33,7 @@ def shell(script, env=None):
         command, env=environment(PATH | (env or {})), capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @pytest.fixture(autouse=True)
@@ -41,9 +42,10 @@ def checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "checkout")
 
 
-def test_the_readme_from_training_to_a_fetched_result(cluster):
+def test_the_readme_from_a_sentence_to_a_fetched_result(cluster, en):
     port = str(free_port())
-    local, up, remote = (block.replace("6380", port) for block in blocks("README.md", "sh"))
+    first, up, remote, local = (block.replace("6380", port) for block in blocks("README.md", "sh"))
+    assert shell(first) == blocks("README.md", "text")[0]
     shell(local)
     started = cluster.spawn(["bash", "-c", f"exec {up}"], PATH)
     started.says("Monitor:")
@@ -54,9 +56,18 @@ def test_the_readme_from_training_to_a_fetched_result(cluster):
     assert Path("mary.svg").read_bytes() == (ROOT / "docs/images/mary.svg").read_bytes()
 
 
-@pytest.mark.parametrize("page", ["structure", "scorers", "evaluation", "parsing"])
-def test_local_commands(page):
+@pytest.mark.parametrize("page", ["structure", "scorers", "evaluation", "parsing", "models", "ud"])
+def test_local_commands(page, en):
     shell("".join(blocks(f"docs/{page}.md", "sh")))
+
+
+def test_the_corpus_tutorial(en):
+    printed = shell("".join(blocks("docs/corpus.md", "sh")))
+    assert printed.endswith("Ann washed the cups.\nAnn dried the cups.\n")
+    assert len(Path("complexity.csv").read_text().splitlines()) == 1 + 3
+    assert Path("complexity.png").read_bytes().startswith(b"\x89PNG")
+    assert ",which " in Path("relatives.csv").read_text().replace('"', "")
+    assert "[{NP}" in Path("figure.tex").read_text()
 
 
 def test_the_commands_for_runs(cluster):
@@ -65,8 +76,7 @@ def test_the_commands_for_runs(cluster):
     assert len(Path("all.mrg").read_text().splitlines()) == 40 + 12
 
 
-def test_the_python_page(cluster, monkeypatch):
-    shutil.copy(ROOT / "tests/releases/05526cb/encoder.model", "parser.model")
+def test_the_python_page(cluster, monkeypatch, en):
     cluster.workers("all")
     monkeypatch.setenv("TDS_REDIS_URL", cluster.url)
     monkeypatch.delenv("TDS_REDIS_PREFIX", raising=False)

@@ -1,5 +1,6 @@
 # Needs KEDA, and a Prometheus that scrapes the monitor. One worker for every four batches that
-# wait or are being done, and none when there are none.
+# wait or are being done, and none when there are none. If your image has a plug-in or your pods
+# a GPU, add that to `needs`.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
@@ -14,5 +15,7 @@ spec:
     - type: prometheus
       metadata:
         serverAddress: http://prometheus.monitoring.svc:9090
-        query: sum(max by (stage) (tds_queued_batches)) + sum(max by (stage) (tds_busy_workers))
+        query: sum(max by (needs) (tds_pending_batches{needs=~"nothing"}))
+        # No figure, as when the monitor is down, is then an error and not a 0.
+        ignoreNullValues: "false"
         threshold: "4"

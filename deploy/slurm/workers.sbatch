@@ -9,9 +9,14 @@
 #SBATCH --cpus-per-task=1
 #SBATCH --mem=4G
 #SBATCH --time=04:00:00
-#SBATCH --signal=B:TERM@30
+#SBATCH --signal=B:USR1@60
 #SBATCH --requeue
 #SBATCH --output=tds-%A-%a.log
 set -euo pipefail
 : "${TDS_REDIS_URL:?export TDS_REDIS_URL first}"
-exec tds worker all --exit-when-idle "${TDS_IDLE_SECONDS:-120}" --log-format json "$@"
+tds worker all --exit-when-idle "${TDS_IDLE_SECONDS:-120}" --log-format json "$@" &
+worker=$!
+# --requeue covers preemption and a node's failure. At the time limit a task must requeue itself.
+trap 'kill -TERM $worker; wait $worker || true; scontrol requeue "$SLURM_JOB_ID"; exit' USR1
+trap 'kill -TERM $worker; wait $worker; exit' TERM
+wait $worker

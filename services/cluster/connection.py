@@ -10,6 +10,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
+from redis.sentinel import MasterNotFoundError
 
 from .errors import ClusterError, OutOfMemory
 
@@ -58,6 +59,11 @@ def _says(error: Exception, words: tuple[str, ...]) -> bool:
     return any(word in str(error) for word in words)
 
 
+def _sentinel_refused(error: Exception) -> bool:
+    """The client keeps only the text of each Sentinel's answer."""
+    return isinstance(error, MasterNotFoundError) and _says(error, ("AuthenticationError",))
+
+
 def is_out_of_memory(error: Exception) -> bool:
     """Whether Redis refused a write for that reason."""
     return isinstance(error, redis.OutOfMemoryError) or _says(error, ("maxmemory",))
@@ -69,7 +75,8 @@ def _client(url: str) -> Any:
         "socket_connect_timeout": _SOCKET_TIMEOUT / 2,
         "retry": Retry(NoBackoff(), 1, (redis.ConnectionError,)),
     }
-    parts = urlsplit(url)
+    start, mark, query = url.partition("?")
+    parts = urlsplit(url := start + mark + query.replace("+", "%2B"))  # It would be a space.
     if not parts.scheme.endswith(_SENTINEL):
         return redis.Redis.from_url(url, **settings)
     login, at, hosts = parts.netloc.rpartition("@")
@@ -78,7 +85,7 @@ def _client(url: str) -> Any:
     options = parse_url(f"{scheme}://{login}{at}master/{database}?{parts.query}")  # type: ignore[no-untyped-call]
     tls = {key: value for key, value in options.items() if key.startswith("ssl_")}
     tls |= {"ssl": True} if options.pop("connection_class", None) else {}
-    own = {"password": options.pop("sentinel_password", None)}
+    own = {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
     options.pop("host")
     places = [urlsplit(f"//{host}") for host in hosts.split(",")]
     sentinels = [(place.hostname or "", place.port or 26379) for place in places]
@@ -135,7 +142,7 @@ class Connection:
                     # The same address may now lead to another server.
                     self.redis.connection_pool.disconnect(inuse_connections=False)
                     passing = True
-                refused = isinstance(error, redis.AuthenticationError)
+                refused = isinstance(error, redis.AuthenticationError) or _sentinel_refused(error)
                 if refused or not passing or time.monotonic() >= deadline:
                     kind = OutOfMemory if is_out_of_memory(error) else ClusterError
                     raise kind(self._describe(error)) from None
@@ -156,6 +163,9 @@ class Connection:
     def _describe(self, error: redis.RedisError) -> str:
         if isinstance(error, redis.AuthenticationError):
             return f"Redis at {self.address} refused the user name or password, or needs one"
+        if _sentinel_refused(error):
+            wanted = "sentinel_username or sentinel_password"
+            return f"Sentinel at {self.address} refused the {wanted} in the URL, or needs one"
         if is_out_of_memory(error):
             return f"Redis at {self.address} is out of memory (raise maxmemory, or delete runs)"
         text = str(error)[:300].rstrip(".")

@@ -22,6 +22,7 @@ function operations.create(run, version, name, plan, model, keep, budget, route,
     'keep', keep, 'budget', budget, 'route', route, 'weights', weights, 'created', integer_text(now))
   call('HSET', run_key(run), 'room', room)
   for stage, lines in pairs(cjson.decode(requirements)) do call('HSET', run_key(run), 'wants:' .. stage, lines) end
+  call('HINCRBY', COUNTERS, 'runs', 1)
   set_running(run)
   return 'ok'
 end

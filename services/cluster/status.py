@@ -16,6 +16,7 @@ from .errors import RunError
 from .store import Store
 
 STATES = ("open", "running", "done", "incomplete", "failed", "cancelled")
+_NEEDS = ("nothing", "device", "plug-in", "runtime")
 _SILENT_SUBMITTER = 5000
 _ROW = len(Counts().to_row())
 
@@ -231,7 +232,9 @@ class StageStatus:
 class Snapshot:
     """The whole cluster, less a stage that has never been used.
 
-    `states` counts every run; `runs` has only as many as were asked for."""
+    `states` counts every run; `runs` has only as many as were asked for, and `further` the other
+    unfinished ones and some more that failed. `pending` counts the batches that are not done, by
+    what their run needs. `created` is how many runs this Redis has ever had."""
 
     time: float
     stages: dict[str, StageStatus]
@@ -239,10 +242,13 @@ class Snapshot:
     states: dict[str, int]
     runs: list[RunStatus]
     out_of_memory: bool
+    further: list[RunStatus]
+    pending: dict[str, int]
+    created: int
 
 
 def read_snapshot(store: Store, runs: int) -> Snapshot:
-    """The cluster's status, with up to `runs` runs: newly failed and unfinished ones, and then
+    """The cluster's status, with up to `runs` runs: unfinished and newly failed ones, and then
     the newest. It changes nothing in Redis."""
     record = orjson.loads(store.do("snapshot", runs))
     now, present, counters = int(record["now"]), _live_workers(record), dict(record["counters"])
@@ -287,7 +293,15 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             busy=sum(worker["busy"] for worker in workers if worker["stage"] == stage),
             needed=needed,
         )
-    readable = [run for run in record["runs"] if int(run["version"]) <= RUN_VERSION]
-    listed = [replace(_status(run, record, present), crew=[]) for run in readable]
+    listed, further = (
+        [
+            replace(_status(run, record, present), crew=[])
+            for run in record[key]
+            if int(run["version"]) <= RUN_VERSION
+        ]
+        for key in ("runs", "further")
+    )
     states = {state: dict(record["states"]).get(state, 0) for state in STATES}
-    return Snapshot(now / 1000, stages, workers, states, listed, record["full"])
+    pending = {need: dict(record["pending"]).get(need, 0) for need in _NEEDS}
+    more = further, pending, int(counters.get("runs", 0))
+    return Snapshot(now / 1000, stages, workers, states, listed, record["full"], *more)

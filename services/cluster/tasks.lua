@@ -5,6 +5,7 @@ local LOSSES_TO_GIVE_UP = 7 -- workers lost over a sentence alone; more than cha
 local LOSSES_TO_SPLIT = 2 -- workers lost over a whole batch; a piece of one splits at the first
 local PIECES = 8
 local MODEL_DELAY = 30000 -- milliseconds by which a task counts as younger if its model must be loaded
+local IDLE = 1000 -- milliseconds
 local RATE_WINDOW = 10000 -- milliseconds between the marks from which a run's pace is measured
 
 local function split(task)
@@ -123,6 +124,20 @@ local function pin(run, stage, requirements, abilities)
   call('HSET', run_key(run), 'wants:' .. stage, table.concat(lines, '\n'))
 end
 
+-- Time in which no worker had any of a run's batches says nothing of its pace.
+local function skip_idle_time(run)
+  local key = run_key(run)
+  local last = number_at(key, 'worked')
+  call('HSET', key, 'worked', integer_text(now))
+  if last == 0 or now - last < IDLE then return end
+  for _, task in ipairs((indexed('tasks'))) do
+    if parse_task(task) == run and (call('HGET', task_key(task), 'owner') or '') ~= '' then return end
+  end
+  for _, mark in ipairs({ 'started', 'mark_time', 'pace_time' }) do
+    if number_at(key, mark) > 0 then call('HINCRBY', key, mark, integer_text(now - last)) end
+  end
+end
+
 -- Claim the task that has waited longest, or one a little younger whose model the worker has.
 -- If there is none, name the queues to wait on, and say whether work may yet come from others.
 function operations.claim(worker, lease, abilities, models)
@@ -152,6 +167,7 @@ function operations.claim(worker, lease, abilities, models)
     local run, stage = parse_task(best), stage_of(best)
     local requirements = requirements_of(run, stage)
     remove_job(best, stage)
+    skip_idle_time(run)
     if requirements then pin(run, stage, requirements, abilities) end
     call('HSET', task_key(best), 'owner', worker, 'claimed', integer_text(now))
     set_due(best, now + lease)
@@ -196,6 +212,7 @@ function operations.finish(name, task, candidates, counts, cpu, data)
   local stage = number_at(key, 'stage')
   if stage_of(task) ~= name or not state_of(run) then return 'stale' end
   call('HINCRBY', run_key(run), 'cpu', cpu)
+  call('HSET', run_key(run), 'worked', integer_text(now))
   call('HDEL', key, 'message', 'errors', 'losses')
   if number_at(key, 'counted') < stage then
     call('HSET', key, 'counted', stage)

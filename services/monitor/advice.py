@@ -6,6 +6,7 @@ from ..cluster.status import Snapshot
 from .history import History
 
 _LONG_SECONDS = 8.0
+_HUNG_SECONDS = 300.0
 
 
 class Advice(NamedTuple):
@@ -20,6 +21,8 @@ def advise(snapshot: Snapshot, history: History) -> Advice:
     """Trouble comes first."""
     if trouble := _trouble(snapshot, history):
         return Advice("trouble", trouble)
+    if slow := _holding(snapshot, history, _LONG_SECONDS, 3):
+        return Advice("hint", f"{slow}.")
     stages = snapshot.stages
     if not any(each.queued or each.busy for each in stages.values()):
         if snapshot.states["open"]:
@@ -51,24 +54,35 @@ def _absent(snapshot: Snapshot) -> str:
     )
 
 
+def _holding(snapshot: Snapshot, history: History, seconds: float, times: int) -> str | None:
+    """Of a batch that has taken so many seconds, and so many times its stage's longest so far."""
+    for worker in sorted(snapshot.workers, key=lambda worker: -worker.get("held", 0)):
+        if worker.get("held", 0) > max(seconds, times * history.longest.get(worker["stage"], 0)):
+            return (
+                f"The {worker['stage']} {worker['name']} has held its batch of run {worker['run']} "
+                f"for {worker['held']:.0f} s"
+            )
+    return None
+
+
 def _trouble(snapshot: Snapshot, history: History) -> str | None:
+    if history.lost:
+        return (
+            f"Redis restarted without its data, and {history.lost:,} run(s) were lost. Submit them "
+            "again; `tds up --data FOLDER`, or `appendonly yes`, keeps runs."
+        )
     if snapshot.states["open"] or snapshot.states["running"]:
         if not snapshot.workers:
             return "Start a worker: there are no workers at all, so no run can finish."
         if absent := _absent(snapshot):
             return f"Start a worker: there is no {absent}, so the runs that need one cannot finish."
-    for worker in sorted(snapshot.workers, key=lambda worker: -worker.get("held", 0)):
-        usual = history.longest.get(worker["stage"], 0)
-        if worker.get("held", 0) > max(_LONG_SECONDS, 3 * usual):
-            return (
-                f"The {worker['stage']} {worker['name']} has held its batch of run {worker['run']} "
-                f"for {worker['held']:.0f} s, and may hang. `tds cancel` frees it."
-            )
+    if hung := _holding(snapshot, history, _HUNG_SECONDS, 10):
+        return f"{hung}, and may hang. `tds cancel` frees it."
     if snapshot.out_of_memory:
         return (
             "Redis is out of memory, so batches go one at a time. Raise maxmemory, or delete runs."
         )
-    for run in snapshot.runs:
+    for run in [*snapshot.runs, *snapshot.further]:
         if reasons := [
             reason for reason in run.waiting if "worker has" in reason or run.interrupted
         ]:

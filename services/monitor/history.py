@@ -1,5 +1,6 @@
 """The last minutes of a cluster: its throughput, and how long its batches take."""
 
+import threading
 from collections import deque
 from typing import Any
 
@@ -14,16 +15,19 @@ _GAP_SECONDS = 2.5
 
 class History:
     """Recent samples of the stages. `longest` has, for each, the seconds of its slowest batch that
-    was seen to finish."""
+    was seen to finish. `lost` counts the runs that went when Redis last lost its data, until the
+    next is submitted."""
 
     def __init__(self) -> None:
         self._samples: deque[tuple[float, dict[str, StageStatus], int]] = deque(maxlen=SECONDS)
-        self._stretch = 0
+        self._stretch, self._checked, self._lock = 0, 0.0, threading.Lock()
         self._held: dict[str, dict[str, Any]] = {}
         self.longest: dict[str, float] = {}
+        self.lost = self._runs = self._created = 0
 
     def add(self, snapshot: Snapshot) -> None:
         """Remember one sample."""
+        self.check_for_loss(snapshot)
         held = {worker["name"]: worker for worker in snapshot.workers if worker["busy"]}
         if self._samples:
             then, before, _ = self._samples[-1]
@@ -35,6 +39,16 @@ class History:
                     self.longest[stage] = max(self.longest.get(stage, 0), worker["held"])
         self._held = held
         self._samples.append((snapshot.time, snapshot.stages, self._stretch))
+
+    def check_for_loss(self, snapshot: Snapshot) -> None:
+        """The count of all runs ever falls only if Redis has forgotten some."""
+        with self._lock:
+            if snapshot.time < self._checked:
+                return
+            runs = sum(snapshot.states.values())
+            if snapshot.created != self._created:
+                self.lost = max(0, self._runs - runs) if snapshot.created < self._created else 0
+            self._checked, self._runs, self._created = snapshot.time, runs, snapshot.created
 
     def miss(self) -> None:
         """Note that Redis gave no sample, so that the line has a gap."""

@@ -1,4 +1,4 @@
-"""The cluster's Prometheus metrics. Labels are stages and states, so their number is fixed."""
+"""The cluster's Prometheus metrics. Labels have a fixed number of values."""
 
 from collections.abc import Iterator
 
@@ -40,6 +40,11 @@ class _ClusterCollector(Collector):
         for state, count in snapshot.states.items():
             runs.add_metric([state], count)
         yield runs
+        text = "Batches that are not done, by what their run needs beyond a plain install."
+        pending = GaugeMetricFamily("tds_pending_batches", text, labels=["needs"])
+        for need, count in snapshot.pending.items():
+            pending.add_metric([need], count)
+        yield pending
 
 
 def exposition(snapshot: Snapshot | None) -> bytes:

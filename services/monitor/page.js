@@ -117,7 +117,7 @@ function runRow(run, now) {
   const left = run.seconds_left == null ? "–" : (run.sealed ? "" : "at least ") + duration(run.seconds_left);
   return html("tr", { "data-key": run.id },
     cell("text wide", html("span", { class: "name" }, run.name), html("small", {}, html("span", { class: "id" }, run.id), ` · ${run.scorer}`),
-      ...run.waiting.map((reason) => html("small", { class: "reason" }, reason))),
+      ...[run.error ?? run.failures[0]?.cause ?? [], ...run.waiting].flat().map((reason) => html("small", { class: "reason" }, reason))),
     cell(run.state, run.state),
     cell("number", duration(now - run.created)),
     cell("number left", left),
@@ -170,7 +170,10 @@ function show(state) {
   byId("more").textContent = `Show more (${state.runs.length} of ${count(total)})`;
   showRows("runs", state.runs.map((run) => runRow(run, state.time)), "No runs. Start one with tds submit.");
   showRows("workers", state.workers.map(workerRow), "No workers. Start some with tds up or tds worker.");
-  showRows("failures", state.runs.flatMap(failureRows), "None.");
+  const described = [...state.runs, ...state.further], hasFailed = (run) => ["failed", "incomplete"].includes(run.state);
+  const unlisted = state.states.failed + state.states.incomplete - described.filter(hasFailed).length;
+  const rest = html("tr", { "data-key": "rest" }, html("td", { class: "empty", colspan: 3 }, `And ${count(unlisted)} more failed run(s).`));
+  showRows("failures", [...described.flatMap(failureRows), ...(unlisted ? [rest] : [])], "None.");
 }
 
 async function refresh() {

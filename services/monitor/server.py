@@ -38,7 +38,7 @@ class Monitor(ThreadingHTTPServer):
         connection.patience = 0
         self._store, self._history = Store(connection), History()
         self._closed, self._lock = threading.Event(), threading.Lock()
-        self._asking: Future[Snapshot] | None = None
+        self._asking: dict[int, Future[Snapshot]] = {}
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Handler)
@@ -70,20 +70,21 @@ class Monitor(ThreadingHTTPServer):
         """All that the page shows. It answers soon even if Redis does not."""
         address = self._store.connection.address
         with self._lock:
-            if self._asking is None or self._asking.done():
-                self._asking = Future()
-                threading.Thread(target=self._ask, args=(self._asking, runs), daemon=True).start()
-            asking = self._asking
+            self._asking = {size: each for size, each in self._asking.items() if not each.done()}
+            if (asking := self._asking.get(runs)) is None:
+                asking = self._asking[runs] = Future()
+                threading.Thread(target=self._ask, args=(asking, runs), daemon=True).start()
         try:
             snapshot = asking.result(_PATIENCE)
         except (ClusterError, TimeoutError) as error:
             cause = str(error) or f"Redis at {address} is not answering"
             down = "Redis is down: " * cause.startswith("cannot reach")
             return orjson.dumps({"redis": address, "error": printable(down + cause)})
+        self._history.check_for_loss(snapshot)
         level, advice = advise(snapshot, self._history)
         more = {"advice": advice, "level": level, "rates": self._history.rates()}
         record = orjson.loads(orjson.dumps({"redis": address, **vars(snapshot), **more}))
-        for key in "advice", "runs", "workers":
+        for key in "advice", "runs", "further", "workers":
             record[key] = _spelled_out(record[key])
         return orjson.dumps(record)
 

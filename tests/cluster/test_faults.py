@@ -242,7 +242,7 @@ def test_a_message_of_an_unknown_version_fails_only_its_run(cluster, client, cor
 
 
 def test_a_short_spell_of_chaos(corpus, tmp_path):
-    job = [corpus.kbest, "-m", corpus.model, "--gold", corpus.gold, "--batch-size", 1]
+    job = ["rerank", corpus.kbest, "-m", corpus.model, "--gold", corpus.gold, "--batch-size", 1]
     with Cluster(tmp_path, lease=1.5) as cluster:
         record = run_chaos(cluster, job, faults=len(DECK), seed=1, pace=0.4, deadline=4)
         assert record.runs >= 1

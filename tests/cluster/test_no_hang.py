@@ -1,6 +1,7 @@
 """Each way in which a run could wait for ever."""
 
 import os
+import sys
 from contextlib import suppress
 
 import pytest
@@ -170,3 +171,43 @@ def test_seal_checks_the_expected_count(cluster, client, corpus):
     assert not client.status(run).sealed
     cluster.tds("seal", run, "--expect", 120)
     assert client.status(run).sealed
+
+
+def test_sentinels_own_login(cluster, tmp_path):
+    port, settings = free_port(), tmp_path / "sentinel.conf"
+    settings.write_text(
+        f"bind 127.0.0.1\nport {port}\nsentinel monitor main 127.0.0.1 {cluster.port} 1\n"
+        "user default off\nuser ann on >se+cret ~* +@all\n"
+    )
+    cluster.spawn([program("redis-server"), settings, "--sentinel"]).says("+monitor")
+    url = f"redis+sentinel://127.0.0.1:{port}/main?sentinel_username=ann&sentinel_password="
+    tds("runs", "--redis", f"{url}se+cret")
+    refused = tds("runs", "--redis", f"{url}wrong1", status=1).stderr
+    assert (
+        "refused the sentinel_username or sentinel_password" in refused and "wrong1" not in refused
+    )
+
+
+def test_rq_info_works_under_the_documented_acl(cluster):
+    cluster.redis.execute_command("ACL SETUSER tds on >pw ~tds:* ~rq:* +@all -@dangerous")
+    flags = "--only-queues --queue-class tds_services.rq.Queue --url".split()
+    command = [
+        sys.executable,
+        "-m",
+        "rq.cli",
+        "info",
+        *flags,
+        cluster.url.replace("//", "//tds:pw@"),
+    ]
+    assert (shown := cluster.spawn(command)).wait() == 0 and "4 queues" in shown.output()
+
+
+def test_time_with_no_worker_does_not_slow_the_pace(cluster, client, corpus):
+    run = client.submit(corpus.kbest, scorer="parser", seal=False)
+    cluster.workers("all")
+    until(lambda: client.status(run).done == 120)
+    for mark in "started", "worked":  # As if the last worker had left ten minutes ago.
+        cluster.redis.hincrby(f"tds:run:{run}", mark, -600_000)
+    assert client.status(run).sentences_per_second < 0.2
+    client.add(run, corpus.kbest, seal=True)
+    assert client.wait(run).sentences_per_second > 1

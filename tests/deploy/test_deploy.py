@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -132,5 +133,19 @@ def test_the_services_do_a_run_and_every_dashboard_query_has_data(services, corp
         (trigger,) = manifest("scaler")["spec"]["triggers"]
         until(lambda: [row["value"][1] for row in query(trigger["metadata"]["query"])] == ["0"])
         cluster.tds("submit", corpus.kbest, "--scorer", "absent", "--batch-size", 1)
-        until(lambda: [row["value"][1] for row in query(trigger["metadata"]["query"])] == ["120"])
+        until(lambda: "120" in [row["value"][1] for row in query("tds_pending_batches")])
+        assert [row["value"][1] for row in query(trigger["metadata"]["query"])] == ["0"]
+        assert trigger["metadata"]["ignoreNullValues"] == "false"
         assert not any(PASSWORD in process.output() for process in cluster.processes)
+
+
+def test_a_slurm_task_requeues_itself_at_its_time_limit(cluster, tmp_path):
+    (tmp_path / "scontrol").write_text('#!/bin/sh\necho "scontrol $*"\n')
+    (tmp_path / "scontrol").chmod(0o755)
+    path = os.pathsep.join(map(str, [tmp_path, Path(sys.executable).parent, os.environ["PATH"]]))
+    env = {"PATH": path, "TDS_REDIS_URL": cluster.url, "SLURM_JOB_ID": "7"}
+    task = cluster.spawn(["bash", script := DEPLOY / "slurm/workers.sbatch"], env)
+    task.says('"started"')
+    assert "--signal=B:USR1@" in script.read_text()
+    task.signal(signal.SIGUSR1)
+    assert task.wait() == 0 and task.output().endswith("scontrol requeue 7\n")

@@ -69,3 +69,12 @@ def test_the_cutoff_debugging_blank_lines_and_the_limit_on_errors(tmp_path, monk
         "wrong:3: more sentences"
         in command("evaluate", "gold", "wrong", "--prm", "prm", status=1).stderr
     )
+
+
+def test_a_line_is_a_sentence(tmp_path):
+    tree = "(S (NP (NN a)) (VP (VB b)))"
+    (tmp_path / "gold").write_text(f"{tree}\n" * 3)
+    (tmp_path / "test").write_text(f"\n{tree}\n(NP (NN a)) (VP (VB b))\n")
+    report = command("evaluate", tmp_path / "gold", tmp_path / "test", "--evalb").stdout
+    rows = [line.split()[2:5] for line in report.splitlines()[3:6]]
+    assert rows == [["2", "0.00", "0.00"], ["0", "100.00", "100.00"], ["0", "66.67", "100.00"]]

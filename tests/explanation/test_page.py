@@ -97,3 +97,22 @@ def test_one_sentence_and_no_gold(explain, corpus, page):
     leads = list(map(float, page.locator(".index td.number").all_inner_texts()))
     assert leads == sorted(leads, reverse=True) and len(leads) == 10
     assert "failed on sentence 8" in command("explain", *job, "--sentence", 8, status=1).stderr
+
+
+def test_the_main_change_agrees_with_its_heading_and_says_what_the_gold_has(
+    explain, page, data, en
+):
+    lists, gold = data / "craft/dev200.1000best.xz", data / "craft/dev200.gold.mrg"
+    for flags in [], ["--fuse"]:
+        explain(lists, "-k", 10, "-m", "en", "--gold", gold, "--top", 25, *flags)
+        sections = page.locator("section").evaluate_all(
+            "all => all.map(s => ['h2', '.changes'].map(q => s.querySelector(q + ' span').className))"
+        )
+        assert len(sections) > 25 and all(heading == main for heading, main in sections)
+        text = page.locator("body").text_content()
+        assert "neither." not in text and not re.search(r"is better in [^,]*$", text, re.MULTILINE)
+    threshold = int(re.search(r"is above (\d+)%", text)[1])
+    for row in page.locator(".brackets tr:has(td)").all_text_contents():
+        vote = int(re.findall(r"(\d+)%", row)[-1])
+        is_usual = vote >= threshold if row.startswith("added") else vote <= threshold
+        assert is_usual or re.search(r"\((it|a sentence) ", row), row

@@ -1,12 +1,14 @@
 """The ways in which the monitor's page could mislead."""
 
+import json
 import re
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
 
-from support.processes import PLUGINS, until
+from support.processes import PLUGINS, get, until
 
 expect.set_options(timeout=60_000)
 
@@ -38,7 +40,7 @@ def test_a_new_failure_comes_before_many_older_runs(shown, cluster, client, corp
     expect(page.locator("#failures")).to_contain_text(run)
     page.click("#more")
     expect(page.locator("#runs tr")).to_have_count(56)
-    for width in 390, 1280:
+    for width in 390, 820, 1280:
         page.set_viewport_size({"width": width, "height": 800})
         until(lambda w=width: page.evaluate("document.documentElement.scrollWidth") <= w)
         assert page.locator("#chart text").first.bounding_box()["height"] >= 11
@@ -65,11 +67,40 @@ def test_an_open_run_from_no_workers_to_health(shown, cluster, client, corpus, p
     assert page.evaluate("getSelection().toString()") == run
 
 
-def test_a_hung_scorer_is_named(shown, cluster, client, corpus):
+def test_a_long_batch_is_named_with_no_advice_to_cancel(shown, cluster, client, corpus):
     _, scorer, _ = cluster.workers()
     client.submit(corpus.kbest, scorer="hangs")
     name = scorer.events("started")[0]["worker"]
-    expect(shown()).to_contain_text(re.compile(rf"scorer {name} has held its batch .* for \d+ s"))
+    advice = shown()
+    expect(advice).to_contain_text(re.compile(rf"scorer {name} has held its batch .* for \d+ s\.$"))
+    expect(advice).to_have_class("hint")
+
+
+def test_runs_that_a_restart_lost_are_said_to_be(shown, cluster, client, corpus):
+    client.submit(corpus.kbest, scorer="parser")
+    expect(advice := shown()).to_contain_text("Start a worker")
+    cluster.restart_redis(empty=True)
+    expect(advice).to_contain_text("1 run(s) were lost")
+    client.submit(corpus.kbest, scorer="parser")
+    expect(advice).to_contain_text("Start a worker")
+
+
+def test_failed_runs_hide_no_live_one_and_live_ones_no_failure(
+    shown, cluster, client, corpus, page
+):
+    cluster.workers("all")
+    name = "می\u200cرود 👩\u200d🔬"
+    stuck = client.submit(corpus.kbest, scorer="absent", k=1, name=name)
+    failed = [client.submit(corpus.kbest, scorer="miscounts", k=1) for _ in range(3)]
+    causes = [client.wait(run).error for run in failed]
+    expect(shown()).to_contain_text(f"Run {stuck} waits")
+    expect(page.locator("#runs .name").first).to_have_text(name)
+    expect(page.locator("#runs tr").last).to_contain_text(causes[0])
+    client.submit(corpus.kbest, scorer="parser", k=1, seal=False)
+    with ThreadPoolExecutor() as tabs:
+        states = list(tabs.map(lambda n: json.loads(get(f"{page.url}state?runs={n}")), [1, 2] * 4))
+    assert [len(state["runs"]) for state in states] == [1, 2] * 4
+    assert stuck in states[0]["advice"] and states[0]["further"][-1]["id"] == failed[-1]
 
 
 def test_a_frozen_redis_shows_the_age_and_leaves_a_gap(shown, cluster, page):

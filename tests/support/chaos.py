@@ -161,9 +161,9 @@ def _takes_over(claim, held):
 
 
 def run_chaos(cluster, job, faults, seed, pace, deadline):
-    """Run `tds rerank *job` again and again, with a fault about every `pace` seconds."""
+    """Run `tds *job` again and again, with a fault about every `pace` seconds."""
     files = [cluster.folder / name for name in ("trees", "report")]
-    job = ["rerank", *job, "--scorer", "moody", "-o", files[0], "--report", files[1]]
+    job = [*job, "--scorer", "moody", "-o", files[0], "--report", files[1]]
     tds(*job, env=PLUGINS)
     expected, record = [file.read_bytes() for file in files], Record()
     with ExitStack() as stack:

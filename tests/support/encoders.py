@@ -8,7 +8,7 @@ def with_subjects(tree):
     return tree.replace("(S (NP ", "(S (NP-SBJ ")
 
 
-def make_encoder(folder, kind="bert", layers=1):
+def make_encoder(folder, kind="bert", layers=1, **settings):
     import tokenizers
     import torch
     import transformers
@@ -37,6 +37,7 @@ def make_encoder(folder, kind="bert", layers=1):
         intermediate_size=64,
         max_position_embeddings=66,
         pad_token_id=0,
+        **settings,
     )
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)

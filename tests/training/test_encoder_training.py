@@ -109,6 +109,10 @@ def test_a_killed_training_goes_on_to_the_same_model(neural, tmp_path):
     assert not any(name in ("Scoring", "Trying") for name, _ in steps)
     assert train(tmp_path) == unbroken
     assert not any(name in ("Training", "Exporting") for name, _ in steps)
+    for path in tmp_path.iterdir():
+        path.write_bytes(path.read_bytes()[:1000])
+    with pytest.warns(UserWarning, match="is damaged"):
+        assert train(tmp_path) == unbroken
 
 
 def test_the_command_needs_only_a_treebank(neural, tmp_path):
@@ -170,3 +174,13 @@ def test_tuning_twice_on_the_same_sentences_forgets_the_first_lists():
     with pytest.warns(UserWarning, match="is dropped"):
         second = tds.tune(first, lists, gold)
     assert (first.tuning["sparse_lists"], second.tuning["sparse_lists"]) == (48, 0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("modernbert", {"local_attention": 16}), ("longformer", {"attention_window": 8})],
+)
+def test_an_encoder_that_exports_wrongly_is_refused_before_training(kind, settings, tmp_path):
+    folder = make_encoder(tmp_path / "encoder", kind, 2, **settings)
+    refused = command("train", TREEBANK, "-o", tmp_path / "m", "--encoder", folder, status=1)
+    assert "cannot be exported" in refused.stderr and "training the" not in refused.stderr

@@ -46,14 +46,14 @@ def label_probabilities(chains: dict[str, float]) -> dict[str, float]:
     return labels
 
 
-def _credited(votes: LabelPosteriors, threshold: float) -> LabelPosteriors:
+def credited(votes: LabelPosteriors, threshold: float) -> LabelPosteriors:
     """Each span's labels' probabilities, with some credit for a split vote.
 
     Voters may agree that a VP starts at a word, and split on where it ends. Leaving it out would
     cost little F1, but would leave its verb bare. So of the ends that miss the threshold, the
     likeliest gets part of the others' votes.
 
-    >>> _credited({(0, 1): {"VP": 0.25}, (0, 2): {"VP": 0.5}, (0, 3): {"VP": 0.25}}, 0.5)
+    >>> credited({(0, 1): {"VP": 0.25}, (0, 2): {"VP": 0.5}, (0, 3): {"VP": 0.25}}, 0.5)
     {(0, 1): {'VP': 0.25}, (0, 2): {'VP': 0.75}, (0, 3): {'VP': 0.25}}
     """
     spans = {span: label_probabilities(dict(sorted(votes[span].items()))) for span in sorted(votes)}
@@ -130,7 +130,7 @@ class SpanPosteriors:
         span_scores: list[dict[Phrase, float]] = [{} for _ in bounds[1:]]
         is_one_phrase = [False] * len(span_scores)
         spans = self.votes("chain", list_posteriors, settings.mix)
-        for (left, right), labels in _credited(spans, settings.threshold).items():
+        for (left, right), labels in credited(spans, settings.threshold).items():
             chains = spans[left, right]
             sentence, total = packed.word_sentence[left], sum(sorted(chains.values()))
             first, end = bounds[sentence : sentence + 2]

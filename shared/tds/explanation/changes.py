@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ..conversion.words import PUNCTUATION
 from ..drawing.words import shown_word
+from ..evaluation.metrics import SAME_LABEL, span_offsets
+from ..evaluation.metrics import brackets as brackets_of
 from ..trees.parse import Parse
 from ..trees.structure import Block, Structure, word_heads
 
@@ -27,7 +29,8 @@ class Moved(NamedTuple):
 @dataclass
 class Change:
     """`analyses` are what the parser, we and the gold say on the point. `words` are those to draw,
-    the first of them the one that changed. `liking` and `disliking` put the point as a reason."""
+    the first of them the one that changed. `liking` and `disliking` put the point as a reason.
+    `golds` says what the gold has there, and `gain` is how many bracket errors the change mends."""
 
     text: Text
     analyses: tuple[object, ...]
@@ -36,6 +39,8 @@ class Change:
     liking: Text = ()
     disliking: Text = ()
     brackets: list[Moved] = field(default_factory=list)
+    golds: Text = ()
+    gain: int = 0
 
     @property
     def verdict(self) -> str | None:
@@ -43,6 +48,13 @@ class Change:
         theirs, ours, *gold = self.analyses
         return next(
             ("us" if g == ours else "the parser" if g == theirs else "neither" for g in gold), None
+        )
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the gold takes a side, and the brackets do not say the opposite."""
+        return (self.verdict == "us" and self.gain >= 0) or (
+            self.verdict == "the parser" and self.gain <= 0
         )
 
 
@@ -67,6 +79,11 @@ def quote(structure: Structure, start: int, end: int) -> str:
 def _extent(block: Block) -> tuple[int, int]:
     words = [word for each in block.walk() for word in each.content + each.functional]
     return min(words), max(words) + 1
+
+
+def _hanging(structure: Structure, word: int, head: int) -> Text:
+    place = (" under ", shown_word(structure, head)) if head >= 0 else (" as the sentence's head",)
+    return "", shown_word(structure, word), *place
 
 
 def _attachments(sides: list[Structure]) -> Iterator[Change]:
@@ -97,6 +114,7 @@ def _attachments(sides: list[Structure]) -> Iterator[Change]:
             span,
             (*subject, " is likelier under ", after, " than under ", before),
             (*subject, " is less likely under ", after, " than under ", before),
+            golds=next((_hanging(ours, word, each[word]) for each in heads[2:]), ()),
         )
 
 
@@ -126,14 +144,16 @@ def _junctions(sides: list[Structure]) -> Iterator[Change]:
         analyses = tuple((old in each, new in each) for each in found)
         span = _extent(found[1][new] if new else found[0][old])
         words = tuple(dict.fromkeys((*sorted(set(old) ^ set(new), reverse=True), *new, *old)))
-        yield Change(text, analyses, words, span)
+        golds = next((each for gold in found[2:] for each in gold if {*each} & {*words}), ())
+        said = ("", named(golds), " joined") if golds else ("no junction of these words",)
+        yield Change(text, analyses, words, span, golds=said)
 
 
 def _tags(sides: list[Structure]) -> Iterator[Change]:
     for word, tags in enumerate(zip(*(side.tags for side in sides), strict=True)):
         if tags[0] != tags[1] and not any(tag.startswith("AUX") for tag in tags[:2]):
             text = "", shown_word(sides[1], word), f" is now tagged {tags[1]}, not {tags[0]}"
-            yield Change(text, tags, (word,), (word, word + 1))
+            yield Change(text, tags, (word,), (word, word + 1), golds=(f"the tag {tags[-1]}",))
 
 
 def _edges(structure: Structure, start: int, end: int) -> set[int]:
@@ -153,16 +173,39 @@ def _resizes(change: Change, moved: list[Moved]) -> bool:
     return any((each.bracket[:2], each.is_ours) in others for each in moved)
 
 
+def _counted(bracket: Bracket, offsets: list[int]) -> Bracket:
+    """As F1 has it, which does not see punctuation."""
+    label, start, end = bracket
+    return SAME_LABEL.get(label, label), offsets[start], offsets[end]
+
+
+def _judge(changes: list[Change], parses: list[Parse]) -> None:
+    """The changes are made one after another, so their gains add up to the sentence's."""
+    offsets = span_offsets(parses[2].structure.tags)
+    current, gold = (Counter(brackets_of(parse.root(), offsets)) for parse in parses[::2])
+    ours = written_brackets(parses[1])
+    theirs = written_brackets(parses[0])
+    for change in changes:
+        for place, moved in enumerate(change.brackets):
+            key = _counted(moved.bracket, offsets)
+            change.brackets[place] = moved._replace(in_gold=key in gold)
+            if key[1] < key[2]:
+                before = abs(current[key] - gold[key])
+                current[key] += ours[moved.bracket] - theirs[moved.bracket]
+                change.gain += before - abs(current[key] - gold[key])
+
+
 def changes_of(parses: list[Parse]) -> list[Change]:
-    """From the parser's tree, ours, and the gold if there is one. Those that move the most
-    brackets come first. A bracket goes with the change that it shares most edges with."""
+    """From the parser's tree, ours, and the gold if there is one. Those that do most for the
+    sentence's gain or loss come first, and then those that move the most brackets. A bracket goes
+    with the change that it shares most edges with."""
     sides, brackets = [parse.structure for parse in parses], list(map(written_brackets, parses))
     found = [*_attachments(sides), *_junctions(sides)]
     edges = [_edges(sides[1], *change.span) for change in found]
     alone: dict[tuple[int, int], list[Moved]] = {}
     for is_ours in False, True:
         for bracket in sorted(brackets[is_ours] - brackets[not is_ours]):
-            moved = Moved(bracket, is_ours, bracket in brackets[2] if brackets[2:] else None)
+            moved = Moved(bracket, is_ours, None)
             shared = [len(gaps & {*bracket[1:]}) for gaps in edges]
             if any(shared):
                 found[shared.index(max(shared))].brackets.append(moved)
@@ -182,5 +225,11 @@ def changes_of(parses: list[Parse]) -> list[Change]:
         )
         analyses = tuple([each[m.bracket] for m in every] for each in brackets)
         text = "the phrase " if old else "", quote(sides[1], *span), f" {verb}"
-        found.append(Change(text, analyses, (), span, brackets=every))
-    return sorted([*found, *_tags(sides)], key=lambda change: -len(change.brackets))
+        labels = "+".join(each[0] for gold in brackets[2:] for each in gold if each[1:] == span)
+        golds = (f"{labels or 'no phrase'} there",)
+        found.append(Change(text, analyses, (), span, brackets=every, golds=golds))
+    found += _tags(sides)
+    if parses[2:]:
+        _judge(found, parses)
+    total = sum(change.gain for change in found)
+    return sorted(found, key=lambda change: (-change.gain * total, -len(change.brackets)))

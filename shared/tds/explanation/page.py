@@ -14,7 +14,7 @@ from ..evaluation.corpus import Evaluation, with_gold_tags
 from ..events.glossary import define
 from ..formats.treebank import TreeText
 from ..trees.parse import Parse
-from .changes import Change, changes_of, quote
+from .changes import Change, Moved, changes_of, quote
 from .extremes import FIGURES
 from .pictures import draw_part, marks_of, tree_lines
 from .reasons import Explanation
@@ -43,11 +43,26 @@ def _parses(case: Case) -> list[Parse]:
     return [*(with_gold_tags(gold, test) for test in choices), gold]
 
 
+def _exception(moved: Moved, explanation: Explanation, size: int) -> str:
+    """Why fusion took a bracket below its threshold, or left out one above it."""
+    if explanation.threshold is None:
+        return ""
+    vote = list(explanation.votes.values())[-1].get(moved.bracket, 0)
+    if (vote > explanation.threshold) == moved.is_ours:
+        return ""
+    if not moved.is_ours:
+        return "it does not fit with the brackets that were taken"
+    if moved.bracket[1:] == (0, size):
+        return "a sentence keeps a phrase at its top"
+    return "it comes with another label of the same words"
+
+
 def _changes(
     case: Case, parses: list[Parse], marks: list[dict[int, str]]
 ) -> Iterator[dict[str, Any]]:
     changes, votes = changes_of(parses), case.explanation.votes
-    *by_change, whole = worded(changes, case.explanation.reasons)
+    words = [shown_word(parses[1].structure, n) for n in range(len(parses[1].structure.words))]
+    *by_change, whole = worded(changes, case.explanation.reasons, words)
     for place, (change, reasons) in enumerate(zip(changes, by_change, strict=True)):
         yield {
             "change": change,
@@ -58,6 +73,7 @@ def _changes(
                     moved,
                     quote(parses[1].structure, *moved.bracket[1:]),
                     [v.get(moved.bracket, 0) for v in votes.values()],
+                    _exception(moved, case.explanation, len(words)),
                 )
                 for moved in change.brackets
             ],

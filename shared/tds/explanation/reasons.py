@@ -9,7 +9,7 @@ import numpy as np
 from ..batch.arrays import Floats
 from ..batch.packed_forest import PackedForest
 from ..decoding.decode import decode, fusing
-from ..decoding.fusion import label_probabilities
+from ..decoding.fusion import credited
 from ..formats.kbest.lists import KBestList
 from ..scoring.checks import check_batch
 from ..scoring.component import Contributions
@@ -18,6 +18,7 @@ from ..scoring.scorers import BatchScorer, Scorers, Scores
 from ..trees.labels import retagged
 
 _NEGLIGIBLE = 1e-9
+_FUSED = "Vote"
 _JUDGES = {"encoder": "the encoder", "lstm": "the LSTM"}
 
 
@@ -106,12 +107,15 @@ def _votes(
     posteriors, shares, settings = fusing(batch, scorer, None)
     mixes = {"List": 0.0}
     if linear_model and linear_model.component(Encoder):
-        mixes |= {"Encoder": 1.0} | ({"Both": settings.mix} if fuse else {})
+        mixes |= {"Encoder": 1.0}
+    mixes |= {_FUSED: settings.mix} if fuse else {}
     votes = {
         voter: {
             (label, first, last + 1): probability
-            for (first, last), chains in posteriors.votes("chain", shares, mix).items()
-            for label, probability in label_probabilities(chains).items()
+            for (first, last), labels in credited(
+                posteriors.votes("chain", shares, mix), settings.threshold if voter == _FUSED else 0
+            ).items()
+            for label, probability in labels.items()
         }
         for voter, mix in mixes.items()
     }
