@@ -1,4 +1,4 @@
-"""`make chaos`: seeded faults during runs over CRAFT's dev lists, with the default lease."""
+"""`make chaos`: seeded faults in runs on CRAFT's lists and MASC's text, with the default lease."""
 
 import argparse
 import tempfile
@@ -65,5 +65,8 @@ if __name__ == "__main__":
     options, data = parser.parse_args(), Data()
     print(f"{machine()}. Seed {options.seed}.")
     model = ["-m", data.model(tuned=False)]
-    faults([data.lists(), *model, "--gold", data.gold], options.faults, options.seed, options.pace)
+    lists = ["rerank", data.lists(), *model, "--gold", data.gold]
+    texts = ["parse", data.masc / "dev-text", "--to", "tds"]
+    faults(lists, options.faults - options.faults // 4, options.seed, options.pace)
+    faults(texts, options.faults // 4, options.seed, options.pace)
     kill_all([data.lists(times=3), *model])

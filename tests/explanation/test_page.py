@@ -106,7 +106,8 @@ def test_the_main_change_agrees_with_its_heading_and_says_what_the_gold_has(
     for flags in [], ["--fuse"]:
         explain(lists, "-k", 10, "-m", "en", "--gold", gold, "--top", 25, *flags)
         sections = page.locator("section").evaluate_all(
-            "all => all.map(s => ['h2', '.changes'].map(q => s.querySelector(q + ' span').className))"
+            "all => all.map(s => ['h2 span', '.changes span']"
+            ".map(q => s.querySelector(q).className))"
         )
         assert len(sections) > 25 and all(heading == main for heading, main in sections)
         text = page.locator("body").text_content()

@@ -46,21 +46,22 @@ class _Chaos:
     """Clients reach Redis through one link, and each worker through its own. The spare server is
     a replica of the one in use."""
 
-    def __init__(self, cluster, seed, stack):
+    def __init__(self, cluster, crew, seed, stack):
         self.cluster, self.rng = cluster, random.Random(seed)
         (folder := cluster.folder / "spare").mkdir()
         self.servers = [cluster, stack.enter_context(Cluster(folder, *cluster.settings))]
-        self.links = [stack.enter_context(Link(cluster.port)) for _ in range(len(CREW) + 1)]
+        self.crew = crew
+        self.links = [stack.enter_context(Link(cluster.port)) for _ in range(len(crew) + 1)]
         self.env = PLUGINS | {"MOOD": str(cluster.folder / "mood")}
         self.names = {}
-        self.workers = [self.start(place) for place in range(len(CREW))]
+        self.workers = [self.start(place) for place in range(len(crew))]
         self.thaws, self.history, self.deck, self.roomy = {}, [], [], None
         self.follow()
 
     def start(self, place):
         env = self.env | {"TDS_REDIS_URL": self.links[place].url}
-        worker = self.cluster.worker(CREW[place], env=env)
-        self.names[worker] = f"{CREW[place]} {place}"
+        worker = self.cluster.worker(self.crew[place], env=env)
+        self.names[worker] = f"{self.crew[place]} {place}"
         return worker
 
     def ask(self, *command, server=0):
@@ -167,7 +168,8 @@ def run_chaos(cluster, job, faults, seed, pace, deadline):
     tds(*job, env=PLUGINS)
     expected, record = [file.read_bytes() for file in files], Record()
     with ExitStack() as stack:
-        chaos = _Chaos(cluster, seed, stack)
+        crew = ("parser", "parser", *CREW) if job[0] == "parse" else CREW
+        chaos = _Chaos(cluster, crew, seed, stack)
         while len(chaos.history) < faults:
             for file in files:
                 file.unlink()
