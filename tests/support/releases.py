@@ -21,7 +21,7 @@ def stored(release, name):
     return json.loads(lzma.decompress((RELEASES / release / f"{name}.json.xz").read_bytes()))
 
 
-LEMMA = re.compile(r"^([0-9]+\t[^\t]+\t)[^\t]+", re.MULTILINE)
+LEMMA_AND_UPOS = re.compile(r"^([0-9]+\t[^\t]+\t)[^\t]+\t[^\t]+", re.MULTILINE)
 GAINED = re.compile(
     r',"lemmas":\[.*?\]|,"(?:role|kind)":"[a-z-]+"|\|(?:Junction)?(?:Relation|Type)=[a-z-]+'
 )
@@ -29,7 +29,7 @@ GAINED = re.compile(
 
 def as_pinned(output):
     """Without the fields that `releases/EXCEPTIONS.md` lists."""
-    return LEMMA.sub(r"\1_", GAINED.sub("", output))
+    return LEMMA_AND_UPOS.sub(r"\1_\t_", GAINED.sub("", output))
 
 
 def outputs_of(run, folder, *arguments, **options):
