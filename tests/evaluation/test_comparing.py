@@ -127,3 +127,14 @@ def test_info_and_the_warning_about_training_data(tmp_path):
     )
     dev = EXAMPLES / "dev.kbest", "--gold", EXAMPLES / "dev.gold.mrg"
     assert "warning" not in command("rerank", *dev, "-m", tmp_path / "m").stderr
+
+
+def test_gold_with_only_empty_elements_changes_no_figure(tmp_path):
+    tree = "(S (NP (NN a)) (VP (VB b)))"
+    gold, test = tmp_path / "gold", tmp_path / "test"
+    gold.write_text(f"( (NFP (-NONE- ***)))\n{tree}\n")
+    test.write_text(f"(())\n{tree}\n")
+    assert "100.00" in command("evaluate", gold, test).stdout
+    assert "100.00" in command("rerank", test, "--scorer", "parser", "--gold", gold).stderr
+    test.write_text(f"{tree}\n{tree}\n")
+    assert "gold for sentence 1 has no words" in command("evaluate", gold, test, status=1).stderr

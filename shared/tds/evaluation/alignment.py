@@ -18,8 +18,9 @@ G = TypeVar("G")
 def check_same_words(
     number: int, gold: Sequence[str], test: Sequence[str], gold_at: Place, test_at: Place
 ) -> None:
-    """Refuse a pair of sentences that differ. A sentence with no parse matches any gold."""
-    if not gold:
+    """Refuse a pair of sentences that differ. A sentence with no parse matches any gold, even one
+    that has only empty elements."""
+    if test and not gold:
         raise InputError(f"the gold for sentence {number} has no words", *gold_at)
     if not test or gold == test:
         return

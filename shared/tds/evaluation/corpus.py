@@ -29,7 +29,7 @@ _LONGEST = "61+"
 
 
 def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Parse, Parse]]:
-    """Pair two streams, checking that each pair has the same words."""
+    """Pair two streams, checking that each pair has the same words. Empty pairs are left out."""
     words = attrgetter("structure.words")
     pairs = with_failures(test, gold, lambda parse: parse.written == "", words, words)
     for number, (found, wanted) in enumerate(pairs, 1):
@@ -39,7 +39,8 @@ def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Pars
         if wanted is None:
             raise ended_early(number, "the gold ends", found.structure.words, found.place)
         check_same_words(number, words(wanted), words(found), wanted.place, found.place)
-        yield wanted, found
+        if wanted.structure.words:
+            yield wanted, found
 
 
 def with_gold_tags(gold: Parse, test: Parse) -> Parse:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from ..formats.treebank import TreeText, root_label
 from ..trees.errors import InputError, notice
+from ..trees.forest import is_failure
 from .alignment import ended_early, with_failures
 from .evalb import ERROR, SKIPPED, VALID, Row, compare
 from .evalb_settings import EvalbSettings
@@ -71,6 +72,12 @@ def _summary(title: str, sums: Counter[str]) -> Iterator[str]:
         yield f"{name:<26}= {value:6{'d' if isinstance(value, int) else '.2f'}}"
 
 
+def _words(tree: TreeText) -> list[str]:
+    """A line may have several trees with no root."""
+    is_rootless = tree.text and not is_failure(tree.text) and root_label(tree.text) is None
+    return (tree._replace(text=f"( {tree.text})") if is_rootless else tree).words()
+
+
 def evalb_report(
     gold: Sequence[TreeText],
     test: Sequence[TreeText],
@@ -83,17 +90,17 @@ def evalb_report(
     """
     yield from _HEAD
     every, short, roots = Counter[str](), Counter[str](), set[str]()
-    pairs = with_failures(test, gold, lambda tree: not tree.text, TreeText.words, TreeText.words)
+    pairs = with_failures(test, gold, lambda tree: not tree.text, _words, _words)
     if len(test) >= len(gold) and not any(tree.text for tree in test[len(gold) :]):
         pairs = zip(test, gold, strict=False)
     for number, (found, wanted) in enumerate(pairs, 1):
         if found is None or wanted is None:
             alone = found or wanted or TreeText("(())")
             raise ended_early(
-                number, "the gold ends" if found else "the test ends", alone.words(), alone[1:]
+                number, "the gold ends" if found else "the test ends", _words(alone), alone[1:]
             )
         for tree in wanted, found:
-            if tree.text and tree.words() and (root := root_label(tree.text)) is not None:
+            if tree.text and _words(tree) and (root := root_label(tree.text)) is not None:
                 roots.add(root)
         row = compare(wanted.text, found.text, settings)
         if row.error:
