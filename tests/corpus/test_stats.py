@@ -19,12 +19,13 @@ LU = {
     "CT": [f"{UNIT} << (SBAR < ({CLAUSE}))"],
     "CP": ["ADJP|ADVP|NP|VP < CC"],
     "CN": [
-        "NP !> NP [<< JJ|POS|PP|S|VBG || << (NP $++ NP !$+ CC)]",
+        "NP !> NP [<< JJ|POS|PP|S|VBG || << (NP $++ NP & !$+ CC)]",
         "SBAR [<# WHNP || <# (IN < That|that|For|for) || <, S] [$+ VP || > VP]",
         "S < (VP <# VBG|TO) $+ VP",
     ],
 }
-"""Xiaofei Lu's definitions (2010), in Tregex."""
+"""Xiaofei Lu's definitions (2010), in Tregex. Without the `&`, pytregex gives the `!$+` to the
+second NP."""
 TREE = "(S (NP (NNP Ann) (CC and) (NNP Tom)) (VP (VBD said) (SBAR (IN that) (S (NP (PRP it)) (VP (VBD rained))))) (. .))\n"  # noqa: E501
 
 
