@@ -68,6 +68,10 @@ def wait_for(runs: "Runs", run: str) -> None:
         raise
 
 
+def _already_named(*_: object) -> None:
+    """The submitter's own folder heard of a bad file when that was read."""
+
+
 @dataclass(frozen=True)
 class RedisRunner:
     """Runs a plan on the workers of a Redis, and shows how it goes."""
@@ -95,7 +99,7 @@ class RedisRunner:
             self.runs, run, source, self.options.batch_size, seal=True, new=True, resume=False
         )
         wait_for(self.runs, run)
-        yield self.runs.results(run, fall_back=False)
+        yield self.runs.results(run, fall_back=False, on_bad=_already_named)
 
     def _while_sending(self, run: str, source: Source) -> Iterator[Result]:
         errors: list[Exception] = []
@@ -109,7 +113,7 @@ class RedisRunner:
         sender = threading.Thread(target=send, daemon=True)
         sender.start()
         try:
-            yield from self.runs.results(run, fall_back=False, follow=True)
+            yield from self.runs.results(run, False, follow=True, on_bad=_already_named)
         except TdsError as error:
             sender.join(2)
             raise errors[0] if errors else error from None

@@ -86,7 +86,13 @@ def explain(
             summary, groups = "", {"": [(sentence, 0.0, found)]}
         cases = {
             title: [
-                Case(number, figure, tree, explain_list(own, scorers, name, aim, fuse))
+                Case(
+                    number,
+                    figure,
+                    tree,
+                    explain_list(own, scorers, name, aim, fuse),
+                    f"{own.source}, line {own.line}",
+                )
                 for number, figure, (own, tree) in group
             ]
             for title, group in groups.items()

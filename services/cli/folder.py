@@ -61,7 +61,7 @@ class Folder(ExitStack):
         self._admit(list(groups))
         self._keys: dict[str, str] = {}
         self._kept: dict[str, Finished] = {}
-        self._bad: dict[str, InputError] = {}
+        self.bad: dict[str, InputError] = {}
         self._written: set[str] = set()
 
     def _admit(self, names: list[str]) -> None:
@@ -99,8 +99,8 @@ class Folder(ExitStack):
 
     def reject(self, source: str, error: InputError) -> None:
         """The file gets no output, and the command will fail at its end."""
-        if self._names[source] not in self._bad:
-            self._bad[self._names[source]] = error
+        if self._names[source] not in self.bad:
+            self.bad[self._names[source]] = error
             say(f"error: {error}")
 
     def written(self, results: Iterable[Result]) -> Iterator[Result]:
@@ -116,10 +116,10 @@ class Folder(ExitStack):
             yield from self._end_group(first)
         if kept := sum(len(self._groups[first]) for first in self._kept):
             say(f"going on after the {kept:,} file(s) that are finished")
-        if self._bad:
+        if self.bad:
             raise TdsError(
-                f"{len(self._bad):,} bad file(s) have no new output, the first being "
-                f"{next(iter(self._bad))}; the others are written"
+                f"{len(self.bad):,} bad file(s) have no new output, the first being "
+                f"{next(iter(self.bad))}; the others are written"
             )
 
     def _write_file(self, name: str, results: Iterable[Result]) -> Iterator[Result]:
@@ -135,7 +135,7 @@ class Folder(ExitStack):
                 if self._key:
                     self._journal.add(result)
                 yield result
-            if name in self._bad:
+            if name in self.bad:
                 raise _LeftOut
 
     def _end_group(self, first: str) -> Iterator[Result]:
@@ -147,5 +147,5 @@ class Folder(ExitStack):
             if name not in self._written:
                 yield from self._write_file(name, ())
         if self._key:
-            is_whole = self._bad.keys().isdisjoint(group)
+            is_whole = self.bad.keys().isdisjoint(group)
             self._journal.end_group(self._keys.get(first, "") * is_whole, map(self._place, group))

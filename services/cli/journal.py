@@ -62,6 +62,25 @@ def _groups(path: Path, file: IO[bytes]) -> Iterator[tuple[str, Finished]]:
             end = file.tell()
 
 
+def _overlapping(outputs: set[Path], own: Path | None) -> Iterator[tuple[Path, IO[bytes]]]:
+    """Stopped runs' journals that have any of some outputs. A live one's is an error. Another run's
+    folder may lie inside ours, or around it."""
+    parents = {path.parent for path in outputs}
+    folders = {above for each in parents for above in (each, *each.parents)}
+    for path in sorted({found for each in folders for found in each.glob(f"{_NAME}-*")} - {own}):
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            shared = outputs & {path.parent / name for name in orjson.loads(file.readline())}
+            if shared and not try_lock(file.fileno(), shared=True):
+                raise TdsError(f"another run is writing {source_name(min(shared))}")
+            if shared:
+                yield path, file
+
+
+def check_not_being_written(outputs: Iterable[str]) -> None:
+    """Refuse single files that a live run into a folder has among its outputs."""
+    list(_overlapping({Path(os.path.realpath(path)) for path in outputs}, None))
+
+
 class Journal:
     """This run's, in `folder`. It refuses to start if a live run has any of the same `outputs`."""
 
@@ -82,20 +101,10 @@ class Journal:
             raise
 
     def _meet_others(self, own: set[Path]) -> None:
-        """Another run's folder may lie inside ours, or around it."""
-        folders = {
-            above for each in {path.parent for path in own} for above in (each, *each.parents)
-        }
-        for path in sorted(found for each in folders for found in each.glob(f"{_NAME}-*")):
-            if path == self._path:
-                continue
-            with suppress(OSError, ValueError), path.open("rb") as file:
-                shared = own & {path.parent / name for name in orjson.loads(file.readline())}
-                if shared and not try_lock(file.fileno(), shared=True):
-                    raise TdsError(f"another run is writing {source_name(min(shared))}")
-                if shared:
-                    self._earlier.append(path)
-                    self.finished.update(_groups(path, file))
+        for path, file in _overlapping(own, self._path):
+            self._earlier.append(path)
+            with suppress(OSError):
+                self.finished.update(_groups(path, file))
 
     def _write(self, data: bytes) -> None:
         self._file.write(b"%d\n%b" % (len(data), data))

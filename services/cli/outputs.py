@@ -17,6 +17,7 @@ from ..protocol.messages import Result
 from ..protocol.plan import Plan
 from ..protocol.totals import Totals
 from .folder import Folder
+from .journal import check_not_being_written
 from .terminal import METRIC_TITLES, percent, table, warn
 
 
@@ -85,6 +86,7 @@ class Outputs(ExitStack):
             raise TdsError("this run kept no candidates' scores; submit it with --ranked")
         if self._paths[3] and not plan.lists:
             raise TdsError("this run kept no lists of its own; submit it with --text and --kbest")
+        check_not_being_written(filter(None, self._paths))
         if self._folder:
             self.enter_context(self._folder)
         replaced = [None if self._follow and n != 1 else path for n, path in enumerate(self._paths)]

@@ -265,7 +265,7 @@ def fetch(
         outputs.open(run_plan(cluster.store, run))
         if wait and not follow:
             wait_for(cluster, run)
-        outputs.write(cluster.results(run, fall_back, follow))
+        outputs.write(cluster.results(run, fall_back, follow, folder.reject if folder else None))
 
 
 def cancel(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:

@@ -15,11 +15,12 @@ from .store import Store
 
 class RunFile(NamedTuple):
     """Its real `path` on the submitter's machine, the `name` of its output if it has one, and the
-    `first` batch of its submission."""
+    `first` batch of its submission. One that the run went on without has its `error`."""
 
     path: str
     name: str
     first: int
+    error: str = ""
 
 
 def real_name(path: StrPath) -> str:
@@ -34,8 +35,9 @@ def run_files(store: Store, run: str) -> list[RunFile]:
 
 def files_of(source: Source, by_file: bool, first: int) -> Iterable[RunFile]:
     """Those of one submission."""
-    names = source.names(by_file)
+    names, bad = source.names(by_file), source.selection.bad if source.selection else {}
     for file in source.files:
-        yield RunFile(real_name(file.path), names.pop(file.source, ""), first)
+        name = names.pop(file.source, "")
+        yield RunFile(real_name(file.path), name, first, str(bad.get(name, "")))
     for path in expand_folders([*source.gold, *source.others]):
         yield RunFile(real_name(path), "", first)

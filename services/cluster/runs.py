@@ -18,6 +18,7 @@ from ..protocol.sources import Source, Texts, text_source
 from .abilities import has_plugin, plugin_versions, requirements, run_version
 from .connection import Connection
 from .errors import RunError
+from .inputs import run_files
 from .models import read_run_model
 from .results import check_fetchable, read_results, run_plan
 from .status import RunStatus, interruption, read_snapshot, read_status
@@ -225,9 +226,21 @@ class Runs:
         for reason in status.waiting:
             self.store.connection.notify(f"waiting: {reason}")
 
-    def results(self, run: str, fall_back: bool, follow: bool = False) -> Iterator[Result]:
-        """A finished run's results in order, or with `follow` any run's as they finish."""
+    def results(
+        self,
+        run: str,
+        fall_back: bool,
+        follow: bool = False,
+        on_bad: Callable[[str, InputError], None] | None = None,
+    ) -> Iterator[Result]:
+        """A finished run's results in order, or with `follow` any run's as they finish. If it went
+        on without a bad file, only a caller with `on_bad`, which hears its name, gets them."""
         status = read_status(self.store, run)
+        for file in run_files(self.store, run):
+            if file.error and on_bad:
+                on_bad(file.name, InputError(file.error))
+            elif file.error:
+                raise RunError(f"run {run} lacks a file, so fetch it into a folder: {file.error}")
         if not follow:
             check_fetchable(status, fall_back)
         return read_results(self.store, self.watch(run) if follow else [status], fall_back)

@@ -146,6 +146,8 @@ class Submission:
                 if number == first and self._field("completed"):
                     self._do("complete", self._token, number, 0)
             raise
+        if source.selection and source.selection.bad:
+            self._do("begin", self._token, first, "", 1, self._all_files(first))
         self._do("complete", self._token, number, int(seal))
 
     def _field(self, name: str) -> str:

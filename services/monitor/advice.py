@@ -10,8 +10,8 @@ _HUNG_SECONDS = 300.0
 
 
 class Advice(NamedTuple):
-    """The `level` is `trouble` if a run cannot finish as things are, `hint` if it could go faster,
-    and else `healthy`."""
+    """The `level` is `trouble` if a run cannot finish as things are, `hint` if it could go faster
+    or has just failed, and else `healthy`."""
 
     level: str
     text: str
@@ -25,6 +25,11 @@ def advise(snapshot: Snapshot, history: History) -> Advice:
         return Advice("hint", f"{slow}.")
     stages = snapshot.stages
     if not any(each.queued or each.busy for each in stages.values()):
+        newest = max(snapshot.runs, key=lambda run: run.created, default=None)
+        if newest and (newest.failed or newest.error):
+            return Advice(
+                "hint", f"Idle, but the newest run, {newest.id}, has failures; see below."
+            )
         if snapshot.states["open"]:
             return Advice(
                 "healthy", "Waiting for input: the workers have done all that was submitted."

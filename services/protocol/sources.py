@@ -56,7 +56,10 @@ class InputFile(NamedTuple):
 
 
 class Selection(Protocol):
-    """What an output folder tells a source, and learns from it. Files go by their `source`."""
+    """What an output folder tells a source, and learns from it. Files go by their `source`, and
+    in `bad` by their name."""
+
+    bad: dict[str, InputError]
 
     def is_wanted(self, source: str, before: int) -> bool:
         """Whether to give a file's sentences, which so many come `before`."""

@@ -38,7 +38,8 @@ def test_runs_share_a_folder_only_with_disjoint_outputs_and_a_kill_leaves_no_dra
     slow = [*TDS, "rerank", "in", *SLOW, "-o", "out/", "--report", "report"]
     running = cluster.spawn(slow, PLUGINS | {"SCORER_WAIT": "60"})
     until(lambda: any(path.stat().st_size for path in Path("out").glob(".tds-*")))
-    assert "another run is writing" in tds("rerank", "in/b", *PARSER, "-o", "out/", status=1).stderr
+    for output in "out/", "out/b":
+        assert "another run is" in tds("rerank", "in/b", *PARSER, "-o", output, status=1).stderr
     tds("rerank", "p1", *PARSER, "-o", "out/")
     assert running.alive() and len(list(Path("out").glob(".tds-*"))) == 1
     running.kill()
@@ -155,3 +156,18 @@ def test_a_single_tree_is_answered_at_once(corpus):
             print(tree, file=process.stdin, flush=True)
             assert process.stdout.readline() == f"{tree}\n"
     assert process.returncode == 0
+
+
+def test_fetch_names_the_bad_file_that_a_run_went_on_without(cluster):
+    cluster.workers("all")
+    Path("in/b").write_text("garbage")
+    run = tds("rerank", "in", *PARSER, "-o", "out/", "--redis", cluster.url, status=1).stderr
+    run = run.split("run ")[1].split()[0]
+    for output in "again/", "one":
+        assert "in/b:1" in cluster.tds("fetch", run, "-o", output, status=1).stderr
+    assert contents("again") == contents("out") and not Path("one").exists()
+
+
+def test_a_linked_folder_is_left_out_with_one_warning():
+    Path("in/more").symlink_to("../p1")
+    assert tds("rerank", "in", *PARSER, "-o", "out/").stderr.count("in/more is a link") == 1

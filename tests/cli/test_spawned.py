@@ -31,12 +31,12 @@ def test_plugins_in_two_threads_give_standard_output_back():
             return [0] * len(candidates)
 
     def first():
-        list(tds.rerank(lists, scorer=Waits))
+        list(tds.rerank(lists, None, scorer=Waits))
         first_out.set()
 
     lists, before = [next(tds.read_kbest(KBEST))], (sys.stdout, os.fstat(1))
     (thread := threading.Thread(target=first)).start()
     first_in.wait(60)
-    list(tds.rerank(lists, scorer=Waits))
+    list(tds.rerank(lists, None, scorer=Waits))
     thread.join()
     assert sys.stdout is before[0] and os.path.samestat(os.fstat(1), before[1])

@@ -9,12 +9,18 @@ HOSTILE = "<script>alert&'\"</script>\u202e"
 PP = "(PP (IN with) (NP (DT a) (NN knife)))"
 HIGH = f"(S (NP (PRP She)) (VP (VBD cut) (NP (DT the) (NN cake)) {PP}))"
 LOW = f"(S (NP (PRP She)) (VP (VBD cut) (NP (NP (DT the) (NN cake)) {PP})))"
+LAST = """
+import tds
+class Last(tds.Scorer):
+    def score(self, candidates):
+        return list(range(len(candidates)))
+"""
 
 
 @pytest.fixture
 def explain(tmp_path, page):
-    def show(*arguments):
-        command("explain", *arguments, "-o", tmp_path / "why.html")
+    def show(*arguments, **options):
+        command("explain", *arguments, "-o", tmp_path / "why.html", **options)
         page.goto((tmp_path / "why.html").as_uri())
         return page.locator("section").first
 
@@ -117,3 +123,28 @@ def test_the_main_change_agrees_with_its_heading_and_says_what_the_gold_has(
         vote = int(re.findall(r"(\d+)%", row)[-1])
         is_usual = vote >= threshold if row.startswith("added") else vote <= threshold
         assert is_usual or re.search(r"\((it|a sentence) ", row), row
+
+
+def test_brackets_are_judged_as_f1_counts_them(explain, tmp_path):
+    gold = "(S (NP (NNS Cats)) (VP (VBP purr) (PRT (RP on))) (. .))"
+    (tmp_path / "gold").write_text(gold)
+    (tmp_path / "last.py").write_text(LAST)
+    for old, new, said in (
+        ("(NP (NNS Cats))", "(NP (NP (NNS Cats)))", "NP+NP, not NP. ✗ The gold agrees with the"),
+        ("PRT", "ADVP", "F1 does not count"),
+        ("on))) (. .))", "on)) (. .)))", "F1 does not count"),
+    ):
+        kbest = write_lists(tmp_path / "k", [[(-1.0, gold), (-2.0, gold.replace(old, new))]])
+        job = kbest, "--scorer", "last:Last", "--gold", tmp_path / "gold", "--sentence", 1
+        section = explain(*job, cwd=tmp_path)
+        assert all(said in each for each in section.locator(".changes li").all_inner_texts())
+        assert "has" not in section.locator(".brackets td").all_text_contents()
+        assert section.locator(".place").inner_text().startswith(f"{kbest}, line ")
+
+
+def test_a_changed_tag_does_not_take_the_reasons_of_a_bracket(explain, corpus, tmp_path):
+    low = LOW.replace("(NP (PRP She))", "(NP (NP (NN She)))")
+    kbest = write_lists(tmp_path / "k", [[(-1.0, low), (-2.0, LOW)]])
+    section = explain(kbest, "-m", corpus.model, "--scorer", "pcfg", "--sentence", 1)
+    bracket, tag = (each.inner_text() for each in section.locator(".worded").all()[:2])
+    assert "make-up" in bracket and "make-up" not in tag

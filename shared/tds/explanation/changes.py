@@ -19,7 +19,8 @@ _SHOWN_WORDS = 7
 
 
 class Moved(NamedTuple):
-    """A bracket that only one tree has, and whether the gold has it."""
+    """A bracket that one tree has more often than the other, and whether the gold has it as often,
+    which is None if there is no gold or F1 cannot tell the two trees apart by it."""
 
     bracket: Bracket
     is_ours: bool
@@ -41,11 +42,14 @@ class Change:
     brackets: list[Moved] = field(default_factory=list)
     golds: Text = ()
     gain: int = 0
+    is_tag: bool = False
 
     @property
     def verdict(self) -> str | None:
-        """Whom the gold agrees with: `us`, `the parser` or `neither`."""
+        """Whom the gold agrees with: `us`, `the parser`, `neither` or `both`."""
         theirs, ours, *gold = self.analyses
+        if gold and theirs == ours:
+            return "both"
         return next(
             ("us" if g == ours else "the parser" if g == theirs else "neither" for g in gold), None
         )
@@ -153,7 +157,8 @@ def _tags(sides: list[Structure]) -> Iterator[Change]:
     for word, tags in enumerate(zip(*(side.tags for side in sides), strict=True)):
         if tags[0] != tags[1] and not any(tag.startswith("AUX") for tag in tags[:2]):
             text = "", shown_word(sides[1], word), f" is now tagged {tags[1]}, not {tags[0]}"
-            yield Change(text, tags, (word,), (word, word + 1), golds=(f"the tag {tags[-1]}",))
+            golds = (f"the tag {tags[-1]}",)
+            yield Change(text, tags, (word,), (word, word + 1), golds=golds, is_tag=True)
 
 
 def _edges(structure: Structure, start: int, end: int) -> set[int]:
@@ -180,19 +185,27 @@ def _counted(bracket: Bracket, offsets: list[int]) -> Bracket:
 
 
 def _judge(changes: list[Change], parses: list[Parse]) -> None:
-    """The changes are made one after another, so their gains add up to the sentence's."""
+    """By brackets as F1 counts them. The changes are made one after another, so their gains add up
+    to the sentence's."""
     offsets = span_offsets(parses[2].structure.tags)
-    current, gold = (Counter(brackets_of(parse.root(), offsets)) for parse in parses[::2])
-    ours = written_brackets(parses[1])
-    theirs = written_brackets(parses[0])
+    counted = theirs, ours, gold = [Counter(brackets_of(each.root(), offsets)) for each in parses]
+    judged = set[Bracket]()
     for change in changes:
-        for place, moved in enumerate(change.brackets):
-            key = _counted(moved.bracket, offsets)
-            change.brackets[place] = moved._replace(in_gold=key in gold)
-            if key[1] < key[2]:
-                before = abs(current[key] - gold[key])
-                current[key] += ours[moved.bracket] - theirs[moved.bracket]
-                change.gain += before - abs(current[key] - gold[key])
+        keys = [_counted(moved.bracket, offsets) for moved in change.brackets]
+        for place, key in enumerate(keys):
+            if theirs[key] != ours[key]:
+                in_gold = gold[key] >= max(theirs[key], ours[key])
+                change.brackets[place] = change.brackets[place]._replace(in_gold=in_gold)
+        for key in {*keys} - judged:
+            change.gain += abs(theirs[key] - gold[key]) - abs(ours[key] - gold[key])
+            judged.add(key)
+        if not change.words:
+            change.analyses = tuple([each[key] for key in keys] for each in counted)
+            change.golds = (f"{_chain(gold, keys[0][1:]) or 'no phrase'} there",)
+
+
+def _chain(brackets: Counter[Bracket], span: tuple[int, int]) -> str:
+    return "+".join(each[0] for each in brackets.elements() if each[1:] == span)
 
 
 def changes_of(parses: list[Parse]) -> list[Change]:
@@ -215,7 +228,7 @@ def changes_of(parses: list[Parse]) -> list[Change]:
         if owners := [change for change in found if change.words and _resizes(change, every)]:
             owners[0].brackets += every
             continue
-        old, new = ("+".join(m.bracket[0] for m in every if m.is_ours == s) for s in (False, True))
+        old, new = (_chain(each, span) for each in brackets[:2])
         verb = (
             f"is now {new}, not {old}"
             if old and new
@@ -223,11 +236,8 @@ def changes_of(parses: list[Parse]) -> list[Change]:
             if new
             else f"is no longer {old}"
         )
-        analyses = tuple([each[m.bracket] for m in every] for each in brackets)
         text = "the phrase " if old else "", quote(sides[1], *span), f" {verb}"
-        labels = "+".join(each[0] for gold in brackets[2:] for each in gold if each[1:] == span)
-        golds = (f"{labels or 'no phrase'} there",)
-        found.append(Change(text, analyses, (), span, brackets=every, golds=golds))
+        found.append(Change(text, (old, new), (), span, brackets=every))
     found += _tags(sides)
     if parses[2:]:
         _judge(found, parses)

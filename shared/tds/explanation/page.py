@@ -27,12 +27,14 @@ _TITLES = ("The parser's choice", "Our choice", "Gold")
 
 @dataclass(frozen=True)
 class Case:
-    """One sentence of the page, numbered from 1, with the `figure` that its group is sorted by."""
+    """One sentence of the page, numbered from 1, with the `figure` that its group is sorted by
+    and its `place` in the input."""
 
     number: int
     figure: float
     gold: TreeText | None
     explanation: Explanation
+    place: str
 
 
 def _parses(case: Case) -> list[Parse]:
@@ -105,6 +107,7 @@ def _section(case: Case) -> dict[str, Any]:
     return {
         "number": case.number,
         "figure": case.figure,
+        "place": case.place,
         "words": [(shown_word(first, word), word in moved) for word in range(len(first.words))],
         "explanation": case.explanation,
         "f1": [100.0 if each.f_score is None else each.f_score for each in counts],

@@ -8,11 +8,12 @@ from .changes import Change, Text
 from .reasons import Reason
 
 _LINKS = "the links of the blocks around it"
+_TAGS = "the words' tags and order"
 _TOPICS = {
     **dict.fromkeys(["arcs", "lineages", "link claims", "governor claims"], _LINKS),
     **dict.fromkeys(["conjunct pairs", "junction claims"], "the coordination"),
     **dict.fromkeys(["frames", "members"], "the blocks' functional words and valency"),
-    **dict.fromkeys(["tokens", "leaves", "tag claims"], "the words' tags and order"),
+    **dict.fromkeys(["tokens", "leaves", "tag claims"], _TAGS),
     **dict.fromkeys(["rules", "children", "nestings"], "the phrases' make-up"),
     **dict.fromkeys(["spans", "bracket claims", "chain claims"], "where the phrases start and end"),
 }
@@ -29,15 +30,18 @@ class Worded(NamedTuple):
     difference: float
 
 
-def _nearest(changes: Sequence[Change], word: int) -> int:
-    def distance(change: Change) -> tuple[int, bool]:
+def _nearest(changes: Sequence[Change], word: int, topic: str) -> int:
+    """A changed tag is given only what is about tags, if there is another change."""
+
+    def distance(change: Change) -> tuple[bool, int, bool]:
         anchors = (
             *change.words,
             change.span[0],
             change.span[1] - 1,
             *(m.bracket[1] for m in change.brackets),
         )
-        return min(abs(word - anchor) for anchor in anchors), change.words[:1] != (word,)
+        gap = min(abs(word - anchor) for anchor in anchors)
+        return change.is_tag and topic != _TAGS, gap, change.words[:1] != (word,)
 
     return min(range(len(changes)), key=lambda place: distance(changes[place]))
 
@@ -53,7 +57,8 @@ def worded(
     at_word = defaultdict[tuple[int, str, str], dict[int, float]](lambda: defaultdict(float))
     for reason in reasons:
         if reason.family and changes:
-            place, topic = _nearest(changes, reason.position), _TOPICS[reason.family]
+            topic = _TOPICS[reason.family]
+            place = _nearest(changes, reason.position, topic)
             own = bool(changes[place].liking) and changes[place].words[0] == reason.position
             sums[place][reason.judge, topic, own and topic == _LINKS] += reason.difference
             if not (own and topic == _LINKS):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from ..trees.errors import InputError
+from ..trees.errors import InputError, notice
 from ..trees.limits import MAX_LIST_CHARACTERS
 from .compression import decompressed
 
@@ -86,13 +86,16 @@ def read_lines(
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """A link to a folder is not followed."""
+    """A link to a folder is not followed, since it may lead in a circle."""
     for entry in sorted(os.scandir(folder), key=lambda each: each.name):
         if entry.name.startswith("."):
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _files_in(folder / entry.name)
-        elif not entry.is_dir():
+        elif entry.is_dir():
+            name = source_name(folder / entry.name)
+            notice(f"{name} is a link to a folder, and is left out; give it as an input", "link")
+        else:
             yield folder / entry.name
 
 
