@@ -33,7 +33,7 @@ def test_a_new_failure_comes_before_many_older_runs(shown, cluster, client, corp
             corpus.kbest, scorer="miscounts", name=name, keep=600, gold=corpus.gold
         )
     )
-    shown()
+    expect(shown()).to_contain_text(f"{run}, has failures")
     expect(page.locator("#runs tr")).to_have_count(50)
     expect(page.locator("#runs .name").first).to_have_text(name.replace("\u202e", r"\u202e"))
     expect(page.locator("#runs td[data-title=Age]").first).to_have_text(re.compile(r"\d+ s"))
@@ -43,8 +43,9 @@ def test_a_new_failure_comes_before_many_older_runs(shown, cluster, client, corp
     for width in 390, 820, 1280:
         page.set_viewport_size({"width": width, "height": 800})
         until(lambda w=width: page.evaluate("document.documentElement.scrollWidth") <= w)
-        assert page.locator("#chart text").first.bounding_box()["height"] >= 11
-        assert page.locator("#runs .name").first.bounding_box()["height"] < 50
+        height = "query => document.querySelector(query).getBoundingClientRect().height"
+        assert page.evaluate(height, "#chart text") >= 11
+        assert page.evaluate(height, "#runs .name") < 50
 
 
 def test_an_open_run_from_no_workers_to_health(shown, cluster, client, corpus, page):
