@@ -54,7 +54,7 @@ def extensions() -> list[Extension]:
         copy = shutil.copytree("shared/tds", Path(folder, "tds"))
         (copy / "__init__.py").write_text("")
         files = [str(copy / f"{name}.py") for name in HOT]
-        flags = ["--config-file=", f"--cache-dir={folder}/cache"]
+        flags = ["--config-file=", f"--cache-dir={folder}/cache", "--ignore-missing-imports"]
         return list(mypycify(flags + files, group_name="tds.compiled", debug_level="0"))
 
 
