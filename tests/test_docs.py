@@ -66,7 +66,7 @@ def test_the_corpus_tutorial(en):
     assert printed.endswith("Ann washed the cups.\nAnn dried the cups.\n")
     assert len(Path("complexity.csv").read_text().splitlines()) == 1 + 3
     assert Path("complexity.png").read_bytes().startswith(b"\x89PNG")
-    assert ",which " in Path("relatives.csv").read_text().replace('"', "")
+    assert ",who " in Path("relatives.csv").read_text().replace('"', "")
     assert "[{NP}" in Path("figure.tex").read_text()
 
 

@@ -93,7 +93,7 @@ def test_a_report_names_the_kinds_of_runtime_and_a_run_can_ask_for_one(
     assert report["runtimes"] == [own, f"9.9-{own.split('-')[1]}"]
     assert any("--runtime" in warning for warning in report["warnings"])
     local = "rerank", corpus.kbest, "-m", neural.model, "--runtime", "9.9-avx"
-    assert f"this machine has {own}" in cluster.tds(*local, status=1).stderr
+    assert f"this machine has {own}" in tds(*local, status=1).stderr
 
 
 def test_an_idle_worker_exits_but_not_while_work_may_come_to_it(cluster, client, corpus):

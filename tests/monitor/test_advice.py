@@ -12,7 +12,9 @@ def advice_after(readies):
     for second, ready in enumerate(readies):
         stages = {"converter": replace(BUSY, ready=ready, queued=ready), "scorer": BUSY}
         workers = [{"name": "w", "stage": "scorer", "busy": False}]
-        snapshot = Snapshot(second, stages, workers, {"open": 0, "running": 1}, [], False, [], {}, 1)
+        snapshot = Snapshot(
+            second, stages, workers, {"open": 0, "running": 1}, [], False, [], {}, 1
+        )
         history.add(snapshot)
     return advise(snapshot, history)
 

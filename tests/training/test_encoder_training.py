@@ -76,7 +76,8 @@ def loss_of(scores, parts):
         if layer.kind == "tagger":
             total -= scores.word_labels(layer.name)[first, label].sum()
         elif layer.kind == "labeller":
-            total -= scores.pair_labels(layer.name, first, last)[np.arange(len(first)), label].sum()
+            own = scores.pair_labels(layer.name, first, last)[np.arange(len(first)), label].sum()
+            total -= own * (2 if layer is OUTPUT_LAYERS[-1] else 1)  # Function tags count double.
         else:
             left, right, values = scores.likely(layer, -np.inf, 10**6)
             table = dict(zip(zip(left, right, strict=True), values, strict=True))

@@ -140,7 +140,7 @@ def test_settings_are_picked_on_lists_that_the_weights_have_not_seen(fold_batch,
     monkeypatch.setattr(
         linear, "GRID", (Hyperparameters(7, rate=0), Hyperparameters(8))
     )  # One learns nothing.
-    assert learner.fit(dev, 0, SILENT).picked["penalty"] == 8
+    assert learner.fit(dev, 0, SILENT).tuning_record["penalty"] == 8
     assert sizes == [1, 1, 2]
 
 

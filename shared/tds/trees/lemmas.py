@@ -34,7 +34,7 @@ _FUNCTION_WORDS = {
     "VBD": {"'d": "have"},
     "VB": {"'ve": "have"},
     "POS": {"s": "'s", "'": "'s"},
-    "NNS": {"thanks": "thanks"},
+    "NNS": {"thanks": "thanks", "leaves": "leaf"},
     "BES": {"'s": "be"},
     "HVS": {"'s": "have"},
 }

@@ -20,8 +20,8 @@ from .adapters import RANK
 from .export import HALF, exported_weights
 
 _LEAST_PACKED = 4096
-_LEAST_EXPLAINED = 0.999
-"""A change is an adapter's if a product of that rank has this share of its square."""
+_ROUNDING = float(np.finfo(np.float16).eps)
+"""A change is an adapter's if a product of that rank leaves no more than the export's rounding."""
 
 
 def _store(folder: Writer, name: str, matrix: Array, files: PretrainedFiles) -> str:
@@ -32,7 +32,7 @@ def _store(folder: Writer, name: str, matrix: Array, files: PretrainedFiles) -> 
             return "pretrained"
         change = matrix - pretrained
         squares, directions = np.linalg.eigh(change.T @ change)
-        if len(squares) > RANK and squares[-RANK:].sum() > _LEAST_EXPLAINED * squares.sum():
+        if len(squares) > RANK and squares[:-RANK].sum() < np.square(_ROUNDING * matrix).sum():
             down, balance = directions[:, -RANK:], squares[-RANK:] ** 0.25
             Quantised.of(change @ down / balance).save(folder, f"{name}.up")
             Quantised.of(down * balance).save(folder, f"{name}.down")
