@@ -21,8 +21,8 @@ from tds.scoring.ready.catalogue import cards
 WORK = Path("build/ready")
 TDS = [sys.executable, "-m", "tds_services"]
 SILVER_WORDS = {
-    "novels": 500_000, "speeches": 250_000, "non-fiction": 250_000, "government": 200_000,
-    "travel": 200_000, "science": 100_000,
+    "novels": 300_000, "speeches": 150_000, "non-fiction": 150_000, "government": 120_000,
+    "travel": 120_000, "science": 60_000,
 }  # fmt: skip
 """Novels have the most, since only they have much dialogue."""
 
@@ -66,12 +66,12 @@ def workers():
         up.wait()
 
 
-def label(text):
+def label(text, teacher):
     """The teacher's trees."""
     if not (path := WORK / "silver.jsonl").exists():
         with workers() as redis:
             if not (kept := WORK / "run").exists():
-                job = "submit", text, "--text", "-m", "en-large", "--to", "tds"
+                job = "submit", text, "--text", "-m", teacher, "--to", "tds", "--keep-function-tags"
                 kept.write_bytes(tds(*job, *redis, stdout=subprocess.PIPE).stdout)
             run, start = kept.read_text().strip(), time.monotonic()
             tds("fetch", run, "--wait", "-o", path, *redis)
@@ -89,15 +89,14 @@ def main():
         (cards()[n]["encoder"]["name"] for n in ("en", "en-large")),
     )
     WORK.mkdir(parents=True, exist_ok=True)
-    teacher = train(masc, "teacher.model", "--encoder", large, "--adapters", "--epochs", 2)
-    if not (WORK / "run").exists():
-        package("en-large", teacher, masc)
-    silver = label(sample_text(data / "text"))
+    teacher = train(masc, "teacher.model", "--encoder", large, "--adapters", "--epochs", 1)
+    silver = label(sample_text(data / "text"), teacher)
     frozen = "--freeze-embeddings"
-    gold = train(masc, "gold.model", "--encoder", small, "--layers", 4, frozen, "--epochs", 3)
+    gold = train(masc, "gold.model", "--encoder", small, "--layers", 4, frozen, "--epochs", 2)
     mix = "--silver", silver, "--silver-ratio", 3, "--min-confidence", 0.8
-    rest = frozen, "--learning-rate", 4e-4, "--epochs", 2
+    rest = frozen, "--learning-rate", 4e-4, "--epochs", 1
     package("en", train(masc, "student.model", "--from", gold, *mix, *rest), masc)
+    package("en-large", teacher, masc)
     for name in cards():
         record_figures(name, data)
 
