@@ -9,10 +9,13 @@ import tds
 from support.lists import EXAMPLES
 from support.processes import hiding
 from support.processes import tds as command
+from tds.batch.packed_forest import PackedForest
 from tds.events.part_scores import FLOOR, scores_from_record, scores_to_record
+from tds.scoring.checks import check_batch
 from tds.scoring.encoder.runtime import Runtime
 from tds.scoring.encoder.subwords import Subwords
 from tds.scoring.scorers import Scorers
+from tds.trees.span_tree import SpanTree
 
 KBEST, GOLD = EXAMPLES / "dev.kbest", EXAMPLES / "dev.gold.mrg"
 
@@ -132,3 +135,9 @@ def test_a_graph_cannot_name_an_outside_file(loaded, tmp_path, monkeypatch):
     assert (tmp_path / "outside").stat().st_size
     with pytest.raises(tds.ModelError, match="cannot be loaded"):
         Runtime([(tmp_path / "graph").read_bytes()] * 2, "cpu", 64)
+
+
+def test_the_parsers_own_xx_is_no_placeholder(loaded):
+    packed, scorers = PackedForest.from_trees([SpanTree(["w"], ["XX"], [])]), Scorers(loaded)
+    for scores, retagged in (None, 1), (scorers.encoder().predict([["w"]]), 0):
+        assert len(check_batch(packed, scorers, ["encoder"], list, False, scores).tags) == retagged

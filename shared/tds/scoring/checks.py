@@ -41,14 +41,15 @@ def check_batch(
     pruned_scores: PrunedScores | None = None,
 ) -> CheckedBatch:
     """Sentences with placeholders for tags get the encoder's; a scorer without one refuses them.
-    `lists` gives the batch as it was read, for that error."""
+    `lists` gives the batch as it was read, for that error. A batch that comes with `pruned_scores`
+    is the parser's own, whose XX is a real tag."""
     linear_models = [linear_model for name in names if (linear_model := scorers.linear_model(name))]
     encoder = next(
         filter(None, (linear_model.component(Encoder) for linear_model in linear_models)), None
     )
     batch, untagged, tags = (
         BatchScorer(packed, scorers, keeps_names, pruned_scores),
-        untagged_sentences(packed),
+        untagged_sentences(packed) if pruned_scores is None else [],
         {},
     )
     if untagged and encoder:
