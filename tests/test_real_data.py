@@ -166,8 +166,9 @@ def test_real_treebanks_get_no_warning(data, name):
 
 
 def test_a_real_encoder_learns_from_a_few_trees(data):
-    treebank = list(islice(tds.read_treebank(data / "craft/train.gold.mrg.xz"), 300))
-    model = tds.train(treebank, encoder="sentence-transformers/all-MiniLM-L6-v2", epochs=3)
+    treebank = list(islice(tds.read_treebank(data / "craft/train.gold.mrg.xz"), 150))
+    encoder = "sentence-transformers/all-MiniLM-L6-v2"
+    model = tds.train(treebank, encoder=encoder, layers=1, epochs=3, batch_size=400)
     gold = list(islice(tds.read_treebank(data / "craft/dev.gold.mrg"), 60))
     text = "".join(" ".join(tree.leaves()) + "\n" for tree in gold)
     assert tds.evaluate(gold, tds.parse(text, model, tokenized=True)).score("f1") > 25

@@ -110,6 +110,9 @@ def test_sentinel(cluster, replica, corpus, tmp_path):
     sentinel.says("+slave")
     cluster.url = f"redis+sentinel://127.0.0.1:{free_port()},127.0.0.1:{port}/main"
     started = start_run(cluster, corpus)
+    # Input that the replica has not got would be lost, and the client would rightly say so.
+    [run] = cluster.redis.zrange("tds:runs", 0, -1)
+    until(lambda: replica.redis.hget(b"tds:run:" + run, "sealed") == b"1")
     cluster.server.kill()
     assert_finishes(*started, corpus)
     assert "+switch-master" in sentinel.output()
