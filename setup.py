@@ -34,6 +34,7 @@ HOT = [
     "decoding/grammar_chart",
     "decoding/search",
     "formats/files",
+    "formats/jsonl",
     "formats/whole_trees",
     "formats/kbest/builder",
     "formats/kbest/charniak",

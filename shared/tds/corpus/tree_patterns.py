@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..formats.nltk_trees import span_tree_to_nltk
 from ..trees.errors import InputError, notice
+from ..trees.forest import ROOT
 from ..trees.parse import Parse
+from ..trees.span_tree import SpanTree
 
 _FUNCTION_TAG = re.compile(
     r"(?<![A-Za-z])(?:SBJ|PRD|TMP|LOC|DIR|MNR|PRP(?<=-PRP)|EXT|BNF|CLR|DTV|LGS|NOM|ADV|TPC|VOC|HLN"
     r"|TTL|IMP|PUT|CLF|UNF|SEZ|ETC)(?![A-Za-z])|[A-Z]-(?![LR][RSC]B|NONE)[A-Z]",
     re.IGNORECASE,
 )
+_PLAIN_START = re.compile(r"\s*([A-Z]+(?:\|[A-Z]+)*)(?:\s+[<>$.,!\[][^;]*)?")
+"""A pattern whose matches can only have one of its first names, so that no other node is tried."""
 
 
 class _Label(str):
@@ -33,6 +36,29 @@ def marked(pattern: str, place: int, cause: str) -> InputError:
     return InputError(
         f"bad pattern at character {place + 1}: {cause}\n  {pattern}\n  {' ' * place}^"
     )
+
+
+def _parented(tree: SpanTree) -> list[tuple[str, Any, int, int]]:
+    """Each word and each `ParentedTree` from the bottom up, with its name and its span. They are
+    made without NLTK's constructor, whose checks take most of a search's time."""
+    from nltk import ParentedTree
+
+    nodes: list[tuple[str, Any, int, int]] = [(w, w, n, n + 1) for n, w in enumerate(tree.words)]
+    built: list[tuple[Any, int]] = [(word, n + 1) for n, word in enumerate(tree.words)]
+    tagged = [(n, n + 1, tag) for n, tag in enumerate(tree.tags)]
+    inner_first = sorted(tree.phrases, key=lambda phrase: phrase[1] - phrase[0])
+    for start, end, chain in *tagged, *inner_first, (0, len(built), ROOT):
+        for label in reversed(chain.split(" ")):
+            node, position = list.__new__(ParentedTree), start
+            node._label, node._parent = label, None
+            while position < end:
+                child, position = built[position]
+                list.append(node, child)
+                if type(child) is ParentedTree:
+                    child._parent = node
+            built[start] = node, end
+            nodes.append((label, node, start, end))
+    return nodes
 
 
 class TreePattern:
@@ -60,10 +86,12 @@ class TreePattern:
                     raise marked(pattern, use.start(), f"{use[0]} is not defined")
         uppercase = re.sub(r"\b[a-z]+\b", "", pattern) if "i@" not in pattern else pattern
         self._wants_tags, self._has_seen_tags = bool(_FUNCTION_TAG.search(uppercase)), False
+        first = None if self._wants_tags else _PLAIN_START.fullmatch(pattern)
+        self._first = frozenset(first[1].split("|") if first else ())
 
     def matches(self, parse: Parse) -> Iterator[range]:
         """The words of each node that matches, from the top down."""
-        from nltk import ParentedTree, tgrep
+        from nltk import tgrep
 
         if parse.tree is None:
             raise InputError(
@@ -71,29 +99,24 @@ class TreePattern:
             )
         if not parse.tree.words:
             return
-        nodes: list[tuple[Any, range]] = []
-
-        def parented(node: Any, start: int) -> tuple[Any, int]:
-            place, end, children = len(nodes), start, []
-            nodes.append((node, range(start, start + 1)))
-            if isinstance(node, str):
-                return node, start + 1
-            for child in node:
-                child, end = parented(child, end)
-                children.append(child)
-            if self._wants_tags and "-" in (label := node.label()) and label[0] != "-":
+        nodes = _parented(parse.tree if self._wants_tags else parse.tree.bare())
+        for name, node, _, _ in nodes if self._wants_tags else ():
+            if node is not name and "-" in name and name[0] != "-":
                 self._has_seen_tags = True
-                node.set_label(_Label(label))
-            nodes[place] = ParentedTree(node.label(), children), range(start, end)
-            return nodes[place][0], end
-
+                node.set_label(_Label(name))
         try:
-            parented(span_tree_to_nltk(parse.tree if self._wants_tags else parse.tree.bare()), 0)
-            found = [words for node, words in nodes if self._holds(node)]
+            found = [
+                range(start, end)
+                for name, node, start, end in reversed(nodes)
+                if (not self._first or name in self._first) and self._holds(node)
+            ]
         except RecursionError:
             raise InputError("this tree is too deep to search", *parse.place) from None
         except (tgrep.TgrepException, TypeError) as error:
             raise InputError(f"NLTK cannot run this pattern: {error}") from None
+        for name, node, _, _ in nodes:
+            if node is not name:
+                node._parent = None  # Collecting the cycles would cost as much as the search.
         yield from found
 
     def _holds(self, node: Any) -> bool:

@@ -141,7 +141,10 @@ def _optional(record: Any, key: str, kind: Any) -> Any:
 def _tree(text: str, words: Sequence[str]) -> SpanTree:
     forest = Forest(function_tags=True, is_own=True)
     tree = SpanTree.of(forest, forest.add(text))
-    if [folded(word).split() for word in tree.words] != [folded(word).split() for word in words]:
+    if len(tree.words) != len(words) or any(
+        one != other and folded(one).split() != folded(other).split()
+        for one, other in zip(tree.words, words, strict=True)
+    ):
         raise ValueError("its 'tree' has other words than its 'words'")
     return tree
 
@@ -182,26 +185,27 @@ def _annotation(record: Any, words: int) -> Annotation | None:
     return Annotation(_optional(record, "sent_id", str), *columns)
 
 
+def _places(block: Any, key: str) -> tuple[int, ...]:
+    places = _items(block, key, int)
+    return tuple(sorted(places)) if len(places) > 1 else places
+
+
 def _structure(record: Any) -> Structure:
     words, tags = _items(record, "words", str, True), _items(record, "tags", str, True)
     if len(words) != len(tags):
         raise ValueError(f"it has {len(words)} words and {len(tags)} tags")
     if len(words) > MAX_WORDS:
         raise ValueError(f"the sentence is past the limit of {MAX_WORDS:,} words")
-    order = [] if record["root"] is None else [record["root"]]
+    order: list[Any] = [] if record["root"] is None else [record["root"]]
     for item in order:
         order += _items(item, "conjuncts", dict) + _items(item, "dependents", dict)
     blocks: dict[int, Block] = {}
     placed: list[int] = []
-    for item in reversed(order):
-        content, functional, punctuation, conjunctions = (
-            tuple(sorted(_items(item, key, int)))
-            for key in ("content", "functional", "punctuation", "conjunctions")
-        )
-        dependents, conjuncts = (
-            tuple(blocks[id(other)] for other in item.get(key, ()))
-            for key in ("dependents", "conjuncts")
-        )
+    for item in order[::-1]:
+        content, functional = _places(item, "content"), _places(item, "functional")
+        punctuation, conjunctions = _places(item, "punctuation"), _places(item, "conjunctions")
+        dependents = tuple([blocks[id(other)] for other in item.get("dependents", ())])
+        conjuncts = tuple([blocks[id(other)] for other in item.get("conjuncts", ())])
         if bool(content) == bool(conjuncts) or (content and conjunctions):
             raise ValueError("a block must have either content words or conjuncts")
         placed += content + functional + punctuation + conjunctions
