@@ -33,7 +33,7 @@ def parsing(data, runs):
         "tds parse": lambda: cost(*job),
         "tds parse --to tds": lambda: cost(*job, "--to", "tds"),
         "tds parse -m en-large": lambda: cost(*job, "-m", "en-large"),
-        "spaCy's en_core_web_sm": lambda: process_cost([python, "-c", _SPACY, folder]),
+        "spaCy's en_core_web_sm": lambda: process_cost([python, "-I", "-c", _SPACY, folder]),
     }
     if subprocess.run([python, "-c", "import en_core_web_sm"], capture_output=True).returncode:
         print("spaCy is left out: set SPACY_PYTHON to a Python that has en_core_web_sm")
