@@ -88,7 +88,7 @@ def test_dev_through_redis_equals_the_local_run(data, craft_model, cluster, tmp_
         "--gold",
         data / "craft/dev.gold.mrg",
     ]
-    local = command(*job, "--report", tmp_path / "local.json")
+    local = command(*job, "--report", tmp_path / "local.json", "-j", 1)
     remote = cluster.tds(*job, "--report", tmp_path / "remote.json", "--batch-size", 1_700_000)
     assert remote.stdout == local.stdout
     assert (tmp_path / "remote.json").read_bytes() == (tmp_path / "local.json").read_bytes()
@@ -97,7 +97,8 @@ def test_dev_through_redis_equals_the_local_run(data, craft_model, cluster, tmp_
     assert (report["candidates"], report["warnings"]) == (186_425, [])
     assert report["metrics"]["f1"] >= 81.8
     assert [round(report[key]["f1"], 2) for key in ("first_best", "oracle")] == [82.21, 91.47]
-    assert json.loads(command(*job, "-k", 5, "--report", "-").stdout)["metrics"]["f1"] >= 82.4
+    short = command(*job, "-k", 5, "--report", "-", "-j", 1).stdout
+    assert json.loads(short)["metrics"]["f1"] >= 82.4
 
 
 def test_every_format_gives_the_same_trees(data, craft_model, tmp_path):

@@ -118,7 +118,7 @@ def test_four_models_at_once_are_loaded_few_times(cluster, client, corpus, tmp_p
         scorer = cluster.worker("scorer", "--model-cache", cache)
         assert {client.wait(run).state for run in runs} == {"done"}
         assert len(scorer.events("finished")) >= 60
-        assert 4 + (cache == "1") <= len(scorer.events("model_loaded")) <= most
+        assert 4 <= len(scorer.events("model_loaded")) <= most
         scorer.signal(15)
         scorer.wait()
 

@@ -116,16 +116,16 @@ def test_up_restarts_workers_and_leaves_nothing_behind(cluster, corpus, tmp_path
         [*TDS, "up", "--scorers", 2, "--port", 0, "--log-format", "json"], {"TMPDIR": str(tmp_path)}
     )
     url, monitor = address(up, "Redis"), address(up, "Monitor")
-    until(lambda: len(up.events("started")) == 4)
-    os.kill(int(up.events("started")[0]["worker"].split(":")[1]), signal.SIGKILL)
     until(lambda: len(up.events("started")) == 5)
+    os.kill(int(up.events("started")[0]["worker"].split(":")[1]), signal.SIGKILL)
+    until(lambda: len(up.events("started")) == 6)
     assert (
         len(tds("rerank", corpus.kbest, "-m", corpus.model, "--redis", url).stdout.splitlines())
         == 120
     )
     assert samples(monitor)["tds_sentences_total", "evaluator"] == 120
     started = children(up.popen.pid)
-    assert len(started) >= 5
+    assert len(started) >= 6
     up.signal(stop)
     assert up.wait() == (0 if stop == signal.SIGINT else -stop)
     until(lambda: not any(map(running, started)))
