@@ -22,6 +22,8 @@ _HOOKS = (b"success_callback_name", b"failure_callback_name", b"stopped_callback
 _MAX_JOB_BYTES = 1000
 _OWN_QUEUE_SECONDS = 600
 """Nobody pops a run's own queue once the run has ended, so a late job there must expire."""
+_JOB_SECONDS = 7 * 24 * 3600
+"""A job's record can outlive its task, so it expires too. The sweep announces a lost one again."""
 
 
 class _JsonSerializer:
@@ -101,6 +103,7 @@ class Queues:
                     job_name(stage), args=(JOB_VERSION, task), job_id=f"{task}-{stage}"
                 )
                 queue.enqueue_job(job, pipeline=pipeline)
+                pipeline.expire(job.key, _JOB_SECONDS)
                 for key in (queue.key, job.key) if run else ():
                     pipeline.expire(key, _OWN_QUEUE_SECONDS)
             pipeline.delete(self._class.redis_queues_keys)

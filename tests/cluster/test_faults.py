@@ -60,9 +60,10 @@ def test_a_frozen_workers_late_duplicate_changes_nothing(cluster, client, corpus
 def test_a_job_that_was_popped_and_never_started(cluster, client, corpus):
     run = client.submit(corpus.kbest, scorer="waits")
     assert Queues(Connection(cluster.url, "tds")).pop(["converter"], 1).task.startswith(run)
+    assert min(map(cluster.redis.ttl, cluster.redis.keys("tds:rq:job:*"))) > 0
     cluster.workers(env=waiting(0))
     assert_whole(cluster, client, run, corpus)
-    until(lambda: not cluster.redis.keys("tds:rq:*"))
+    until(lambda: all(cluster.redis.ttl(key) != -1 for key in cluster.redis.keys("tds:rq:*")))
 
 
 @pytest.mark.parametrize("sentences", [1, 20])
