@@ -22,6 +22,7 @@ from torch import Tensor, nn
 
 from ...scoring.archive import Blob
 from ...trees.errors import ModelError
+from .eight_bits import Means, mean_inputs, row_scaled
 from .network import EncoderNetwork, OutputHeads, pair_scores
 
 _MOST_KEPT_IN_32_BITS = 1024
@@ -122,12 +123,15 @@ def _stored(model: onnx.ModelProto) -> Blob:
     return Blob.of(model.SerializeToString())
 
 
-def _traced_bodies(encoder: Any, pieces: list[int]) -> tuple[onnx.ModelProto, onnx.ModelProto]:
+def _traced_bodies(
+    encoder: Any, pieces: list[int], means: Means
+) -> tuple[onnx.ModelProto, onnx.ModelProto]:
     """The encoder's graphs for one sentence and for a batch."""
     ids = torch.tensor(pieces)
     padded = {"pieces": ids.repeat(2, 1), "mask": torch.ones(2, len(ids)).tril(3).long()}
     try:
-        body = _traced(_PieceStates(encoder), {"pieces": ids}, ["states"])
+        with row_scaled(encoder, means):
+            body = _traced(_PieceStates(encoder), {"pieces": ids}, ["states"])
         return body, _traced(_BatchStates(encoder), padded, ["states"], True)
     except Exception as error:  # Tracing runs the encoder's own code, which may raise anything.
         raise _not_exportable(str(error)) from error
@@ -148,7 +152,7 @@ def check_export(encoder: Any, pieces: list[int], window: int) -> None:
         ids = random.integers(5, encoder.config.vocab_size, size)
         with torch.no_grad():
             cases.append((ids, _PieceStates(encoder).eval()(torch.tensor(ids)).numpy()))
-    for graph in _traced_bodies(encoder, pieces):
+    for graph in _traced_bodies(encoder, pieces, {}):
         for ids, wanted in cases:
             batch = {"pieces": ids[None], "mask": np.ones_like(ids[None])}
             try:
@@ -163,15 +167,20 @@ def check_export(encoder: Any, pieces: list[int], window: int) -> None:
                 raise _not_exportable(f"on {len(ids)} word pieces its graph differs from PyTorch")
 
 
-def export(network: EncoderNetwork, pieces: list[int]) -> dict[str, tuple[Blob, Blob]]:
-    """For each device, the graphs of the encoder and of the heads. `pieces` is any input."""
+def export(
+    network: EncoderNetwork, pieces: list[int], usual: list[Tensor]
+) -> dict[str, tuple[Blob, Blob]]:
+    """For each device, the graphs of the encoder and of the heads. `pieces` is any input, and
+    `usual` has some real sentences."""
     network, places = network.cpu(), torch.arange(5)
     words = {
         "vectors": torch.zeros(len(places), network.encoder.config.hidden_size),
         "shapes": places,
         "mirror": places.flip(0),
     }
-    body, batched_body = _traced_bodies(network.encoder, pieces)
+    body, batched_body = _traced_bodies(
+        network.encoder, pieces, mean_inputs(network.encoder, usual)
+    )
     heads = _traced(_WordVectors(network.heads), words, network.heads.outputs)
     batch = {name: torch.stack([rows] * 2) for name, rows in words.items()}
     batch["apart"], module = torch.zeros(3, 3).long(), _BatchVectors(network.heads)

@@ -14,6 +14,7 @@ from ...scoring.encoder.subwords import SubwordTokenizer
 from ...trees.errors import InputError, ModelError, TdsError
 from ..progress import Progress
 from ..settings import TrainingSettings
+from . import eight_bits
 from .adapters import add_adapters, merge_adapters
 from .examples import EncoderExample, ExampleMaker
 from .export import check_export, export, exported_weights
@@ -22,6 +23,9 @@ from .loop import EncoderTrainer, default_epochs
 from .network import EncoderNetwork
 from .pretrained import load_pretrained, pretrained_of
 from .silver import SilverTrees
+
+_USUAL = 40
+"""So many sentences show what inputs the encoder's layers usually get."""
 
 
 def _base_encoder(settings: TrainingSettings) -> Encoder | None:
@@ -109,8 +113,11 @@ class EncoderLearner:
             _take_weights(network, base)
         if settings.freeze_embeddings:
             network.encoder.get_input_embeddings().requires_grad_(False)
+        usual = [torch.from_numpy(e.pieces.ids) for e in training[:: 1 + len(training) // _USUAL]]
         if settings.adapters:
-            add_adapters(network.encoder)
+            in_8_bits = self._device == "cpu" and eight_bits.is_fast()
+            means = eight_bits.mean_inputs(network.encoder, usual) if in_8_bits else {}
+            add_adapters(network.encoder, means)
         epochs = settings.epochs or default_epochs(network, training, settings)
         progress.say(
             f"training the encoder for {epochs} epochs on the {self._device}, on "
@@ -138,7 +145,7 @@ class EncoderLearner:
             labels,
             network.heads.layers,
             network.heads.labeller_weights(),
-            export(network, [*pretrained.special_tokens] * 2),
+            export(network, [*pretrained.special_tokens] * 2, usual),
             architecture=pretrained.architecture,
             productions=Counter(productions) + Counter(base.productions if base else {}),
         )

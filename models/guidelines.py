@@ -1,0 +1,459 @@
+"""MASC's trees as the Penn Treebank's guidelines would have them.
+
+The ready models are trained and scored on these. Each rule changes one node in place, and says
+whether it did. `python models/guidelines.py FOLDER` prints how often each applies.
+"""
+
+import re
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from nltk import Tree
+
+from tds.formats.treebank import read_tree_texts
+from tds.training.encoder.gold import with_function_tags
+
+PUNCTUATION = {",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"}
+CLAUSES = {"S", "SINV", "SQ", "SBARQ"}
+
+Rule = Callable[[Tree], bool]
+RULES: list[Rule] = []
+"""In the order in which they pass over a tree."""
+
+
+def rule(function: Rule) -> Rule:
+    RULES.append(function)
+    return function
+
+
+def name(node: Tree) -> str:
+    """A label without its function tags."""
+    label: str = node.label()
+    return label if label.startswith("-") else label.partition("-")[0]
+
+
+def names(node: Tree) -> list[str]:
+    return [] if is_word(node) else [name(child) for child in node]
+
+
+def is_word(node: Tree) -> bool:
+    return isinstance(node[0], str)
+
+
+def text(node: Tree) -> str:
+    return " ".join(node.leaves()).lower()
+
+
+def _word(node: Tree) -> str:
+    return node[0] if is_word(node) else ""
+
+
+def _rename(node: Tree, label: str) -> bool:
+    """Give a node another name, and keep its function tags."""
+    old = name(node)
+    node.set_label(label + node.label().removeprefix(old))
+    return old != label
+
+
+def _tag(node: Tree, words: str, old: str, new: str) -> bool:
+    return (
+        name(node) in old.split() and bool(re.fullmatch(words, _word(node))) and _rename(node, new)
+    )
+
+
+def _splice(node: Tree, is_surplus: Callable[[Tree], bool]) -> bool:
+    """Put the children of each surplus child in its place."""
+    surplus = [
+        n for n, child in enumerate(node) if names(node) and names(child) and is_surplus(child)
+    ]
+    for place in reversed(surplus):
+        node[place : place + 1] = list(node[place])
+    return bool(surplus)
+
+
+def _words_under(node: Tree) -> list[Tree]:
+    return [] if is_word(node) else [child for child in node if is_word(child)]
+
+
+# Spelling
+
+_SPELLINGS = [
+    (r"RSQUO", "'"),
+    (r"^n\?t$", "n't"),
+    (r"^\?s$", "'s"),
+    (r"^\${5,}$", "*****"),
+    (r"\$\$", "/"),
+    (r"^XTILDE$", "~"),
+    (r"^&#39;$", "'"),
+    (r"^(?:[A-Z]_)+[A-Z]?$", lambda found: found[0].replace("_", "")),
+]
+_LOST_MARKS = {"POS": "'", "HYPH": "-", "LS": "•", ":": "—", "``": "“", "''": "”", "SYM": "–"}
+
+
+@rule
+def spelling(node: Tree) -> bool:
+    """The files have `RSQUOs` for 's, `$$` for a slash, and `?` for a mark that was lost."""
+    if not (old := _word(node)):
+        return False
+    if set(old) == {"?"}:
+        node[0] = _LOST_MARKS.get(name(node), old)
+    for pattern, spelt in _SPELLINGS:
+        node[0] = re.sub(pattern, spelt, node[0])  # type: ignore[call-overload]
+    return bool(node[0] != old)
+
+
+# Tags
+
+_OTHER_TAGS = {"PRO$": "PRP$", "HVS": "VBZ", "BES": "VBZ", "-LSB-": "-LRB-", "-RSB-": "-RRB-"}
+_PHRASES_AS_TAGS = {
+    "ADJP": "JJ", "ADVP": "RB", "INTJ": "UH", "PRT": "RP", "NP": "DT", "WHNP": "NN", "QP": "NNP",
+    "PP": "IN", "WHPP": "IN", "NML": "IN", "EDITED": "IN", "SBAR": "CC", "D": "DT",
+}  # fmt: skip
+
+
+@rule
+def other_tagsets(node: Tree) -> bool:
+    """`PRO$` is `PRP$`, and a phrase's label is no tag."""
+    tag = (_OTHER_TAGS | _PHRASES_AS_TAGS).get(name(node))
+    return is_word(node) and tag is not None and _rename(node, tag)
+
+
+@rule
+def punctuation(node: Tree) -> bool:
+    """A mark's tag follows its form, wherever it stands."""
+    return (
+        _tag(node, r"[?!]+\.*|\.", ", :", ".")
+        or _tag(node, r"[:;]|-+|[–—]|\.{2,}|…", ", .", ":")
+        or _tag(node, ",", ". :", ",")
+    )
+
+
+@rule
+def numbers(node: Tree) -> bool:
+    """Years, dates and times are `CD`."""
+    return _tag(node, r"'?\d+(?:[-:/.,]\d+)*", "NN NNP", "CD")
+
+
+@rule
+def which(node: Tree) -> bool:
+    """*Which* is `WDT`, also where it stands alone."""
+    return _tag(node, "(?i)which(?:ever)?", "WP", "WDT")
+
+
+@rule
+def time_of_day(node: Tree) -> bool:
+    """*AM* and *PM* are `NN`."""
+    return _tag(node, r"(?i)[ap]\.?m\.?", "FW", "NN")
+
+
+@rule
+def emoticons(node: Tree) -> bool:
+    """An emoticon is `NFP`, with no phrase of its own."""
+    is_face = r"(?:[:;=]|\^\.).*"
+    return _splice(node, lambda n: name(n) == "INTJ" and bool(re.fullmatch(is_face, text(n)))) or (
+        _tag(node, is_face, "UH ADD", "NFP")
+    )
+
+
+@rule
+def preposition_to(node: Tree) -> bool:
+    """*To* is `TO` only before a verb, as nine in ten of MASC's have it."""
+    words = _words_under(node) if name(node) in ("PP", "WHPP") else []
+    return any([_tag(each, "(?i)to", "TO", "IN") for each in words])
+
+
+@rule
+def adverb_so(node: Tree) -> bool:
+    """*So* is no `CC`."""
+    return _tag(node, "(?i)so", "CC", "RB")
+
+
+@rule
+def adverb_now(node: Tree) -> bool:
+    """*Now* is an adverb, also where it opens a turn."""
+    is_now = name(node) == "INTJ" and names(node) == ["UH"] and text(node) == "now"
+    return is_now and _rename(node[0], "RB") and _rename(node, "ADVP")
+
+
+@rule
+def most_of(node: Tree) -> bool:
+    """*Most* and *more* are adjectives where they count a noun."""
+    is_counting = name(node) == "NP" or (name(node) == "QP" and text(node).endswith(" of"))
+    words = _words_under(node) if is_counting and "JJ" not in names(node) else []
+    return any(
+        [_tag(w, "(?i)most", "RBS", "JJS") or _tag(w, "(?i)more", "RBR", "JJR") for w in words]
+    )
+
+
+@rule
+def proper_nouns(node: Tree) -> bool:
+    """In running text, a noun with a capital is a name: *the Committee*, *the Framers*."""
+    words = list(node.subtrees(is_word)) if name(node) == "ROOT" else []
+    if 2 * sum(word[0].islower() for word in words) <= len(words):
+        return False
+    later = [word for before, word in zip(words, words[1:], strict=False) if before[0].isalpha()]
+    capital = "[A-Z][a-z]{2,}"
+    return any([_tag(w, capital, "NN", "NNP") or _tag(w, capital, "NNS", "NNPS") for w in later])
+
+
+_FIXED = {
+    "such as": "JJ IN", "due to": "JJ IN", "instead of": "RB IN", "rather than": "RB IN",
+    "as well as": "RB RB IN", "at least": "IN JJS", "at most": "IN JJS", "at all": "IN DT",
+    "of course": "IN NN", "and then": "CC RB", "but also": "CC RB",
+}  # fmt: skip
+
+
+@rule
+def fixed_phrases(node: Tree) -> bool:
+    """Each word of *such as* or *at least* has its own tag, and not the whole phrase's."""
+    words, changed = [_word(child).lower() for child in node if names(node)], False
+    for phrase, tags in _FIXED.items():
+        wanted = phrase.split()
+        for start in range(len(words)):
+            if words[start : start + len(wanted)] == wanted:
+                changed |= any([*map(_rename, node[start:], tags.split())])
+    return changed
+
+
+# Phrases
+
+
+@rule
+def label_once(node: Tree) -> bool:
+    """A trace's removal leaves `(NP (NP it))`."""
+    if names(node) != [name(node)] or is_word(node[0]):
+        return False
+    node.set_label(max(node.label(), node[0].label(), key=len))
+    node[:] = list(node[0])
+    return True
+
+
+@rule
+def of_course(node: Tree) -> bool:
+    """*Of course* is a `PP`."""
+    if name(node) != "ADVP" or text(node) != "of course" or names(node) != ["IN", "NN"]:
+        return False
+    node[1] = Tree("NP", [node[1]])
+    return _rename(node, "PP")
+
+
+@rule
+def and_then(node: Tree) -> bool:
+    """*And then* is a conjunction and an adverb."""
+    found = [n for n, label in enumerate(names(node)) if label == "CONJP"]
+    found = [n for n in found if text(node[n]) in ("and then", "and also")]
+    for place in reversed(found):
+        conjunction, adverb = node[place]
+        label = "ADVP-TMP" if text(adverb) == "then" else "ADVP"
+        node[place : place + 1] = [conjunction, Tree(label, [adverb])]
+    return bool(found)
+
+
+def _takes_complement(node: Tree, label: str, complements: tuple[str, ...]) -> bool:
+    """A comparison's second half, or a result after *so* or *too*, is adjoined."""
+    own = [each for each in names(node) if each not in PUNCTUATION]
+    if name(node) != label or len(own) < 2 or names(node)[0] != label or is_word(node[0]):
+        return False
+    is_comparison = text(node[1]).split()[0] in ("than", "as")
+    is_result = text(node[0]).split()[0] in ("so", "too") and name(node[1]) == "SBAR"
+    is_simple = not {"CC", "CONJP", label} & {*names(node[0]), *own[1:]}
+    return names(node)[1] in complements and is_simple and not (is_comparison or is_result)
+
+
+@rule
+def flat_adjective_phrase(node: Tree) -> bool:
+    """`(ADJP (JJ eager) (S to start))`: a complement is its adjective's sister."""
+    is_nested = _takes_complement(node, "ADJP", ("PP", "S", "SBAR", "NP"))
+    return is_nested and _splice(node, lambda child: child is node[0])
+
+
+@rule
+def flat_adverb_phrase(node: Tree) -> bool:
+    """`(ADVP (RB away) (PP from home))`."""
+    is_nested = _takes_complement(node, "ADVP", ("PP", "S"))
+    return is_nested and _splice(node, lambda child: child is node[0])
+
+
+@rule
+def flat_noun_complement(node: Tree) -> bool:
+    """`(NP the right (S to vote))` and `(NP the fact (SBAR that ...))`. A relative is adjoined."""
+    if name(node) != "NP" or names(node) not in (["NP", "S"], ["NP", "SBAR"]):
+        return False
+    noun, clause = node
+    first = text(clause).split()[0]
+    is_complement = first == "to" if name(clause) == "S" else (
+        names(clause)[0] == "IN" and first in ("that", "whether")
+    )  # fmt: skip
+    is_plain = names(noun)[-1] in ("NN", "NNS") and "CC" not in names(noun)
+    return is_complement and is_plain and _splice(node, lambda child: child is noun)
+
+
+@rule
+def partitive(node: Tree) -> bool:
+    """*A lot of people* is `(NP (NP a lot) (PP of (NP people)))`, and has no `QP`."""
+    if name(node) != "NP" or len(names(node)) < 2 or names(node)[0] != "QP":
+        return False
+    amount, *rest = node
+    if len(amount) < 2 or _word(amount[-1]).lower() != "of":
+        return False
+    marks = []
+    while len(rest) > 1 and name(rest[-1]) in (".", ":", ","):
+        marks.insert(0, rest.pop())
+    whole = rest[0] if [name(each) for each in rest] == ["NP"] else Tree("NP", rest)
+    node[:] = [Tree("NP", list(amount[:-1])), Tree("PP", [amount[-1], whole]), *marks]
+    return True
+
+
+@rule
+def plain_amount(node: Tree) -> bool:
+    """One word, `$ 5`, `5 %` and *a few* have no `QP`."""
+
+    def is_plain(child: Tree) -> bool:
+        is_short = len(child) == 1 or names(child) == ["$", "CD"]
+        is_share = names(child) == ["CD", "NN"] and text(child).endswith("%")
+        return name(child) == "QP" and (
+            is_short or is_share or text(child) in ("a few", "a couple")
+        )
+
+    return name(node) == "NP" and _splice(node, is_plain)
+
+
+@rule
+def speaker(node: Tree) -> bool:
+    """A speaker's name stands beside the speech, under `FRAG`."""
+    if names(node)[:2] != ["REF", ":"] or len(node) < 4 or name(node) in ("FRAG", "ROOT"):
+        return False
+    speech = list(node[2:])
+    is_whole = [name(each) for each in speech if name(each) not in PUNCTUATION] == [name(node)]
+    node[2:] = speech if is_whole else [Tree(node.label(), speech)]
+    node.set_label("FRAG")
+    return True
+
+
+@rule
+def own_labels(node: Tree) -> bool:
+    """`REF`, for a citation or an address, and `EQUA` are not Penn's."""
+    if name(node) == "EQUA":
+        return _rename(node, "X")
+    if name(node) == "REF" and len(node) > 1:
+        return _rename(node, "NP")
+    return _splice(node, lambda child: name(child) == "REF" and len(child) == 1)
+
+
+def _last_word_opens(node: Tree) -> Tree | None:
+    """The phrase at a node's right edge that has a round bracket which it does not close."""
+    while not is_word(node):
+        words = [_word(child) for child in node]
+        if words.count("-LRB-") > words.count("-RRB-"):
+            return node
+        node = node[-1]
+    return None
+
+
+@rule
+def closing_bracket(node: Tree) -> bool:
+    """A closing bracket is the sister of its opening one."""
+    for place in range(1, len(names(node))):
+        if _word(node[place]) == "-RRB-" and (inner := _last_word_opens(node[place - 1])):
+            inner.append(node.pop(place))
+            closing_bracket(node)
+            return True
+    return False
+
+
+@rule
+def parenthetical(node: Tree) -> bool:
+    """An aside in round brackets is a `PRN`, with its brackets inside."""
+    words, changed = [_word(child) for child in node if names(node)], False
+    for end in reversed([n for n, word in enumerate(words) if word == "-RRB-"]):
+        start = max((n for n in range(end) if words[n] in ("-LRB-", "-RRB-")), default=end)
+        if words[start] != "-LRB-" or end - start < 2 or name(node) in ("PRN", "LST"):
+            continue
+        outside = {*map(name, node[:start]), *map(name, node[end + 1 :])}
+        if outside <= PUNCTUATION or name(node[start + 1]) in ("CC", "CONJP"):
+            continue
+        aside = Tree("PRN", list(node[start : end + 1]))
+        _splice(aside, lambda child: name(child) == "PRN")
+        node[start : end + 1], changed = [aside], True
+    return changed
+
+
+@rule
+def unlike_clauses(node: Tree) -> bool:
+    """Clauses of different moods make an `S`, and a `UCP` needs a conjunction."""
+    own = {*names(node)} - PUNCTUATION
+    if name(node) != "UCP":
+        return False
+    if "VP" in own and any("SBJ" in child.label() for child in node):
+        return _rename(node, "S")
+    if own & CLAUSES and own <= CLAUSES | {"CC", "CONJP", "RB", "ADVP", "INTJ", "FRAG", "PRN"}:
+        return _rename(node, "S")
+    return bool(own & {*CLAUSES, "FRAG"}) and not own & {"CC", "CONJP"} and _rename(node, "FRAG")
+
+
+@rule
+def bare_verb_phrase(node: Tree) -> bool:
+    """A sentence with no subject is still an `S`."""
+    if name(node) != "ROOT" or names(node) != ["VP"]:
+        return False
+    marks = []
+    while len(node[0]) > 1 and name(node[0][-1]) in (".", ":"):
+        marks.insert(0, node[0].pop())
+    node[0] = Tree("S", [node[0], *marks])
+    return True
+
+
+@rule
+def make_sure(node: Tree) -> bool:
+    """In *make sure that*, the clause is the adjective's complement, and nothing is inverted."""
+    if name(node) != "SINV" or names(node)[0] != "ADJP" or len(node) != 2:
+        return False
+    if text(node[0]).split()[-1] in ("sure", "certain") and name(node[1]) == "SBAR":
+        node[1].set_label("SBAR")
+        node[0].append(node.pop())
+    return _rename(node, "S")
+
+
+@rule
+def inverted_auxiliary(node: Tree) -> bool:
+    """An auxiliary before its subject has no `VP`, and in a question the clause is an `SQ`."""
+    if name(node) != "SINV" or "NP" not in (own := names(node)):
+        return False
+    at = own.index("NP") - 1
+    has_predicate = at >= 0 and own[at + 2 : at + 3] == ["VP"]
+    spliced = has_predicate and own[at] == "VP" and _splice(node, lambda child: child is node[at])
+    is_question = has_predicate and text(node).endswith("?") and "TPC" not in str(node)
+    return (is_question and _rename(node, "SQ")) or spliced
+
+
+rule(label_once)  # The rules since may have left more.
+
+
+def normalised(tree: Tree, counts: Counter[str]) -> Tree:
+    """Apply every rule, from the words up, and count the nodes that each changed."""
+    for each in RULES:
+        counts[each.__name__] += sum(map(each, reversed(list(tree.subtrees()))))
+    return tree
+
+
+def read_normalised(path: Path, counts: Counter[str] | None = None) -> Iterator[Tree]:
+    """The trees of a file or folder, with their function tags and without traces."""
+    with warnings.catch_warnings(action="ignore"):  # Of the markup that is dropped.
+        trees = [with_function_tags(each) for each in read_tree_texts([path])]
+    for tree in trees:
+        if tree.words:
+            yield normalised(
+                Tree.fromstring(tree.bracketed()), Counter() if counts is None else counts
+            )
+
+
+if __name__ == "__main__":
+    found = Counter[str]()
+    print(f"{sum(1 for _ in read_normalised(Path(sys.argv[1]), found)):,} trees")
+    for each in dict.fromkeys(RULES):
+        print(
+            f"{found[each.__name__]:7,} {each.__name__}: {' '.join((each.__doc__ or '').split())}"
+        )
