@@ -2,6 +2,8 @@
 # ruff: noqa: E501
 
 import json
+import runpy
+from importlib.metadata import distribution
 
 import pytest
 
@@ -39,6 +41,20 @@ CASES = [
     ("Go🇫🇷🇩🇪👍🏽👨‍👩‍👧 now 1️⃣", "Go 🇫🇷 🇩🇪 👍🏽 👨‍👩‍👧 now 1️⃣"),
     ("A well-\nknown com-\r\n  pany, in\xad\nside.", "A well - known company , inside ."),
     ("\x1b[31mIt failed.\x1b[0m We\x07left.\x00", "It failed . ¶ We left ."),
+    ("It doesnt fit, I cant go and she wont come.", "It does nt fit , I ca nt go and she wo nt come ."),
+    ("im late. theyre not. DONT wait, ive said. Thats it", "i m late . ¶ they re not . ¶ DO NT wait , i ve said . ¶ That s it"),
+    ("we were well and its shell was gonna crack", "we were well and its shell was gon na crack"),
+    ("He rose, as was his wont, and mocked the cant of an IM.", "He rose , as was his wont , and mocked the cant of an IM ."),
+    ("ok ill go, lets see. The ill get well, and he lets go of the id.", "ok i ll go , let s see . ¶ The ill get well , and he lets go of the id ."),
+    ("See www.dont.com or #cant.", "See www.dont.com or #cant ."),
+    ("She has a Ph.D. in law and an M.Sc. He has an LL.B. too.", "She has a Ph.D. in law and an M.Sc. ¶ He has an LL.B. too ."),
+    ("At six o'clock O’Neill's d'Artagnan said, ma'am, I'll go.", "At six o'clock O’Neill 's d'Artagnan said , ma'am , I 'll go ."),
+    ("„It is shut.“ Nobody came. ‚Why?‘ We left.", "„ It is shut . “ ¶ Nobody came . ¶ ‚ Why ? ‘ ¶ We left ."),
+    ("It shut. “Go home,” he said.", "It shut . ¶ “ Go home , ” he said ."),
+    ("It rained.\u200e We left\u200f. \u202aNobody came.\u202c", "It rained . ¶ We left . ¶ Nobody came ."),
+    ("1) Boil the water 2) Add rice 3) Wait", "1 ) Boil the water ¶ 2 ) Add rice ¶ 3 ) Wait"),
+    ("1. Go on to step 2. Then rest.", "1. Go on to step 2 . ¶ Then rest ."),
+    ("We met John I. Smith. You and I. Smith left.", "We met John I. Smith . ¶ You and I . ¶ Smith left ."),
 ]  # fmt: skip
 
 
@@ -57,6 +73,14 @@ def test_the_reported_kinds(split, data):
     for line in (data / "splitting.tsv").read_text("utf-8").splitlines():
         text, expected = map(json.loads, line.split("\t")[1:])
         assert split(text) == expected
+
+
+def test_pysbds_golden_rules(en):
+    """Its package has them as a Python file."""
+    path = distribution("pysbd").locate_file("benchmarks/english_golden_rules.py")
+    rules = runpy.run_path(str(path))["GOLDEN_EN_RULES"]
+    right = [[each.text for each in en(text).sentences] == expected for text, expected in rules]
+    assert [number for number, is_right in enumerate(right, 1) if not is_right] == [18, 48]
 
 
 def test_a_broken_word_has_offsets_over_its_break(en):

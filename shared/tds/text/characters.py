@@ -8,7 +8,8 @@ from ..trees.lemmas import lexicon
 _CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x9f"
 _COLOUR = r"\x1b\[[0-9;?]{0,40}[A-Za-z]|\x1b\(B"
 CONTROL = re.compile(rf"{_COLOUR}|[{_CONTROLS}]")
-INVISIBLE = re.compile(rf"{_COLOUR}|[{_CONTROLS}\u200b\ufeff]")
+_DIRECTION_MARKS = r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
+INVISIBLE = re.compile(rf"{_COLOUR}|[{_CONTROLS}{_DIRECTION_MARKS}\u200b\ufeff]")
 _WIDE_TEXT = re.compile(r"(?:[^\0]\0){3}")
 _STRAY = re.compile(r"[\x00-\x06\x0e-\x1a]")
 _BREAK = re.compile(r"[-\xad\u2010][ \t]*(?:\r\n?|\n)[ \t]*(?=([^\W\d_]+))")

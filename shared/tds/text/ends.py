@@ -16,10 +16,10 @@ _FOOTNOTE = (
 )
 _STOP = re.compile(
     r"(?=[.?!…。！？:;=<\u2600-\U0001faff])(?:(?P<stop>\.(?: \.){2,3}|[.?!…。！？]++)"
-    rf"(?P<closers>(?:[)\]}}\"'”’›»」_]|\s[)\]”»](?!\w)|\s'')*+)(?P<notes>(?:{_FOOTNOTE})*+)"
+    rf"(?P<closers>(?:[)\]}}\"'”’›»」_]|[“‘«‹](?!\S)|\s[)\]”»](?!\w)|\s'')*+)(?P<notes>(?:{_FOOTNOTE})*+)"
     rf"|(?<!\S){EMOTICON}(?!\S)|{_EMOJI})(?:\s*{_EMOJI}|\s+{EMOTICON}(?!\S))*+"
 )
-_BEFORE = re.compile(r"(?:[^\W_]*[.'’°/&+-])*[^\W_]+\Z")
+_BEFORE = re.compile(r"(?:[^\W_]*[.'’°/&+-])*[^\W_]+°?\Z")
 _AFTER = re.compile(r"(\s*+)([^\w\s]*+)\s*+[^\w\s]*+_?([^\W_]*+)(\.?)")
 _LABEL = re.compile(r"\W*(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[ivx]+|[IVX]+|P\.?S)")
 _ITEM = re.compile(r"\s*\((?:[a-z]|[ivx]+)\)")
@@ -79,6 +79,7 @@ class _Place:
         self.is_abbreviation = self.stop == "." and (
             is_abbreviation(self.word)
             or self.is_numbered
+            or (self.word == "I" and self._is_initial())
             or (goes_on > 1 + 2 * ends and len(self.word) < 5 and not self.is_opener)
         )
 
@@ -90,6 +91,8 @@ class _Place:
             return self._lacks_a_space()
         if self.marks[:1] in (",", ";", ".", "?", "!") or self._is_label() or self._is_in_aside():
             return False
+        if self.stop.count(".") == 4:  # An ellipsis and a full stop.
+            return self.next.istitle()
         if not self.stop or self.stop.endswith(("…", "..", " .")):
             is_long = len(text[self.start : found.start()].split(None, 3)) > 1
             return is_long and self.is_opener and (self.next != "I" or not self.stop)
@@ -103,6 +106,12 @@ class _Place:
         if found["closers"] and self.stop != ".":  # As in `"Who?" Tom asked.`
             return _AFTER.match(text, self.next_end)[3] not in SPEAKING  # type: ignore[index]
         return not self.is_abbreviation or self.next[:1].isupper()
+
+    def _is_initial(self) -> bool:
+        """As in `Albert I. Jones`, but not in `you and I. Jones left`."""
+        before = self.text[self.start : self.found.start()].split()[-2:-1]
+        is_name = bool(before) and before[0].istitle() and before[0].lower() not in OPENERS
+        return is_name and self.next.istitle() and not self.is_opener
 
     def _lacks_a_space(self) -> bool:
         """As in `people.It`, but not in `java.util.List` or `Mr.Lee`."""

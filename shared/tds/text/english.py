@@ -15,10 +15,12 @@ LEADING = _words("""
 TITLES = _words("det fr gen ms rep sen st ste")
 """The same, if they have a capital."""
 BEFORE_NUMBERS = _words("""
-    apr art aug c ca ch chap dec eq eqs est ex ext feb fig figs jan jul jun mar max min no nos nov
+    apr art aug c ca ch chap dec eq eqs est ex ext feb fig figs jan jul jun mar max min n° no nos nov
     oct op p par para pg pp pt ref refs sec sect sep sept st suppl tab tel vol vols
 """)
 """Abbreviations before a number. Some are words elsewhere."""
+NUMBERED = _words("chapter figure item level line number page part section step table version")
+"""A number after one of these is no list's, unless the word has an article."""
 TRAILING = _words("""
     al ala appt ariz assn assoc ave avg blvd bros calif co colo conn corp dept ed eds esq etc fla
     fri ft govt hr hrs ibid inc intl jr lb lbs ltd mich minn misc mins okla oz ph.d rd sp spp sq sr
@@ -44,6 +46,9 @@ SPEAKING = _words("""
     added answered asked asks called cried demanded exclaimed inquired muttered replied said says
     screamed shouted whispered yelled
 """)
+DEGREE = re.compile(
+    r"\b(?:(?:Ph|Ed|Th|Sc|Psy|Litt|Pharm)\.D|LL\.[BDM]|[BMD]\.(?:Sc|Ed|Eng|Phil|Litt|Tech|Arch))\b"
+)
 _DOTTED = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]")
 
 
@@ -60,5 +65,5 @@ def is_abbreviation(word: str) -> bool:
         small in LEADING
         or (small in TRAILING and (word.islower() or word != "Ed"))
         or (small in TITLES and word.istitle())
-        or bool(_DOTTED.fullmatch(word))
+        or bool(_DOTTED.fullmatch(word) or DEGREE.fullmatch(word))
     )

@@ -1,15 +1,16 @@
-"""Which single line breaks end a sentence: those of headings and lists, and not those of a wrap."""
+"""Where a layout ends a sentence: after a heading or a list's item, and not where a line wraps."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .english import OPENERS, UNFINISHED, is_abbreviation
+from .english import NUMBERED, OPENERS, UNFINISHED, is_abbreviation
 
 WIDE = 120
 """Few texts are wrapped past this many characters."""
 _LINE = re.compile(r"[^\r\n]+")
 _ITEM = re.compile(r"\s*(?:[-*+–•◦▪●‣·]|#{1,6}|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|\[\d+\])\s+\S")
+_MARK = re.compile(r"(?<!\S)(?:[•⁃◦▪●‣] ?)?(\d{1,2}|[a-z])(\.\)|[.)]) +[A-Z]")
 _FIELD = re.compile(r"[A-Z][\w-]{0,20}: ")
 _RULE = re.compile(r"\s*[-=_*~]{3,}\s*")
 _FIRST_WORD = re.compile(r"[\W_]*([^\W_]*)")
@@ -66,3 +67,21 @@ def line_ends(paragraph: str) -> Iterator[int]:
             line, following, is_full and (is_wrapped or len(line) <= WIDE), in_list, is_wrapped
         ):
             yield each.end()
+
+
+def item_starts(paragraph: str) -> Iterator[int]:
+    """Where the later items begin, of a list that opens a paragraph and runs on in its line. Their
+    marks count up, in one style.
+
+    >>> list(item_starts("1) Boil it 2) Add 5) Salt 3) Stir"))
+    [11, 26]
+    """
+    if not (last := _MARK.match(paragraph, len(paragraph) - len(paragraph.lstrip()))):
+        return
+    for found in _MARK.finditer(paragraph, last.end()):
+        following = str(int(last[1]) + 1) if last[1].isdigit() else chr(ord(last[1]) + 1)
+        *earlier, before = paragraph[max(0, found.start() - 40) : found.start()].split()[-4:]
+        is_numbered = before in NUMBERED and not {"the", "The", "a", "A"} & {*earlier}
+        is_reference = is_numbered or before.istitle() or before in UNFINISHED
+        if found.groups() == (following, last[2]) and not (is_reference and before[-1] != "."):
+            yield (last := found).start()

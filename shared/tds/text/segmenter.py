@@ -14,6 +14,7 @@ from functools import lru_cache
 from itertools import product
 
 from ..trees.spelling import canonical, shape
+from .contractions import contraction_cuts
 from .cuts import Contexts, CutCounts, added, count_cuts, cuts
 from .ends import count_abbreviations, stops
 from .whole_tokens import whole_tokens
@@ -25,7 +26,7 @@ _ATOM = re.compile(
     r"(?i:\bcan(?=not\b)|[^\W_]{1,9}(?=n['’]t\b)|n['’]t\b|['’](?:[smd]|ll|re|ve)\b)"
     r"|[^\W_]+|``|''|\.\.\.|--+|\S"
 )
-_QUOTES = {"``": '"', "''": '"', "“": '"', "”": '"', "’": "'", "‘": "'"}
+_QUOTES = {"``": '"', "''": '"', "“": '"', "”": '"', "„": '"', "’": "'", "‘": "'", "‚": "'"}
 _EDGE = ("", "", "")
 _JOINER = "\u200d"
 
@@ -104,11 +105,16 @@ class Segmenter:
         settled.update(dict.fromkeys(inside, False))
         sentences: list[list[CharacterRange]] = [[]]
         ends.reverse()
+        clitics = dict(contraction_cuts(text))
         for token in self._tokens(text, settled):
             if ends and token[0] >= ends[-1]:
                 while ends and token[0] >= ends[-1]:
                     ends.pop()
                 sentences.append([])
+            clitic = clitics.get(token[0], token[1])
+            if clitic < token[1]:
+                sentences[-1].append((token[0], clitic))
+                token = clitic, token[1]
             sentences[-1].append(token)
         return [each for each in sentences if each]
 

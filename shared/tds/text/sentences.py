@@ -16,7 +16,7 @@ from ..trees.limits import MAX_PARAGRAPH_CHARACTERS, MAX_PARSED_WORDS, MAX_WORDS
 from ..trees.parse import Location
 from ..trees.spelling import escaped
 from .characters import CONTROL, INVISIBLE, blanked, form, is_binary, without, word_breaks
-from .lines import WIDE, has_stop, line_ends
+from .lines import WIDE, has_stop, item_starts, line_ends
 from .segmenter import CharacterRange, Segmenter
 
 LINE_BREAKS = ("auto", "space", "end")
@@ -105,7 +105,8 @@ def _segmented(text: str, segmenter: Segmenter, breaks: str) -> Iterator[list[Ch
     text = without(text, left_out := word_breaks(text))
     shifts = list(accumulate((end - start for start, end in left_out), initial=0))
     places = [start - shift for (start, _), shift in zip(left_out, shifts, strict=False)]
-    for start, end in pairwise([0, *(line_ends(text) if breaks == "auto" else ()), len(text)]):
+    ends = sorted([*(line_ends(text) if breaks == "auto" else ()), *item_starts(text)])
+    for start, end in pairwise([0, *ends, len(text)]):
         for tokens in segmenter.sentences(text[start:end]):
             tokens = [(start + a, start + b) for a, b in tokens] if start else tokens
             if places:

@@ -1,11 +1,13 @@
-"""What is one token whatever the treebank does: addresses, names of files, times and emoji."""
+"""What is one token whatever the treebank does: addresses, names of files, times, emoji, and words
+such as *o'clock* and *Ph.D.*
+"""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from .english import OPENERS
+from .english import DEGREE, OPENERS
 
 _URL_PART = r"""[^\s<>"“”«»()\[\]{}]"""
 _URL_REST = rf"(?:{_URL_PART}|\({_URL_PART}*+\)|\[{_URL_PART}*+\]){{0,2000}}(?<=[\w/=)\]])"
@@ -19,7 +21,11 @@ _WHOLE = re.compile(
     rf"|(?:(?<!\S)|(?<=[a-z.!?])(?=:-?[()]))(?:{EMOTICON})(?=[\s.,!?]|\Z)"
 )
 _TIME = re.compile(r"(?<![\d:.])(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?(?![\d:]|,\d{3})")
+_WITH_APOSTROPHE = re.compile(
+    r"\b(?:[^\W\d_]['’](?!(?i:ll|re|ve)\b)[^\W\d_]{2,}|(?i:ma['’]am|n?e['’]er|rock['’]n['’]roll))\b"
+)
 _HINT = re.compile(r"[@#^_<:;=]|\.\w")
+_INNER_STOP = re.compile(r"\.[A-Z]")
 _CAPITALS = frozenset("com org net edu gov txt pdf doc docx html exe jpg png csv md js".split())
 _MAY_BE_EMOJI = re.compile("[\xa9\xae\u203c-\U0001faff]")
 
@@ -44,6 +50,10 @@ def whole_tokens(text: str) -> Iterator[tuple[int, int, bool]]:
     for found in _WHOLE.finditer(text) if _HINT.search(text) else ():
         if not found["name"] or _is_name(found["name"], found["suffix"]):
             yield *found.span(), not found["name"]
+    if "'" in text or "’" in text:
+        yield from ((*found.span(), False) for found in _WITH_APOSTROPHE.finditer(text))
+    if _INNER_STOP.search(text):
+        yield from ((*found.span(), False) for found in DEGREE.finditer(text))
     if ":" in text:
         yield from ((*found.span(), False) for found in _TIME.finditer(text))
     if _MAY_BE_EMOJI.search(text):

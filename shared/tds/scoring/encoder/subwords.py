@@ -12,7 +12,7 @@ from ...trees.spelling import as_typed, canonical, shape
 
 SHAPES = 512
 """The encoder may not see capitals, so each word's shape is hashed to one of these rows."""
-_QUOTES = {"``": '"', "''": '"'}
+_QUOTES = dict.fromkeys(("``", "''", "„", "«", "»"), '"')
 _LONGEST_WORD = 80
 _FIRST_PIECES, _LAST_PIECES = 4, 2
 
