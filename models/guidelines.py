@@ -9,6 +9,7 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from nltk import Tree
@@ -162,7 +163,7 @@ def emoticons(node: Tree) -> bool:
 def preposition_to(node: Tree) -> bool:
     """*To* is `TO` only before a verb, as nine in ten of MASC's have it."""
     words = _words_under(node) if name(node) in ("PP", "WHPP") else []
-    return any([_tag(each, "(?i)to", "TO", "IN") for each in words])
+    return sum(_tag(each, "(?i)to", "TO", "IN") for each in words) > 0
 
 
 @rule
@@ -183,9 +184,10 @@ def most_of(node: Tree) -> bool:
     """*Most* and *more* are adjectives where they count a noun."""
     is_counting = name(node) == "NP" or (name(node) == "QP" and text(node).endswith(" of"))
     words = _words_under(node) if is_counting and "JJ" not in names(node) else []
-    return any(
-        [_tag(w, "(?i)most", "RBS", "JJS") or _tag(w, "(?i)more", "RBR", "JJR") for w in words]
-    )
+    changed = [
+        _tag(w, "(?i)most", "RBS", "JJS") or _tag(w, "(?i)more", "RBR", "JJR") for w in words
+    ]
+    return any(changed)
 
 
 @rule
@@ -194,9 +196,9 @@ def proper_nouns(node: Tree) -> bool:
     words = list(node.subtrees(is_word)) if name(node) == "ROOT" else []
     if 2 * sum(word[0].islower() for word in words) <= len(words):
         return False
-    later = [word for before, word in zip(words, words[1:], strict=False) if before[0].isalpha()]
+    later = [word for before, word in pairwise(words) if before[0].isalpha()]
     capital = "[A-Z][a-z]{2,}"
-    return any([_tag(w, capital, "NN", "NNP") or _tag(w, capital, "NNS", "NNPS") for w in later])
+    return sum(_tag(w, capital, "NN", "NNP") or _tag(w, capital, "NNS", "NNPS") for w in later) > 0
 
 
 _FIXED = {

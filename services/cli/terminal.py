@@ -1,12 +1,15 @@
 """Messages and progress on standard error, and tables on standard output."""
 
+import math
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from tds.drawing.words import cells, printable
 
 Report = Callable[[str, int, int | None], None]
+_LOG_SECONDS = 30
 METRIC_TITLES = ("F1", "UAS", "BDS", "BAS", "JDS")
 
 
@@ -34,10 +37,18 @@ def say_once() -> Callable[[str], None]:
 
 @contextmanager
 def progress(steps_in_log: bool = False, quiet: bool = False) -> Iterator[Report]:
-    """A bar for each step on a terminal. Elsewhere, at most a line as each step starts."""
+    """A bar for each step on a terminal. Elsewhere, with `steps_in_log`, a line as each step starts
+    and one every half minute."""
     if quiet or not sys.stderr.isatty():
-        tell = say_once()
-        yield lambda step, *_: tell(step.lower()) if steps_in_log else None
+        told: dict[str, float] = {}
+
+        def log(step: str, done: int, total: int | None) -> None:
+            if steps_in_log and time.monotonic() - told.get(step, -math.inf) > _LOG_SECONDS:
+                count = f": {done:,}" + f" of {total or 0:,}" * bool(total) if step in told else ""
+                say(step.lower() + count)
+                told[step] = time.monotonic()
+
+        yield log
         return
     from rich import progress as bars
     from rich.console import Console

@@ -44,12 +44,12 @@ def _shipped(model: "Model", plan: Plan) -> tuple[Plan, dict[str, bytes]]:
     from tds.scoring.archive import content_hash
     from tds.scoring.encoder.component import Encoder
     from tds.scoring.model import contents_of
-    from tds.scoring.model_file import model_in_pieces, version_of
+    from tds.scoring.model_file import model_in_pieces
 
     contents = contents_of(model).only_for([*plan.scorers, *["parse"] * plan.is_text])
     (data, blobs), encoder = model_in_pieces(contents), contents.component(Encoder)
     weights = {blob.name: blob.data or b"" for blob in blobs}
-    needs = (*plan.needs, "model-3") if version_of(contents) == 3 else plan.needs
+    needs = (*plan.needs, "model-3")
     plan = replace(plan, model=content_hash(data), weights=tuple(weights), needs=needs)
     device = encoder.device if encoder and encoder.device != "cpu" else plan.device
     return replace(plan, device=device, neural=bool(encoder)), {plan.model: data} | weights

@@ -26,6 +26,7 @@ from tds.pipeline.data import Batch, Converted, Parsed, Ranking
 from tds.pipeline.ranked import json_number
 from tds.text.sentences import RawSentence
 from tds.trees.errors import TdsError
+from tds.trees.probabilities import Probabilities
 
 VERSION = 2
 """The latest. A message has its plan's version, which is the earliest that can carry the plan."""
@@ -126,6 +127,7 @@ _CODECS: Mapping[tuple[type, str], _Codec] = {
     (Ranking, "choices"): _Codec(
         "picks", _each(_each(Choice.to_record)), _each(_each(Choice.from_record))
     ),
+    (Ranking, "probabilities"): _Codec("probabilities", _each(tuple), _each(Probabilities._make)),
     (Ranking, "spread_counts"): _Codec("scale", list, list),
     (Ranking, "scores"): _Codec("scores", _values(_numbers), _values(_each(float))),
 }

@@ -9,7 +9,6 @@ from tds.scoring.plugin_setup import PluginSetup
 from tds.scoring.scorers import Scorers
 from tds.text.sentences import LINE_BREAKS
 from tds.trees.errors import InputError
-from tds.trees.limits import DEFAULT_K
 from tds.trees.runtime_kind import runtime_kind
 
 from .options import RunOptions, ScoringOptions, TextOptions
@@ -42,11 +41,10 @@ def make_plan(
         model = as_model(scoring.model, scoring.device, wanted)
     scorers, k = Scorers(model, PluginSetup.of(scoring.options, scoring.files)), scoring.k
     if text:
-        is_legacy = scorers.encoder().is_legacy
+        scorers.encoder()
         if (line_breaks := text.line_breaks or "auto") not in LINE_BREAKS:
             raise InputError(f"line_breaks must be one of {LINE_BREAKS}")
         outputs |= {"route": TEXT_ROUTE, "tokenized": text.tokenized, "line_breaks": line_breaks}
-        k = k or (DEFAULT_K if is_legacy else None)
     default = "parse" if text else None
     resolved = (scorers.resolve(name, scoring.aim, default) for name in wanted)
     device = scoring.device or scorers.device

@@ -50,7 +50,8 @@ def test_dev_trees_pick_the_epoch_and_none_is_held_out(neural):
             tds.Model(train_model(trees, None, settings, Progress(say=said.append), None, dev))
         )
 
-    with mock.patch("tds.training.encoder.loop.held_out_f1", side_effect=[5, 9, 7, 5, 6, 7]):
+    scores = [(f1, 0.0) for f1 in (5, 9, 7, 9, 5, 6, 7, 7)]
+    with mock.patch("tds.training.encoder.loop.held_out_f1", side_effect=scores):
         a, b = train(), train()
     assert "on 40 sentences with 12 held out" in said[0]
     assert [line[:15] for line in said if "keeping" in line] == [

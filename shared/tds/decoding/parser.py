@@ -13,7 +13,7 @@ from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import SpanList
 from ..scoring.encoder.component import Encoder
 from ..trees.forest import Phrase
-from ..trees.limits import DEFAULT_K, MAX_LIST_CHARACTERS, MAX_PARSED_WORDS
+from ..trees.limits import MAX_LIST_CHARACTERS, MAX_PARSED_WORDS
 from ..trees.span_tree import SpanTree
 from .chart import Chart
 from .grammar import Grammar
@@ -30,12 +30,12 @@ Trees = list[tuple[float, list[Phrase]]]
 
 @dataclass(frozen=True)
 class _Decoder:
-    """The scores and likeliest `tags` of a batch's words. With no `grammar`, any tree will do."""
+    """The scores and likeliest `tags` of a batch's words."""
 
     rows: PartScores
     chains: list[str]
     tags: list[str]
-    grammar: Grammar | None
+    grammar: Grammar
 
     def _span_scores(self, start: int, end: int, least: float, most: int) -> dict[Phrase, float]:
         """Up to about so many of the best phrases of some words that score at `least` so much. The
@@ -58,8 +58,7 @@ class _Decoder:
         that has more faults than the first."""
         scores = self._span_scores(start, end, -beam, len(self.rows.value))
         trees, tags = Chart(end - start, scores).best(k, True, beam), self.tags[start:end]
-        if (grammar := self.grammar) is None:
-            return trees
+        grammar = self.grammar
         faults = [grammar.faults(tags, phrases) for _, phrases in trees]
         if faults[0] or (beam == math.inf and any(faults)):
             scores = self._span_scores(start, end, -math.inf, k + _PHRASES_A_WORD * len(tags))
@@ -95,13 +94,11 @@ def parse_lists(
         for _, words in sentences
     ]
     pruned_scores = encoder.predict((each for own in segments for each in own), function_tags)
-    if not encoder.is_legacy and encoder not in _GRAMMARS:
+    if encoder not in _GRAMMARS:
         _GRAMMARS[encoder] = Grammar(encoder.productions)
     tags, lists, first = encoder.best_tags(pruned_scores), [], 0
-    decoder = _Decoder(
-        pruned_scores["chain"], encoder.labels["chain"], tags, _GRAMMARS.get(encoder)
-    )
-    k, beam = (k or DEFAULT_K, math.inf) if k or encoder.is_legacy else (LIKELY_K, BEAM)
+    decoder = _Decoder(pruned_scores["chain"], encoder.labels["chain"], tags, _GRAMMARS[encoder])
+    k, beam = (k, math.inf) if k else (LIKELY_K, BEAM)
     for (place, words), own in zip(sentences, segments, strict=True):
         bounds = [*accumulate(map(len, own), initial=first)]
         characters = 1 + sum(map(len, words)) + 40 * len(words)

@@ -11,6 +11,7 @@ from ..trees.errors import InputError
 from ..trees.forest import Forest
 from ..trees.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
 from ..trees.parse import Location, Parse
+from ..trees.probabilities import Probabilities
 from ..trees.span_tree import SpanTree
 from ..trees.spelling import folded
 from ..trees.structure import Annotation, Block, Category, JunctionKind, Role, Structure
@@ -51,6 +52,7 @@ def _further_fields(parse: Parse, with_tree: bool) -> dict[str, Any]:
     fields = {"text": location.text, "source": location.source, "offsets": location.offsets, **tree}
     optional = {name: getattr(location, name) for name in ("before", "after", "meta")}
     optional = {"confidence": parse.confidence, "lemmas": parse.structure.lemmas, **optional}
+    optional["probabilities"] = parse.probabilities and parse.probabilities._asdict()
     return fields | {name: value for name, value in optional.items() if value is not None}
 
 
@@ -86,14 +88,31 @@ def from_json(record: Any, source: str | None = None, number: int | None = None)
         written, location = _optional(record, "tree", str), _location(record, structure.words)
         tree = None if written is None else _tree(written := one_line(written), structure.words)
         confidence = _optional(record, "confidence", float | int)
-        return Parse(structure, tree, (source, number), written, location, confidence)
+        parts = read_probabilities(record, len(structure.words))
+        return Parse(structure, tree, (source, number), written, location, confidence, parts)
     except InputError as error:
         cause = f"in its 'tree', {error.cause}"
     except KeyError as error:
         cause = f"the key {error} is missing"
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, IndexError, RecursionError) as error:
         cause = str(error)
     raise InputError(f"not a TDS line: {cause}", source, number)
+
+
+def read_probabilities(record: Any, words: int) -> Probabilities | None:
+    """Those of a line's sentence, which has so many words."""
+    if (found := _optional(record, "probabilities", dict)) is None:
+        return None
+    layers = [found[name] for name in Probabilities._fields]
+    for rows in layers:
+        for row in rows:
+            left: int = row[0]
+            right: int = row[1]
+            if not (0 <= left < words and 0 <= right < words and 0 <= row[3] <= 1):
+                raise ValueError("a row of its 'probabilities' is out of range")
+            if len(row) != 4 or not isinstance(row[2], str):
+                raise TypeError("a row of 'probabilities' has two words, a label and a number")
+    return Probabilities(*layers)
 
 
 def _loads(line: str) -> Any:

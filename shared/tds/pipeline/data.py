@@ -10,6 +10,7 @@ from ..evaluation.metrics import Counts
 from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import AnyList
 from ..formats.treebank import TreeText
+from ..trees.probabilities import Probabilities
 
 if TYPE_CHECKING:
     from ..batch.packed_forest import PackedForest
@@ -89,6 +90,7 @@ class Ranking:
     tallies: dict[str, int] = field(default_factory=dict)
     tags: list[tuple[int, list[str]]] = field(default_factory=list)
     function_tags: list[list[str]] = field(default_factory=list)
+    probabilities: list[Probabilities] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

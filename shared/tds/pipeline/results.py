@@ -82,12 +82,13 @@ def parses(outcome: Outcome) -> list[Parse]:
     ranking, found = outcome.ranking, []
     trees = _tagged_trees(ranking.packed, ranking) if ranking.packed else repeat(SpanTree())
     confidences = ranking.confidences or repeat(0.0)
-    for raw, tree, confidence in zip(outcome.batch.lists, trees, confidences, strict=False):
+    parts = ranking.probabilities or repeat(None)
+    for raw, tree, *sureness in zip(outcome.batch.lists, trees, confidences, parts, strict=False):
         assert isinstance(raw, RawSentence)
         structure, location = convert_tree(tree, function_tags=True).structure, raw.location
         if tree.words:
             structure = replace(structure, words=tuple(raw.tokens))
         else:
             location = replace(location, offsets=())
-        found.append(Parse(structure, tree, (raw.source, raw.line), None, location, confidence))
+        found.append(Parse(structure, tree, (raw.source, raw.line), None, location, *sureness))
     return found

@@ -7,7 +7,7 @@ from ..formats.files import StrPath
 from .archive import open_archive
 from .contents import GENERATIVE_SCORERS
 from .model import contents_of, load_model
-from .model_file import version_of
+from .model_file import VERSION
 from .ready.assembly import packaged_contents
 from .ready.catalogue import is_ready_name
 
@@ -17,7 +17,7 @@ _HELD_OUT = {"first_best": "first_best_f1", "model": "f1", "fused": "fused_f1"}
 def describe_model(path: StrPath) -> dict[str, Any]:
     """As JSON data, with None for what an earlier release did not record."""
     if is_ready_name(path):
-        version = version_of(contents := packaged_contents(str(path), False))
+        version, contents = VERSION, packaged_contents(str(path), False)
     else:
         contents = contents_of(load_model(path))
         with open_archive(Path(path)) as archive:

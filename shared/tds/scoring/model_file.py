@@ -7,7 +7,7 @@ a new meaning a new column. `tests/releases/` holds them to this.
 
 import io
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import orjson
@@ -21,13 +21,12 @@ from .encoder.component import Encoder
 from .generative.factors import Generative
 from .lists.features import ListFeatures
 from .lstm.network import LstmNetwork
+from .migration import read_version_1, with_todays_fields
 from .plugin_score import PluginScore
 from .sparse.weights import SparseFeatures
-from .version_1 import read_version_1
 
 FORMAT = "tds-model"
-VERSION = 3
-"""Version 3 differs from 2 only in its encoder, so a model that has none is written as 2."""
+VERSION = 4
 _KINDS: tuple[type[Component], ...] = (
     Generative,
     ListFeatures,
@@ -52,12 +51,6 @@ def model_in_pieces(contents: ModelContents) -> tuple[bytes, list[Blob]]:
     return archive.archive(header, False), list(encoder.graphs[encoder.device] if encoder else ())
 
 
-def version_of(contents: ModelContents) -> int:
-    """The earliest version that can hold a model."""
-    encoder = contents.component(Encoder)
-    return 3 if encoder and not encoder.is_legacy else 2
-
-
 def _written(contents: ModelContents) -> tuple[Writer, Record]:
     archive, components = Writer(), contents.components
     archive.put_keys("trained on", contents.trained_on)
@@ -65,7 +58,7 @@ def _written(contents: ModelContents) -> tuple[Writer, Record]:
     archive.put_bytes("segmenter.json", orjson.dumps(contents.segmenter))
     return archive, {
         "format": FORMAT,
-        "version": version_of(contents),
+        "version": VERSION,
         "sentences": contents.sentences,
         "tuning": contents.tuning,
         "origin": contents.origin,
@@ -85,7 +78,7 @@ def _written(contents: ModelContents) -> tuple[Writer, Record]:
     }
 
 
-def _read_version_2(header: Record, archive: Reader) -> ModelContents:
+def _read(header: Record, archive: Reader) -> ModelContents:
     components = []
     for number, record in enumerate(header["components"]):
         if record["kind"] not in COMPONENTS:
@@ -108,13 +101,6 @@ def _read_version_2(header: Record, archive: Reader) -> ModelContents:
     return ModelContents(generative, *records, *seen, Segmenter(**counts) if counts else None)
 
 
-READERS: Mapping[int, Callable[[Record, Reader], ModelContents]] = {
-    1: read_version_1,
-    2: _read_version_2,
-    3: _read_version_2,
-}
-
-
 def read_model(
     file: Path | io.BytesIO,
     source: str,
@@ -127,12 +113,13 @@ def read_model(
             header = archive.header()
             if header["format"] != FORMAT:
                 raise ValueError("another format")
-            if header["version"] not in READERS:
+            if header["version"] not in range(1, VERSION + 1):
                 raise ModelError(
                     f"the model has format version {header['version']}, and this release reads "
                     f"up to version {VERSION}; upgrade tds"
                 )
-            return _checked(READERS[header["version"]](header, archive))
+            read = read_version_1 if header["version"] == 1 else _read
+            return _checked(read(with_todays_fields(header), archive))
     except ModelError as error:
         raise ModelError(f"{source}: {error}") from None
     except (zipfile.BadZipFile, LookupError, TypeError, ValueError, EOFError, RuntimeError):

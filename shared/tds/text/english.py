@@ -15,8 +15,8 @@ LEADING = _words("""
 TITLES = _words("det fr gen ms rep sen st ste")
 """The same, if they have a capital."""
 BEFORE_NUMBERS = _words("""
-    apr art aug c ca ch chap dec eq eqs est ex ext feb fig figs jan jul jun mar max min n° no nos nov
-    oct op p par para pg pp pt ref refs sec sect sep sept st suppl tab tel vol vols
+    apr art aug c ca ch chap dec eq eqs est ex ext feb fig figs jan jul jun mar max min n° no nos
+    nov oct op p par para pg pp pt ref refs sec sect sep sept st suppl tab tel vol vols
 """)
 """Abbreviations before a number. Some are words elsewhere."""
 NUMBERED = _words("chapter figure item level line number page part section step table version")

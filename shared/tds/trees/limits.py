@@ -20,9 +20,6 @@ MAX_LIST_CHARACTERS: Final = 64_000_000
 MAX_PARSED_WORDS: Final = 300
 """Words that the parser takes as one sentence. A longer one is cut."""
 
-DEFAULT_K: Final = 20
-"""Trees that the parser gives a sentence, unless it is told another number."""
-
 MAX_PARAGRAPH_CHARACTERS: Final = 4_000_000
 """Raw text in one line. Text with no blank line is cut at the first line end past half of this."""
 

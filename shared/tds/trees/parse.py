@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .forest import Forest, Node
+from .probabilities import Probabilities
 from .span_tree import SpanTree
 from .structure import Structure
 
@@ -35,7 +36,7 @@ class Parse:
     """What readers and the pipeline give, and what writers, metrics and documents take.
 
     One that was read as TDS alone has no `tree`. `written` is the tree as its file has it, and is
-    empty for a blank line. Only a parse of raw text has a `location` and a `confidence`.
+    empty for a blank line. Only a parse of raw text has the last three fields.
     """
 
     structure: Structure
@@ -44,6 +45,7 @@ class Parse:
     written: str | None = None
     location: Location | None = None
     confidence: float | None = None
+    probabilities: Probabilities | None = None
 
     def root(self) -> Node | None:
         """The phrase tree as linked nodes."""

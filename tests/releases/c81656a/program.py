@@ -147,9 +147,7 @@ def commands():
     assert "Mary is singing a beautiful song.\n" in Path("statements.txt").read_text()
     run("convert GOLD -o gold.jsonl")
     assert "Block=" in run("convert gold.jsonl --to conllu") and run("convert GOLD --to jsonl")
-    run(
-        "rerank KBEST -m MODEL --gold GOLD -o best.mrg --report report.json --ranked ranked.jsonl -j 1"
-    )
+    run("rerank KBEST -m MODEL --gold GOLD -o best.mrg --report report.json --ranked ranked.jsonl")
     assert json.loads(Path("report.json").read_text())["metrics"]["f1"] > 85
     assert run("rerank ranked.jsonl --scorer parser --keep-order -j 1").count("\n") == 12
     run("combine best.mrg KBEST -m MODEL --tune GOLD -o tuned.mrg -j 1")

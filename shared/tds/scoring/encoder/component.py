@@ -13,10 +13,9 @@ from ...batch.arrays import Floats, Ints, quantise, symbol
 from ...events.families import BatchEvents
 from ...events.part_scores import FLOOR, PartScores, PrunedScores
 from ...trees.errors import ModelError
-from ...trees.extras import require_extra
 from ..archive import Blob, Reader, Record, Writer
 from ..component import Component, Contributions
-from .output_layers import FUNCTION_LAYER, LEGACY_LAYERS, OutputLayer
+from .output_layers import FUNCTION_LAYER, OutputLayer
 from .pruning import prune
 from .runtime import Runtime
 from .sentence_scores import Array, SentenceScores
@@ -57,8 +56,8 @@ def chain_probabilities(pruned_scores: PrunedScores) -> Floats:
 class Encoder(Component):
     """`name` is where it was pretrained, `labels` has each tagger's and labeller's, and `graphs`
     has the network for each kind of device. `architecture` is the transformer's configuration, and
-    `productions` counts the treebank's pairs of sisters under each parent. A model of file version
-    2 has neither."""
+    `productions` counts the treebank's pairs of sisters under each parent. A model may lack both.
+    `calibration` has the slope and the shift that make some log-odds true."""
 
     kind: ClassVar[str] = "encoder"
     against_first_best: ClassVar[bool] = True
@@ -74,11 +73,7 @@ class Encoder(Component):
     device: str = "cpu"
     architecture: Record = field(default_factory=dict)
     productions: Mapping[str, int] = field(default_factory=dict)
-
-    @property
-    def is_legacy(self) -> bool:
-        """Whether it is of file version 2, and so runs and parses as that release did."""
-        return not self.architecture
+    calibration: Mapping[str, Sequence[float]] = field(default_factory=dict)
 
     @property
     def features(self) -> Sequence[str]:
@@ -87,12 +82,11 @@ class Encoder(Component):
     @cached_property
     def _running(self) -> tuple[SubwordTokenizer, Runtime]:
         """Started on first use, so after a local pool has forked: CUDA would not survive that."""
-        require_extra("neural", "a model with an encoder")
         graphs = [blob.data for blob in self.graphs[self.device] if blob.data]
         if not graphs:
             raise ModelError(f"this copy of the model has no weights for the {self.device}")
         subwords = SubwordTokenizer(self.tokenizer, self.special_tokens)
-        return subwords, Runtime(graphs, self.device, self.window, self.is_legacy)
+        return subwords, Runtime(graphs, self.device, self.window)
 
     def predict(
         self, sentences: Iterable[Sequence[str]], function_tags: bool = False
@@ -186,6 +180,7 @@ class Encoder(Component):
             "markers": list(self.special_tokens),
             "window": self.window,
             "architecture": self.architecture,
+            "calibration": self.calibration,
             "labels": self.labels,
             "output_layers": [layer._asdict() for layer in self.output_layers],
             "shapes": {name: weights.shape for name, weights in self.labeller_weights.items()},
@@ -196,17 +191,17 @@ class Encoder(Component):
 
     @classmethod
     def load(cls, record: Record, folder: Reader) -> Self:
-        architecture = record.get("architecture", {})
         return cls(
             record["name"],
             folder.data("tokenizer.json").decode(),
             SpecialTokens(*record["markers"]),
             record["window"],
             record["labels"],
-            [OutputLayer(**row) for row in record.get("output_layers", ())] or LEGACY_LAYERS,
+            [OutputLayer(**row) for row in record["output_layers"]],
             {name: folder.values(name, shape) for name, shape in record["shapes"].items()},
             {name: tuple(map(folder.blob, each)) for name, each in record["graphs"].items()},
             folder.device,
-            architecture,
-            orjson.loads(folder.data("productions.json")) if architecture else {},
+            record["architecture"],
+            orjson.loads(folder.data("productions.json")) if record["architecture"] else {},
+            record["calibration"],
         )

@@ -38,7 +38,7 @@ class OutputLayer(NamedTuple):
         return f"{self.name}.pairs"
 
 
-LEGACY_LAYERS = (
+TREE_LAYERS = (
     OutputLayer("tag", "tagger", "words", "tag claims"),
     OutputLayer("phrase", "biaffine", "spans", "chain claims", 256),
     OutputLayer("chain", "labeller", "spans", "chain claims", 128, of="phrase"),
@@ -46,10 +46,10 @@ LEGACY_LAYERS = (
     OutputLayer("link", "labeller", "arcs", "governor claims", 64, of="governor"),
     OutputLayer("junction", "biaffine", "spans", "junction claims", 48),
 )
-"""Those of a model whose header names none. These rows never change."""
+"""Also those of a model whose header names none, so these rows never change."""
 FUNCTION_LAYER = OutputLayer("function", "labeller", "spans", "function tags", 128, of="phrase")
 """Its labels are those of a chain that have function tags, as in `S-NOM-SBJ`. A packed forest has
 none, so its gold parts come from the trees themselves."""
-OUTPUT_LAYERS = (*LEGACY_LAYERS, FUNCTION_LAYER)
+OUTPUT_LAYERS = (*TREE_LAYERS, FUNCTION_LAYER)
 """Those that training gives a new model, if its treebank has labels for them. A labeller comes
 after its biaffine layer."""

@@ -34,10 +34,10 @@ def check_device(device: str) -> None:
     """Refuse a GPU that ONNX Runtime cannot start a graph on."""
     from onnxruntime.datasets import get_example
 
-    _session(Path(get_example("mul_1.onnx")).read_bytes(), device, False)
+    _session(Path(get_example("mul_1.onnx")).read_bytes(), device)
 
 
-def _session(graph: bytes, device: str, is_legacy: bool) -> Any:
+def _session(graph: bytes, device: str) -> Any:
     import onnxruntime
 
     no_gpu = TdsError(
@@ -58,8 +58,7 @@ def _session(graph: bytes, device: str, is_legacy: bool) -> Any:
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", os.devnull
     )
-    # The fused kernel is slower than its parts. A legacy model keeps it, and so its numbers.
-    unfused = [] if is_legacy else ["SkipLayerNormFusion"]
+    unfused = ["SkipLayerNormFusion"]  # The fused kernel is slower than its parts.
     try:
         session = onnxruntime.InferenceSession(
             graph, options, [PROVIDERS[device]], enable_fallback=0, disabled_optimizers=unfused
@@ -86,10 +85,8 @@ def _groups(sentences: Iterable[Subwords], pieces: int) -> Iterator[list[Subword
 class Runtime:
     """The encoder, which reads `window` pieces at once, and the heads, which read all the words."""
 
-    def __init__(
-        self, graphs: Sequence[bytes], device: str, window: int, is_legacy: bool = False
-    ) -> None:
-        self._body, self._heads = (_session(graph, device, is_legacy) for graph in graphs)
+    def __init__(self, graphs: Sequence[bytes], device: str, window: int) -> None:
+        self._body, self._heads = (_session(graph, device) for graph in graphs)
         self._window, self._outputs = window, [each.name for each in self._heads.get_outputs()]
         self._takes_batches = any(each.name == "mask" for each in self._body.get_inputs())
 

@@ -1,16 +1,18 @@
 """Trees as the encoder's training examples: each sentence's pieces and its gold parts."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
-from ...batch.arrays import Ints
+from ...batch.arrays import Floats, Ints
 from ...batch.packed_forest import PackedForest
 from ...events.families import EMPTY_VOCABULARY, BatchEvents
 from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS
 from ...scoring.encoder.subwords import Subwords, SubwordTokenizer
+from ...trees.probabilities import Part, Probabilities
 from ...trees.span_tree import SpanTree
 
 UNKNOWN = -1
@@ -19,10 +21,16 @@ UNKNOWN = -1
 
 @dataclass(frozen=True)
 class EncoderExample:
-    """For each output layer, a row for each gold part: its two words and its label's number."""
+    """For each output layer, a row for each gold part: its two words and its label's number. A
+    teacher's parts have `weights`, which are their probabilities; a tree's all weigh 1."""
 
     pieces: Subwords
     parts: dict[str, Ints]
+    weights: dict[str, Floats] = field(default_factory=dict)
+
+    def weights_of(self, layer: str) -> Floats:
+        """One for each of a layer's parts."""
+        return self.weights.get(layer, np.ones(len(self.parts[layer])))
 
     @property
     def words(self) -> int:
@@ -73,6 +81,33 @@ class ExampleMaker:
         for sentence, (start, end) in enumerate(pairwise(packed.first_word.tolist())):
             parts = {name: rows[sentence] for name, rows in by_sentence.items()}
             yield EncoderExample(self._subwords.split(packed.words[start:end]), parts)
+
+    def taught(self, words: Sequence[str], teacher: Probabilities) -> EncoderExample:
+        """From another parser's probabilities. A pair's layer and its labeller share their rows."""
+        phrases = defaultdict[tuple[int, int], float](float)
+        for first, last, _, probability in teacher.phrases:
+            phrases[first, last] += probability
+        functions = [
+            (a, b, label, phrases[a, b] * share) for a, b, label, share in teacher.functions
+        ]
+        for first, last, _, weight in functions:
+            phrases[first, last] -= weight
+        functions += [(*span, "", rest) for span, rest in phrases.items() if functions and rest > 0]
+        by_layer: dict[str, Sequence[Part]] = {
+            "tag": teacher.tags, "chain": teacher.phrases, "link": teacher.links,
+            "junction": teacher.junctions, FUNCTION_LAYER.name: functions,
+        }  # fmt: skip
+        parts, weights = {}, {}
+        for layer, rows in by_layer.items():
+            numbers = self._numbers[layer]
+            numbered = [
+                (left, right, numbers.get(label, UNKNOWN)) for left, right, label, _ in rows
+            ]
+            parts[layer] = np.array(numbered, np.int64).reshape(-1, 3)
+            weights[layer] = np.array([row[3] for row in rows], float)
+        for pairs, labeller in ("phrase", "chain"), ("governor", "link"):
+            parts[pairs], weights[pairs] = parts[labeller], weights[labeller]
+        return EncoderExample(self._subwords.split(words), parts, weights)
 
     def _function_parts(self, tree: SpanTree | None) -> Ints:
         phrases = tree.phrases if tree else ()

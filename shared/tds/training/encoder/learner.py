@@ -33,10 +33,8 @@ def _base_encoder(settings: TrainingSettings) -> Encoder | None:
         return None
     if (encoder := settings.base.component(Encoder)) is None:
         raise ModelError("training goes on only from a parser, and this model has no encoder")
-    if encoder.is_legacy:
-        raise ModelError(
-            "this parser is of release 0.2.0, which kept no weights to train from; train it again"
-        )
+    if not encoder.architecture:
+        raise ModelError("this parser's file has no weights to train from; train it again")
     return encoder
 
 

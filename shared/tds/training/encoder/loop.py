@@ -141,7 +141,7 @@ class EncoderTrainer:
             self._done, self._seconds = self._done + 1, self._seconds + time.monotonic() - start
             left = f"about {self._seconds * (len(steps) / self._done - 1) / 60:.0f} min left"
             if self._done == len(steps) or steps[self._done][0] > epoch:
-                f1 = held_out_f1(self._network, held_out, labels)
+                f1, _ = held_out_f1(self._network, held_out, labels)
                 progress.say(f"epoch {epoch} of {epochs}: held-out F1 {f1:.2f}, {left}")
                 if f1 >= self._best["f1"]:
                     weights = {name: w.detach().clone() for name, w in self._trained.items()}
@@ -152,6 +152,9 @@ class EncoderTrainer:
                 progress.say(f"step {self._done:,} of {len(steps):,}, {left}")
         self._network.load_state_dict(self._best["weights"], strict=False)
         progress.say(f"keeping epoch {self._best['epoch']}, whose held-out F1 is the best")
+        f1, bonus = held_out_f1(self._network, held_out, labels)
+        self._network.heads.favour_phrases(bonus)
+        progress.say(f"adding {bonus:g} to each phrase's log-odds gives the best F1, {f1:.2f}")
 
     def _step(self, examples: Step, share: float) -> None:
         groups = [group for optimiser in self._optimisers for group in optimiser.param_groups]

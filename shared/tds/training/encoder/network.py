@@ -116,6 +116,11 @@ class OutputHeads(nn.Module):
             outputs += [module(words)] if layer.over == "words" else module(*ends[layer.over])
         return tuple(outputs)
 
+    def favour_phrases(self, bonus: float) -> None:
+        """Add to every span's log-odds of being a phrase."""
+        with torch.no_grad():
+            self.get_parameter("output_layers.phrase.right_bias.bias").add_(bonus)
+
     def labeller_weights(self) -> dict[str, Array]:
         """The weights that `SentenceScores` applies itself."""
         found: dict[str, Array] = {}
@@ -134,7 +139,7 @@ class EncoderNetwork(nn.Module):
         self.encoder, self.heads = encoder, OutputHeads(encoder.config.hidden_size, labels)
         use_byte_dropout(self)
 
-    def _tensor(self, values: Ints) -> Tensor:
+    def _tensor(self, values: Ints | Array) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(values)).to(self.encoder.device)
 
     @property
@@ -168,25 +173,34 @@ class EncoderNetwork(nn.Module):
         for layer in self.heads.layers:
             rows = [np.insert(e.parts[layer.name], 0, n, axis=1) for n, e in enumerate(examples)]
             sentence, left, right, label = self._tensor(np.concatenate(rows).T)
+            weights = np.concatenate([e.weights_of(layer.name) for e in examples], dtype=np.float32)
             first, second = vectors[layer.outputs[0]], vectors[layer.outputs[-1]]
             module = self.heads.output_layers[layer.name]
             if layer.kind == "tagger":
-                loss = loss + _cross_entropy(first[sentence, left], label)
+                own = _cross_entropy(first[sentence, left], label)
             elif isinstance(module, _Labeller):
                 ends = first[sentence, left], second[sentence, right]
                 own = _cross_entropy(module.logits(*ends, apart[left, right]), label)
-                loss = loss + own * (_FUNCTION_WEIGHT if layer == FUNCTION_LAYER else 1)
+                own = own * (_FUNCTION_WEIGHT if layer == FUNCTION_LAYER else 1)
             elif layer.over == "arcs":
-                governors = pair_scores(first, second, apart).masked_fill(
-                    ~present[:, None], -torch.inf
-                )
-                loss = loss + _cross_entropy(governors[sentence, left], right)
+                arcs = pair_scores(first, second, apart).masked_fill(~present[:, None], -torch.inf)
+                own = _cross_entropy(arcs[sentence, left], right)
             else:
                 odds = pair_scores(first, second, apart)
                 loss = loss + functional.softplus(odds[spans]).sum()
-                loss = loss - odds[sentence, left, right].sum()
+                own = -odds[sentence, left, right]
+                weights = _at_most_one(weights, np.concatenate(rows)[:, :3])
+            loss = loss + own @ self._tensor(weights)
         return loss
 
 
+def _at_most_one(weights: Array, pairs: Ints) -> Array:
+    """A span's labels may add up to more, since each is calibrated alone. Its log-odds would then
+    grow without end."""
+    span = np.unique(pairs @ (1 << 40, 1 << 20, 1), return_inverse=True)[1]
+    scaled: Array = weights / np.maximum(np.bincount(span, weights), 1).astype(np.float32)[span]
+    return scaled
+
+
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    return functional.cross_entropy(logits, targets, ignore_index=UNKNOWN, reduction="sum")
+    return functional.cross_entropy(logits, targets, ignore_index=UNKNOWN, reduction="none")

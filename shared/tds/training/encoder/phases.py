@@ -22,6 +22,7 @@ from ..settings import TrainingSettings
 from ..stacking.dev_set import OutOfFoldScores
 from ..stacking.stacker import Stacker
 from ..tuning import fit_log_linear
+from .calibration import calibrated
 from .gold import GoldTrees
 from .held_out import held_out_count, places_of, sample_passages
 
@@ -103,7 +104,10 @@ def train_with_encoder(
     inputs = digest([trees, sorted(held), judged, learner.identity, settings.record()])
     state = checkpoints.path("epochs", inputs)
     encoder = checkpoints.once(
-        "encoder", inputs, Encoder, lambda: learner.fit(gold, held, dev, state, progress)
+        "encoder",
+        inputs,
+        Encoder,
+        lambda: calibrated(learner.fit(gold, held, dev, state, progress), dev),
     )
     progress.step("Stacking the encoder's features on its own lists", 0, None)
     blind = full_model if settings.base or not held else train_excluding(treebank, held)

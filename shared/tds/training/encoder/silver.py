@@ -11,11 +11,15 @@ import orjson
 
 from ...batch.packed_forest import PackedForest
 from ...formats.files import StrPath, expand_folders, read_lines, source_name
+from ...formats.jsonl import read_probabilities
 from ...trees.errors import InputError
 from ...trees.forest import Forest
+from ...trees.probabilities import Probabilities
 from ...trees.span_tree import SpanTree
 from .examples import EncoderExample, ExampleMaker, in_steps
-from .gold import TREES_A_BATCH
+
+_SENTENCES_SORTED = 4000
+"""So many are drawn at once, and put into steps by their length."""
 
 
 def _read(text: str) -> SpanTree:
@@ -23,32 +27,35 @@ def _read(text: str) -> SpanTree:
     return SpanTree.of(forest, forest.add(text))
 
 
-def _confident_trees(paths: Sequence[StrPath], least: float) -> Iterator[str | None]:
-    """Each sentence's tree, or None if its confidence is below the `least`."""
+def _confident(paths: Sequence[StrPath], least: float) -> Iterator[bytes | None]:
+    """Each sentence's words and probabilities as JSON, or its tree if it has none of those. None if
+    its confidence is below the `least`."""
     for path in expand_folders(paths):
         for number, line in filter(itemgetter(1), read_lines(path)):
             try:
                 record = orjson.loads(line)
-                is_kept = record["confidence"] >= least and _read(record["tree"]).words
+                words = _read(record["tree"]).words
+                is_kept = words and record["confidence"] >= least
+                parts = read_probabilities(record, len(words))
             except InputError as error:
                 raise InputError(error.cause, source_name(path), number) from None
             except (ValueError, TypeError, LookupError, AttributeError):
                 cause = "expected a sentence of `tds parse --to tds`, with a tree and a confidence"
                 raise InputError(cause, source_name(path), number) from None
-            yield record["tree"] if is_kept else None
+            yield orjson.dumps([words, *parts] if parts else record["tree"]) if is_kept else None
 
 
 class SilverTrees:
-    """The confident trees of some files. They wait in a temporary file, so that they can be drawn
-    in any order with only their places in memory."""
+    """The confident sentences of some files. They wait in a temporary file, so that they can be
+    drawn in any order with only their places in memory."""
 
     def __init__(self, paths: Sequence[StrPath], least_confidence: float) -> None:
         self._file, self._starts = tempfile.TemporaryFile(), array("q", [0])  # noqa: SIM115
         self.offered, summed = 0, hashlib.sha256()
-        for tree in _confident_trees(paths, least_confidence):
+        for data in _confident(paths, least_confidence):
             self.offered += 1
-            if tree is not None:
-                summed.update(data := tree.encode())
+            if data is not None:
+                summed.update(data)
                 self._starts.append(self._starts[-1] + self._file.write(data))
         self.kept, self.digest = len(self._starts) - 1, summed.hexdigest()
         if not self.kept:
@@ -57,9 +64,18 @@ class SilverTrees:
                 f"{least_confidence:g}; lower --min-confidence"
             )
 
-    def _tree(self, place: int) -> SpanTree:
-        self._file.seek(self._starts[place])
-        return _read(self._file.read(self._starts[place + 1] - self._starts[place]).decode())
+    def _examples(self, places: list[int], maker: ExampleMaker) -> Iterator[EncoderExample]:
+        trees = []
+        for place in places:
+            self._file.seek(self._starts[place])
+            found = orjson.loads(self._file.read(self._starts[place + 1] - self._starts[place]))
+            if isinstance(found, str):
+                trees.append(_read(found))
+            else:
+                yield maker.taught(found[0], Probabilities(*found[1:]))
+        if trees:
+            annotated = [tree if tree != tree.bare() else None for tree in trees]
+            yield from maker.examples(PackedForest.from_trees(trees), annotated)
 
     def steps(
         self, maker: ExampleMaker, pieces: int, window: int, seed: int
@@ -67,11 +83,9 @@ class SilverTrees:
         """Pass after pass, each in a new order, without the sentences longer than the `window`."""
         random, drawn = np.random.default_rng([seed, 1]), 0
         while True:
-            order = random.permutation(self.kept)
-            for start in range(0, self.kept, TREES_A_BATCH):
-                trees = list(map(self._tree, order[start : start + TREES_A_BATCH].tolist()))
-                annotated = [tree if tree != tree.bare() else None for tree in trees]
-                examples = maker.examples(PackedForest.from_trees(trees), annotated)
+            order = random.permutation(self.kept).tolist()
+            for start in range(0, self.kept, _SENTENCES_SORTED):
+                examples = self._examples(order[start : start + _SENTENCES_SORTED], maker)
                 fitting = [each for each in examples if len(each.pieces.ids) <= window]
                 drawn += len(fitting)
                 yield from in_steps(fitting, pieces, random)
