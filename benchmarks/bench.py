@@ -24,9 +24,9 @@ from universal import universal
 
 from support.lists import EXAMPLES
 from support.processes import PLUGINS, STAGES
-from tds_services.protocol.batching import cut_batches
+from tds.pipeline.batching import cut_batches
+from tds.pipeline.sources import Source
 from tds_services.protocol.defaults import BATCH_SIZE
-from tds_services.protocol.sources import Source
 
 MAIN_SCORERS = ("tds-tagged", "tuned")
 
@@ -127,10 +127,10 @@ def submitting(data, runs):
 def wire(data, _):
     """The size of each message. It does not vary between runs."""
     from tds.pipeline.run import run_stages
+    from tds.pipeline.writing import write_outcome
     from tds.scoring.scorers import Scorers
     from tds_services.protocol.messages import encode
     from tds_services.protocol.plan import Plan
-    from tds_services.protocol.writing import write_outcome
 
     sizes, plan = [0, 0, 0, 0], Plan(("parser",))
     for batch in cut_batches(Source([data.lists()]).sentences(None), BATCH_SIZE):

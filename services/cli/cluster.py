@@ -8,11 +8,10 @@ from typing import Annotated
 
 import typer
 
-from tds.trees.errors import TdsError
-from tds.trees.extras import has_extra, require_extra
+from tds.core.errors import TdsError
 
 from ..protocol import defaults
-from ..protocol.stages import LIST_ROUTE, STAGES
+from ..protocol.stages import STAGES
 from . import options as o
 
 Stage = StrEnum("Stage", (*STAGES, "all"))  # type: ignore[misc]
@@ -56,14 +55,14 @@ Count = Annotated[int, typer.Option(min=0, max=256, metavar="N", help="How many 
 
 def worker(
     stages: Annotated[
-        list[Stage], typer.Argument(help="The stages to serve. With all, every one that it can.")
+        list[Stage], typer.Argument(help="The stages to serve. With all, every one.")
     ],
     redis: o.Redis = None,
     prefix: o.Prefix = defaults.PREFIX,
     lease: Lease = defaults.LEASE,
     device: Annotated[
         o.DeviceName, typer.Option(help="With cuda it also serves the runs that ask for a GPU.")
-    ] = o.DeviceName.cpu,
+    ] = "cpu",
     exit_when_idle: Annotated[
         float,
         typer.Option(
@@ -94,22 +93,16 @@ def worker(
     from ..cluster.telemetry import Log, WorkerMetrics
     from ..cluster.worker import StageWorker, WorkerSettings, worker_name
 
-    named = {stage.value for stage in stages}
-    if "parser" in named:
-        require_extra("neural", "a parser worker")
-    if "all" in named:
-        named = set(STAGES if has_extra("neural") else LIST_ROUTE)
-    served = tuple(stage for stage in STAGES if stage in named)
-    if device != o.DeviceName.cpu:
+    served = tuple(stage for stage in STAGES if stage in stages or "all" in stages)
+    if device != "cpu":
         from tds.scoring.encoder.runtime import check_device
 
-        require_extra("neural", "--device cuda")
-        check_device(device.value)
+        check_device(device)
     connection, name = o.connect(redis, prefix), worker_name()
     connection.check()
     metrics = WorkerMetrics(served, metrics_host, metrics_port) if metrics_port else None
     log = Log(log_format == LogFormat.json, stage=" ".join(served), worker=name)
-    settings = WorkerSettings(served, lease, device.value, max(exit_when_idle, 0.01), model_cache)
+    settings = WorkerSettings(served, lease, device, max(exit_when_idle, 0.01), model_cache)
     StageWorker(connection, settings, name, log, metrics).serve()
 
 
@@ -128,7 +121,8 @@ def monitor(
     from ..monitor.server import Monitor
 
     with Monitor(o.connect(redis, prefix), host, port) as server, suppress(KeyboardInterrupt):
-        print(f"Monitor: {server.url}", flush=True)
+        with suppress(OSError):
+            print(f"Monitor: {server.url}", flush=True)
         server.serve_forever()
 
 
@@ -146,7 +140,10 @@ def up(
     ] = 0,
     data: Annotated[
         str | None,
-        typer.Option(metavar="FOLDER", help="Keep the private Redis's runs here, across restarts."),
+        typer.Option(
+            metavar="FOLDER",
+            help="Where the private Redis keeps its runs.  [default: the user's data folder]",
+        ),
     ] = None,
     prefix: o.Prefix = defaults.PREFIX,
     host: Host = "127.0.0.1",
@@ -164,8 +161,8 @@ def up(
 ) -> None:
     """Run workers and the monitor on this machine until Ctrl-C.
 
-    Unless --redis is given it also runs a private redis-server on loopback, whose runs are gone
-    when it stops unless --data is given. A process that dies is restarted.
+    Unless --redis is given it also runs a private redis-server on loopback, which only this user
+    can reach, and which keeps its runs when it stops. A process that dies is restarted.
 
     \b
     Example:
@@ -177,8 +174,6 @@ def up(
         if redis != os.environ.get("TDS_REDIS_URL"):
             raise TdsError("--data and --redis-port are for a private Redis; leave out --redis")
         redis = None
-    if parsers:
-        require_extra("neural", "a parser worker")
     counts = dict(zip(STAGES, (parsers, converters, scorers, evaluators), strict=True))
-    flags = ["--prefix", prefix, "--lease", str(lease), "--log-format", log_format.value]
+    flags = ["--prefix", prefix, "--lease", str(lease), "--log-format", log_format]
     run_cluster(counts, flags, redis, redis_port, data, prefix, host, port)

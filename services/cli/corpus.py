@@ -3,49 +3,27 @@
 import shlex
 import shutil
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
-from enum import StrEnum
 from functools import cache
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from tds.drawing.words import cells, printable
-from tds.formats.files import StrPath, plain_suffix
+from tds.core.errors import TdsError
+from tds.core.printing import printable
+from tds.formats.paths import check_outputs
+from tds.formats.registry import TABLES, TextOptions, output_format
+from tds.formats.tables import shown, write_rows
 from tds.formats.writing import write_at_once, write_together, write_whole
-from tds.trees.errors import TdsError
-from tds.trees.parse import Parse
+from tds.pipeline.options import ScoringOptions
 
-from ..protocol.options import RunOptions, ScoringOptions, TextOptions
+from ..protocol.defaults import RunOptions
 from . import options as o
+from .execution import CommandRunner, command_plan
 from .groups import Without
-from .paths import check_outputs
-from .rows import write_csv, write_json_lines
-from .terminal import say, table
+from .terminal import say
 
-if TYPE_CHECKING:
-    from tds.corpus.reading import CorpusSentence
-    from tds.corpus.search import Match
-
-
-class RowStyle(StrEnum):
-    text = "text"
-    csv = "csv"
-    jsonl = "jsonl"
-
-
-class StatsStyle(StrEnum):
-    text = "text"
-    csv = "csv"
-    jsonl = "jsonl"
-    markdown = "markdown"
-    latex = "latex"
-
-
-_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
-_TO_HELP = "[default: by the output's name, else text]"
 Corpus = Annotated[
     list[str],
     typer.Argument(
@@ -53,92 +31,25 @@ Corpus = Annotated[
     ),
 ]
 Parsing = Annotated[ScoringOptions, Without("scorer", "k", "aim", "fuse", "options", "files")]
-To = Annotated[RowStyle | None, typer.Option(help=_TO_HELP)]
+Row = dict[str, Any]
 
 
-def corpus_parses(
-    paths: Sequence[StrPath], scoring: ScoringOptions, text: TextOptions, run: RunOptions
-) -> Iterator[Parse]:
-    """The model is loaded only if something needs parsing."""
-    from tds.corpus.reading import read_corpus
-    from tds.formats.jsonl import from_json
-
-    from ..protocol.planning import make_plan
-    from ..protocol.sources import Source, text_source
-    from .execution import results_of
-
-    planned = cache(lambda: make_plan(scoring, run, text, to="tds", function_tags=True))
-
-    def parse(files: list[StrPath]) -> Iterator[Parse]:
-        plan, scorers = planned()
-        assert scorers.model is not None
-        source = text_source(plan, scorers.model, Source(files, text=text))
-        with results_of(plan, scorers, source, run, sys.stdout.isatty()) as results:
-            yield from (from_json(line) for result in results for line in result.trees)
-
-    return read_corpus(paths, text, parse)
-
-
-def _sentences(
-    paths: list[str], scoring: ScoringOptions, text: TextOptions, run: RunOptions
+def _answers(
+    paths: list[str], question: Row, scoring: ScoringOptions, text: TextOptions, run: RunOptions
 ) -> Any:
     """To be closed, so that a pool of processes ends with its reader."""
-    from tds.corpus.reading import numbered
+    from tds.pipeline.asking import of_files
 
-    return closing(numbered(corpus_parses(paths, scoring, text, run)))
-
-
-def _style(to: str | None, output: str | None, more: dict[str, str] | None = None) -> str:
-    return to or (_BY_SUFFIX | (more or {})).get(plain_suffix(output or ""), "text")
+    planned = cache(lambda: command_plan(scoring, text, run, question=question))
+    return closing(
+        of_files(paths, question, text, planned, CommandRunner(run), sys.stdout.isatty())
+    )
 
 
 def _opened(output: str | None) -> Any:
     """A terminal gets each line as it comes."""
-    return (
-        write_at_once("-") if output is None and sys.stdout.isatty() else write_whole(output or "-")
-    )
-
-
-def _write(
-    rows: Iterable[dict[str, Any]], style: str, last: Sequence[str], file: IO[bytes]
-) -> None:
-    if style == "csv":
-        write_csv(rows, last, file)
-    else:
-        write_json_lines(rows, file)
-
-
-def _shown(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def _concordance_line(match: "Match", columns: int, is_bold: bool) -> str:
-    """The matches start in one column. The text after them is cut at the edge, and they are not."""
-    sentence, (start, end) = match.sentence, match.sentence.bounds(match.words)
-    first, text = sentence.location.start or 0, sentence.location.text
-    left, right = _shown(text[: start - first][-200:]), _shown(text[end - first :][:400])
-    place, room = printable(f"{sentence.location.source}:{sentence.number}"), columns // 4
-    while cells(left) > room:
-        left = left[1:]
-    found = _shown(sentence.text(match.words))
-    line = f"{place.ljust(room)} {' ' * (room - cells(left))}{left}  "
-    while right and cells(line + found + right) + 4 > columns:
-        right = right[: -max(1, (len(right) - columns) // 2)]
-    found = f"\x1b[1m{found}\x1b[0m" if is_bold else f"[{found}]"
-    return f"{line}{found}  {right}".rstrip() + "\n"
-
-
-def _tally(matches: Iterable["Match"], name: str) -> list[dict[str, Any]]:
-    from tds.corpus.measures import field_value, no_such_field
-
-    counts, first = Counter[object](), dict[str, Any]()
-    for row in (match.row() for match in matches):
-        counts[field_value(row, name)] += 1
-        first = first or row
-    if list(counts) == [None] and name not in first:
-        raise no_such_field(name, first)
-    title = f"meta.{name}" if name == "count" else name
-    return [{title: value, "count": count} for value, count in counts.most_common()]
+    is_terminal = output is None and sys.stdout.isatty()
+    return write_at_once("-") if is_terminal else write_whole(output or "-")
 
 
 def search(
@@ -169,7 +80,7 @@ def search(
         typer.Option(metavar="FIELD", help="Tally the matches by a field, such as lemma."),
     ] = None,
     output: o.Output = None,
-    to: To = None,
+    to: o.TableFormat = None,
     scoring: Parsing,
     text: TextOptions,
     run: RunOptions,
@@ -192,7 +103,8 @@ def search(
       tds search parsed.jsonl --tree 'NP < PP' --count lemma
       tds search reviews.csv --block 'role=object governor.lemma=replace'
     """
-    from tds.corpus.search import COLUMNS, Search
+    from tds.corpus.questions import rows_of
+    from tds.corpus.search import COLUMNS, Search, concordance_line, tally
 
     query = Search(tree, block, find)
     if show_pattern:
@@ -200,26 +112,20 @@ def search(
     if not corpus:
         raise TdsError("give the files or folders to search")
     check_outputs([*corpus, *scoring.paths], [output])
-    style, is_terminal, found = _style(to, output), output is None and sys.stdout.isatty(), 0
-    with _opened(output) as file, _sentences(corpus, scoring, text, run) as sentences:
-        matches = query.matches(sentences)
-        if count and style == "text":
-            file.write(
-                table(
-                    [[count, "count"], *(list(row.values()) for row in _tally(matches, count))]
-                ).encode()
-            )
-        elif count:
-            _write(_tally(matches, count), style, ["count"], file)
-        elif style == "text":
-            columns = shutil.get_terminal_size().columns if is_terminal else 160
-            for found, match in enumerate(matches, 1):  # noqa: B007
-                file.write(_concordance_line(match, columns, is_terminal).encode())
+    question = {"kind": "search", "tree": tree, "block": block, "find": find}
+    format, is_terminal = output_format(output, to, *TABLES), output is None and sys.stdout.isatty()
+    with _opened(output) as file, _answers(corpus, question, scoring, text, run) as answers:
+        if count:
+            write_rows(tally(rows_of(answers), count), format, file, ["count"])
+        elif format == "text":
+            columns, found = shutil.get_terminal_size().columns if is_terminal else 160, 0
+            for found, row in enumerate(rows_of(answers), 1):  # noqa: B007
+                file.write(concordance_line(row, columns, is_terminal).encode())
                 if is_terminal:
                     file.flush()
             say(f"{found:,} match(es)")
         else:
-            _write((match.row() for match in matches), style, COLUMNS, file)
+            write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
     return None
 
 
@@ -242,7 +148,7 @@ def stats(
         ),
     ] = None,
     output: o.Output = None,
-    to: Annotated[StatsStyle | None, typer.Option(help=_TO_HELP)] = None,
+    to: o.TableFormat = None,
     scoring: Parsing,
     text: TextOptions,
     run: RunOptions,
@@ -255,45 +161,31 @@ def stats(
       tds stats speeches.csv --by year --measures C/S,depth --plot years.png
     """
     from tds.corpus.measures import MEASURES, measure
+    from tds.drawing.plots import draw_measures, plot_format
 
-    from .plot import check_plot, draw_measures
-    from .presentation import TABLES
-
-    chosen = [name.strip() for name in measures.split(",")] if measures else MEASURES
-    if not {*chosen} <= {*MEASURES}:
+    if not {*(chosen := o.items([measures or ""]) or MEASURES)} <= {*MEASURES}:
         raise TdsError(f"the measures are {', '.join(MEASURES)}")
     check_outputs([*corpus, *scoring.paths], [output, plot])
-    if plot:
-        check_plot(plot)
-    style, drawn = _style(to, output, {".md": "markdown", ".tex": "latex"}), list[dict[str, Any]]()
+    format, kind, drawn = (
+        output_format(output, to, *TABLES),
+        plot and plot_format(plot),
+        list[Row](),
+    )
 
-    def rows(sentences: Iterable["CorpusSentence"]) -> Iterator[dict[str, Any]]:
-        for row in measure(sentences, by):
+    def rows(answers: Any) -> Iterator[Row]:
+        for row in measure(answers, by):
             drawn.extend([row] * bool(plot))
             yield {k: v for k, v in row.items() if k not in MEASURES} | {k: row[k] for k in chosen}
 
     with (
         write_together([output or "-", plot]) as (file, picture),
-        _sentences(corpus, scoring, text, run) as sentences,
+        _answers(corpus, {"kind": "stats"}, scoring, text, run) as answers,
     ):
         assert file is not None
-        if style in ("csv", "jsonl"):
-            _write(rows(sentences), style, chosen, file)
-        else:
-            held = list(rows(sentences))
-            names = [*dict.fromkeys(name for row in held for name in row if name not in MEASURES)]
-            body = [
-                [*(row.get(name, "") for name in names), *(_rounded(row[n]) for n in chosen)]
-                for row in held
-            ]
-            file.write(TABLES[style]([[*names, *chosen], *body], len(names)).encode())
-        if picture and plot:
-            shown = chosen if measures else ["MLS", "C/T", "depth", "distance"]
-            draw_measures(drawn, shown, bool(by), picture, plain_suffix(plot)[1:])
-
-
-def _rounded(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+        write_rows(rows(answers), format, file, chosen)
+        if picture and kind:
+            names = chosen if measures else ["MLS", "C/T", "depth", "distance"]
+            draw_measures(drawn, names, bool(by), picture, kind)
 
 
 def split_conjuncts(
@@ -305,7 +197,7 @@ def split_conjuncts(
         typer.Option(min=1, max=100_000, metavar="N", help="The most sentences that one may give."),
     ] = 16,
     output: o.Output = None,
-    to: To = None,
+    to: o.TableFormat = None,
     scoring: Parsing,
     text: TextOptions,
     run: RunOptions,
@@ -320,13 +212,19 @@ def split_conjuncts(
       echo "Ann washed and dried the cups." | tds split-conjuncts -
       tds split-conjuncts reviews.csv -o statements.csv
     """
-    from tds.corpus.conjuncts import split_sentences
+    from tds.corpus.questions import rows_of
 
     check_outputs([*corpus, *scoring.paths], [output])
-    with _opened(output) as file, _sentences(corpus, scoring, text, run) as sentences:
-        rows = split_sentences(sentences, split_or, limit)
-        if (style := _style(to, output)) == "text":
-            for row in rows:
-                file.write(f"{_shown(row['text'])}\n".encode())
+    question, format = (
+        {"kind": "split", "split_or": split_or, "limit": limit},
+        output_format(output, to, *TABLES),
+    )
+    with _opened(output) as file, _answers(corpus, question, scoring, text, run) as answers:
+        if format == "text":
+            file.writelines(
+                f"{printable(shown(row['text']))}\n".encode() for row in rows_of(answers)
+            )
         else:
-            _write(rows, style, ["sentence", "text", "parts", "sentence_text"], file)
+            write_rows(
+                rows_of(answers), format, file, ["sentence", "text", "parts", "sentence_text"]
+            )

@@ -1,24 +1,29 @@
-"""`tds evaluate`."""
+"""The commands that judge choices: evaluate, experiment and explain."""
 
-import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
-from tds.formats.files import source_name
+from tds.core.errors import InputError, TdsError
+from tds.core.printing import printable
+from tds.formats.files import StrPath, encoded
+from tds.formats.paths import check_outputs
+from tds.formats.registry import TABLES, output_format
+from tds.formats.tables import write_rows
 from tds.formats.writing import write_together, write_whole
-from tds.trees.errors import InputError
+from tds.pipeline.options import ListOptions, ScoringOptions, model_file
+from tds.pipeline.sources import Source
 
+from ..protocol.defaults import RunOptions
 from . import options as o
-from .paths import check_outputs
-from .repeats import no_effect
+from .effects import no_effect
+from .execution import CommandRunner, command_plan
+from .groups import Without
 from .terminal import progress, warn
-
-if TYPE_CHECKING:
-    from tds.evaluation.corpus import Evaluation
 
 
 def evaluate(
@@ -47,10 +52,13 @@ def evaluate(
     ] = None,
     sentences: Annotated[
         str | None,
-        typer.Option("--sentences", metavar="FILE", help="Write each sentence's counts as TSV."),
+        typer.Option(
+            "--sentences", metavar="FILE", help="Write each sentence's counts, by default as TSV."
+        ),
     ] = None,
     output: o.Output = None,
     to: o.TableStyle = None,
+    encoding: o.Encoding = None,
     samples: o.Samples = 10_000,
     seed: o.BootstrapSeed = 0,
 ) -> None:
@@ -65,127 +73,147 @@ def evaluate(
       tds evaluate dev.gold.mrg first.mrg best.mrg --errors -o table.md
       tds evaluate dev.gold.mrg best.mrg --evalb --prm COLLINS.prm
     """
-    from ..protocol.sources import Source
-    from .presentation import evaluation_text, style_of
+    from tds.evaluation.comparison import compare_files
+    from tds.evaluation.tables import evaluation_text
 
-    Source(tests, [gold])
-    if len(tests) > 1 and Source([gold]).is_pipe:
-        raise InputError("several systems need the gold as a file, which can be read again")
     check_outputs([gold, *tests, prm], [sentences, output])
     if len(tests) == 1:
         no_effect(["samples", "seed"], "with one system")
     if evalb or prm:
         no_effect(["as_json", "breakdown", "errors", "lenient", "sentences", "to"], "with --evalb")
-        return _evalb(gold, tests, prm, output or "-")
+        output_format(output, None, "text")
+        return _evalb(encoded([gold, *tests], encoding), prm, output or "-")
+    style = output_format(output, "json" if as_json else to, *o.STYLES)
+    format, rows = output_format(sentences, None, "tsv", *TABLES[1:]), list[dict[str, Any]]()
     place = output or (None if sentences == "-" else "-")
-    with write_together([sentences, place]) as (counts, file):
-        record = _record(gold, tests, counts, breakdown, errors, lenient, (samples, seed))
-        text = evaluation_text(record, "json" if as_json else style_of(output, to))
-        _ = file.write(text.encode()) if file else sys.stderr.write(text)
+    with write_together([sentences, place]) as (counts, file), progress() as report:
+
+        def note(row: dict[str, Any]) -> None:
+            rows.extend([row] * bool(counts))
+            report("Sentences", row["sentence"], None)
+
+        record = compare_files(
+            gold, tests, breakdown=breakdown, errors=errors, lenient=lenient, samples=samples,
+            seed=seed, encoding=encoding, on_sentence=note,
+        )  # fmt: skip
+        if counts:
+            write_rows(rows, format, counts)
+        (file or sys.stderr.buffer).write(evaluation_text(record, style).encode())
     for row in record["rows"]:
         for warning in row["warnings"]:
             warn(f"{row['system']}: {warning}" if len(tests) > 1 else warning)
     return None
 
 
-def _evalb(gold: str, tests: Sequence[str], prm: str | None, output: str) -> None:
+def _evalb(paths: Sequence[StrPath], prm: str | None, output: str) -> None:
     from tds.conversion.reading import read_written_trees
-    from tds.drawing.words import printable
     from tds.evaluation.evalb_report import evalb_report
     from tds.evaluation.evalb_settings import collins, read_settings
 
-    if len(tests) > 1:
+    if len(paths) > 2:
         raise InputError("evalb's report is for one system; give one test file")
     settings = read_settings(prm) if prm else collins()
-    trees = list(read_written_trees([gold])), list(read_written_trees(tests, blanks=True))
+    trees = list(read_written_trees(paths[:1])), list(read_written_trees(paths[1:], blanks=True))
     with write_whole(output) as file:
         for line in evalb_report(*trees, settings, lambda e: print(printable(e), file=sys.stderr)):
             file.write(f"{line}\n".encode())
 
 
-def _record(
-    gold: str,
-    tests: Sequence[str],
-    counts: IO[bytes] | None,
-    breakdown: bool,
-    with_errors: bool,
-    lenient: bool,
-    bootstrap: tuple[int, int],
-) -> dict[str, Any]:
-    import numpy as np
+def experiment(
+    kbest: o.KBest,
+    gold: Annotated[list[str], typer.Option("--gold", metavar="GOLD", help="The gold trees.")],
+    *,
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", "-m", metavar="MODEL", help="A file from `tds train`. Repeat it."),
+    ] = None,
+    scorers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--scorer",
+            metavar="NAMES",
+            help="With commas.  [default: all that the model has]",
+        ),
+    ] = None,
+    ks: Annotated[
+        list[str] | None, typer.Option("-k", metavar="N,N,...", help="[default: 5,10,50]")
+    ] = None,
+    scoring: Annotated[ScoringOptions, Without("model", "scorer", "k", "fuse")],
+    fuse: Annotated[bool, typer.Option("--fuse", help="Add a fused row for each.")] = False,
+    reading: ListOptions,
+    output: o.Output = None,
+    to: o.TableStyle = None,
+    plot: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Plot F1 against k, as .png, .svg or .pdf.")
+    ] = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="ROW", help="Compare with this scorer.  [default: first-best]"),
+    ] = None,
+    samples: o.Samples = 10_000,
+    seed: o.BootstrapSeed = 0,
+    run: RunOptions,
+) -> None:
+    """Tabulate scorers by k on all five metrics, in one pass.
 
-    from tds.conversion.reading import read_parses
-    from tds.evaluation.corpus import Evaluation, aligned
-    from tds.evaluation.error_types import ErrorTable
-    from tds.evaluation.metrics import METRICS, Match
-    from tds.evaluation.significance import compare_systems
+    Each row has a paired-bootstrap interval and p-value for its gain over the first-best, or
+    over --baseline.
 
-    from .outputs import lines
-    from .rows import csv_line
+    \b
+    Example:
+      tds experiment dev.50best --gold dev.mrg -m my.model -k 5,10,50 -o table.md --plot f1.png
+    """
+    from tds.drawing.plots import draw_plot, plot_format
+    from tds.evaluation.tables import experiment_text
+    from tds.pipeline.experiment import run_experiment
 
-    several, rows, by_sentence = len(tests) > 1, [], list[list[int]]()
-    is_folder = os.path.isdir(gold)
-    if counts:
-        columns = [f"{metric}_{count}" for metric in METRICS for count in Match._fields]
-        counts.write(
-            lines(
-                [
-                    "\t".join(
-                        [
-                            "sentence",
-                            "words",
-                            *columns,
-                            *["system"] * several,
-                            *["file"] * is_folder,
-                        ]
-                    )
-                ]
-            )
-        )
-    for place, test in enumerate(tests, 1):
-        evaluation, errors, by_file = Evaluation(lenient), ErrorTable(), dict[str, Evaluation]()
-        pairs = aligned(read_parses([gold]), read_parses([test], blanks=True))
-        with progress() as report:
-            for number, pair in enumerate(pairs, 1):
-                row = evaluation.add(*pair).to_row()
-                by_sentence += [row] * several
-                file = Path(pair[0].place[0] or "").parts[len(Path(gold).parts) :] * is_folder
-                if file:
-                    by_file.setdefault(file[0], Evaluation(lenient)).add(*pair)
-                report("Sentences", number, None)
-                if with_errors:
-                    errors.add(number, *pair)
-                if counts:
-                    cells = [number, len(pair[0].structure.words), *row[1:], *[place] * several]
-                    counts.write(csv_line([*cells, *["/".join(file)] * is_folder], "\t").encode())
-        if not evaluation.total.sentences:
-            raise InputError("there are no trees to evaluate", source_name(gold))
-        own = _evaluation_record(evaluation, breakdown) | {"system": source_name(test)}
-        if is_folder:
-            own["by_file"] = {name: _evaluation_record(e, False) for name, e in by_file.items()}
-        own |= {"lenient": True} if lenient else {}
-        rows.append(own | ({"errors": errors.record()} if with_errors else {}))
-    if several:
-        table = np.array(by_sentence).reshape(len(tests), -1, len(row)).swapaxes(0, 1)
-        for own, (_, gains) in zip(rows, compare_systems(table, 0, *bootstrap), strict=True):
-            valid = {m: g for m, g in gains.items() if None not in (own[m], rows[0][m])}
-            own["against_baseline"] = valid
-    samples, seed = bootstrap
-    return {"sentences": rows[0]["sentences"], "samples": samples, "seed": seed, "rows": rows}
+    check_outputs([*kbest, *gold, *map(model_file, models or ())], [output, plot])
+    style, kind = output_format(output, to, *o.STYLES), plot and plot_format(plot)
+    if not all(each.isdecimal() for each in o.items(ks)):
+        raise TdsError("-k takes numbers from 1 up, such as 5,10,50")
+    what = models or (), o.items(scorers), [*map(int, o.items(ks))] if ks else (5, 10, 50)
+    with write_together([output or "-", plot]) as (table, picture):
+        source, planner = Source(kbest, gold, reading), partial(command_plan, run=run)
+        scoring, runner = replace(scoring, fuse=fuse), CommandRunner(run)
+        record = run_experiment(source, *what, scoring, runner, baseline, (samples, seed), planner)
+        assert table is not None
+        table.write(experiment_text(record, style).encode())
+        if picture and kind:
+            draw_plot(record, picture, kind)
+    for warning in record["warnings"]:
+        warn(warning)
 
 
-def _evaluation_record(evaluation: "Evaluation", breakdown: bool) -> dict[str, Any]:
-    from ..protocol.totals import counts_record
+def explain(
+    kbest: o.KBest,
+    *,
+    scoring: ScoringOptions,
+    gold: o.Gold = None,
+    sentence: Annotated[
+        int | None,
+        typer.Option(
+            "--sentence", "-n", min=1, max=10**12, metavar="N", help="Only this one, from 1."
+        ),
+    ] = None,
+    top: Annotated[
+        int, typer.Option(min=1, max=100, metavar="N", help="How many gains, and how many losses.")
+    ] = 10,
+    reading: ListOptions,
+    output: o.Output = None,
+) -> None:
+    """Write an HTML page that shows why parses won.
 
-    record = counts_record(evaluation.total) | evaluation.details
-    record["warnings"] = evaluation.warnings
-    if breakdown:
-        lengths = evaluation.by_length.items()
-        record["by_length"] = {name: counts_record(c) for name, c in lengths if c.sentences}
-        for key, matches in (
-            ("by_label", evaluation.by_label),
-            ("by_category", evaluation.by_category),
-        ):
-            ordered = sorted(matches.items(), key=lambda item: (-item[1].gold, item[0]))
-            record[key] = {name: {**m._asdict(), "f_score": m.f_score} for name, m in ordered}
-    return record
+    Without --sentence it shows the largest gains and losses in bracket errors against the gold,
+    or with no gold the changes with the largest lead in score.
+
+    \b
+    Example:
+      tds explain dev.50best -m my.model --gold dev.mrg --sentence 12 -o why.html
+    """
+    from tds.explanation.cases import explanation_page
+
+    check_outputs([*kbest, *(gold or ()), *scoring.paths], [output])
+    output_format(output, None, "html")
+    what = *command_plan(scoring), Source(kbest, gold or (), reading), sentence, top
+    with write_whole(output or "-") as page, progress() as report:
+        page.write(explanation_page(*what, lambda done: report("Sentences", done, None)).encode())

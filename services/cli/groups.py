@@ -11,7 +11,7 @@ from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Annotated, Any, get_args, get_origin
 
-from tds.trees.errors import TdsError
+from tds.core.errors import TdsError
 
 from . import options as o
 
@@ -80,7 +80,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             name: group(**{field: _plain(field, given.pop(field)) for field in names})
             for name, (group, names) in groups.items()
         }
-        command(**given, **grouped)
+        command(**{name: _plain("", value) for name, value in given.items()}, **grouped)
 
     flattened.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     flattened.__annotations__ = {each.name: each.annotation for each in flat}

@@ -2,15 +2,14 @@
 
 from typing import Any
 
+from tds.formats.tables import aligned_text, json_text, percent
+
 from . import options as o
-from .terminal import percent, table
 
 
 def info(model: o.ModelArgument, as_json: o.Json = False) -> None:
     """Say what a model holds, what it was made from, and how it did on held-out lists."""
     from tds.scoring.description import describe_model
-
-    from .outputs import json_text
 
     record = describe_model(model)
     print(json_text(record).decode() if as_json else _text(record), end="")
@@ -31,19 +30,23 @@ def _text(record: dict[str, Any]) -> str:
         ["settings", listed(record["settings"]) or None],
     ]
     facts += [["trained on from", record["from"]]] * bool(record["from"])
-    text = table([[name, "not recorded" if value is None else value] for name, value in facts], 2)
+    text = aligned_text(
+        [[name, "not recorded" if value is None else value] for name, value in facts], 2
+    )
     if card := record["card"]:
         encoder = card["encoder"]
         built_on = f"{encoder['name']}, revision {encoder['revision']}, {encoder['licence']}"
         about = [[key, card[key]] for key in ("name", "summary", "data", "licence", "conventions")]
         figures = [[name, percent(value)] for name, value in card["figures"].items()]
-        text = table([*about, ["encoder", built_on]], 2) + f"\n{table(figures)}\n{text}"
+        text = (
+            aligned_text([*about, ["encoder", built_on]], 2) + f"\n{aligned_text(figures)}\n{text}"
+        )
     if held := record["held_out"]:
         rows = [[job, *map(percent, scores.values())] for job, scores in held.items()]
-        text += "\n" + table([["held-out F1", "first-best", "model", "fused"], *rows])
+        text += "\n" + aligned_text([["held-out F1", "first-best", "model", "fused"], *rows])
     if picked := {k: f"{v:g}" for k, v in record["tuning"].items() if "held_out" not in k}:
-        text += "\n" + table([["picked in tuning", ""], *map(list, picked.items())])
+        text += "\n" + aligned_text([["picked in tuning", ""], *map(list, picked.items())])
     if files := record["files"]:
         rows = [[f["role"], f["name"], f["sha256"] or "-", f["bytes"] or "-"] for f in files]
-        text += "\n" + table([["file for", "name", "SHA-256", "bytes"], *rows], 3)
+        text += "\n" + aligned_text([["file for", "name", "SHA-256", "bytes"], *rows], 3)
     return text

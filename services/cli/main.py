@@ -18,37 +18,22 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from tds.trees.errors import Notice, TdsError
+from tds.core.errors import Notice, TdsError
 from tds.version import __version__
 
-from ..protocol.signals import HANG_UP
-from . import (
-    cluster,
-    combine,
-    corpus,
-    evaluate,
-    experiment,
-    explain,
-    info,
-    models,
-    parse,
-    rerank,
-    runs,
-    training,
-    trees,
-)
+from . import choosing, cluster, corpus, evaluate, info, models, runs, training, trees
+from .effects import Command
 from .groups import with_groups
-from .repeats import Command
 from .terminal import say, warn
 
 _NOTICES_OF_A_KIND = 4
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Parse and rerank": [parse.parse, rerank.rerank, combine.combine],
+    "Parse and rerank": [choosing.parse, choosing.rerank, choosing.combine],
     "Structures": [trees.convert, trees.draw],
     "Corpora": [corpus.search, corpus.stats, corpus.split_conjuncts],
     "Models": [models.models, info.info, training.train, training.tune],
-    "Evaluation": [evaluate.evaluate, experiment.experiment, explain.explain],
+    "Evaluation": [evaluate.evaluate, evaluate.experiment, evaluate.explain],
     "Workers": [cluster.up, cluster.worker, cluster.monitor],
     "Runs in Redis": [
         runs.submit, runs.seal, runs.runs, runs.status, runs.fetch, runs.cancel, runs.retry,
@@ -168,9 +153,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Imports make many objects and no garbage.
     signal.signal(signal.SIGTERM, _interrupt)
-    for signum in HANG_UP:
-        if signal.getsignal(signum) != signal.SIG_IGN:  # as it is under nohup
-            signal.signal(signum, _interrupt)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, _interrupt)
     _fill_closed_streams()
     _show_notices()
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

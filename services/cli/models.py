@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from tds.trees.errors import TdsError
+from tds.core.errors import TdsError
+from tds.formats.tables import aligned_text
 
-from .terminal import say, table
+from .terminal import say
 
 
 def models(
@@ -44,7 +45,9 @@ def models(
             ]
             for each, card in cards().items()
         ]
-        print(table([["name", "what", "encoder", "cached", "download"], *rows], left=4), end="")
+        print(
+            aligned_text([["name", "what", "encoder", "cached", "download"], *rows], left=4), end=""
+        )
         return
     if name is None or name not in cards():
         raise TdsError(f"name a ready model: {' or '.join(cards())}")

@@ -4,16 +4,14 @@ import math
 import re
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tds.core.errors import TdsError
 from tds.formats.kbest.reading import READERS
-from tds.formats.outputs import SYNONYMS, WRITERS
-from tds.formats.records import INPUT_FORMATS
-from tds.trees.errors import TdsError
-
-from ..protocol import defaults
+from tds.formats.registry import INPUT_FORMATS, LINE_BREAKS, PARSE_OUTPUTS, TABLES
+from tds.pipeline.options import MAX_BATCH_SIZE
 
 if TYPE_CHECKING:
     from ..cluster.connection import Connection
@@ -44,33 +42,39 @@ def _bytes(text: str) -> int:
     return int(_quantity(text, _BYTES, "500MB or 2GB"))
 
 
-class DeviceName(StrEnum):
-    cpu = "cpu"
-    cuda = "cuda"
+def choice(*names: str) -> Any:
+    """The type of an option that takes one of some names."""
+    return StrEnum("Choice", {name: name for name in names})
 
 
-class LineBreak(StrEnum):
-    auto = "auto"
-    space = "space"
-    end = "end"
+def items(texts: list[str] | None) -> list[str]:
+    """Those of an option that may be repeated, and have commas."""
+    return [item for text in texts or () for item in text.replace(",", " ").split()]
 
 
-TextFormat = StrEnum("TextFormat", INPUT_FORMATS)  # type: ignore[misc]
-OutputFormat = StrEnum("OutputFormat", [*WRITERS, *SYNONYMS])  # type: ignore[misc]
-FORMATS_HELP = "Bracketed trees, TDS JSON Lines (tds or jsonl), the TDS as CoNLL-U, or UD."
+STYLES = tuple(name for name in TABLES if name not in ("xlsx", "jsonl"))
+if TYPE_CHECKING:
+    DeviceName = str
+    LineBreak = str
+    OutputFormat = str
+    Style = str
+    Table = str
+    TextFormat = str
+else:
+    DeviceName, LineBreak, TextFormat = (
+        choice("cpu", "cuda"),
+        choice(*LINE_BREAKS),
+        choice(*INPUT_FORMATS),
+    )
+    OutputFormat, Style, Table = choice(*PARSE_OUTPUTS, "jsonl"), choice(*STYLES), choice(*TABLES)
 
-
-class Style(StrEnum):
-    text = "text"
-    markdown = "markdown"
-    latex = "latex"
-    csv = "csv"
-    json = "json"
-
-
-TableStyle = Annotated[
-    Style | None, typer.Option("--to", help="[default: by the output's name, else text]")
+_FORMATS = "Bracketed trees, TDS JSON Lines (tds or jsonl), UD, or the TDS as CoNLL-U."
+To = Annotated[
+    OutputFormat | None, typer.Option(help=f"{_FORMATS}  [default: by the output's name]")
 ]
+_BY_NAME = "[default: by the output's name, else text]"
+TableStyle = Annotated[Style | None, typer.Option("--to", help=_BY_NAME)]
+TableFormat = Annotated[Table | None, typer.Option("--to", help=_BY_NAME)]
 Samples = Annotated[
     int, typer.Option("--samples", min=100, max=100_000, help="Bootstrap resamples.")
 ]
@@ -93,14 +97,15 @@ Tokenized = Annotated[
     bool, typer.Option("--tokenized", help="Take a sentence a line, with spaces between tokens.")
 ]
 InputFormat = Annotated[
-    TextFormat | None, typer.Option(help="Plain text or records.  [default: by the file's suffix]")
+    TextFormat | None,
+    typer.Option(help="Plain text, a document or records.  [default: by the file's suffix]"),
 ]
 TextField = Annotated[
     str | None, typer.Option(metavar="NAME", help="The records' field to parse.  [default: text]")
 ]
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="That of the text, such as cp1252.  [default: utf-8]"),
+    typer.Option(metavar="NAME", help="That of the input, such as cp1252.  [default: utf-8]"),
 ]
 SkipBad = Annotated[
     bool,
@@ -200,7 +205,7 @@ BatchSize = Annotated[
     typer.Option(
         "--batch-size",
         min=1,
-        max=defaults.MAX_BATCH_SIZE,
+        max=MAX_BATCH_SIZE,
         metavar="N",
         help="Characters of trees a batch.",
     ),
@@ -220,12 +225,12 @@ Prefix = Annotated[
 ]
 Name = Annotated[str, typer.Option("--name", help="A name for the run.  [default: its files]")]
 Keep = Annotated[
-    float,
+    float | None,
     typer.Option(
         "--keep",
         parser=_seconds,
         metavar="TIME",
-        show_default="7d",
+        show_default="7d, or until a command that waits for it has its output",
         help="How long the run and its model stay in Redis after it ends.",
     ),
 ]
@@ -279,7 +284,7 @@ LogBase = Annotated[
     ),
 ]
 KeepOrder = Annotated[
-    bool, typer.Option("--keep-order", help="Rank candidates as the file does, and not by score.")
+    bool, typer.Option("--keep-order", help="Rank all candidates as the file does.")
 ]
 Options = Annotated[
     list[str] | None,
@@ -312,5 +317,6 @@ def connect(url: str | None, prefix: str) -> "Connection":
 def open_runs(url: str | None, prefix: str) -> "Runs":
     """The runs in that Redis."""
     from ..cluster.runs import Runs
+    from .terminal import progress, say
 
-    return Runs(connect(url, prefix))
+    return Runs(connect(url, prefix), say, progress)

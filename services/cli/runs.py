@@ -4,25 +4,30 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tds.drawing.words import printable
-from tds.formats.outputs import SYNONYMS
-from tds.trees.errors import TdsError
+from tds.core.errors import TdsError
+from tds.core.printing import printable
+from tds.evaluation.tables import comparison_table
+from tds.formats.paths import check_outputs
+from tds.formats.registry import PARSE_OUTPUTS, TextOptions, output_format
+from tds.formats.tables import aligned_text, json_text
+from tds.formats.writing import is_folder
+from tds.pipeline.folder import Folder, output_name
+from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
+from tds.pipeline.outputs import format_of, writing_results
+from tds.pipeline.sources import Source
 
 from ..protocol import defaults
-from ..protocol.options import ListOptions, RunOptions, ScoringOptions, TextOptions
-from ..protocol.sources import Source
+from ..protocol.defaults import RunOptions
 from . import options as o
+from .effects import no_effect
+from .execution import command_plan, summarise
 from .groups import Without
-from .outputs import OutputPaths
-from .paths import check_outputs, is_folder
-from .repeats import no_effect
-from .terminal import duration, say, table, warn
+from .terminal import duration, say, warn
 
 if TYPE_CHECKING:
     from ..cluster.status import RunStatus
@@ -35,7 +40,7 @@ def submit(
     *,
     scoring: ScoringOptions,
     gold: o.Gold = None,
-    reading: ListOptions,
+    reading: Annotated[ListOptions, Without("encoding")],
     ranked: Annotated[
         bool, typer.Option("--ranked", help="Keep every candidate's scores for `fetch --ranked`.")
     ] = False,
@@ -45,7 +50,7 @@ def submit(
     text: TextOptions,
     write: Annotated[
         o.OutputFormat | None,
-        typer.Option(help="For text, what `fetch` writes; also as --to.  [default: trees]"),
+        typer.Option(help="What `fetch` writes; also as --to.  [default: trees]"),
     ] = None,
     lists: Annotated[
         bool, typer.Option("--kbest", help="For text, keep the parser's lists for `fetch --kbest`.")
@@ -75,17 +80,13 @@ def submit(
       tds submit articles/ --text -m my.model --to conllu
       tds submit part2.50best --to RUN
     """
-    from .execution import RedisRunner, send_input
-    from .planning import command_plan
-
-    if to and to in o.OutputFormat.__members__:  # No run has such an id.
-        write, to = o.OutputFormat(to), None
+    if to in (*PARSE_OUTPUTS, "jsonl"):  # No run has such an id.
+        write, to = to, None
     if to and resume:
         raise TdsError("give --to or --resume, not both")
-    source = Source(kbest, gold or (), reading, text=text, others=scoring.paths)
-    runs = o.open_runs(running.redis, running.prefix)
-    is_text = bool(is_text or text != TextOptions() or write or lists)
-    format = SYNONYMS.get(write.value, write.value) if write else None
+    source = Source(kbest, gold or (), reading, text, others=scoring.paths)
+    runs, scorers = o.open_runs(running.redis, running.prefix), None
+    format = write and output_format(None, write, *PARSE_OUTPUTS)
     if run := to or resume:
         no_effect(
             ["name", "keep", "budget", "deadline", "runtime", "options", "files"],
@@ -100,20 +101,16 @@ def submit(
         }  # fmt: skip
         runs.check_settings(run, scoring, flags)
     else:
+        if not (is_text := source.is_text(is_text or lists, bool(write))):
+            no_effect(["skip_bad"], "on k-best lists")
         kept = {"gold": bool(gold), "ranked": ranked, "lists": lists, "by_file": source.is_corpus}
-        plan, scorers = command_plan(
-            scoring,
-            running,
-            text if is_text else None,
-            to=format or "trees",
-            function_tags=keep_function_tags,
-            **kept,
-        )
-        run = RedisRunner(runs, running).start(plan, scorers, source)
+        written = {"to": format or "trees", "function_tags": keep_function_tags}
+        plan, scorers = command_plan(scoring, text if is_text else None, running, **written, **kept)
+        run = runs.create(plan, scorers, running, source)
     print(run, flush=True)
-    source, new = runs.as_its_input(run, source), not (to or resume)
-    size, seal = running.batch_size, not leave_open
-    send_input(runs, run, source, size, seal=seal, new=new, resume=bool(resume))
+    runs.send(
+        run, source, running.batch_size, seal=not leave_open, scorers=scorers, resume=bool(resume)
+    )
 
 
 def seal(
@@ -129,9 +126,7 @@ def seal(
     prefix: o.Prefix = defaults.PREFIX,
 ) -> None:
     """Say that an open run has all its input."""
-    o.open_runs(redis, prefix).change(
-        "seal", run, int(force), *([] if expect is None else [expect])
-    )
+    o.open_runs(redis, prefix).seal(run, force, expect)
     say(f"run {run} is sealed")
 
 
@@ -139,8 +134,8 @@ def runs(
     as_json: o.Json = False, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX
 ) -> None:
     """List the runs, newest first."""
+
     from ..cluster.status import read_snapshot
-    from .outputs import json_text
 
     snapshot = read_snapshot(o.open_runs(redis, prefix).store, 1 << 30)
     snapshot.runs.sort(key=lambda run: -run.created)
@@ -153,18 +148,17 @@ def runs(
         for run in snapshot.runs
     ]  # fmt: skip
     titles = ["run", "state", "name", "scorer", "done", "sentences", "age"]
-    print(table([titles, *rows], left=4), end="")
+    print(aligned_text([titles, *rows], left=4), end="")
 
 
 def _describe(run: "RunStatus") -> str:
-    from .outputs import comparison_table
 
     text = f"run {run.id} ({printable(run.name)}): {run.state}\n"
     text += f"{run.sentences:,} sentences, {run.candidates:,} candidates, {run.batches:,} batches"
     text += f", {run.retries:,} retries" if run.retries else ""
     text += f", {run.cpu_seconds:,.1f} CPU seconds\n"
     rows = [[stage, f"{run.progress[stage]:,}", run.workers[stage]] for stage in run.progress]
-    text += table([["stage", "sentences done", "workers"], *rows])
+    text += aligned_text([["stage", "sentences done", "workers"], *rows])
     if run.seconds_left is not None:
         rate = f"{run.sentences_per_second:,.0f} sentences a second"
         text += f"about {duration(run.seconds_left)} left of the input so far, at {rate}\n"
@@ -176,7 +170,7 @@ def _describe(run: "RunStatus") -> str:
     )
     if kinds:
         rows = [[*kind, count] for kind, count in kinds.items()]
-        text += "\n" + table([["stages", "release", "abilities", "workers"], *rows], left=3)
+        text += "\n" + aligned_text([["stages", "release", "abilities", "workers"], *rows], left=3)
     if run.results and run.done:
         text += "\n" + comparison_table(run.results, run.scorer.split(", ")[0])
     if run.error:
@@ -235,37 +229,44 @@ def fetch(
     Example:
       tds fetch RUN --wait -o best.mrg --report report.json
     """
+
     from ..cluster.inputs import real_name, run_files
     from ..cluster.results import run_plan
-    from ..cluster.status import read_status
-    from .execution import wait_for
-    from .folder import Folder
-    from .outputs import Outputs
 
     check_outputs([], paths.taken)
     cluster = o.open_runs(redis, prefix)
-    read_status(cluster.store, run)
-
-    def check(outputs: Iterable[str | None]) -> None:
-        inputs = {file.path for file in run_files(cluster.store, run)}
-        for path in filter(None, outputs):
-            if os.path.isfile(path) and real_name(path) in inputs:
-                raise TdsError(f"{path} is an input of run {run}; write somewhere else")
-
-    def check_in_folder(outputs: list[str]) -> None:
-        check_outputs([], [*paths.taken[1:], *outputs])
-        check(outputs)
-
-    check(paths.taken)
-    names = {file.name: file.name for file in run_files(cluster.store, run) if file.name}
-    folder = None
+    plan, files = run_plan(cluster.store, run).plan, run_files(cluster.store, run)
+    format_of(paths, plan.to)
+    if (paths.ranked and not plan.ranked) or (paths.lists and not plan.lists):
+        kept, how = (
+            ("candidates' scores", "--ranked")
+            if paths.ranked
+            else ("lists of its own", "--text and --kbest")
+        )
+        raise TdsError(f"this run kept no {kept}; submit it with {how}")
+    folder, places = None, [*filter(None, paths.taken)]
+    if wait and not follow:
+        cluster.wait(run)
+        files = run_files(cluster.store, run)
+    left_out = {file.name: file.error for file in files if file.error or file.is_left_out}
     if paths.output and is_folder(paths.output):
-        folder = Folder(paths.output, paths.suffix, names, names, check_in_folder)
-    with Outputs(paths, follow, folder) as outputs:
-        outputs.open(run_plan(cluster.store, run))
-        if wait and not follow:
-            wait_for(cluster, run)
-        outputs.write(cluster.results(run, fall_back, follow, folder.reject if folder else None))
+        if not plan.by_file:
+            raise TdsError("this run was given one file, so give -o a file and no folder")
+        names = [file.name for file in files if file.name] or [
+            *dict.fromkeys(r.file for r in cluster.fetch(run, fall_back))
+        ]
+        folder = Folder(
+            paths.output, {n: output_name(n, paths.suffix, plan.to) for n in names}, left_out
+        )
+        check_outputs([], places := [*places[1:], *(str(folder.place(name)) for name in names)])
+    elif bad := next(filter(None, left_out.values()), ""):
+        raise TdsError(f"run {run} lacks a file, so fetch it into a folder: {bad}")
+    inputs = {file.path for file in files}
+    if taken := next((p for p in places if os.path.isfile(p) and real_name(p) in inputs), None):
+        raise TdsError(f"{taken} is an input of run {run}; write somewhere else")
+    with writing_results(plan, paths, follow, folder) as write:
+        report = write(cluster.fetch(run, fall_back, follow))
+    summarise(report, paths)
 
 
 def cancel(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:

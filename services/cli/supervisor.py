@@ -1,21 +1,24 @@
 """`tds up`: child processes that are restarted when they die and never outlive their parent."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from tds.trees.errors import TdsError
+from filelock import FileLock, Timeout
+from platformdirs import user_data_dir
 
-from ..cluster.connection import Connection
+from tds.core.errors import TdsError
+
+from ..cluster.connection import Connection, url_file
 from ..cluster.errors import ClusterError
 from ..monitor.server import Monitor
 from ..protocol import defaults
@@ -62,6 +65,7 @@ class Child:
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
             start_new_session=True,
+            umask=0o077,
         )
         self._tell_keeper()
 
@@ -104,20 +108,39 @@ def _free_port(wanted: int) -> int:
         ) from None
 
 
-def _redis_command(port: int, folder: str, durable: bool) -> list[str]:
+def _private_redis(stack: ExitStack, port: int, folder: Path) -> tuple[str, list[str]]:
+    """Its URL and its command. The password is in files that only this user can read."""
     program = shutil.which("redis-server")
     if program is None:
         raise TdsError(
             "redis-server is not installed; get it with `apt install redis-server`, `brew install "
             "redis` or `conda install -c conda-forge redis-server`, or give --redis URL"
         )
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    settings = {"bind": "127.0.0.1", "port": str(port), "dir": folder, "save": ""}
-    settings |= {"appendonly": "yes" if durable else "no", "logfile": "redis.log"}
-    return [program, *(word for name, value in settings.items() for word in (f"--{name}", value))]
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        stack.enter_context(FileLock(folder / "lock", timeout=0))
+    except Timeout:
+        raise TdsError(
+            f"another `tds up` is using {folder}; stop it, or give --data FOLDER"
+        ) from None
+    password, settings = secrets.token_hex(24), folder / "redis.conf"
+    url = f"redis://default:{password}@127.0.0.1:{port}"
+    for path, text in (settings, f"requirepass {password}\n"), (url_file(port), f"{url}\n"):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        path.touch(0o600, exist_ok=False)
+        path.write_text(text)
+        stack.callback(path.unlink, missing_ok=True)
+    flags = {"bind": "127.0.0.1", "port": str(port), "dir": str(folder), "save": ""}
+    flags |= {"appendonly": "yes", "logfile": "redis.log"}
+    return url, [
+        program,
+        str(settings),
+        *(w for name, value in flags.items() for w in (f"--{name}", value)),
+    ]
 
 
-def _await_redis(connection: Connection, server: Child, folder: str) -> None:
+def _await_redis(connection: Connection, server: Child, folder: Path) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while server.process.poll() is None and time.monotonic() < deadline:
         with suppress(ClusterError):
@@ -156,15 +179,16 @@ def run_cluster(
         keeper = stack.enter_context(
             subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
         )
-        folder = data or stack.enter_context(tempfile.TemporaryDirectory(prefix="tds-"))
-        stack.callback(_stop, servers)
-        stack.callback(_stop, workers)
         if not url:
-            redis_port = _free_port(redis_port)
-            url = f"redis://127.0.0.1:{redis_port}"
-            command = _redis_command(redis_port, folder, durable=data is not None)
+            folder, redis_port = (
+                Path(data or user_data_dir("tds/redis")).absolute(),
+                _free_port(redis_port),
+            )
+            url, command = _private_redis(stack, redis_port, folder)
+            stack.callback(_stop, servers)
             servers.append(Child("redis-server", command, os.environ, keeper))
             _await_redis(Connection(url, prefix), servers[0], folder)
+        stack.callback(_stop, workers)
         connection = Connection(url, prefix)
         connection.check()
         monitor = stack.enter_context(_monitor(connection, host, port))
@@ -177,7 +201,8 @@ def run_cluster(
             workers.extend(Child(stage, command, env, keeper) for _ in range(count))
         print(f"Redis:   {connection.address}\nMonitor: {monitor.url}", flush=True)
         if servers:
-            say(f"in another terminal: export TDS_REDIS_URL={url}")
+            say(f"in another terminal: export TDS_REDIS_URL={connection.address}")
+            say(f"for other programs, the URL with its password is in {url_file(redis_port)}")
         while not stopping.is_set():
             for child in servers + workers:
                 child.revive()

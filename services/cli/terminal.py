@@ -3,19 +3,19 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from tds.drawing.words import cells, printable
+from tds.core.printing import printable
 
 Report = Callable[[str, int, int | None], None]
 _LOG_SECONDS = 30
-METRIC_TITLES = ("F1", "UAS", "BDS", "BAS", "JDS")
 
 
 def say(message: str) -> None:
     """Tell the user something that is no result."""
-    print("tds: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    with suppress(OSError):  # A log on a full disk must not stop the work.
+        print("tds:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def warn(message: str) -> None:
@@ -71,26 +71,6 @@ def progress(steps_in_log: bool = False, quiet: bool = False) -> Iterator[Report
             display.update(tasks[step], completed=done, total=total)
 
         yield report
-
-
-def percent(value: float | None) -> str:
-    """A metric to two decimals, or a dash where there was nothing to count."""
-    return "-" if value is None else f"{value:.2f}"
-
-
-def table(rows: Sequence[Sequence[object]], left: int = 1) -> str:
-    """Rows in aligned columns, of which the first `left` are text and the rest numbers."""
-    texts = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(cells, column)) for column in zip(*texts, strict=True)]
-    lines = []
-    for row in texts:
-        pads = [" " * (width - cells(text)) for text, width in zip(row, widths, strict=True)]
-        padded = [
-            t + pad if i < left else pad + t
-            for i, (t, pad) in enumerate(zip(row, pads, strict=True))
-        ]
-        lines.append("  ".join(padded).rstrip())
-    return "\n".join(lines) + "\n"
 
 
 def duration(seconds: float) -> str:

@@ -1,26 +1,26 @@
 """`tds train` and `tds tune`."""
 
-import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
 from itertools import chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tds.formats.files import expand_folders, source_name
+from tds.core.errors import InputError
+from tds.formats.files import encoded, expand_folders, file_hash, is_pipe, source_name
+from tds.formats.paths import check_outputs
 from tds.formats.writing import is_stream, write_whole
-from tds.trees.errors import InputError
+from tds.pipeline.options import ListOptions, model_file
+from tds.pipeline.sources import Source
 
-from ..protocol.options import ListOptions, model_file
-from ..protocol.sources import Source
 from . import options as o
+from .effects import no_effect
 from .groups import key_values
-from .paths import check_outputs
-from .repeats import given, no_effect
 from .terminal import progress, say, warn
 
 if TYPE_CHECKING:
@@ -163,7 +163,7 @@ def train(
         )
     if not silver:
         no_effect(["min_confidence", "silver_ratio"], "without --silver")
-    pairs = given.get("tune", [])
+    pairs: Any = tune or []  # It may be repeated.
     inputs = {
         "treebank": treebanks,
         "tuning": [*chain(*pairs)],
@@ -175,11 +175,11 @@ def train(
     sources = [Source([a], [b], reading) for a, b in pairs]
     tuning, plugins = _examples(sources) if pairs else None, _plugins(component, options, files)
     settings = TrainingSettings(
-        features.value,
+        features,
         seed,
         encoder,
         epochs,
-        device.value,
+        device,
         plugins,
         base=None if base is None else contents_of(load_model(base)),
         layers=layers,
@@ -191,11 +191,19 @@ def train(
         min_confidence=min_confidence,
         silver_ratio=silver_ratio,
     )
-    neural, dev_trees = settings.has_encoder, read_tree_texts(dev) if dev else None
+    neural, dev_trees = (
+        settings.has_encoder,
+        read_tree_texts(encoded(dev, reading.encoding)) if dev else None,
+    )
     folder = Path(f"{output}.checkpoint") if neural and not is_stream(output) else None
     with write_whole(output, compress=False) as out, _reporting(bool(tune or neural)) as reporter:
         contents = train_model(
-            read_tree_texts(treebanks), tuning, settings, reporter, folder, dev_trees
+            read_tree_texts(encoded(treebanks, reading.encoding)),
+            tuning,
+            settings,
+            reporter,
+            folder,
+            dev_trees,
         )
         out.write(model_bytes(_with_files(contents, inputs)))
     Checkpoints(folder, reporter).clear()
@@ -241,7 +249,7 @@ def tune(
 
 def _examples(sources: list[Source]) -> tuple[Iterator["KBestList"], Iterator["TreeText"]]:
     """Each file of lists is checked against its own gold."""
-    lists, gold = tee(chain.from_iterable(source.sentences(None) for source in sources))
+    lists, gold = tee(chain.from_iterable(source.lists(None) for source in sources))
     return (kbest for kbest, _ in lists), (tree for _, tree in gold if tree)
 
 
@@ -251,7 +259,7 @@ def _plugins(
     from tds.scoring.plugin_score import PluginScore
     from tds.scoring.plugin_setup import PluginSetup
 
-    from .planning import import_classes
+    from .execution import import_classes
 
     if not names:
         no_effect(["options", "files"], "without --component")
@@ -264,13 +272,10 @@ def _with_files(contents: "ModelContents", paths: dict[str, list[str]]) -> "Mode
     """Note what a model was made from. What came through a pipe cannot be hashed."""
     files = list(contents.origin.get("files", ()))
     for role, path in ((role, p) for role, each in paths.items() for p in expand_folders(each)):
+        size, digest = (None, None) if is_pipe(path) else (os.path.getsize(path), file_hash(path))
         files.append(
-            {"role": role, "name": source_name(Path(path).name), "bytes": None, "sha256": None}
+            {"role": role, "name": source_name(Path(path).name), "bytes": size, "sha256": digest}
         )
-        if not Source([path]).is_pipe:
-            with open(path, "rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
-                files[-1] |= {"bytes": file.tell(), "sha256": digest}
     return replace(contents, origin=contents.origin | {"files": files})
 
 

@@ -2,21 +2,28 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from tds.api.options import Paths, paths_of
+from tds.core.errors import InputError
 from tds.formats.files import StrPath
+from tds.formats.registry import TextOptions
+from tds.pipeline.options import BATCH_SIZE, ListOptions, ScoringOptions
+from tds.pipeline.plan import Plan
+from tds.pipeline.planning import make_plan
+from tds.pipeline.sources import Source, Texts
+from tds.pipeline.totals import Totals
+from tds.pipeline.writing import Result, numbered
 from tds.scoring.model import Model
-from tds.trees.errors import InputError
+from tds.scoring.scorers import Scorers
 
-from ..protocol.defaults import BATCH_SIZE, BUDGET, KEEP, PREFIX
-from ..protocol.options import ListOptions, RunOptions, ScoringOptions, TextOptions
-from ..protocol.planning import make_plan
-from ..protocol.sources import Source, Texts
-from ..protocol.totals import Totals
+from ..protocol.defaults import BUDGET, KEEP, PREFIX, RunOptions
 from .connection import Connection
 from .errors import ClusterError, RunError
+from .inputs import run_files
 from .results import run_plan
 from .runs import Runs
 from .status import Failure, RunStatus, read_snapshot, read_status
@@ -29,9 +36,6 @@ if TYPE_CHECKING:
 __all__ = ["Client", "ClusterError", "Failure", "RunError", "RunResult", "RunStatus"]
 
 
-Paths = StrPath | Sequence[StrPath]
-
-
 @dataclass(frozen=True)
 class RunResult:
     """The chosen trees as the parser wrote them (`(())` for no parse), and the run's report."""
@@ -42,7 +46,7 @@ class RunResult:
 
     def documents(self) -> "list[Document]":
         """One for each text, and for each file that has a sentence, in order, with its `source`."""
-        from tds.documents.assembly import documents_of
+        from tds.documents.document import documents_of
         from tds.formats.jsonl import from_json
 
         if self._parses is None:
@@ -66,12 +70,9 @@ def _source(
     reading: ListOptions,
     text: TextOptions,
 ) -> Source:
-    def paths(given: Paths | None) -> Sequence[StrPath]:
-        return [given] if isinstance(given, str | os.PathLike) else given or ()
-
     if (kbest is None) == (texts is None):
         raise InputError("give either files or `texts`")
-    return Source(paths(kbest), paths(gold), reading, text=text)
+    return Source(paths_of(kbest), paths_of(gold), reading, text, () if texts is None else texts)
 
 
 class Client:
@@ -131,18 +132,10 @@ class Client:
         With `text` or `tokenized` the files are parsed, as by `tds parse`. `texts` are parsed in
         the place of files: strings, pairs of one and its `meta`, or a mapping from names to those.
         """
-        how = TextOptions(
-            tokenized,
-            line_breaks,
-            input_format=input_format,
-            text_field=text_field,
-            encoding=encoding,
-            skip_bad=skip_bad,
-        )
+        how = TextOptions(tokenized, line_breaks, input_format, text_field, encoding, skip_bad)
         scoring = ScoringOptions(model, scorer, k, aim, fuse, device, options, files)
         source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
-        source = replace(source, others=scoring.paths)
-        is_text = bool(text or tokenized or input_format or text_field or texts is not None)
+        source.others, is_text = scoring.paths, source.is_text(text or texts is not None)
         running = RunOptions(
             batch_size=batch_size,
             name=name,
@@ -153,16 +146,14 @@ class Client:
         )
         plan, scorers = make_plan(
             scoring,
-            running,
             how if is_text else None,
             gold=bool(source.gold),
             by_file=source.is_corpus,
             documents=is_text,
             function_tags=keep_function_tags,
         )
-        run = self._runs.create(plan, scorers, running)
-        source = self._runs.as_its_input(run, source, texts)
-        self._runs.send(run, source, batch_size, seal=seal, new=True)
+        run = self._runs.create(plan, scorers, running, source)
+        self._runs.send(run, source, batch_size, seal=seal, scorers=scorers)
         return run
 
     def add(
@@ -188,12 +179,11 @@ class Client:
             input_format=input_format, text_field=text_field, encoding=encoding, skip_bad=skip_bad
         )
         source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
-        source = self._runs.as_its_input(run, source, texts)
         self._runs.send(run, source, batch_size, seal=seal, resume=resume)
 
     def seal(self, run: str, *, expect: int | None = None) -> None:
         """Say that an open run has all its input, which must be `expect` sentences if given."""
-        self._runs.change("seal", run, 0, *([] if expect is None else [expect]))
+        self._runs.seal(run, False, expect)
 
     def status(self, run: str) -> RunStatus:
         """Where a run stands."""
@@ -209,20 +199,28 @@ class Client:
         for status in self._runs.watch(run):
             if not status.ended and timeout is not None and time.monotonic() - start > timeout:
                 raise TimeoutError(f"run {run} has not ended after {timeout} s")
-        return status
+        return self.status(run)
 
     def fetch(self, run: str, *, wait: bool = True, fall_back: bool = False) -> RunResult:
         """A run's result. With `fall_back`, a failed sentence gets the parser's choice."""
         if wait:
             self.wait(run)
-        results, plan = self._runs.results(run, fall_back), run_plan(self._runs.store, run)
+        if bad := next((file.error for file in run_files(self._runs.store, run) if file.error), ""):
+            raise RunError(f"run {run} lacks a file, so fetch it into a folder: {bad}")
+        results, plan = self._runs.fetch(run, fall_back), run_plan(self._runs.store, run).plan
         totals, trees, parses = Totals(plan), [], []
-        for result in results:
+        for result in numbered(results, plan):
             totals.add(result)
             trees += result.trees
             parses += result.documents
         kept = parses if plan.documents else trees if plan.to == "tds" else None
         return RunResult(trees, totals.report(), kept)
+
+    def results(
+        self, plan: Plan, scorers: Scorers, source: Source
+    ) -> AbstractContextManager[Iterator[Result]]:
+        """This makes a client the `workers` of `tds.extract` and its like."""
+        return self._runs.results(plan, scorers, source, RunOptions())
 
     def cancel(self, run: str) -> None:
         """Stop a run. It keeps its input and results until it expires, so `retry` can go on."""

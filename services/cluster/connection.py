@@ -3,10 +3,13 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import redis
+from platformdirs import user_state_dir
 from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
@@ -69,6 +72,24 @@ def is_out_of_memory(error: Exception) -> bool:
     return isinstance(error, redis.OutOfMemoryError) or _says(error, ("maxmemory",))
 
 
+def url_file(port: int) -> Path:
+    """Where `tds up` leaves its private Redis's URL, with the password, for its user alone."""
+    return Path(user_state_dir("tds"), f"redis-{port}.url")
+
+
+def _with_saved_password(url: str) -> str:
+    parts = urlsplit(url)
+    if (
+        parts.scheme == "redis"
+        and parts.hostname in ("127.0.0.1", "localhost")
+        and "@" not in parts.netloc
+    ):
+        with suppress(OSError):
+            saved = urlsplit(url_file(parts.port or 6379).read_text().strip())
+            return parts._replace(netloc=saved.netloc).geturl()
+    return url
+
+
 def _client(url: str) -> Any:
     settings: dict[str, Any] = {
         "socket_timeout": _SOCKET_TIMEOUT,
@@ -110,7 +131,7 @@ class Connection:
         self.notify: Notify = notify or (lambda _: None)
         self.patience = patience
         try:
-            self.redis = _client(url)
+            self.redis = _client(_with_saved_password(url))
             # A URL that is shared with other programs may ask for text. Our values are bytes.
             self.redis.connection_pool.connection_kwargs["decode_responses"] = False
             self.redis.connection_pool.make_connection()
@@ -152,13 +173,21 @@ class Connection:
             time.sleep(pause)
             pause = min(2 * pause, 1.0)
 
-    def memory(self) -> tuple[int, int]:
-        """The bytes that Redis uses and may use; zeros if it has no limit or will not say."""
+    def _info(self, section: str) -> dict[str, Any]:
+        """Empty if Redis will not say."""
         try:
-            info = self.redis.info("memory")
+            return dict(self.redis.info(section))
         except redis.RedisError:
-            return 0, 0
-        return info.get("used_memory", 0), info.get("maxmemory", 0)
+            return {}
+
+    def memory(self) -> int:
+        """The bytes that Redis may use, or 0."""
+        info = self._info("memory")
+        return int(info.get("maxmemory") or info.get("total_system_memory") or 0)
+
+    def server(self) -> str:
+        """What tells this server's process from any other, or nothing."""
+        return str(self._info("server").get("run_id", ""))
 
     def _describe(self, error: redis.RedisError) -> str:
         if isinstance(error, redis.AuthenticationError):

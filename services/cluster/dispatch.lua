@@ -3,11 +3,12 @@
 local PIECE_SECONDS = 3600
 local GROWING = { upload = true, create = true, add = true, piece = true }
 local READING = { status = true, snapshot = true }
+local ON_A_RUN = { begin = true, seal = true, cancel = true, retry = true, delete = true }
 
 -- A large last argument comes ahead in pieces, and the operation's name is then followed by a
 -- token for them and their number.
 local name, token, count = ARGV[2]:match('^(%S+) ?(%w*) ?(%d*)$')
-local arguments, pieces = { unpack(ARGV, 3) }, prefix .. 'pieces:' .. token
+local arguments, pieces = { unpack(ARGV, 4) }, prefix .. 'pieces:' .. token
 
 function operations.piece(number, data)
   call('HSET', pieces, number, data)
@@ -24,10 +25,11 @@ if count ~= '' then
   local parts = {}
   for number = 1, count do
     parts[number] = call('HGET', pieces, number)
-    if not parts[number] then return { 'resend', {} } end
+    if not parts[number] then return 'resend' end
   end
   call('DEL', pieces)
   arguments[#arguments + 1] = table.concat(parts)
 end
 
-return { operations[name](unpack(arguments)), announce }
+if ON_A_RUN[name] then migrate(arguments[1]) end
+return operations[name](unpack(arguments))

@@ -1,6 +1,6 @@
 """The errors of the cluster."""
 
-from tds.trees.errors import TdsError
+from tds.core.errors import TdsError
 
 
 class ClusterError(TdsError):

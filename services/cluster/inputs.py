@@ -8,19 +8,21 @@ from typing import NamedTuple
 import orjson
 
 from tds.formats.files import StrPath, expand_folders, source_name
+from tds.pipeline.sources import Source
 
-from ..protocol.sources import Source
 from .store import Store
 
 
 class RunFile(NamedTuple):
     """Its real `path` on the submitter's machine, the `name` of its output if it has one, and the
-    `first` batch of its submission. One that the run went on without has its `error`."""
+    `first` batch of its submission. One that the run went on without has its `error`, which
+    is empty if it was skipped."""
 
     path: str
     name: str
     first: int
     error: str = ""
+    is_left_out: bool = False
 
 
 def real_name(path: StrPath) -> str:
@@ -29,15 +31,15 @@ def real_name(path: StrPath) -> str:
 
 
 def run_files(store: Store, run: str) -> list[RunFile]:
-    """In order. A run of an earlier release has none."""
+    """In order."""
     return [RunFile(*row) for row in orjson.loads(store.read("files", "run", run) or b"[]")]
 
 
 def files_of(source: Source, by_file: bool, first: int) -> Iterable[RunFile]:
     """Those of one submission."""
-    names, bad = source.names(by_file), source.selection.bad if source.selection else {}
+    names, bad = dict(source.names) if by_file else {}, source.left_out
     for file in source.files:
         name = names.pop(file.source, "")
-        yield RunFile(real_name(file.path), name, first, str(bad.get(name, "")))
+        yield RunFile(real_name(file.path), name, first, bad.get(name, ""), name in bad)
     for path in expand_folders([*source.gold, *source.others]):
         yield RunFile(real_name(path), "", first)

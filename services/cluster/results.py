@@ -3,26 +3,27 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import orjson
-
+from tds.pipeline.batching import InputBatch
 from tds.pipeline.data import Batch
+from tds.pipeline.plan import Plan
+from tds.pipeline.writing import Result, write_outcome
 
-from ..protocol.messages import Result, decode
-from ..protocol.plan import Plan
-from ..protocol.stages import LIST_ROUTE
+from ..protocol.messages import Written
 from .errors import RunError
+from .migration import read_message
+from .plans import RunPlan
 from .status import RunStatus, interruption, missing_run
 from .store import Store
 
 _NAMED_FAILURES = 5
 
 
-def run_plan(store: Store, run: str) -> Plan:
+def run_plan(store: Store, run: str) -> RunPlan:
     """What the run was asked to do."""
     plan = store.read("plan", "run", run)
     if plan is None:
         raise missing_run(run)
-    return Plan.from_record(orjson.loads(plan))
+    return RunPlan.of(plan)
 
 
 def check_fetchable(status: RunStatus, fall_back: bool) -> None:
@@ -61,6 +62,8 @@ def read_results(store: Store, statuses: Iterable[RunStatus], fall_back: bool) -
                 if not status.ended:
                     break
                 check_fetchable(status, fall_back)
+            elif entry.endswith(b"unread"):  # It was read and done since the list was.
+                break
             yield from _read_batch(store, run, batch, size := int(entry.split()[1]))
             batch, sentences = batch + 1, sentences + size
     check_fetchable(status, fall_back)
@@ -74,36 +77,35 @@ def _lost(run: str) -> RunError:
 
 def _read_batch(store: Store, run: str, batch: int, size: int) -> Iterator[Result]:
     """One that was split has a result for each piece, and the parser's choice for a failed one."""
-    if unsplit := store.read(f"{batch}-0-{size}", "run", run, "results"):
-        yield decode(Result, unsplit)
-        return
+    for unit in f"{batch}-0-{size}", f"{batch}-0-0":
+        if unsplit := store.read(unit, "run", run, "results"):
+            yield from read_message(Written, unsplit).results
+            return
     pieces = sorted(
         (*map(int, unit.split(b"-")[1:]), part == "failures")
         for part in ("results", "failures")
         for unit in store.command("hkeys", ("run", run, part))
         if unit.startswith(b"%d-" % batch)
     )
-    if sum(end - start for start, end, _ in pieces) != size:
+    if sum((end or size) - start for start, end, _ in pieces) != size:
         raise _lost(run)
     for start, end, failed in pieces:
         field, part = (str(batch), "input") if failed else (f"{batch}-{start}-{end}", "results")
         if (data := store.read(field, "run", run, part)) is None:
             raise _lost(run)
         if failed:
-            yield _parsers_choice(decode(Batch, data).slice(start, end), run_plan(store, run))
+            failure = read_message(InputBatch, data).read().slice(start, end or None)
+            yield from _parsers_choice(failure, run_plan(store, run).plan)
         else:
-            yield decode(Result, data)
+            yield from read_message(Written, data).results
 
 
-def _parsers_choice(batch: Batch, plan: Plan) -> Result:
+def _parsers_choice(batch: Batch, plan: Plan) -> list[Result]:
     """The result of a sentence as if its list held only the first-best. No scorer runs."""
+    from tds.pipeline.runner import run_batch
     from tds.scoring.scorers import Scorers
 
-    from ..local.route import run_route
-
-    parser = replace(
-        plan, scorers=("parser",) * len(plan.scorers), route=LIST_ROUTE, vote_weight=0.0
-    )
+    parser = replace(plan, scorers=("parser",) * len(plan.scorers), is_text=False, vote_weight=0.0)
     first = replace(batch, lists=[kbest.top(1) for kbest in batch.lists])
-    result = run_route(first, parser, Scorers(None))
-    return replace(result, candidates=batch.candidates, fallbacks=len(batch.lists))
+    results = write_outcome(run_batch(first, parser, Scorers(None)), parser)
+    return [replace(each, candidates=batch.candidates, fallbacks=1) for each in results]

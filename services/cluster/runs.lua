@@ -13,15 +13,16 @@ function operations.upload(model, number, chunks, data)
   return 'ok'
 end
 
-function operations.create(run, version, name, plan, model, keep, budget, route, weights, room, requirements)
+-- `fields` are the first of the run's hash.
+function operations.create(run, fields)
+  local given = cjson.decode(fields)
   if state_of(run) then return 'ok' end
-  for _, piece in ipairs(names(model .. ' ' .. weights)) do
+  for _, piece in ipairs(names(given.model .. ' ' .. given.weights)) do
     if call('HEXISTS', model_key(piece), 'chunks') == 0 then return 'no model' end
   end
-  call('HSET', run_key(run), 'version', version, 'name', name, 'plan', plan, 'model', model,
-    'keep', keep, 'budget', budget, 'route', route, 'weights', weights, 'created', integer_text(now))
-  call('HSET', run_key(run), 'room', room)
-  for stage, lines in pairs(cjson.decode(requirements)) do call('HSET', run_key(run), 'wants:' .. stage, lines) end
+  for name, value in pairs(given) do call('HSET', run_key(run), name, value) end
+  call('HSET', run_key(run), 'version', RUN_VERSION, 'created', integer_text(now))
+  call('HSETNX', COUNTERS, 'first run', run)
   call('HINCRBY', COUNTERS, 'runs', 1)
   set_running(run)
   return 'ok'
@@ -35,14 +36,14 @@ local function refusal(run)
 end
 
 -- A submission adds batches from `first` on. Its token keeps any other submitter out. `files`
--- are those of all the run's submissions.
-function operations.begin(run, token, first, fingerprint, resuming, files)
+-- are those of all the run's submissions, and `cutting` says how this one cuts its input.
+function operations.begin(run, token, first, cutting, resuming, files)
   local key, refused = run_key(run), refusal(run)
   if refused then return refused end
   local current = call('HGET', key, 'submitter') or ''
   if resuming == '0' and current ~= '' and current ~= token then return 'submitting' end
   if resuming == '0' and number_at(key, 'batches') ~= tonumber(first) then return 'submitting' end
-  call('HSET', key, 'submitter', token, 'first_batch', first, 'fingerprint', fingerprint, 'heard', integer_text(now))
+  call('HSET', key, 'submitter', token, 'first_batch', first, 'cutting', cutting, 'heard', integer_text(now))
   if files then call('HSET', key, 'files', files) end
   return 'ok'
 end
@@ -55,26 +56,45 @@ function operations.submitting(run, token, alive)
   return 'ok'
 end
 
-function operations.add(run, token, batch, sentences, candidates, digest, data)
+function operations.add(run, token, batch, entry, candidates, data)
+  local work, sentences, _, _, unread = unpack(names(entry))
   local key, refused = run_key(run), refusal(run)
   if refused then return refused end
   if call('HGET', key, 'submitter') ~= token then return 'taken over' end
   if number_at(key, 'batches') > tonumber(batch) then return 'ok' end
   if number_at(key, 'batches') < tonumber(batch) then return 'lost' end
-  local waiting = number_at(key, 'bytes')
-  local busy = number_at(key, 'flying') + call('LLEN', run_key(run, ':waiting')) > 0
-  if busy and waiting + #data > number_at(key, 'budget') then return 'full' end
+  local busy, room = call('EXISTS', run_key(run, ':tasks'), run_key(run, ':waiting')) > 0, number_at(key, 'room')
+  if busy and number_at(key, 'bytes') + #data > number_at(key, 'budget') then return 'full' end
+  if busy and room > 0 and number_at(COUNTERS, 'bytes') + #data > room then return 'crowded' end
   if busy and out_of_memory then return 'memory' end
   call('HSET', run_key(run, ':input'), batch, data)
   call('HSET', run_key(run, ':left'), batch, sentences)
-  call('RPUSH', run_key(run, ':batches'), number_at(key, 'sentences') .. ' ' .. sentences .. ' ' .. digest)
+  call('RPUSH', run_key(run, ':batches'), entry)
+  call('HINCRBY', key, 'work', work)
   call('HINCRBY', key, 'batches', 1)
   call('HINCRBY', key, 'sentences', sentences)
   call('HINCRBY', key, 'candidates', candidates)
-  call('HINCRBY', key, 'bytes', #data)
+  count_input(run, #data)
   note_size(run, UNPACKED * #data)
-  add_waiting(run, batch .. '-0-' .. sentences, 0, 'RPUSH')
-  admit()
+  add_waiting(run, batch .. '-0-' .. (unread and 0 or sentences), 0, 'RPUSH')
+  admit(run)
+  return 'ok'
+end
+
+-- A batch of text has been split into sentences, which take its place.
+function operations.read(run, batch, sentences, data)
+  local entry = entry_of(run, batch)
+  if not entry[5] or state_of(run) ~= 'running' then return 'ok' end
+  call('HINCRBY', run_key(run), 'sentences', sentences - entry[2])
+  call('LSET', run_key(run, ':batches'), batch, table.concat({ entry[1], sentences, entry[3], entry[4] }, ' '))
+  call('HSET', run_key(run, ':left'), batch, sentences)
+  count_input(run, #data - call('HSTRLEN', run_key(run, ':input'), batch))
+  call('HSET', run_key(run, ':input'), batch, data)
+  return 'ok'
+end
+
+function operations.note(run, name, value)
+  if state_of(run) then call('HSET', run_key(run), name, value) end
   return 'ok'
 end
 
@@ -107,7 +127,6 @@ function operations.cancel(run)
   if state == 'cancelled' then return 'ok' end
   if state ~= 'running' then return state or 'missing' end
   end_run(run, 'cancelled', '')
-  admit()
   return 'ok'
 end
 
@@ -121,20 +140,18 @@ function operations.retry(run)
   end
   call('DEL', run_key(run, ':failures'))
   call('HSET', run_key(run), 'failed', 0)
-  call('ZADD', keys_of(run).active, 'NX', 0, run)
-  admit()
+  admit(run)
   end_if_finished(run)
   return 'ok'
 end
 
-function operations.delete(run)
+function operations.delete(run, linger)
   if not state_of(run) then return 'missing' end
   local models = models_of(run)
   if state_of(run) == 'running' then end_run(run, 'cancelled', '') end
   for _, part in ipairs(RUN_PARTS) do call('DEL', run_key(run, part)) end
   call('ZREM', RUNS, run)
   tidy_index()
-  for _, model in ipairs(models) do release_model(model) end
-  admit()
+  for _, model in ipairs(models) do release_model(model, linger) end
   return 'ok'
 end

@@ -1,74 +1,52 @@
 """The operations on runs that the command line and the Python client are both built from."""
 
+import math
+import os
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import orjson
 
-from tds.pipeline.data import Batch
-from tds.trees.errors import InputError, ScorerError
+from tds.core.errors import InputError, ScorerError, TdsError
+from tds.pipeline.options import ScoringOptions
+from tds.pipeline.plan import Plan
+from tds.pipeline.sources import Source
+from tds.pipeline.writing import Result
 
-from ..protocol.messages import Result
-from ..protocol.options import RunOptions, ScoringOptions
-from ..protocol.plan import Plan
-from ..protocol.sources import Source, Texts, text_source
-from .abilities import has_plugin, plugin_versions, requirements, run_version
+from ..protocol.defaults import KEEP, RunOptions
+from ..protocol.stages import route_of
+from .abilities import plugin_versions, requirements
 from .connection import Connection
-from .errors import RunError
-from .inputs import run_files
-from .models import read_run_model
+from .errors import ClusterError, RunError
+from .models import ModelCache, has_model, read_run_model, shipped
+from .receipts import check_receipt, keep_receipt
 from .results import check_fetchable, read_results, run_plan
 from .status import RunStatus, interruption, read_snapshot, read_status
 from .store import Store
 from .submission import Submission, require_ok
+from .tasks import RedisTask
 
 if TYPE_CHECKING:
-    from tds.scoring.model import Model
     from tds.scoring.scorers import Scorers
 
+Progress = Callable[[], AbstractContextManager[Callable[[str, int, int | None], None]]]
 _MAX_NAME = 200
 _MAX_KEEP, _MAX_BUDGET = 1e10, 1e15
 """As good as no limit, and within what Redis can count."""
 _IDLE_NOTICE_SECONDS = 2.0
 _SILENT_SECONDS = 30.0
 _ROOM = 1_000_000_000
-"""The bytes that one run may have between stages."""
+"""The bytes of input, and of messages, that all runs may have in a Redis that tells nothing."""
+_MODEL_LINGERS = 3_600_000
+"""The milliseconds for which a model outlives a run that was fetched in one go, for the next."""
 
 
-def _shipped(model: "Model", plan: Plan) -> tuple[Plan, dict[str, bytes]]:
-    """The plan with its model's hashes, and under those hashes as much of the model as the plan
-    can use. Large weights go apart, so that a retuned model does not send them again."""
-    from tds.scoring.archive import content_hash
-    from tds.scoring.encoder.component import Encoder
-    from tds.scoring.model import contents_of
-    from tds.scoring.model_file import model_in_pieces
-
-    contents = contents_of(model).only_for([*plan.scorers, *["parse"] * plan.is_text])
-    (data, blobs), encoder = model_in_pieces(contents), contents.component(Encoder)
-    weights = {blob.name: blob.data or b"" for blob in blobs}
-    needs = (*plan.needs, "model-3")
-    plan = replace(plan, model=content_hash(data), weights=tuple(weights), needs=needs)
-    device = encoder.device if encoder and encoder.device != "cpu" else plan.device
-    return replace(plan, device=device, neural=bool(encoder)), {plan.model: data} | weights
-
-
-def _with_plugins(plan: Plan, scorers: "Scorers") -> tuple[Plan, dict[str, bytes]]:
-    """The plan with its plug-ins' names and settings, and their files under their hashes."""
-    from tds.scoring.archive import content_hash
-    from tds.scoring.plugins import names_a_class
-
-    plugins, setup = tuple(scorers.plugin_names(plan.scorers)), scorers.setup
-    if named := list(filter(names_a_class, plugins)):
-        raise ScorerError(
-            f"{named[0]} names code, which never goes to workers; run it without --redis, or "
-            "install it on them as a plug-in and give that name"
-        )
-    hashes = {name: content_hash(data) for name, data in setup.files.items()}
-    files = {hashes[name]: data for name, data in setup.files.items()}
-    return replace(plan, plugins=plugins, options=dict(setup.options), files=hashes), files
+def _no_progress() -> AbstractContextManager[Callable[[str, int, int | None], None]]:
+    return nullcontext(lambda *_: None)
 
 
 def resume_command(run: str, seal: bool) -> str:
@@ -77,45 +55,64 @@ def resume_command(run: str, seal: bool) -> str:
 
 
 class Runs:
-    """The runs of one Redis and key prefix."""
+    """The runs of one Redis and key prefix. `say` and `progress` hear how long calls go."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        say: Callable[[str], None] = lambda _: None,
+        progress: Progress = _no_progress,
+    ) -> None:
         connection.check()
-        self.store = Store(connection)
+        self.store, self._say, self._progress = Store(connection), say, progress
 
-    def create(self, plan: Plan, scorers: "Scorers", options: RunOptions) -> str:
+    def create(self, plan: Plan, scorers: "Scorers", options: RunOptions, source: Source) -> str:
         """Start an empty, open run, sending its model and files if Redis does not have them."""
-        plan, pieces = _shipped(scorers.model, plan) if scorers.model else (plan, {})
-        plan, files = _with_plugins(plan, scorers)
-        version = run_version(plan, {w["release"] for w in read_snapshot(self.store, 0).workers})
-        room = self.store.connection.memory()[1] // 4 or _ROOM
-        budget = int(min(options.budget, _MAX_BUDGET if room == _ROOM else room))
-        run, text = uuid.uuid4().hex[:12], options.name[:_MAX_NAME].encode(errors="replace")
-        keep = round(1000 * min(options.keep, _MAX_KEEP))
-        settings = orjson.dumps(plan.to_record()), plan.model, keep
-        needs = " ".join(plan.route), " ".join([*plan.weights, *files]), room
+        keep, deadline = KEEP if options.keep is None else options.keep, options.deadline or 0
+        if min(keep, options.budget, options.batch_size) <= 0 or deadline < 0:
+            raise InputError(
+                "keep, budget and batch_size must be above 0, and the deadline not below"
+            )
+        own, pieces = shipped(plan, scorers)
+        wants = requirements(
+            own.plan, scorers.plugin_names(plan.scorers), options.runtime if own.weights else None
+        )
+        name = options.name or ", ".join(
+            os.path.basename(os.path.normpath(p)) for p in source.paths
+        )
+        fields = {
+            "name": name[:_MAX_NAME].encode(errors="replace").decode(),
+            "plan": orjson.dumps(own).decode(),
+            "model": own.model,
+            "weights": " ".join([*own.weights, *own.files.values()]),
+            "route": " ".join(route_of(plan.is_text)),
+            "keep": round(1000 * min(keep, _MAX_KEEP)),
+            "budget": int(min(options.budget, _MAX_BUDGET)),
+            "room": self.store.connection.memory() // 4 or _ROOM,
+            "timeout": math.ceil(min(deadline, _MAX_KEEP)) or -1,
+            "server": self.store.connection.server(),
+        } | {f"wants:{stage}": lines for stage, lines in wants.items()}
+        run = uuid.uuid4().hex[:12]
         for _ in range(2):  # Deleting another run may take the same model away in between.
-            for digest, data in (pieces | files).items():
+            for digest, data in pieces.items():
                 self.store.put_model(digest, data)
-            routing = orjson.dumps(requirements(plan))
-            answer = self.store.do("create", run, version, text, *settings, budget, *needs, routing)
+            answer = self.store.do(
+                "create", run, orjson.dumps({k: str(v) for k, v in fields.items()})
+            )
             if answer != "no model":
                 break
         require_ok(self.store, run, answer)
         return run
 
-    def check_known(self, plan: Plan, scorers: "Scorers") -> None:
+    def _check_known(self, plan: Plan, scorers: "Scorers") -> None:
         """Refuse a plug-in that neither this Python nor any worker has. With no scorer worker yet,
         one that has it may still come."""
-        from tds.scoring.contents import ENCODER_SCORERS, lacking_scorer
-        from tds.scoring.plugins import not_installed
+        from tds.scoring.plugins import names_a_class, not_installed
 
-        names = set(_with_plugins(plan, scorers)[0].plugins)
+        names = {name for name in scorers.plugin_names(plan.scorers) if not names_a_class(name)}
         for name in sorted(names and names - plugin_versions().keys()):
             live = [w for w in read_snapshot(self.store, 0).workers if "scorer" in w["stages"]]
-            if live and not any(has_plugin(worker["about"], name) for worker in live):
-                if name in ENCODER_SCORERS:
-                    raise lacking_scorer(name)
+            if live and not any(f"\nplug-in {name}\n" in worker["about"] for worker in live):
                 raise ScorerError(f"{not_installed(name)}; no worker has it either")
 
     def check_settings(
@@ -126,13 +123,12 @@ class Runs:
         from tds.scoring.model import as_model
 
         read_status(self.store, run)
-        plan = run_plan(self.store, run)
-        scorer = (scoring.scorer or "").removeprefix("built-in:").removeprefix("plug-in:")
+        plan = (own := run_plan(self.store, run)).plan
         used = (None,) if plan.is_text else plan.scorers
         model = as_model(scoring.model, None, used) if scoring.model else None
         differing = {
-            "--model": model and not self._has_model(plan, model),
-            "--scorer": scorer not in ("", plan.scorers[0].removeprefix("plug-in:")),
+            "--model": model and not has_model(self.store, own, model),
+            "--scorer": scoring.scorer not in (None, plan.scorers[0]),
             "-k": scoring.k not in (None, plan.ks[0]),
             "--aim": scoring.aim not in ("f1", plan.aim),
         } | {
@@ -142,25 +138,6 @@ class Runs:
         if names := [name for name, differs in differing.items() if differs]:
             raise RunError(f"run {run} was started with another {' and '.join(names)}")
 
-    def as_its_input(self, run: str, source: Source, texts: Texts | None = None) -> Source:
-        """The input, read as the run reads it: as lists, or as text that its model splits."""
-        plan = run_plan(self.store, run)
-        if plan.members:
-            raise RunError(f"run {run} is a combination, so give `tds combine` its files again")
-        if plan.is_text:
-            model, _ = read_run_model(self.store, plan, False)
-            return text_source(plan, model, source, () if texts is None else texts)
-        if texts is not None:
-            raise RunError(f"run {run} reranks k-best lists, so it takes no texts")
-        return source
-
-    def _has_model(self, plan: Plan, model: "Model") -> bool:
-        """An earlier release may have sent the same model in its own format."""
-        digest = _shipped(model, plan)[0].model
-        if not plan.model or digest == plan.model:
-            return digest == plan.model
-        return digest == _shipped(read_run_model(self.store, plan, False)[0], plan)[0].model
-
     def send(
         self,
         run: str,
@@ -168,14 +145,36 @@ class Runs:
         batch_size: int,
         *,
         seal: bool,
-        new: bool = False,
+        scorers: "Scorers | None" = None,
         resume: bool = False,
-        on_batch: Callable[[Batch], None] = lambda _: None,
     ) -> None:
-        """Add input to a run. Bad input leaves nothing of a `new` run behind, unless some came
-        through a pipe: the run may then hold the only copy of hours of parsing."""
+        """Add input to a run, which is new if its `scorers` are at hand. Bad input leaves nothing
+        of a new run behind, unless some came through a pipe: the run may then hold the only copy
+        of hours of parsing."""
+        from tds.scoring.scorers import Scorers
+
+        own, new, sent = run_plan(self.store, run), scorers is not None, 0
+        if own.plan.members and not new:
+            raise RunError(f"run {run} is a combination, so give `tds combine` its files again")
+        if source.texts and not own.plan.is_text:
+            raise RunError(f"run {run} reranks k-best lists, so it takes no texts")
+        scorers = scorers or Scorers(
+            read_run_model(self.store, own, False)[0] if own.plan.is_text else None
+        )
         try:
-            Submission(self.store, run, source, batch_size).send(resume, seal, on_batch)
+            with self._progress() as report:
+
+                def count(sentences: int) -> None:
+                    nonlocal sent
+                    report("Sentences submitted", sent := sent + sentences, None)
+
+                submission = Submission(self.store, run, source, batch_size, resume)
+                submission.send(scorers.segmenter(own.plan.tokenized), seal, count)
+        except (KeyboardInterrupt, ClusterError):
+            self._say(
+                f"the run is unfinished; give the same input to `{resume_command(run, seal)}`"
+            )
+            raise
         except InputError as error:
             held = read_status(self.store, run).sentences
             if new and not (held and source.is_pipe):
@@ -190,57 +189,102 @@ class Runs:
             raise
 
     def change(self, operation: str, run: str, *arguments: str | int | bytes) -> None:
-        """Seal, cancel, retry or delete a run."""
-        read_status(self.store, run)
+        """Cancel, retry or delete a run."""
+        read_status(self.store, run, False)
         answer = self.store.do(operation, run, *arguments)
         # A delete that lost its connection and was repeated finds its own work.
         if (operation, answer) != ("delete", "missing"):
             require_ok(self.store, run, answer)
+        if operation in ("seal", "delete"):
+            keep_receipt(run, None)
+
+    def seal(self, run: str, force: bool, expect: int | None) -> None:
+        """To count a run's sentences, this splits any text that no worker has yet."""
+        status, own = read_status(self.store, run, False), run_plan(self.store, run)
+        if expect is None and not (force or status.sealed):
+            check_receipt(self.store, run, status.batches, True)
+        models = ModelCache(self.store, lambda _: None, 0)
+        entries = self.store.command("lrange", ("run", run, "batches"), 0, -1)
+        for number, entry in enumerate(entries if expect is not None else ()):
+            if entry.endswith(b"unread"):
+                with suppress(RunError):  # A worker has been quicker.
+                    _ = RedisTask(self.store, f"{run}-{number}-0-0", own, models, ()).batch
+        self.change("seal", run, int(force), *([] if expect is None else [expect]))
 
     def watch(self, run: str, strict: bool = True) -> Iterator[RunStatus]:
         """The run's status again and again until it ends, saying what it is waiting for. With
-        `strict`, a run that cannot end, because its submitter has stopped, is an error."""
-        moved, before, pause = time.monotonic(), None, 0.02
+        `strict`, a run that cannot end, because its submitter has stopped, is an error; and the
+        statuses are without the workers."""
+        moved, before, pause = time.monotonic(), None, 0.004
         heard = moved
-        while not (status := read_status(self.store, run)).ended:
+        while not (status := read_status(self.store, run, not strict)).ended:
             yield status
             heard = heard if status.interrupted else time.monotonic()
-            if (
-                strict
-                and status.interrupted
-                and (
-                    self.store.read("heard", "run", run) == b"-1"
-                    or time.monotonic() - heard > _SILENT_SECONDS
-                )
-            ):
-                raise RunError(interruption(run))
+            if strict and status.interrupted:
+                has_left = self.store.read("heard", "run", run) == b"-1"
+                if has_left or time.monotonic() - heard > _SILENT_SECONDS:
+                    raise RunError(interruption(run))
             if status.progress != before:
                 moved, before = time.monotonic(), status.progress
             elif time.monotonic() - moved > _IDLE_NOTICE_SECONDS:
-                self._explain_wait(status)
+                moved = time.monotonic()
+                for reason in read_status(self.store, run).waiting:
+                    self.store.connection.notify(f"waiting: {reason}")
             time.sleep(pause)
-            pause = min(1.2 * pause, 0.2)
+            pause = min(1.15 * pause, 0.25)
         yield status
 
-    def _explain_wait(self, status: RunStatus) -> None:
-        for reason in status.waiting:
-            self.store.connection.notify(f"waiting: {reason}")
+    def wait(self, run: str) -> None:
+        """Until a run ends. If that is interrupted, it says how to go on."""
+        try:
+            with self._progress() as report:
+                for status in self.watch(run):
+                    for stage, done in status.progress.items():
+                        report(f"Through the {stage}", done, status.sentences)
+        except (KeyboardInterrupt, ClusterError):
+            self._say(f"the run goes on without us; pick it up with `tds fetch {run} --wait`")
+            raise
 
-    def results(
-        self,
-        run: str,
-        fall_back: bool,
-        follow: bool = False,
-        on_bad: Callable[[str, InputError], None] | None = None,
-    ) -> Iterator[Result]:
-        """A finished run's results in order, or with `follow` any run's as they finish. If it went
-        on without a bad file, only a caller with `on_bad`, which hears its name, gets them."""
-        status = read_status(self.store, run)
-        for file in run_files(self.store, run):
-            if file.error and on_bad:
-                on_bad(file.name, InputError(file.error))
-            elif file.error:
-                raise RunError(f"run {run} lacks a file, so fetch it into a folder: {file.error}")
+    def fetch(self, run: str, fall_back: bool, follow: bool = False) -> Iterator[Result]:
+        """A finished run's results in order, or with `follow` any run's as they finish."""
+        status = read_status(self.store, run, False)
         if not follow:
             check_fetchable(status, fall_back)
         return read_results(self.store, self.watch(run) if follow else [status], fall_back)
+
+    @contextmanager
+    def results(
+        self, plan: Plan, scorers: "Scorers", source: Source, options: RunOptions
+    ) -> Iterator[Iterator[Result]]:
+        """Submit, wait and fetch, as a `Runner` does. The run is deleted when the block ends well
+        or its reader goes away. After a fault it stays, to be picked up."""
+        self._check_known(plan, scorers)
+        self._say(f"run {(run := self.create(plan, scorers, options, source))}")
+        errors, is_over = list[BaseException](), False
+
+        def send() -> None:
+            try:
+                self.send(run, source, options.batch_size, seal=True, scorers=scorers)
+            except BaseException as error:
+                errors.append(error)
+
+        sender = threading.Thread(target=send, daemon=True)
+        try:
+            if source.is_followed:
+                sender.start()
+            else:
+                self.send(run, source, options.batch_size, seal=True, scorers=scorers)
+                self.wait(run)
+            yield self.fetch(run, False, source.is_followed)
+            is_over = True
+        except (GeneratorExit, BrokenPipeError):
+            is_over = True
+            raise
+        except TdsError as error:
+            if sender.is_alive():
+                sender.join(2)
+            raise errors[0] if errors else error from None
+        finally:
+            if is_over and options.keep is None:
+                with suppress(TdsError):
+                    self.store.do("delete", run, _MODEL_LINGERS)

@@ -7,13 +7,13 @@ from typing import Any
 import orjson
 
 from tds.evaluation.metrics import Counts
+from tds.pipeline.totals import comparison
 
-from ..protocol.plan import Plan
-from ..protocol.stages import LIST_ROUTE, STAGES
-from ..protocol.totals import comparison
-from .abilities import READS_VERSION_3, RUN_VERSION, describe, lacking
+from ..protocol.stages import LIST_ROUTE, STAGES, route_of
+from .abilities import describe, lacking
 from .errors import RunError
-from .store import Store
+from .plans import RunPlan
+from .store import RUN_VERSION, Store
 
 STATES = ("open", "running", "done", "incomplete", "failed", "cancelled")
 _NEEDS = ("nothing", "device", "plug-in", "runtime")
@@ -39,7 +39,8 @@ class RunStatus:
     sentences through each stage of its route, in order. `failures` lists at most 100. `results` has
     the metrics so far, under the keys of a report. Times are seconds since the epoch.
     `cpu_seconds` is what the workers spent on it. It is `interrupted` if its submitter stopped
-    short. `waiting` has the reasons why it cannot go on.
+    short. `waiting` has the reasons why it cannot go on, and `live_workers` each worker's name,
+    stages, release and abilities. Raw text counts in `sentences` by an estimate until it is read.
     """
 
     id: str
@@ -60,17 +61,13 @@ class RunStatus:
     results: dict[str, Any]
     created: float
     expires: float | None
+    ended_at: float | None
     sentences_per_second: float | None
     seconds_left: float | None
     cpu_seconds: float = 0.0
     interrupted: bool = False
     waiting: list[str] = field(default_factory=list)
-    crew: list[dict[str, Any]] = field(default_factory=list)
-
-    @property
-    def live_workers(self) -> list[dict[str, Any]]:
-        """Each one's name, stages, release and abilities. `crew` is the same."""
-        return self.crew
+    live_workers: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def done(self) -> int:
@@ -111,11 +108,18 @@ def missing_run(run: str) -> RunError:
 
 def _live_workers(record: dict[str, Any]) -> list[dict[str, Any]]:
     present = []
-    for name, stage, abilities in sorted(
-        record["workers"], key=lambda w: (STAGES.index(w[1]), w[0])
+    for name, about, stage, task, claimed in sorted(
+        record["workers"], key=lambda w: (STAGES.index(w[2]), w[0])
     ):
-        described = dict(zip(("stages", "release", "abilities"), describe(abilities), strict=True))
-        present.append({"name": name, "stage": stage, **described, "about": abilities})
+        own: dict[str, Any] = dict(
+            zip(("stages", "release", "abilities"), describe(about), strict=True)
+        )
+        if task and claimed:
+            own |= {
+                "run": task.partition("-")[0],
+                "held": (int(record["now"]) - int(claimed)) / 1000,
+            }
+        present.append({"name": name, "stage": stage, "busy": "run" in own, **own, "about": about})
     return present
 
 
@@ -126,9 +130,9 @@ def _counted(present: list[dict[str, Any]]) -> dict[str, int]:
 
 def _waiting(status: RunStatus, run: dict[str, Any], is_full: bool) -> list[str]:
     announced = [worker["about"] for worker in status.live_workers]
-    release = [READS_VERSION_3] * (int(run["version"]) >= 3)
-    required = {s: [*release, *filter(None, [run.get(f"wants:{s}")])] for s in status.progress}
-    reasons = [lacking(stage, "\n".join(lines), announced) for stage, lines in required.items()]
+    left = status.sentences - status.failed
+    needed = [stage for stage, done in status.progress.items() if done < left or not status.sealed]
+    reasons = [lacking(stage, run.get(f"wants:{stage}", ""), announced) for stage in needed]
     reasons += [
         f"there is no {stage} worker; start one with `tds worker {stage}`"
         for stage in status.idle_stages
@@ -154,17 +158,23 @@ def _status(
     def number(name: str) -> int:
         return int(run.get(name, 0))
 
-    plan = Plan.from_record(orjson.loads(run["plan"]))
+    plan = RunPlan.of(run["plan"]).plan
+    route = route_of(plan.is_text)
     sums = [number(f"count:{place + 1}") for place in range(_ROW * len(plan.systems))]
     counts = [Counts.from_row(sums[start : start + _ROW]) for start in range(0, len(sums), _ROW)]
-    failures = [orjson.loads(text) for text in run["failures"]]
-    workers = {stage: workers[stage] for stage in plan.route}
-    ended, done = number("ended"), number(plan.route[-1])
-    since, before = number("started"), 0
-    if number("pace_time") and not ended:
-        since, before = number("pace_time"), number("pace_done")
-    rate = 1000 * (done - before) / max((ended or now) - since, 1) if done > before else None
-    left = number("sentences") - done - number("failed")
+    workers = {stage: workers[stage] for stage in route}
+    ended, done = number("ended"), number(route[-1])
+    rate = 1000 * done / max((ended or now) - number("started"), 1) if done else None
+    since, before = (
+        number("pace_time") or number("started"),
+        number("pace_work") * bool(number("pace_time")),
+    )
+    worked, left = number("work_done") - before, number("work") - number("work_done")
+    is_moving = (
+        worked > 0
+        and not ended
+        and all(workers[s] or number(s) == number("sentences") for s in route)
+    )
     silent = "heard" in run and now - number("heard") > _SILENT_SUBMITTER
     status = RunStatus(
         id=run["id"],
@@ -176,33 +186,29 @@ def _status(
         sentences=number("sentences"),
         candidates=number("candidates"),
         batches=number("batches"),
-        progress={stage: number(stage) for stage in plan.route},
+        progress={stage: number(stage) for stage in route},
         workers=workers,
         retries=number("retries"),
         failed=number("failed"),
-        failures=sorted(
-            (
-                Failure(failure["sentence"], failure["stage"], failure["cause"])
-                for failure in failures
-            ),
-            key=lambda failure: failure.sentence,
-        ),
+        failures=[Failure(*failure) for failure in sorted(run["failures"])],
         error=run.get("error") or None,
         results=comparison(plan, counts),
         created=number("created") / 1000,
         expires=(ended + number("keep")) / 1000 if ended else None,
+        ended_at=ended / 1000 or None,
         sentences_per_second=rate,
-        seconds_left=left / rate if rate and not ended and all(workers.values()) else None,
+        seconds_left=left / worked * (now - since) / 1000 if is_moving else None,
         cpu_seconds=number("cpu") / 1000,
         interrupted=bool(run.get("submitter")) and silent and not ended,
-        crew=present,
+        live_workers=present,
     )
     return replace(status, waiting=_waiting(status, run, record["full"]))
 
 
-def read_status(store: Store, run: str) -> RunStatus:
-    """One run's status."""
-    record = orjson.loads(store.do("status", run)) if run.isascii() and run.isalnum() else {}
+def read_status(store: Store, run: str, with_workers: bool = True) -> RunStatus:
+    """One run's status. Without the workers, who may be many, it cannot say what it waits for."""
+    is_id = run.isascii() and run.isalnum()
+    record = orjson.loads(store.do("status", run, int(with_workers))) if is_id else {}
     if "run" not in record:
         raise missing_run(run)
     if int(record["run"]["version"]) > RUN_VERSION:
@@ -234,7 +240,8 @@ class Snapshot:
 
     `states` counts every run; `runs` has only as many as were asked for, and `further` the other
     unfinished ones and some more that failed. `pending` counts the batches that are not done, by
-    what their run needs. `created` is how many runs this Redis has ever had."""
+    what their run needs. `created` is how many runs this Redis has ever had, since its `first_run`.
+    `write_error` is why Redis takes no writes, if it does not."""
 
     time: float
     stages: dict[str, StageStatus]
@@ -245,6 +252,8 @@ class Snapshot:
     further: list[RunStatus]
     pending: dict[str, int]
     created: int
+    first_run: str
+    write_error: str
 
 
 def read_snapshot(store: Store, runs: int) -> Snapshot:
@@ -252,24 +261,9 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
     the newest. It changes nothing in Redis."""
     record = orjson.loads(store.do("snapshot", runs))
     now, present, counters = int(record["now"]), _live_workers(record), dict(record["counters"])
-    live, held = _counted(present), {task["owner"]: task for task in record["tasks"]}
-    workers = [worker | {"busy": False} for worker in present]
-    for worker in workers:
-        if task := held.get(worker["name"]):
-            seconds = (now - int(task["claimed"] or task["since"])) / 1000
-            worker |= {
-                "busy": True,
-                "stage": task["stage"],
-                "run": task["run"],
-                "held": seconds,
-            }
-    stages = {}
+    live, stages = _counted(present), {}
     for stage in STAGES:
-        ready = [
-            int(failure["since"])
-            for failure in record["tasks"]
-            if failure["stage"] == stage and not failure["owner"]
-        ]
+        ready = [int(since) for its_stage, since in record["tasks"] if its_stage == stage]
         waiting, oldest = (
             dict(record["waiting"]).get(stage, 0),
             dict(record["oldest"]).get(stage, now),
@@ -290,12 +284,12 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
             ready=len(ready),
             oldest_seconds=(now - min([*ready, int(oldest)])) / 1000,
             workers=live[stage],
-            busy=sum(worker["busy"] for worker in workers if worker["stage"] == stage),
+            busy=sum(worker["busy"] for worker in present if worker["stage"] == stage),
             needed=needed,
         )
     listed, further = (
         [
-            replace(_status(run, record, present), crew=[])
+            replace(_status(run, record, present), live_workers=[])
             for run in record[key]
             if int(run["version"]) <= RUN_VERSION
         ]
@@ -303,5 +297,11 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
     )
     states = {state: dict(record["states"]).get(state, 0) for state in STATES}
     pending = {need: dict(record["pending"]).get(need, 0) for need in _NEEDS}
-    more = further, pending, int(counters.get("runs", 0))
-    return Snapshot(now / 1000, stages, workers, states, listed, record["full"], *more)
+    more = (
+        further,
+        pending,
+        int(counters.get("runs", 0)),
+        counters.get("first run", ""),
+        record["write_error"],
+    )
+    return Snapshot(now / 1000, stages, present, states, listed, record["full"], *more)

@@ -4,24 +4,21 @@ import io
 import uuid
 import zlib
 from collections.abc import Sequence
-from functools import cached_property
+from datetime import UTC, datetime
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import redis
 
 from ..protocol.stages import LIST_ROUTE, STAGES
-from .abilities import READS_VERSION_3
 from .connection import Connection
 from .errors import RunError
 
-if TYPE_CHECKING:
-    from .queues import Queues
-
-_SCRIPT_PARTS = ("common", "runs", "tasks", "views", "dispatch")
+RUN_VERSION = 4
+_SCRIPT_PARTS = ("common", "migration", "runs", "tasks", "views", "dispatch")
 _DECLARED = (
     f"local STAGE_NAMES, LIST_ROUTE = '{' '.join(STAGES)}', '{' '.join(LIST_ROUTE)}'\n"
-    f"local READS_VERSION_3 = '{READS_VERSION_3}'"
+    f"local RUN_VERSION = {RUN_VERSION}"
 )
 _MODEL_CHUNK = 900_000
 """Also the largest piece that is sent at once. Any Redis takes 1 MB."""
@@ -39,21 +36,11 @@ class Store:
         parts = [(files(__package__) / f"{name}.lua").read_text() for name in _SCRIPT_PARTS]
         self._script = connection.redis.register_script("\n".join([_DECLARED, *parts]))
 
-    @cached_property
-    def queues(self) -> "Queues":
-        """The RQ queues, which a process that only reads never loads."""
-        from .queues import Queues
-
-        return Queues(self.connection)
-
     def do(self, operation: str, *arguments: Argument) -> str:
-        """Run an operation of the script, and enqueue the jobs that it asks for."""
+        """Run an operation of the script."""
         answer = b"resend"
         while answer == b"resend":
-            answer, tasks = self.connection.call(lambda: self._send(operation, arguments))
-        if tasks:
-            names = [(task.decode(), queue.decode()) for task, queue in tasks]
-            self.connection.call(lambda: self.queues.announce(names))
+            answer = self.connection.call(lambda: self._send(operation, arguments))
         return answer.decode()
 
     def _send(self, operation: str, arguments: Sequence[Argument]) -> Any:
@@ -64,7 +51,7 @@ class Store:
         try:
             if len(data) <= size:
                 return self._run(operation, *arguments)
-            piece = "result_piece" if operation == "finish" else "piece"
+            piece = "result_piece" if operation in ("finish", "read") else "piece"
             starts, view = range(0, len(data), size), memoryview(data)
             token = f"{self._token}x{zlib.crc32(data)}x{size}"
             for number, start in enumerate(starts, 1):
@@ -74,8 +61,9 @@ class Store:
             self._piece = max(size // 4, _SMALLEST_PIECE)
             raise
 
-    def _run(self, *arguments: Argument) -> Any:
-        return self._script(args=[self.connection.prefix, *arguments])
+    def _run(self, operation: str, *arguments: Argument) -> Any:
+        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+        return self._script(args=[self.connection.prefix, operation, now, *arguments])
 
     def read(self, field: str, *key: str) -> bytes | None:
         """One field of a hash."""
@@ -84,10 +72,6 @@ class Store:
             lambda: connection.redis.hget(connection.key(*key), field)
         )
         return value
-
-    def task_message(self, task: str) -> bytes | None:
-        """What the stage before left for a task, under the key of either version of runs."""
-        return self.read("message", "task", task) or self.read("message", "flight", task)
 
     def command(self, name: str, key: tuple[str, ...], *arguments: str | int) -> list[bytes]:
         """A reading command that answers with a list."""

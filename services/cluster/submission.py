@@ -1,30 +1,40 @@
 """Streaming input into a run, so that an interrupted submission can go on where it stopped."""
 
-import hashlib
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import orjson
 
-from tds.formats.files import expand_folders
-from tds.pipeline.data import Batch
-from tds.trees.errors import InputError, notice
+from tds.core.errors import InputError, notice
+from tds.core.pauses import with_pauses
+from tds.formats.kbest.unread import UnreadLists
+from tds.pipeline.batching import InputBatch, cut_batches, weight_of
+from tds.pipeline.sources import Source
+from tds.text.passages import Passage
 
-from ..protocol.batching import as_batch, cut_batches
-from ..protocol.messages import digest, encode
-from ..protocol.pauses import with_pauses
-from ..protocol.plan import Plan
-from ..protocol.sources import Input, Source
+from ..protocol.messages import encode_input
 from .errors import ClusterError, OutOfMemory, RunError
 from .inputs import files_of, run_files
+from .migration import earlier_digest
+from .plans import RunPlan
+from .receipts import check_receipt, keep_receipt
 from .status import missing_run, read_status
 from .store import Argument, Store
 
+if TYPE_CHECKING:
+    from tds.text.segmenter import Segmenter
+
+_CHARACTERS_A_SENTENCE = 110
+_WAITS = {
+    "full": "the run's input in Redis has reached its budget (--budget)",
+    "crowded": "the input of all runs has reached a quarter of Redis's memory",
+    "memory": "Redis is out of memory",
+}
 _REFUSALS = {
     "sealed": "is sealed, so nothing can be added to it",
     "submitting": "has an unfinished submission; let it end, or go on with it by `tds submit "
@@ -53,56 +63,67 @@ def require_ok(store: Store, run: str, answer: str) -> None:
         raise RunError(f"run {run} {_REFUSALS[answer]}")
 
 
-def _fingerprint(source: Source) -> str:
-    """A hash of whole files, which also covers what has not been submitted yet."""
-    summed = hashlib.sha256()
-    try:
-        for path in expand_folders([*source.paths, *source.gold]):
-            if Source([path]).is_pipe:
-                return ""
-            with open(path, "rb") as file:
-                summed.update(hashlib.file_digest(file, "sha256").digest())
-    except OSError:
-        return ""  # Reading will say what is wrong with the file.
-    return summed.hexdigest()
+def _entry(batch: InputBatch, digest: str) -> tuple[int, str, int]:
+    """Its sentences, its entry as `common.lua` describes it, and its candidates."""
+    sentences = candidates = 0
+    for item in batch.items:
+        if isinstance(item, Passage):
+            sentences += 1 + len(item.text) // _CHARACTERS_A_SENTENCE
+        else:
+            own = item[3:5] if isinstance(item, UnreadLists) else (1, len(item.trees))
+            sentences, candidates = sentences + own[0], candidates + own[1]
+    entry = f"{sum(map(weight_of, batch.items))} {sentences} {digest} {len(batch.items)}"
+    return (
+        sentences,
+        entry + " unread" * any(isinstance(i, Passage) for i in batch.items),
+        candidates,
+    )
 
 
 class Submission:
-    """One pass over some input, which adds its batches to a run."""
+    """One pass over some input, which adds its batches to a run. With `resume`, it checks and
+    passes over what the run's last submission had already sent, and cuts as that one did."""
 
-    def __init__(self, store: Store, run: str, source: Source, batch_size: int) -> None:
-        self._store, self._run, self._source, self._size = store, run, source, batch_size
-        self._token = uuid.uuid4().hex
-        self._status = read_status(store, run)
-        plan = Plan.from_record(orjson.loads(self._field("plan")))
-        if plan.gold != bool(source.gold):
-            raise RunError(f"run {run} was started with{'' if plan.gold else 'out'} --gold")
-        plan.check_understood()
-        self._plan = plan
-        self._sentences = source.sentences(plan.depth)
+    def __init__(self, store: Store, run: str, source: Source, size: int, resume: bool) -> None:
+        self._store, self._run, self._source, self._size = store, run, source, size
+        self._token, self._resume = uuid.uuid4().hex, resume
+        self._status, self._plan = (
+            read_status(store, run, False),
+            RunPlan.of(self._field("plan")).plan,
+        )
+        if self._plan.gold != bool(source.gold):
+            raise RunError(f"run {run} was started with{'' if self._plan.gold else 'out'} --gold")
+        is_read = source.is_pipe and not self._plan.is_text
+        self._cutting = int(self._field("cutting") or 0) if resume else 0 if is_read else size
+        self._first = int(self._field("first_batch") or 0) if resume else self._status.batches
 
-    def send(self, resume: bool, seal: bool, on_batch: Callable[[Batch], None]) -> None:
-        """With `resume`, check and pass over what the run's last submission had already sent."""
-        fingerprint, number = _fingerprint(self._source), self._status.batches
-        first = int(self._field("first_batch") or 0) if resume else number
-        if resume:
-            self._skip_sent(first, fingerprint)
+    def send(
+        self, segmenter: "Segmenter | None", seal: bool, on_batch: Callable[[int], None]
+    ) -> None:
+        """`on_batch` hears how many sentences each has."""
+        if self._status.batches or self._field("completed"):
+            check_receipt(self._store, self._run, self._status.batches, seal)
+        files = self._all_files()
+        self._inputs = self._source.inputs(self._plan, segmenter, self._cutting)
+        if self._resume:
+            self._skip_sent()
             if not self._status.submitting and self._field("completed"):
                 return self._already_complete(seal)
-        self._do("begin", self._token, first, fingerprint, int(resume), self._all_files(first))
+        self._do("begin", self._token, self._first, self._cutting, int(self._resume), files)
         with self._showing_life():
-            self._send_rest(first, number, seal, on_batch)
+            batches = self._send_rest(seal, on_batch)
+        keep_receipt(self._run, None if seal else batches)
         return None
 
-    def _all_files(self, first: int) -> bytes:
+    def _all_files(self) -> bytes:
         """Those of earlier submissions, and then this one's, which get names of their own."""
-        files = [file for file in run_files(self._store, self._run) if file.first < first]
-        source = self._source = replace(self._source, taken=frozenset(file.name for file in files))
-        names = source.names(self._plan.by_file)
-        for file in source.files:
-            if (name := names.get(file.source, file.name)) != file.name:
+        files = [file for file in run_files(self._store, self._run) if file.first < self._first]
+        source = self._source
+        source.taken = frozenset(file.name for file in files)
+        for file in source.files if self._plan.by_file else ():
+            if (name := source.names[file.source]) != file.name:
                 notice(f"the name {file.name} is taken, so {file.source} is called {name}", "name")
-        files += files_of(source, self._plan.by_file, first)
+        files += files_of(source, self._plan.by_file, self._first)
         return orjson.dumps(list(map(tuple, files)))
 
     @contextmanager
@@ -127,28 +148,24 @@ class Submission:
             raise
         ended.set()
 
-    def _send_rest(
-        self, first: int, number: int, seal: bool, on_batch: Callable[[Batch], None]
-    ) -> None:
-        source = self._source
-        sentences = (
-            with_pauses(self._sentences, source.pause) if source.is_pipe else self._sentences
-        )
+    def _send_rest(self, seal: bool, on_batch: Callable[[int], None]) -> int:
+        source, number = self._source, self._status.batches
+        inputs = with_pauses(self._inputs, source.pause) if source.is_pipe else self._inputs
         try:
-            for batch in cut_batches(sentences, self._size, source.names(self._plan.by_file)):
-                self._add(number, batch)
+            for batch in cut_batches(
+                inputs, self._size, source.names if self._plan.by_file else {}
+            ):
+                on_batch(self._add(number, batch))
                 number += 1
-                on_batch(batch)
         except InputError:
-            # The user must change the file, so only what was sent is held against it.
-            with suppress(RunError):
-                self._do("begin", self._token, first, "", 1)
-                if number == first and self._field("completed"):
+            if number == self._first and self._field("completed"):  # Nothing is left to resume.
+                with suppress(RunError):
                     self._do("complete", self._token, number, 0)
             raise
-        if source.selection and source.selection.bad:
-            self._do("begin", self._token, first, "", 1, self._all_files(first))
+        if source.left_out:
+            self._do("begin", self._token, self._first, self._cutting, 1, self._all_files())
         self._do("complete", self._token, number, int(seal))
+        return number
 
     def _field(self, name: str) -> str:
         return (self._store.read(name, "run", self._run) or b"").decode()
@@ -159,35 +176,33 @@ class Submission:
     def _changed(self, detail: str) -> RunError:
         return RunError(f"the input is not the one that run {self._run} was given: {detail}")
 
-    def _skip_sent(self, first: int, fingerprint: str) -> None:
-        if fingerprint and self._field("fingerprint") not in ("", fingerprint):
-            raise self._changed("the files have changed")
-        key = ("run", self._run, "batches")
-        for entry in self._store.command("lrange", key, first, -1)[: self._status.batches - first]:
-            before, size, stored = entry.decode().split()
-            sent: Iterator[Input] = islice(self._sentences, int(size))
-            if digest(as_batch(list(sent))) != stored:
-                raise self._changed(
-                    f"sentences {int(before) + 1} to {int(before) + int(size)} differ"
+    def _skip_sent(self) -> None:
+        entries = self._store.command("lrange", ("run", self._run, "batches"), self._first, -1)
+        for entry in entries[: self._status.batches - self._first]:
+            _, size, stored, items, *_ = *entry.decode().split(), ""
+            batch = InputBatch.of(list(islice(self._inputs, int(items or size))), {})
+            if stored != (earlier_digest(batch) if "." in stored else encode_input(batch)[1]):
+                place = (
+                    f" from {batch.items[0].source}:{batch.items[0].line} on" if batch.items else ""
                 )
+                raise self._changed(f"it differs{place}" if place else "it is shorter")
 
     def _already_complete(self, seal: bool) -> None:
-        if next(self._sentences, None) is not None:
+        if next(self._inputs, None) is not None:
             raise self._changed("it is longer, and that submission was complete")
         if seal:
             self._do("seal", 0)
 
-    def _add(self, number: int, batch: Batch) -> None:
-        data = encode(batch, self._plan.version)
-        arguments = (number, len(batch.lists), batch.candidates, digest(batch), data)
-        while (answer := self._offer(*arguments)) in ("full", "memory"):
-            reached = f"the input in Redis has reached its budget of {int(self._field('budget')):,}"
-            cause = f"{reached} bytes (--budget)" if answer == "full" else "Redis is out of memory"
+    def _add(self, number: int, batch: InputBatch) -> int:
+        data, digest = encode_input(batch)
+        sentences, entry, candidates = _entry(batch, digest)
+        while (answer := self._offer(number, entry, candidates, data)) in _WAITS:
             reasons = read_status(self._store, self._run).waiting
             but = next((f", but {reason}" for reason in reasons if " worker" in reason), "")
-            self._store.connection.notify(f"{cause}; waiting for the workers{but}")
+            self._store.connection.notify(f"{_WAITS[answer]}; waiting for the workers{but}")
             time.sleep(0.1)
         require_ok(self._store, self._run, answer)
+        return sentences
 
     def _offer(self, *arguments: Argument) -> str:
         """A full Redis refuses even the pieces of a large batch. It will drain, if it has work."""

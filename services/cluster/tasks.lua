@@ -1,247 +1,239 @@
--- What workers do to tasks.
+-- What workers do to tasks. RQ hands out the jobs, and tries again those that fail or are abandoned.
 
 local ERRORS_TO_GIVE_UP = 3 -- errors of a sentence alone, in a row
 local LOSSES_TO_GIVE_UP = 7 -- workers lost over a sentence alone; more than chance deaths could cause
 local LOSSES_TO_SPLIT = 2 -- workers lost over a whole batch; a piece of one splits at the first
 local PIECES = 8
-local MODEL_DELAY = 30000 -- milliseconds by which a task counts as younger if its model must be loaded
-local IDLE = 1000 -- milliseconds
+local IDLE = 2500 -- milliseconds with no worker, which say nothing of a run's pace
 local RATE_WINDOW = 10000 -- milliseconds between the marks from which a run's pace is measured
 
-local function split(task)
-  local run, _, batch, first, last = parse_task(task)
-  local counted, size = number_at(task_key(task), 'counted'), math.ceil((last - first) / PIECES)
-  remove_task(task)
-  for start = first, last - 1, size do
-    add_waiting(run, batch .. '-' .. start .. '-' .. math.min(start + size, last), counted, 'LPUSH')
-  end
-end
-
-local function batch_extent(run, batch)
-  local entry = call('LINDEX', run_key(run, ':batches'), batch) or '0 0'
-  local before, size = entry:match('^(%d+) (%d+)')
-  return tonumber(before), tonumber(size)
-end
-
-local function give_up(task, cause)
-  local name = stage_of(task)
-  local run, unit, batch, first = parse_task(task)
-  local failure = {
-    sentence = batch_extent(run, batch) + first + 1, stage = name, cause = cause,
-    counted = number_at(task_key(task), 'counted'),
-  }
-  remove_task(task)
-  call('HSET', run_key(run, ':failures'), unit, cjson.encode(failure))
-  call('HINCRBY', run_key(run), 'failed', 1)
-  call('HINCRBY', COUNTERS, 'failures:' .. name, 1)
-  end_if_finished(run)
-end
-
--- `kind` is 'errors' if the stage raised one, and 'losses' if its worker fell silent.
-local function retry_task(task, kind, cause)
-  local run, _, batch, first, last = parse_task(task)
-  local stage, times = number_at(task_key(task), 'stage'), call('HINCRBY', task_key(task), kind, 1)
-  local _, size = batch_extent(run, batch)
-  if last - first == 1 and times >= (kind == 'errors' and ERRORS_TO_GIVE_UP or LOSSES_TO_GIVE_UP) then
-    return give_up(task, cause .. ' (' .. times .. ' times alone)')
-  end
-  call('HINCRBY', COUNTERS, 'retries:' .. stage_of(task), 1)
-  call('HINCRBY', run_key(run), 'retries', 1)
-  if last - first > 1 and (kind == 'errors' or last - first < size or times >= LOSSES_TO_SPLIT) then
-    return split(task)
-  end
-  queue(task, stage)
-end
-
-local function sweep()
-  local tasks, due = indexed('tasks')
-  for _, task in ipairs(tasks) do
-    if due[task] > now then break end
-    local stage, owner = number_at(task_key(task), 'stage'), call('HGET', task_key(task), 'owner')
-    local run = parse_task(task)
-    if not owner or not state_of(run) then -- only eviction or a stray DEL does this
-      if state_of(run) == 'running' then end_run(run, 'failed', 'Redis lost a batch of this run') end
-      for _, keys in ipairs({ KEYS_UP_TO_2, KEYS_3 }) do
-        call('ZREM', keys.tasks, task)
-        call('DEL', keys.task .. task)
-      end
-    elseif owner ~= '' then
-      retry_task(task, 'losses', 'its worker died or froze')
-    elseif call('LPOS', queue_key(queue_of(run, stage_of(task))), job_id(task, stage_of(task))) then
-      set_due(task, now + JOB_GRACE)
-    else
-      queue(task, stage)
-    end
-  end
-  for _, name in ipairs(names(STAGE_NAMES)) do
-    for _, job in ipairs(call('LRANGE', queue_key(name) .. ':intermediate', 0, -1)) do
-      local task = job:match('^(.*)%-' .. name .. '$')
-      if task and stage_of(task) ~= name then remove_job(task, name) end
-    end
-  end
-  local workers = call('HGETALL', WORKERS)
-  for i = 1, #workers, 2 do
-    if tonumber(workers[i + 1]:match('%d+$')) <= now then call('HDEL', WORKERS, workers[i]) end
-  end
-  for _, worker in ipairs(call('HKEYS', ABILITIES)) do
-    if call('HEXISTS', WORKERS, worker) == 0 then call('HDEL', ABILITIES, worker) end
-  end
-  tidy_index()
-end
-
+local function worker_key(worker) return 'rq:worker:' .. worker end
 local function owns(worker, task) return call('HGET', task_key(task), 'owner') == worker end
 
--- Every worker sweeps on every beat. There is no lock for a dying worker to take with it. The
--- answer is when the worker's task came to its stage, which tells whether it is still wanted.
-function operations.beat(worker, stage, lease, task, abilities)
-  if abilities then call('HSET', ABILITIES, worker, abilities) end
-  call('HSET', WORKERS, worker, stage .. ' ' .. integer_text(now + lease))
-  for _, key in ipairs({ WORKERS, ABILITIES }) do
-    if call('PTTL', key) < tonumber(lease) then call('PEXPIRE', key, lease) end
+-- `kind` is 'errors' if a stage raised one, and 'losses' if the worker fell silent. The answer is
+-- whether the task is to be tried again as it is. Otherwise it is split, or given up.
+local function blame(task, kind, stage, cause)
+  local run, unit, batch, first, last = parse_task(task)
+  local entry, counted = entry_of(run, batch), number_at(task_key(task), 'counted')
+  local times, size = call('HINCRBY', task_key(task), kind, 1), tonumber(entry[2])
+  last = entry[5] and 1 or last == 0 and size or last
+  call('HSET', task_key(task), 'owner', '')
+  if last - first <= 1 and times >= (kind == 'errors' and ERRORS_TO_GIVE_UP or LOSSES_TO_GIVE_UP) then
+    call('HINCRBY', COUNTERS, 'failures:' .. stage, 1)
+    if entry[5] then return end_run(run, 'failed', 'a text could not be split: ' .. cause) end
+    local failure = { stage = stage, cause = cause .. ' (' .. times .. ' times alone)', counted = counted }
+    remove_task(task)
+    call('HSET', run_key(run, ':failures'), unit, cjson.encode(failure))
+    call('HINCRBY', run_key(run), 'failed', 1)
+    end_if_finished(run)
+    return admit(run)
   end
-  if owns(worker, task) then set_due(task, now + lease) end
-  sweep()
-  admit()
-  return stage_of(task) == stage and call('HGET', task_key(task), 'since') or ''
+  call('HINCRBY', COUNTERS, 'retries:' .. stage, 1)
+  call('HINCRBY', run_key(run), 'retries', 1)
+  if last - first <= 1 or (kind == 'losses' and last - first == size and times < LOSSES_TO_SPLIT) then
+    set_due(task, now + JOB_GRACE)
+    return true
+  end
+  remove_task(task)
+  local step = math.ceil((last - first) / PIECES)
+  for start = first, last - 1, step do
+    add_waiting(run, batch .. '-' .. start .. '-' .. math.min(start + step, last), counted, 'LPUSH')
+  end
+  admit(run)
 end
 
-function operations.leave(worker)
-  call('HDEL', WORKERS, worker)
-  call('HDEL', ABILITIES, worker)
-  for _, task in ipairs((indexed('tasks'))) do
-    if owns(worker, task) then queue(task, number_at(task_key(task), 'stage')) end
+local function lost_worker(task)
+  local place, stage = unpack(call('HMGET', task_key(task), 'stage', 'at'))
+  return blame(task, 'losses', stage or route_of((parse_task(task)))[tonumber(place)], 'its worker died or froze')
+end
+
+-- RQ loses a job whose worker dies between taking it and starting it, and cannot sweep a full Redis.
+local function find_job(task)
+  local run, key = parse_task(task), task_key(task)
+  local owner, job, queue = unpack(call('HMGET', key, 'owner', 'job', 'queue'))
+  if not owner or not state_of(run) then -- only eviction or a stray DEL does this
+    if state_of(run) == 'running' then end_run(run, 'failed', 'Redis lost a batch of this run') end
+    return remove_task(task)
+  elseif call('LPOS', 'rq:queue:' .. queue, job) then
+    call('HSET', key, 'missed', 0)
+    set_due(task, now + JOB_GRACE)
+  elseif call('HINCRBY', key, 'missed', 1) < 2 then
+    set_due(task, now + 1000)
+  elseif owner == '' or lost_worker(task) then
+    enqueue(task, number_at(key, 'stage'), 'LPUSH')
   end
-  return 'ok'
+end
+
+-- Once a second, by one worker. It names the queues that have abandoned jobs, for RQ to take back.
+local function sweep()
+  local abandoned = {}
+  for _, task in ipairs(call('ZRANGEBYSCORE', TASKS, '-inf', integer_text(now), 'LIMIT', 0, 1000)) do
+    if call('ZSCORE', TASKS, task) then find_job(task) end
+  end
+  call('DEL', QUEUES)
+  for _, run in ipairs(unfinished_runs()) do
+    migrate(run)
+    admit(run)
+    for _, stage in ipairs(route_of(run)) do queue_of(run, stage) end
+  end
+  for _, key in ipairs(call('SMEMBERS', 'rq:queues')) do
+    local queue = key:sub(#'rq:queue:' + 1)
+    local started, is_ours = 'rq:wip:' .. queue, queue:sub(1, #prefix) == prefix
+    local expired = is_ours and call('ZRANGEBYSCORE', started, '-inf', now / 1000) or {}
+    for _, execution in ipairs(expired) do
+      local job = 'rq:job:' .. execution:match('^[^:]*')
+      if call('HEXISTS', job, 'data') == 0 then call('DEL', job) end
+    end
+    if expired[1] then abandoned[#abandoned + 1] = queue end
+    if is_ours then call('ZREMRANGEBYSCORE', 'rq:failed:' .. queue, '-inf', now / 1000) end
+    if is_ours and queue:find('%.%x+$') and call('HEXISTS', QUEUES, queue) + call('EXISTS', key, started) == 0 then
+      call('SREM', 'rq:queues', key)
+    end
+  end
+  tidy_index()
+  return abandoned
+end
+
+-- RQ's own leases go by each worker's clock, and last as long as a job may.
+local function renew(worker, lease, task, queue, execution)
+  call('PEXPIRE', worker_key(worker), lease)
+  call('ZADD', 'rq:wip:' .. queue, 'XX', (now + lease) / 1000, execution)
+  if not owns(worker, task) then return end
+  set_due(task, now + lease + 1500)
+  call('HSET', run_key((parse_task(task))), 'worked', integer_text(now))
+end
+
+-- A worker's heartbeat, which also puts it back in RQ's list if Redis forgot it. The answer has
+-- whether its task is still wanted, and the further queues that it can serve.
+function operations.beat(worker, lease, task, queue, execution, stage, abilities, record, is_idle)
+  local key, answer = worker_key(worker), { queues = {}, time = now / 1000 }
+  if call('HEXISTS', key, 'abilities') == 0 then
+    for name, value in pairs(cjson.decode(record)) do call('HSETNX', key, name, value) end
+    call('HSET', key, 'prefix', prefix, 'abilities', abilities)
+    call('SADD', 'rq:workers', key)
+    for own in abilities:gmatch('\nstage (%a+)') do
+      call('SADD', 'rq:workers:' .. prefix .. own, key)
+      call('SADD', 'rq:queues', 'rq:queue:' .. prefix .. own)
+    end
+  end
+  call('HSET', key, 'last_heartbeat', ARGV[3], 'stage', stage, 'task', task)
+  renew(worker, lease, task, queue, execution)
+  if owns(worker, task) then call('HSET', task_key(task), 'at', stage) end
+  answer.wanted = call('HGET', task_key(task), 'job') == execution:match('^[^:]*')
+  if call('SET', prefix .. 'swept', 1, 'NX', 'PX', math.min(900, lease)) then answer.abandoned = sweep() end
+  for name, requirements in pairs(as_table(call('HGETALL', QUEUES))) do
+    if meets(abilities, requirements) then answer.queues[#answer.queues + 1] = name end
+  end
+  for _, run in ipairs(is_idle == '1' and unfinished_runs() or {}) do
+    for _, own in ipairs(now - number_at(run_key(run), 'worked') < IDLE and route_of(run) or {}) do
+      answer.coming = answer.coming or meets(abilities, requirements_of(run, own))
+    end
+  end
+  return cjson.encode(answer)
 end
 
 -- A plug-in whose version the run left open is pinned to that of the first worker to use it.
-local function pin(run, stage, requirements, abilities)
+local function pin(run, stage, abilities)
   local lines = {}
-  for line in requirements:gmatch('[^\n]+') do
+  for line in (call('HGET', run_key(run), 'wants:' .. stage) or ''):gmatch('[^\n]+') do
     local start = abilities:find('\n' .. line .. '==', 1, true)
     lines[#lines + 1] = start and abilities:match('[^\n]+', start) or line
   end
-  call('HSET', run_key(run), 'wants:' .. stage, table.concat(lines, '\n'))
+  if lines[1] then call('HSET', run_key(run), 'wants:' .. stage, table.concat(lines, '\n')) end
 end
 
--- Time in which no worker had any of a run's batches says nothing of its pace.
-local function skip_idle_time(run)
-  local key = run_key(run)
-  local last = number_at(key, 'worked')
-  call('HSET', key, 'worked', integer_text(now))
-  if last == 0 or now - last < IDLE then return end
-  for _, task in ipairs((indexed('tasks'))) do
-    if parse_task(task) == run and (call('HGET', task_key(task), 'owner') or '') ~= '' then return end
+-- A worker begins a job. The answer has the plan, and the stages that it can do one after another.
+function operations.start(worker, lease, task, queue, execution, abilities)
+  local run, key = parse_task(task), task_key(task)
+  local owner, job, place = unpack(call('HMGET', key, 'owner', 'job', 'stage'))
+  if job ~= execution:match('^[^:]*') or not state_of(run) then return '{}' end
+  if owner ~= '' and owner ~= worker and not lost_worker(task) then return '{}' end
+  local stages = {}
+  for _, stage in ipairs({ unpack(route_of(run), place) }) do
+    if not meets(abilities, requirements_of(run, stage)) then break end
+    pin(run, stage, abilities)
+    stages[#stages + 1] = stage
   end
-  for _, mark in ipairs({ 'started', 'mark_time', 'pace_time' }) do
-    if number_at(key, mark) > 0 then call('HINCRBY', key, mark, integer_text(now - last)) end
+  if not stages[1] then -- the run has been pinned since
+    enqueue(task, tonumber(place), 'LPUSH')
+    return '{}'
   end
-end
-
--- Claim the task that has waited longest, or one a little younger whose model the worker has.
--- If there is none, name the queues to wait on, and say whether work may yet come from others.
-function operations.claim(worker, lease, abilities, models)
-  local best, earliest, pending, known = nil, math.huge, false, {}
-  local function servable(run)
-    if not known[run] then
-      local model = call('HGET', run_key(run), 'model') or ''
-      known[run] = { delay = models:find(model, 1, true) and 0 or MODEL_DELAY }
-      for place, stage in ipairs(route_of(run)) do
-        known[run][place] = state_of(run) and serves(abilities, run, stage) and stage
-        known[run].last = known[run][place] and place or known[run].last
-      end
-    end
-    return known[run]
+  local away = now - number_at(run_key(run), 'worked')
+  for _, mark in ipairs(away > IDLE and { 'started', 'mark_time', 'pace_time' } or {}) do
+    if number_at(run_key(run), mark) > 0 then call('HINCRBY', run_key(run), mark, integer_text(away)) end
   end
-  for _, task in ipairs((indexed('tasks'))) do
-    local owner, since, stage = unpack(call('HMGET', task_key(task), 'owner', 'since', 'stage'))
-    local run = servable((parse_task(task)))
-    if owner and run[tonumber(stage)] and (owner == '' or owner == worker) then
-      local due = owner == worker and 0 or since + run.delay
-      if due < earliest then best, earliest = task, due end
-    elseif owner and owner ~= '' and tonumber(stage) <= (run.last or 0) then
-      pending = true
-    end
-  end
-  if best then
-    local run, stage = parse_task(best), stage_of(best)
-    local requirements = requirements_of(run, stage)
-    remove_job(best, stage)
-    skip_idle_time(run)
-    if requirements then pin(run, stage, requirements, abilities) end
-    call('HSET', task_key(best), 'owner', worker, 'claimed', integer_text(now))
-    set_due(best, now + lease)
-    call('HSETNX', run_key(run), 'started', integer_text(now))
-    return cjson.encode({ task = best, stage = stage, plan = call('HGET', run_key(run), 'plan') })
-  end
-  local queues = {}
-  for _, run in ipairs(call('ZRANGEBYSCORE', RUNS, 'inf', 'inf')) do
-    for _, stage in ipairs(servable(run)) do
-      if stage and requirements_of(run, stage) then queues[#queues + 1] = queue_of(run, stage) end
-    end
-  end
-  return cjson.encode({ queues = queues, pending = pending })
+  call('HSETNX', run_key(run), 'started', integer_text(now))
+  call('HSET', key, 'owner', worker, 'at', stages[1], 'missed', 0)
+  call('HSET', worker_key(worker), 'task', task, 'stage', stages[1], 'claimed', integer_text(now))
+  renew(worker, lease, task, queue, execution)
+  return cjson.encode({ stages = stages, plan = call('HGET', run_key(run), 'plan') })
 end
 
 local function mark_pace(run)
   local key = run_key(run)
   if now - math.max(number_at(key, 'mark_time'), number_at(key, 'started')) < RATE_WINDOW then return end
-  call('HSET', key, 'pace_time', integer_text(number_at(key, 'mark_time')), 'pace_done', number_at(key, 'mark_done'),
-    'mark_time', integer_text(now), 'mark_done', done_in(run))
+  call('HSET', key, 'pace_time', integer_text(number_at(key, 'mark_time')), 'mark_time', integer_text(now),
+    'pace_work', integer_text(number_at(key, 'mark_work')), 'mark_work', integer_text(number_at(key, 'work_done')))
 end
 
-local function store_result(task, counts, data)
-  local run, unit, batch, first, last = parse_task(task)
-  local key = run_key(run)
+local function store_result(task, share, sentences, counts, data)
+  local run, unit, batch = parse_task(task)
   call('HSET', run_key(run, ':results'), unit, data)
-  for place, count in ipairs(cjson.decode(counts)) do call('HINCRBY', key, 'count:' .. place, count) end
-  if call('HINCRBY', run_key(run, ':left'), batch, first - last) == 0 then
-    call('HINCRBY', key, 'bytes', integer_text(0 - call('HSTRLEN', run_key(run, ':input'), batch)))
+  call('HINCRBY', run_key(run), 'work_done', integer_text(share))
+  for place, count in ipairs(cjson.decode(counts)) do call('HINCRBY', run_key(run), 'count:' .. place, count) end
+  if call('HINCRBY', run_key(run, ':left'), batch, integer_text(0 - sentences)) == 0 then
+    count_input(run, 0 - call('HSTRLEN', run_key(run, ':input'), batch))
     call('HDEL', run_key(run, ':input'), batch)
     call('HDEL', run_key(run, ':left'), batch)
   end
   remove_task(task)
   mark_pace(run)
   end_if_finished(run)
+  admit(run)
 end
 
--- The first worker to finish a stage wins, whoever holds the lease: all compute the same bytes.
-function operations.finish(name, task, candidates, counts, cpu, data)
-  local key = task_key(task)
-  local run, _, _, first, last = parse_task(task)
-  local stage = number_at(key, 'stage')
-  if stage_of(task) ~= name or not state_of(run) then return 'stale' end
+-- The first worker to finish some stages wins, whoever has the job: all compute the same bytes.
+function operations.finish(worker, task, stages, candidates, counts, cpu, data)
+  local key, run, _, batch, first, last = task_key(task), parse_task(task)
+  local place, route, entry = number_at(key, 'stage'), route_of(run), entry_of(run, batch)
+  if call('EXISTS', worker_key(worker)) == 1 then call('HSET', worker_key(worker), 'task', '') end
+  if route[place] ~= names(stages)[1] or not state_of(run) then return 'stale' end
+  if entry[5] then return 'unread' end -- Redis has lost the batch's sentences
+  local sentences = (last == 0 and entry[2] or last) - first
   call('HINCRBY', run_key(run), 'cpu', cpu)
   call('HSET', run_key(run), 'worked', integer_text(now))
-  call('HDEL', key, 'message', 'errors', 'losses')
-  if number_at(key, 'counted') < stage then
-    call('HSET', key, 'counted', stage)
-    call('HINCRBY', run_key(run), name, last - first)
-    call('HINCRBY', COUNTERS, 'sentences:' .. name, last - first)
-    call('HINCRBY', COUNTERS, 'candidates:' .. name, candidates)
-    if name == 'parser' then call('HINCRBY', run_key(run), 'candidates', candidates) end
+  for _, stage in ipairs(names(stages)) do
+    if number_at(key, 'counted') < place then
+      call('HSET', key, 'counted', place)
+      call('HINCRBY', run_key(run), stage, sentences)
+      call('HINCRBY', COUNTERS, 'sentences:' .. stage, sentences)
+      call('HINCRBY', COUNTERS, 'candidates:' .. stage, candidates)
+      if stage == 'parser' then call('HINCRBY', run_key(run), 'candidates', candidates) end
+    end
+    place = place + 1
   end
-  if stage == #route_of(run) then
-    store_result(task, counts, data)
+  if place > #route then
+    store_result(task, entry[1] * sentences / math.max(entry[2], 1), sentences, counts, data)
   else
-    remove_job(task, name)
     note_size(run, #data)
+    call('HDEL', key, 'errors', 'losses')
     call('HSET', key, 'message', data, 'since', integer_text(now))
-    queue(task, stage + 1)
+    enqueue(task, place, 'RPUSH')
   end
-  admit()
   return 'ok'
 end
 
--- A fatal cause, such as a broken tree or a missing plug-in, ends the run: trying again cannot help.
-function operations.fail(worker, task, fatal, cause)
+-- A job ends early. A 'fatal' cause, such as a broken tree, ends the run: trying again cannot help. A
+-- worker that is stopping has 'returned' it. The answer 'again' asks RQ for that.
+function operations.fail(worker, task, kind, stage, cause)
   if not owns(worker, task) then return 'stale' end
-  if fatal == '1' then
-    call('HINCRBY', COUNTERS, 'failures:' .. stage_of(task), 1)
-    end_run(parse_task(task), 'failed', cause)
-  else
-    retry_task(task, 'errors', cause)
+  if kind == 'returned' then
+    enqueue(task, number_at(task_key(task), 'stage'), 'LPUSH')
+    return 'stale'
+  elseif kind == 'errors' then
+    return blame(task, kind, stage, cause) and 'again' or 'ok'
   end
-  admit()
+  call('HINCRBY', COUNTERS, 'failures:' .. stage, 1)
+  end_run(parse_task(task), 'failed', cause)
   return 'ok'
 end

@@ -1,43 +1,64 @@
-"""A task that a worker has claimed."""
+"""A task that a worker has begun."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from tds.pipeline.batching import InputBatch
 from tds.pipeline.data import Batch
+from tds.pipeline.plan import Plan
+from tds.text.passages import Passage
 
-from ..protocol.messages import M, decode
-from ..protocol.plan import Plan
+from ..protocol.messages import M, encode
 from .errors import RunError
+from .migration import read_message
 from .models import ModelCache
+from .plans import RunPlan
 from .store import Store
 
 if TYPE_CHECKING:
     from tds.scoring.scorers import Scorers
 
 
-@dataclass(frozen=True)
+@dataclass
 class RedisTask:
-    """Its data is read from Redis when the job asks for it."""
+    """Its data is read from Redis when a job asks for it. `latest` is what the last of its `stages`
+    in this worker gave."""
 
     store: Store
     id: str
-    stage: str
-    plan: Plan
+    run_plan: RunPlan
     models: ModelCache
+    stages: Sequence[str]
+    latest: Any = None
+
+    @property
+    def plan(self) -> Plan:
+        """What the run asks for."""
+        return self.run_plan.plan
 
     def message(self, kind: type[M]) -> M:
-        """What the stage before wrote."""
-        return decode(kind, _found(self.store.task_message(self.id)))
+        """What the stage before made."""
+        if isinstance(self.latest, kind):
+            return self.latest
+        return read_message(kind, _found(self.store.read("message", "task", self.id)))
 
+    @cached_property
     def batch(self) -> Batch:
-        """The task's sentences, from the run's input."""
-        run, batch, start, end = self.id.split("-")
-        data = _found(self.store.read(batch, "run", run, "input"))
-        return decode(Batch, data).slice(int(start), int(end))
+        """The task's sentences. The first to split a text leaves its sentences in its place."""
+        run, number, start, end = self.id.split("-")
+        given = read_message(InputBatch, _found(self.store.read(number, "run", run, "input")))
+        if not any(isinstance(item, Passage) for item in given.items):
+            return given.read().slice(int(start), int(end) or None)
+        read = given.read(self.scorers().segmenter(self.plan.tokenized), self.plan.line_breaks)
+        data = encode(InputBatch([*read.lists], read.gold, read.names, read.notices))
+        self.store.do("read", run, number, len(read.lists), data)
+        return read
 
     def scorers(self) -> "Scorers":
-        """The run's model and plug-ins."""
-        return self.models.scorers(self.plan, self.stage)
+        """The run's model and plug-ins. The weights are fetched only where the encoder runs."""
+        return self.models.scorers(self.run_plan, "parser" in self.stages or not self.plan.is_text)
 
 
 def _found(data: bytes | None) -> bytes:

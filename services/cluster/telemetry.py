@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import orjson
@@ -30,7 +31,8 @@ class Log:
         else:
             pairs = [name.encode() + b"=" + orjson.dumps(value) for name, value in values.items()]
             line = b" ".join([f"{stamp} {level} {event}".encode(), *pairs])
-        os.write(sys.stderr.fileno(), line + b"\n")
+        with suppress(OSError):  # A full disk must not stop the work.
+            os.write(sys.stderr.fileno(), line + b"\n")
 
 
 class WorkerMetrics:
@@ -65,7 +67,7 @@ class WorkerMetrics:
             raise ClusterError(f"cannot serve metrics on {host}:{port}: {error.strerror}") from None
 
     def batch(self, stage: str, seconds: float) -> None:
-        """Count a batch, whatever came of it."""
+        """Count a batch that a stage has done."""
         self._durations.labels(stage).observe(seconds)
         self._busy.labels(stage).inc(seconds)
 

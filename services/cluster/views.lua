@@ -5,13 +5,31 @@ local SHOWN_FAILURES = 100
 local function describe(run)
   local record = as_table(call('HGETALL', run_key(run)))
   if not record.state then return nil end
-  local failures = call('HVALS', run_key(run, ':failures'))
-  record.id, record.failures = run, { unpack(failures, 1, math.min(#failures, SHOWN_FAILURES)) }
+  local failures, before = call('HGETALL', run_key(run, ':failures')), { [0] = 0 }
+  for place, entry in ipairs(failures[1] and call('LRANGE', run_key(run, ':batches'), 0, -1) or {}) do
+    before[place] = before[place - 1] + names(entry)[2]
+  end
+  record.id, record.failures = run, {}
+  for i = 1, math.min(#failures, 2 * SHOWN_FAILURES), 2 do
+    local failure, _, _, batch, first = cjson.decode(failures[i + 1]), parse_task(run .. '-' .. failures[i])
+    record.failures[#record.failures + 1] = { (before[tonumber(batch)] or 0) + first + 1, failure.stage, failure.cause }
+  end
   return record
 end
 
-function operations.status(run)
-  return cjson.encode({ now = integer_text(now), run = describe(run), workers = live_workers(), full = out_of_memory })
+-- Those in RQ's list that are ours: each one's name, abilities, stage, task and when it took that.
+local function live_workers()
+  local found = {}
+  for _, key in ipairs(call('SMEMBERS', 'rq:workers')) do
+    local own = call('HMGET', key, 'prefix', 'abilities', 'stage', 'task', 'claimed')
+    if own[1] == prefix then found[#found + 1] = { key:sub(#'rq:worker:' + 1), unpack(own, 2) } end
+  end
+  return found
+end
+
+function operations.status(run, with_workers)
+  local workers = with_workers == '1' and live_workers() or {}
+  return cjson.encode({ now = integer_text(now), run = describe(run), workers = workers, full = out_of_memory })
 end
 
 local NEWLY_FAILED = 3600000 -- milliseconds
@@ -30,7 +48,7 @@ end
 
 -- What a run needs that a plain install lacks.
 local function special_need(run)
-  local wanted = '\n' .. (requirements_of(run, 'parser') or '') .. '\n' .. (requirements_of(run, 'scorer') or '')
+  local wanted = '\n' .. requirements_of(run, 'parser') .. '\n' .. requirements_of(run, 'scorer')
   for _, need in ipairs({ 'device', 'plug-in', 'runtime' }) do
     if wanted:find('\n' .. need .. ' ', 1, true) then return need end
   end
@@ -46,17 +64,12 @@ function operations.snapshot(detail)
     local need = special_need(run)
     pending[need] = (pending[need] or 0) + batches
   end
-  for _, task in ipairs((indexed('tasks'))) do
-    count_pending((parse_task(task)), 1)
-    tasks[#tasks + 1] = as_table({
-      'stage', stage_of(task),
-      'owner', call('HGET', task_key(task), 'owner'),
-      'claimed', call('HGET', task_key(task), 'claimed'),
-      'run', (parse_task(task)),
-      'since', call('HGET', task_key(task), 'since'),
-    })
+  for _, task in ipairs(call('ZRANGE', TASKS, 0, -1)) do
+    local run, place, owner, since = parse_task(task), unpack(call('HMGET', task_key(task), 'stage', 'owner', 'since'))
+    count_pending(run, 1)
+    if owner == '' then tasks[#tasks + 1] = { route_of(run)[tonumber(place)], since } end
   end
-  for _, run in ipairs((indexed('active'))) do
+  for _, run in ipairs(unfinished_runs()) do
     local first = route_of(run)[1]
     waiting[first] = (waiting[first] or 0) + call('LLEN', run_key(run, ':waiting'))
     count_pending(run, call('LLEN', run_key(run, ':waiting')))
@@ -80,6 +93,6 @@ function operations.snapshot(detail)
   return cjson.encode({
     now = integer_text(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
     tasks = tasks, waiting = waiting, oldest = oldest, states = states, runs = runs,
-    needed = needed, further = further, pending = pending, full = out_of_memory,
+    needed = needed, further = further, pending = pending, full = out_of_memory, write_error = write_error,
   })
 end

@@ -30,7 +30,6 @@ class Interrupted(BaseException):
 class _Guarded:
     due: float
     cause: str
-    queued_at: str | None = None
     signalled: bool = False
 
 
@@ -47,24 +46,27 @@ class Watchdog:
         threading.Thread(target=self._watch, daemon=True).start()
 
     @contextmanager
-    def guard(self, deadline: float) -> Iterator[None]:
-        """Run a job. A `deadline` of 0 is none."""
+    def guard(self, deadline: float, *_: object, **__: object) -> Iterator[None]:
+        """Run a job, as one of RQ's death penalties does. A `deadline` of -1 is none."""
         cause = f"the batch was not done within the run's deadline of {deadline:g} s"
-        self._job = _Guarded(time.monotonic() + (deadline or math.inf), cause)
+        self._job = _Guarded(time.monotonic() + (deadline if deadline > 0 else math.inf), cause)
         try:
             yield
         finally:
-            self._job = None
+            self.release()
 
-    def note_heartbeat(self, queued_at: str) -> None:
-        """A heartbeat answers when the task came to its stage. That stays the same for as long as
-        the batch is wanted."""
-        if (job := self._job) is not None:
-            job.queued_at = queued_at if job.queued_at is None else job.queued_at
-            if (not queued_at or queued_at != job.queued_at) and job.due > (
-                due := time.monotonic() + _UNWANTED_SECONDS
-            ):
-                job.due, job.cause = due, "the batch is no longer wanted"
+    def release(self) -> None:
+        """The job's own work is over, and waiting for Redis is no fault of it."""
+        self._job = None
+
+    def unwanted(self) -> None:
+        """The job's run has ended, or another worker has finished its batch."""
+        if (
+            (job := self._job)
+            and job.due > (due := time.monotonic() + _UNWANTED_SECONDS)
+            and not job.signalled
+        ):
+            job.due, job.cause = due, "the batch is no longer wanted"
 
     def _interrupt(self, signum: int, frame: FrameType | None) -> None:
         if self._job and self._job.signalled:

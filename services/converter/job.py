@@ -8,4 +8,4 @@ from ..protocol.task import Task
 
 def run(task: Task) -> Converted:
     """The parser's lists, or the submitted ones, as a packed forest."""
-    return convert(task.message(Parsed) if task.plan.is_text else task.batch())
+    return convert(task.message(Parsed) if task.plan.is_text else task.batch)

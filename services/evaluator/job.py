@@ -2,12 +2,13 @@
 
 from tds.pipeline.data import Ranking
 from tds.pipeline.evaluator import evaluate
+from tds.pipeline.writing import write_outcome
 
-from ..protocol.messages import Result
+from ..protocol.messages import Written
 from ..protocol.task import Task
-from ..protocol.writing import write_outcome
 
 
-def run(task: Task) -> Result:
+def run(task: Task) -> Written:
     """The chosen trees and their counts, written as the plan asks."""
-    return write_outcome(evaluate(task.message(Ranking), task.batch(), task.plan), task.plan)
+    outcome = evaluate(task.message(Ranking), task.batch, task.plan)
+    return Written(write_outcome(outcome, task.plan))

@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from tds.drawing.words import printable
+from tds.core.printing import printable
 
 from ..cluster.connection import Connection
 from ..cluster.errors import ClusterError

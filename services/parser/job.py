@@ -8,4 +8,4 @@ from ..protocol.task import Task
 
 def run(task: Task) -> Parsed:
     """Each sentence's k best trees."""
-    return parse(task.batch(), task.plan, task.scorers())
+    return parse(task.batch, task.plan, task.scorers())

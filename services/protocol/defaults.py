@@ -1,9 +1,8 @@
-"""The defaults that users can change, in one place."""
+"""The defaults of the services that users can change, in one place."""
 
-BATCH_SIZE = 2_500_000
-"""The size of a batch, in characters of trees."""
+from dataclasses import dataclass
 
-MAX_BATCH_SIZE = 32_000_000
+from tds.pipeline.options import BATCH_SIZE
 
 PREFIX = "tds"
 """What every key in Redis starts with."""
@@ -21,3 +20,19 @@ LEASE = 7.0
 """The seconds of silence after which a worker's batch goes to another."""
 
 MONITOR_PORT = 9108
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Where a plan runs: in `jobs` local processes, or on the workers of a Redis. With no
+    `keep`, a run that is fetched in the same go is deleted then, and any other stays for `KEEP`."""
+
+    jobs: int | None = None
+    batch_size: int = BATCH_SIZE
+    redis: str | None = None
+    prefix: str = PREFIX
+    name: str = ""
+    keep: float | None = None
+    budget: int = BUDGET
+    deadline: float | None = None
+    runtime: str | None = None

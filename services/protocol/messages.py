@@ -1,38 +1,43 @@
-"""The messages of a run: what the stages give, as JSON objects with a `version` and a `kind`.
+"""The messages of a run, as JSON objects with a `version` and a `kind`, compressed with Zstandard.
 
 A message has a key for each field of its dataclass. `_CODECS` has the fields that are not plain
-JSON data, or that are stored under another name. A field that a message lacks gets its default.
-
-Input and results wait in Redis for long, so they are compressed. The packed forests between the
-stages are compressed from version 2 on, because their bytes decide how many workers one Redis
-serves.
+JSON data. In an input, the bytes of any unread lists follow the object, each in a frame of its own.
 """
 
 import math
 import zlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
+from functools import reduce
+from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
-import zstandard
 
+from tds.core.errors import TdsError
 from tds.decoding.choice import Choice
+from tds.formats.compression import zstd
 from tds.formats.kbest.lists import KBestList
 from tds.formats.kbest.pooling import PooledList
 from tds.formats.kbest.span_lists import AnyList, OwnList, SpanList
+from tds.formats.kbest.unread import UnreadLists
 from tds.formats.treebank import TreeText
-from tds.pipeline.data import Batch, Converted, Parsed, Ranking
+from tds.pipeline.batching import InputBatch, Item
+from tds.pipeline.data import Converted, Parsed, Ranking
 from tds.pipeline.ranked import json_number
+from tds.pipeline.writing import Result
+from tds.text.passages import Passage
 from tds.text.sentences import RawSentence
-from tds.trees.errors import TdsError
 from tds.trees.probabilities import Probabilities
 
-VERSION = 2
-"""The latest. A message has its plan's version, which is the earliest that can carry the plan."""
+VERSION = 3
 MAX_MESSAGE_BYTES = 400_000_000
 """Redis takes values of up to 512 MB."""
 Record = dict[str, Any]
+_CHECKED: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
 
 
 class MessageError(TdsError):
@@ -40,71 +45,39 @@ class MessageError(TdsError):
 
 
 @dataclass(frozen=True)
-class Result:
-    """An `Outcome` as it is written: a line for each sentence in `trees`, and in `ranked`, `lists`
-    and `documents` if the plan keeps those.
+class Written:
+    """From the evaluator: a result for each file of a batch."""
 
-    `counts` has a `Counts` row for each system of the plan, and `by_sentence` a row for each
-    sentence as well, if the plan asks. `fallbacks` counts sentences that no stage could do, and
-    `scale` is the ranking's `spread_counts`.
-    """
+    results: list[Result]
 
-    trees: list[str]
-    candidates: int
-    scale: list[int]
-    counts: list[list[int]]
-    by_sentence: list[list[list[int]]]
-    ranked: list[str]
-    fallbacks: int = 0
-    lists: list[str] = field(default_factory=list)
-    documents: list[str] = field(default_factory=list)
-    tallies: dict[str, int] = field(default_factory=dict)
-    file: str = ""
+    @property
+    def candidates(self) -> int:
+        """How many there were in all."""
+        return sum(each.candidates for each in self.results)
+
+    @property
+    def counts(self) -> list[int]:
+        """The sums of the systems' counts, in one row."""
+        rows = ([count for row in each.counts for count in row] for each in self.results)
+        return list(map(sum, zip(*rows, strict=True)))
 
 
-Message = Batch | Parsed | Converted | Ranking | Result
+Message = InputBatch | Parsed | Converted | Ranking | Written
 M = TypeVar("M", bound=Message)
 _KINDS: Mapping[type, str] = {
-    Batch: "input",
-    Parsed: "parsed",
-    Converted: "candidates",
-    Ranking: "ranking",
-    Result: "result",
-}
-_NESTED = ("trees", "candidates", "scale", "counts", "by_sentence", "ranked", "fallbacks")
-"""The fields of a result under the key `result`, where the first release refuses any others."""
+    InputBatch: "input", Parsed: "parsed", Converted: "candidates", Ranking: "ranking",
+    Written: "result",
+}  # fmt: skip
+_ITEMS: Mapping[str, Any] = {
+    "list": KBestList, "pool": PooledList, "sentence": RawSentence, "passage": Passage,
+    "unread": UnreadLists,
+}  # fmt: skip
+_ITEM_NAMES = {kind: name for name, kind in _ITEMS.items()}
 
 
 class _Codec(NamedTuple):
-    key: str
     dump: Callable[[Any], Any]
     load: Callable[[Any], Any]
-
-
-def _numbers(values: list[float]) -> list[float] | list[float | str]:
-    return values if math.isfinite(sum(values)) else list(map(json_number, values))
-
-
-def _written(kbest: AnyList) -> KBestList:
-    return kbest.written() if isinstance(kbest, SpanList) else kbest
-
-
-def _load_forest(record: Record) -> Any:
-    from tds.batch.packed_forest import PackedForest
-
-    return PackedForest.from_record(record)
-
-
-def _dump_scores(scores: Any) -> Record:
-    from tds.events.part_scores import scores_to_record
-
-    return scores_to_record(scores)
-
-
-def _load_scores(record: Record) -> Any:
-    from tds.events.part_scores import scores_from_record
-
-    return scores_from_record(record)
 
 
 def _each(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -115,101 +88,107 @@ def _values(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda mapping: {key: convert(value) for key, value in mapping.items()}
 
 
-_FOREST = _Codec("tables", lambda packed: packed.to_record(), _load_forest)
-_SCORES = _Codec("beliefs", _dump_scores, _load_scores)
-_CODECS: Mapping[tuple[type, str], _Codec] = {
-    (Batch, "gold"): _Codec("gold", _each(tuple), _each(TreeText._make)),
-    (Parsed, "lists"): _Codec("lists", _each(_written), _each(lambda row: OwnList(**row))),
-    (Parsed, "pruned_scores"): _SCORES,
-    (Converted, "pruned_scores"): _SCORES,
-    (Converted, "packed"): _FOREST,
-    (Ranking, "packed"): _FOREST,
-    (Ranking, "choices"): _Codec(
-        "picks", _each(_each(Choice.to_record)), _each(_each(Choice.from_record))
-    ),
-    (Ranking, "probabilities"): _Codec("probabilities", _each(tuple), _each(Probabilities._make)),
-    (Ranking, "spread_counts"): _Codec("scale", list, list),
-    (Ranking, "scores"): _Codec("scores", _values(_numbers), _values(_each(float))),
+def _numbers(values: list[float]) -> list[float] | list[float | str]:
+    return values if math.isfinite(sum(values)) else list(map(json_number, values))
+
+
+def _written(kbest: AnyList) -> KBestList:
+    return kbest.written() if isinstance(kbest, SpanList) else kbest
+
+
+def _dump_item(item: Item) -> list[Any]:
+    """Its kind, and then its fields."""
+    name = _ITEM_NAMES.get(type(item), "list")
+    if not isinstance(item, KBestList):
+        return [name, *(item._replace(data=None) if isinstance(item, UnreadLists) else item)]  # type: ignore[arg-type]
+    rest = (getattr(item, each.name) for each in fields(item)[2:])
+    return [name, item.trees, item.scores and _numbers(item.scores), *rest]
+
+
+def _load_item(row: list[Any]) -> Any:
+    if row[0] == "list" or row[0] == "pool":
+        row[2] = row[2] and list(map(float, row[2]))
+    return _ITEMS[row[0]](*row[1:])
+
+
+def _late(module: str, *path: str) -> Callable[[Any], Any]:
+    """A function whose module, which needs NumPy, is imported when it is called."""
+    return lambda value: reduce(getattr, path, import_module(module))(value)  # type: ignore[operator]
+
+
+_FOREST = _Codec(
+    lambda packed: packed.to_record(),
+    _late("tds.batch.packed_forest", "PackedForest", "from_record"),
+)
+_SCORES = _Codec(
+    *(_late("tds.events.part_scores", f"scores_{way}_record") for way in ("to", "from"))
+)
+_CODECS: Mapping[str, _Codec] = {
+    "items": _Codec(_each(_dump_item), _each(_load_item)),
+    "gold": _Codec(_each(tuple), _each(TreeText._make)),
+    "lists": _Codec(_each(_written), _each(lambda row: OwnList(**row))),
+    "pruned_scores": _SCORES,
+    "packed": _FOREST,
+    "choices": _Codec(_each(_each(Choice.to_record)), _each(_each(Choice.from_record))),
+    "scores": _Codec(_values(_numbers), _values(_each(float))),
+    "probabilities": _Codec(_each(tuple), _each(Probabilities._make)),
+    "results": _Codec(list, _each(lambda row: Result(**row))),
 }
+"""By the name of a field."""
 
 
-def _codec(kind: type, name: str) -> _Codec:
-    return _CODECS.get((kind, name)) or _Codec(name, lambda value: value, lambda value: value)
+def _frames(message: Message) -> list[bytes]:
+    record: Record = {"version": VERSION, "kind": _KINDS[type(message)]}
+    for name, value in vars(message).items():
+        record[name] = _CODECS[name].dump(value) if name in _CODECS and value is not None else value
+    items = message.items if isinstance(message, InputBatch) else ()
+    parts = [orjson.dumps(record), *(i.data for i in items if isinstance(i, UnreadLists))]
+    if sum(map(len, parts)) > MAX_MESSAGE_BYTES:
+        limit = f"the limit of {MAX_MESSAGE_BYTES:,} bytes"
+        raise MessageError(f"a message is past {limit}; lower --batch-size or -k")
+    return [zstd.compress(part, options=_CHECKED) for part in parts]
 
 
-_FURTHER_FIELDS: Mapping[str, tuple[type[KBestList], tuple[str, ...]]] = {
-    "passages": (RawSentence, ("text", "start", "bounds")),
-    "surroundings": (RawSentence, ("before", "after", "meta")),
-    "pools": (PooledList, ("sizes",)),
-}
-"""The input's lists are stored in columns. These have the fields that some kinds of list add."""
-
-
-def _candidates(batch: Batch) -> list[Any]:
-    return [(each.trees, each.scores and _numbers(each.scores)) for each in batch.lists]
-
-
-def _further_columns(batch: Batch) -> Record:
-    columns = {
-        key: [[getattr(each, name) for name in names] for each in batch.lists]
-        for key, (kind, names) in _FURTHER_FIELDS.items()
-        if batch.lists and isinstance(batch.lists[0], kind)
-    }
-    return {key: rows for key, rows in columns.items() if any(row[0] is not None for row in rows)}
-
-
-def _load_lists(record: Record) -> list[KBestList]:
-    keys = [key for key in _FURTHER_FIELDS if key in record]
-    kind = _FURTHER_FIELDS[keys[0]][0] if keys else KBestList
-    rows = zip(*(record[key] for key in ("lists", "places", *keys)), strict=True)
-    return [
-        kind(trees, scores and list(map(float, scores)), *(value for row in rest for value in row))
-        for (trees, scores), *rest in rows
-    ]
-
-
-def digest(batch: Batch) -> str:
-    """A checksum of what a batch says, whichever file it came from. A cryptographic hash would add
-    much to the submitter's work, and only accidents have to be caught."""
-    candidates = orjson.dumps(_candidates(batch))
-    rest = orjson.dumps([*(tree.text for tree in batch.gold), *_further_columns(batch).values()])
-    return f"{len(candidates):x}.{zlib.crc32(rest, zlib.crc32(candidates)):x}"
-
-
-def encode(message: Message, version: int) -> bytes:
+def encode(message: Message) -> bytes:
     """A message as Redis holds it."""
-    kind = type(message)
-    record: Record = {"version": version, "kind": _KINDS[kind]}
-    for each in fields(message):
-        codec, value = _codec(kind, each.name), getattr(message, each.name)
-        record[codec.key] = None if value is None else codec.dump(value)
-    if isinstance(message, Batch):
-        places = [(each.lines, each.source, each.line, each.id) for each in message.lists]
-        record |= {"lists": _candidates(message), "places": places, **_further_columns(message)}
-    elif isinstance(message, Result):
-        record["result"] = {name: record.pop(name) for name in _NESTED}
-    if len(data := orjson.dumps(record)) > MAX_MESSAGE_BYTES:
-        raise MessageError(
-            f"a message is past the limit of {MAX_MESSAGE_BYTES:,} bytes; lower --batch-size or -k"
-        )
-    is_plain = version == 1 and kind in (Converted, Ranking)
-    return data if is_plain else zstandard.compress(data, 1)
+    return b"".join(_frames(message))
 
 
-def decode(kind: type[M], data: bytes) -> M:
-    """The reverse of `encode`."""
-    compressed = data.startswith(zstandard.FRAME_HEADER)
-    record: Record = orjson.loads(zstandard.decompress(data) if compressed else data)
-    if record.get("version") not in range(1, VERSION + 1):
+def encode_input(batch: InputBatch) -> tuple[bytes, str]:
+    """The same, with a checksum of what the batch says, whichever file it came from. Only accidents
+    have to be caught, and a frame ends in a checksum that costs nothing more."""
+    frames, summed = _frames(batch), zlib.crc32(orjson.dumps([tree.text for tree in batch.gold]))
+    for item in batch.items:
+        if not isinstance(item, UnreadLists):
+            said = (
+                (item.text, item.meta)
+                if isinstance(item, Passage | RawSentence)
+                else (item.trees, item.scores)
+            )
+            summed = zlib.crc32(orjson.dumps(said), summed)
+    return b"".join(frames), f"{zlib.crc32(b''.join(frame[-4:] for frame in frames[1:]), summed):x}"
+
+
+def unpacked(data: bytes) -> tuple[Record, bytes]:
+    """A message's object, and the frames after it."""
+    reader = zstd.ZstdDecompressor()
+    return orjson.loads(reader.decompress(data)), reader.unused_data
+
+
+def from_record(kind: type[M], record: Record, frames: bytes) -> M:
+    """The reverse of `encode`, from what `unpacked` gives."""
+    if record.get("version") != VERSION or record.get("kind") != _KINDS[kind]:
         raise MessageError(
-            f"refused a message of version {record.get('version')}: this release reads "
-            f"up to version {VERSION}; run the same release on the client and the workers"
+            f"refused a message of version {record.get('version')} and kind {record.get('kind')}: "
+            f"this release reads up to version {VERSION}; run the same release on the client and "
+            "the workers"
         )
-    if record.get("kind") != _KINDS[kind]:
-        raise MessageError(f"refused a message: it is {record.get('kind')}, and not {_KINDS[kind]}")
-    record |= {"lists": _load_lists(record)} if kind is Batch else record.get("result", {})
-    values: Record = {}
-    for each in fields(kind):
-        if (codec := _codec(kind, each.name)).key in record:
-            values[each.name] = None if (v := record[codec.key]) is None else codec.load(v)
+    values = {each.name: record[each.name] for each in fields(kind) if each.name in record}
+    values |= {n: _CODECS[n].load(v) for n, v in values.items() if n in _CODECS and v is not None}
+    for place, item in enumerate(values.get("items", ())):
+        if isinstance(item, UnreadLists):
+            values["items"][place] = item._replace(
+                data=(reader := zstd.ZstdDecompressor()).decompress(frames)
+            )
+            frames = reader.unused_data
     return kind(**values)

@@ -1,9 +1,12 @@
 """The one list of stages. A run's route is some of them, in this order."""
 
 STAGES = ("parser", "converter", "scorer", "evaluator")
-TEXT_ROUTE = STAGES
-LIST_ROUTE = ("converter", "scorer", "evaluator")
-"""The route of k-best lists, and of every run that was stored with no route."""
+LIST_ROUTE = STAGES[1:]
+
+
+def route_of(is_text: bool) -> tuple[str, ...]:
+    """That of raw text, or of k-best lists."""
+    return STAGES if is_text else LIST_ROUTE
 
 
 def job_name(stage: str) -> str:

@@ -5,9 +5,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
 from tds.pipeline.data import Batch
+from tds.pipeline.plan import Plan
 
 from .messages import M, Message
-from .plan import Plan
 from .stages import job_name
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ class Task(Protocol):
     def plan(self) -> Plan:
         """What the run asks for."""
 
+    @property
     def batch(self) -> Batch:
         """The sentences as they were submitted."""
 

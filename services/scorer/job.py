@@ -8,4 +8,4 @@ from ..protocol.task import Task
 
 def run(task: Task) -> Ranking:
     """A choice for each sentence. The input is fetched only to place an error."""
-    return score(task.message(Converted), task.plan, task.scorers(), lambda: task.batch().lists)
+    return score(task.message(Converted), task.plan, task.scorers(), lambda: task.batch.lists)

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
-from .trees.errors import InputError
+from .core.errors import InputError
 from .trees.parse import Location
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def _stored(sentence: "tds.Sentence", tokens: list[Token]) -> str:
 
     offsets = [(token.idx, token.idx + len(token)) for token in tokens]
     text = tokens[0].doc[tokens[0].i : tokens[-1].i + 1].text
-    return to_json(replace(sentence._parse, location=Location(None, text, offsets[0][0], offsets)))
+    return to_json(replace(sentence.parse, location=Location(None, text, offsets[0][0], offsets)))
 
 
 def _document(doc: Doc) -> "tds.Document":

@@ -3,7 +3,7 @@
 import shutil
 
 from support.processes import PLUGINS, hiding, tds, until
-from tds.trees.runtime_kind import runtime_kind
+from tds.core.runtime_kind import runtime_kind
 
 QUICK = PLUGINS | {"SCORER_WAIT": "0"}
 

@@ -8,15 +8,15 @@ import time
 import pytest
 
 from support.processes import STAGES, environment
+from tds.pipeline.options import RunOptions
+from tds.pipeline.sources import Source
 from tds.scoring.scorers import Scorers
 from tds_services import RunError
 from tds_services.cluster.abilities import own_abilities
 from tds_services.cluster.connection import Connection
 from tds_services.cluster.runs import Runs
 from tds_services.cluster.status import read_snapshot
-from tds_services.protocol.options import RunOptions
 from tds_services.protocol.plan import Plan
-from tds_services.protocol.sources import Source
 
 LONG = 600_000
 

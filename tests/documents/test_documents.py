@@ -167,7 +167,7 @@ def test_one_parser_in_many_threads_and_beside_a_fork():
 
 
 def test_a_fork_waits_until_no_other_thread_parses():
-    from tds.documents.forks import delaying_forks
+    from tds.pipeline.forks import delaying_forks
 
     child = multiprocessing.get_context("fork").Process(target=int)
     with delaying_forks():

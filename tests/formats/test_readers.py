@@ -12,9 +12,9 @@ import tds
 from support.lists import WRITERS, write_lists
 from support.trees import nested, trees
 from tds.batch.packed_forest import PackedForest
+from tds.core.limits import MAX_DEPTH, MAX_WORDS
 from tds.formats.nltk_trees import to_text
 from tds.formats.treebank import TreeText
-from tds.trees.limits import MAX_DEPTH, MAX_WORDS
 
 BARK, NOUN = "(S (NP (NNS Dogs)) (VP (VBP bark)))", "(NP (NNS Dogs) (NN bark))"
 

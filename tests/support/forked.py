@@ -17,7 +17,7 @@ _SERVER.set_forkserver_preload(
         "tds_services.cli.planning",
         "tds_services.cluster.client",
         "tds_services.cluster.queues",
-        "tds_services.local.runner",
+        "tds.pipeline.runner",
     ]
 )
 

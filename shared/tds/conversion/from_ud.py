@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from ..core.errors import notice
 from ..formats.conllu_blocks import annotation_of
 from ..formats.conllu_reading import ConlluSentence
-from ..trees.errors import notice
 from ..trees.parse import Parse
 from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from .words import labels

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import groupby
 
+from ..core.errors import InputError, notice
 from ..formats.conllu_blocks import from_blocks, has_blocks
-from ..formats.conllu_reading import is_conllu_row, read_conllu
-from ..formats.files import Line, StrPath, expand_folders, plain_suffix, read_lines, source_name
+from ..formats.conllu_reading import read_conllu
+from ..formats.files import StrPath, expand_folders, read_lines, source_name
 from ..formats.jsonl import from_json
+from ..formats.registry import recognised
 from ..formats.treebank import TreeText, root_label, split_trees
-from ..trees.errors import InputError, notice
 from ..trees.labels import tally_tree, tally_warnings
 from ..trees.parse import Parse
 from ..trees.span_tree import SpanTree
@@ -18,28 +19,18 @@ from .from_ud import from_ud
 from .single import convert_tree
 
 
-def _first_line(lines: Iterator[Line], seen: list[Line]) -> str:
-    """That which is neither blank nor a comment."""
-    for line in lines:
-        seen.append(line)
-        if line[1] and not line[1].startswith("#"):
-            return line[1]
-    return ""
-
-
 def _read(
     paths: Iterable[StrPath], blanks: bool, by_line: bool = False
 ) -> Iterator[Parse | TreeText]:
-    for path in expand_folders(paths):
-        source, lines, seen = source_name(path), read_lines(path), list[Line]()
-        first = _first_line(lines, seen)
-        if first.startswith("{"):
-            yield from (from_json(text, source, n) for n, text in chain(seen, lines) if text)
-        elif is_conllu_row(first) or plain_suffix(path) == ".conllu":
-            for sentence in read_conllu(chain(seen, lines), source):
+    for path in map(recognised, expand_folders(paths)):
+        source, lines = source_name(path), read_lines(path)
+        if path.format in ("tds", "jsonl"):
+            yield from (from_json(text, source, number) for number, text in lines if text)
+        elif path.format == "conllu":
+            for sentence in read_conllu(lines, source):
                 yield from_blocks(sentence) if has_blocks(sentence) else from_ud(sentence)
         else:
-            trees = split_trees(chain(seen, lines), source, blanks)
+            trees = split_trees(lines, source, blanks)
             yield from _a_line_each(trees) if by_line else trees
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ..documents.indexes import BlockRow, block_rows
+from ..conversion.indexes import BlockRow, block_rows
 from ..trees.parse import Parse
 from ..trees.spelling import canonical
 from ..trees.structure import Category, JunctionKind, Role, Structure

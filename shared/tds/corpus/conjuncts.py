@@ -1,17 +1,18 @@
 """One plain sentence for each conjunct, with all that it shares."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from ..documents.indexes import BlockRow, block_rows, own_positions
-from ..trees.errors import InputError, notice
+from ..conversion.indexes import BlockRow, block_rows, own_positions
+from ..core.errors import InputError, excerpt, notice
 from ..trees.spelling import canonical
 from ..trees.structure import JunctionKind, Role, Structure
 from ..trees.universal_tags import is_punctuation
 from .distributive import INTRANSITIVE, Guard
 from .mending import agreement, article
-from .reading import CorpusSentence, Row
+from .sentence import CorpusSentence, Row
 
 LIMIT = 16
 _CORRELATIVES = ("both", "either")
@@ -201,8 +202,7 @@ class _Splitter:
             )
             parts += [[start, end]] * (word > before + 1)
             parts[-1][1] = end
-        own = {"text": text, "parts": parts, "sentence_text": sentence.location.text}
-        return sentence.row({"sentence": sentence.number, **own})
+        return {"text": text, "parts": parts, "sentence_text": sentence.location.text}
 
 
 def _is_english(structure: Structure) -> bool:
@@ -217,16 +217,24 @@ def _is_english(structure: Structure) -> bool:
     )
 
 
-def split_sentences(
-    sentences: Iterable[CorpusSentence], splits_or: bool, limit: int
-) -> Iterator[Row]:
-    """A sentence with nothing to split gives itself."""
-    for sentence in (each for each in sentences if each.parse.structure.root):
-        splitter = _Splitter(sentence, splits_or)
-        variants = list(islice(splitter.variants(), limit + 1))
-        if len(variants) > limit:
-            place = f"{sentence.location.source}: sentence {sentence.number}"
+@dataclass(frozen=True)
+class Splitting:
+    """Gives at most `limit` plain sentences for each. One with nothing to split gives itself."""
+
+    split_or: bool
+    limit: int
+
+    def __post_init__(self) -> None:
+        if self.limit < 1:
+            raise InputError("the limit must be at least 1")
+
+    def __call__(self, sentence: CorpusSentence) -> list[Row]:
+        splitter = _Splitter(sentence, self.split_or)
+        variants = list(islice(splitter.variants(), self.limit + 1))
+        if len(variants) > self.limit:
+            place = f"{sentence.location.source}: {excerpt(sentence.location.text)}"
             notice(
-                f"{place} gives more than the limit of {limit} sentences, so the rest are left out"
+                f"{place} gives over {self.limit} sentences, so the rest are left out",
+                "limit",
             )
-        yield from (splitter.row(*each) for each in variants[:limit])
+        return [splitter.row(*each) for each in variants[: self.limit]]

@@ -2,8 +2,8 @@
 
 import re
 
+from ..conversion.indexes import BlockRow
 from ..conversion.words import FINITE, labels
-from ..documents.indexes import BlockRow
 from ..trees.structure import Category, JunctionKind, Role
 
 PLAIN = labels("and but yet both then also")

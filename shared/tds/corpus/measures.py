@@ -1,18 +1,15 @@
 """Syntactic complexity, by document or by a field."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, chain
 
-import orjson
-
-from ..trees.errors import InputError, notice
-from ..trees.parse import Parse
+from ..core.errors import notice
 from ..trees.structure import Structure
 from ..trees.universal_tags import is_punctuation
 from .l2sca import COUNTS, RATIOS, l2sca_counts
-from .reading import CorpusSentence, Row
+from .questions import Answer, by_document, field_value, no_such_field
+from .sentence import CorpusSentence, Row
 
 _OF_TDS = {
     "distance": "distances/links", "depth": "depths/S", "valency": "actants/verbs",
@@ -24,7 +21,7 @@ MEASURES = (*COUNTS, *RATIOS, "junctions", "transferences", *_OF_TDS)
 def _tds_counts(structure: Structure) -> Counter[str]:
     """A conjunct after the first is linked to the first, and is as deep as its junction."""
     places = list(accumulate(not is_punctuation(tag) for tag in structure.tags))
-    counts, heads = Counter(W=places[-1], S=1), structure.head_words()
+    counts, heads = Counter(W=int(places[-1]), S=1), structure.head_words()
     depths = {id(structure.root): 1}
     for block in structure.blocks():
         depths |= {id(other): depths[id(block)] + 1 for other in block.dependents}
@@ -42,16 +39,19 @@ def _tds_counts(structure: Structure) -> Counter[str]:
     return counts
 
 
-def _counts(parse: Parse) -> Counter[str]:
-    if not parse.structure.root:
-        return Counter()
-    counts = _tds_counts(parse.structure)
-    if parse.tree:
-        counts.update(l2sca_counts(parse.tree))
-    else:
-        counts["no tree"] = 1
-        notice(f"{parse.place[0]} has no phrase trees, so L2SCA's measures are left empty", "trees")
-    return counts
+class Counting:
+    """Gives a sentence's counts."""
+
+    def __call__(self, sentence: CorpusSentence) -> list[Row]:
+        parse, counts = sentence.parse, _tds_counts(sentence.parse.structure)
+        if parse.tree:
+            counts.update(l2sca_counts(parse.tree))
+        else:
+            counts["no tree"] = 1
+            notice(
+                f"{parse.place[0]} has no phrase trees, so L2SCA's measures are left empty", "trees"
+            )
+        return [dict(counts)]
 
 
 def _measures(counts: Counter[str]) -> Row:
@@ -67,33 +67,18 @@ def _measures(counts: Counter[str]) -> Row:
     return found
 
 
-def field_value(row: Row, name: str) -> object:
-    """A row's field as something to group by. `folder` is that of its source."""
-    if name == "folder" and name not in row:
-        return os.path.dirname(row["source"] or "") or "."
-    value = row.get(name)
-    return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
-
-
-def no_such_field(name: str, row: Row) -> InputError:
-    """The error for one that no row has."""
-    return InputError(
-        f"nothing has the field {name!r}; the first has {', '.join(['folder', *row])}"
-    )
-
-
-def measure(sentences: Iterable[CorpusSentence], by: str | None = None) -> Iterator[Row]:
+def measure(answers: Iterable[Answer], by: str | None = None) -> Iterator[Row]:
     """A row for each document, or for each value of a field in the order of their first use."""
     groups: dict[object, Counter[str]] = {}
     first_row: Row = {}
-    for _, own in groupby(sentences, lambda each: each.document):
+    for own in by_document(answers):
         first, counts = next(own), Counter[str]()
-        for sentence in chain([first], own):
-            counts.update(_counts(sentence.parse))
+        for answer in chain([first], own):
+            counts.update(*answer.found)
         if by is None:
-            yield first.row(_measures(counts))
+            yield first.fields(MEASURES) | _measures(counts)
         else:
-            row = first.row({})
+            row = first.fields()
             groups.setdefault(field_value(row, by), Counter()).update(counts)
             first_row = first_row or row
     if by is not None and list(groups) == [None]:

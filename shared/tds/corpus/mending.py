@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ..documents.indexes import BlockRow
+from ..conversion.indexes import BlockRow
 from ..trees.lemmas import lexicon
 from ..trees.structure import Role
 

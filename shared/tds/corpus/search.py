@@ -1,13 +1,16 @@
 """Finding phrases and blocks."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable
 
-from ..trees.errors import InputError
+from ..core.errors import InputError
+from ..core.printing import printable
+from ..formats.tables import shown
 from ..trees.parse import Parse
 from ..trees.structure import Structure
 from .block_patterns import BlockPattern
-from .reading import CorpusSentence, Row
+from .questions import field_value, no_such_field
+from .sentence import CorpusSentence, Row
 from .tree_patterns import TreePattern
 
 _FINITE = "/^(MD|VB[DPZ])$/"
@@ -23,27 +26,8 @@ READY = {
 """Each one's language and pattern."""
 
 
-COLUMNS = ("sentence", "start", "end", "text", "head", "lemma", "sentence_text", "confidence")
+COLUMNS = ("start", "end", "text", "head", "lemma", "left", "right", "sentence_text", "confidence")
 """A row's, after its source and its record's fields."""
-
-
-class Match(NamedTuple):
-    """Some `words` of a sentence, and their `head`."""
-
-    sentence: CorpusSentence
-    words: range
-    head: int
-
-    def row(self) -> Row:
-        """As it is written."""
-        sentence, (start, end) = self.sentence, self.sentence.bounds(self.words)
-        head = (
-            sentence.text(range(self.head, self.head + 1)),
-            sentence.parse.structure.lemma(self.head),
-        )
-        own = sentence.number, start, end, sentence.text(self.words), *head
-        values = *own, sentence.location.text, sentence.parse.confidence
-        return sentence.row(dict(zip(COLUMNS, values, strict=True)))
 
 
 def _ranks(structure: Structure) -> list[tuple[int, int, int]]:
@@ -84,10 +68,51 @@ class Search:
         ranks = _ranks(parse.structure) if spans else []
         return [(words, min(words[::-1], key=ranks.__getitem__)) for words in spans]
 
-    def matches(self, sentences: Iterable[CorpusSentence]) -> Iterator[Match]:
-        """In each sentence from the left, and the outer before the inner."""
-        for sentence in sentences:
-            found = sorted(self._found(sentence.parse), key=lambda m: (m[0].start, -m[0].stop))
-            yield from (Match(sentence, *each) for each in found)
-        if isinstance(self._pattern, TreePattern):
-            self._pattern.finish()
+    def __call__(self, sentence: CorpusSentence) -> list[Row]:
+        """From the left, and the outer before the inner."""
+        parse, rows = sentence.parse, []
+        for words, head in sorted(self._found(parse), key=lambda m: (m[0].start, -m[0].stop)):
+            own = (
+                sentence.text(words),
+                sentence.text(range(head, head + 1)),
+                parse.structure.lemma(head),
+            )
+            (start, end), text, first = (
+                sentence.bounds(words),
+                sentence.location.text,
+                sentence.location.start or 0,
+            )
+            context = text[: start - first].rstrip(), text[end - first :].lstrip()
+            values = start, end, *own, *context, text, parse.confidence
+            rows.append(dict(zip(COLUMNS, values, strict=True)))
+        return rows
+
+
+def concordance_line(row: Row, columns: int, is_bold: bool) -> str:
+    """The matches start in one column. The text after them is cut at the edge, and they are not."""
+    from rich.cells import cell_len
+
+    left, found, right = (
+        printable(shown(text)) for text in (row["left"][-200:], row["text"], row["right"][:400])
+    )
+    place, room = printable(f"{row['source']}:{row['sentence']}"), columns // 4
+    left = left[-room:]
+    while cell_len(left) > room:
+        left = left[1:]
+    line = f"{place.ljust(room)} {' ' * (room - cell_len(left))}{left}  "
+    while right and cell_len(line + found + right) + 4 > columns:
+        right = right[: -max(1, len(line + found + right) + 4 - columns)]
+    found = f"\x1b[1m{found}\x1b[0m" if is_bold else f"[{found}]"
+    return f"{line}{found}  {right}".rstrip() + "\n"
+
+
+def tally(rows: Iterable[Row], name: str) -> list[Row]:
+    """How many rows have each value of a field, the commonest first."""
+    counts, first = Counter[object](), Row()
+    for row in rows:
+        counts[field_value(row, name)] += 1
+        first = first or row
+    if list(counts) == [None] and name not in first:
+        raise no_such_field(name, first)
+    title = f"meta.{name}" if name == "count" else name
+    return [{title: value, "count": count} for value, count in counts.most_common()]

@@ -1,34 +1,27 @@
-"""TGrep2 patterns over phrase trees, by NLTK."""
+"""Patterns over phrase trees, in the language that Tregex and TGrep2 share, with each one's own
+common forms. NLTK's reader has no parents for words, and none of Tregex's forms."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from functools import reduce
 
-from ..trees.errors import InputError, notice
-from ..trees.forest import ROOT
+from ..core.errors import InputError, notice
+from ..trees.node_table import NodeTable
 from ..trees.parse import Parse
-from ..trees.span_tree import SpanTree
+from ..trees.spelling import folded
+from .tree_conditions import Both, Condition, Either, Label, Naming, Not, Related, Same
+from .tree_relations import OPERATOR, basic_label, chained, everywhere, relation_of
 
 _FUNCTION_TAG = re.compile(
-    r"(?<![A-Za-z])(?:SBJ|PRD|TMP|LOC|DIR|MNR|PRP(?<=-PRP)|EXT|BNF|CLR|DTV|LGS|NOM|ADV|TPC|VOC|HLN"
-    r"|TTL|IMP|PUT|CLF|UNF|SEZ|ETC)(?![A-Za-z])|[A-Z]-(?![LR][RSC]B|NONE)[A-Z]",
-    re.IGNORECASE,
+    r"(?<![A-Za-z])(?:SBJ|PRD|TMP|LOC|DIR|MNR|EXT|BNF|CLR|DTV|LGS|NOM|TPC|VOC|HLN|TTL|IMP|PUT|CLF"
+    r"|UNF|SEZ|ETC)(?![A-Za-z])|(?<!\[[A-Z])-(?![LR][RSC]B|NONE|[a-z0-9])(?<![a-z0-9]-)(?<!RB-)"
 )
-_PLAIN_START = re.compile(r"\s*([A-Z]+(?:\|[A-Z]+)*)(?:\s+[<>$.,!\[][^;]*)?")
-"""A pattern whose matches can only have one of its first names, so that no other node is tried."""
-
-
-class _Label(str):
-    """One with function tags. It equals its own name with any of them."""
-
-    def __eq__(self, other: object) -> bool:
-        (name, *tags), (wanted, *wanted_tags) = self.split("-"), str(other).split("-")
-        return name == wanted and {*wanted_tags} <= {*tags}
-
-    __hash__ = str.__hash__
-
-    def lower(self) -> "_Label":
-        return _Label(str.lower(self))
+_PLAIN = (
+    r"""(?:PRP|WP|PRO)\$(?=[\s)\]|=]|\Z)|[^][\s;:.,&|<>()$!@%^="/~?'](?:[^][\s;:.,&|<>()$!@%^=]*)"""
+)
+_NAME = re.compile(rf"""(i@)?(?:"((?:[^"\\]|\\.)*)"|/((?:[^/\\]|\\.)*)/|({_PLAIN}))""")
+_MACRO = re.compile(r"@\s+(\w+)")
+_ANYTHING = Label(lambda *_: True)
 
 
 def marked(pattern: str, place: int, cause: str) -> InputError:
@@ -38,97 +31,170 @@ def marked(pattern: str, place: int, cause: str) -> InputError:
     )
 
 
-def _parented(tree: SpanTree) -> list[tuple[str, Any, int, int]]:
-    """Each word and each `ParentedTree` from the bottom up, with its name and its span. They are
-    made without NLTK's constructor, whose checks take most of a search's time."""
-    from nltk import ParentedTree
+def _spelt(word: str) -> str:
+    return folded(word).replace("’", "'")
 
-    nodes: list[tuple[str, Any, int, int]] = [(w, w, n, n + 1) for n, w in enumerate(tree.words)]
-    built: list[tuple[Any, int]] = [(word, n + 1) for n, word in enumerate(tree.words)]
-    tagged = [(n, n + 1, tag) for n, tag in enumerate(tree.tags)]
-    inner_first = sorted(tree.phrases, key=lambda phrase: phrase[1] - phrase[0])
-    for start, end, chain in *tagged, *inner_first, (0, len(built), ROOT):
-        for label in reversed(chain.split(" ")):
-            node, position = list.__new__(ParentedTree), start
-            node._label, node._parent = label, None
-            while position < end:
-                child, position = built[position]
-                list.append(node, child)
-                if type(child) is ParentedTree:
-                    child._parent = node
-            built[start] = node, end
-            nodes.append((label, node, start, end))
-    return nodes
+
+def _equal_to(name: str, any_case: bool) -> Callable[[str, bool], bool]:
+    """A label is equal with any further function tags, and a word in any of its spellings."""
+    word = _spelt(name.lower() if any_case else name)
+    label = name.upper() if any_case else name
+    tags = {*label.removeprefix(basic_label(label)).split("-")}
+
+    def test(found: str, is_word: bool) -> bool:
+        if is_word:
+            return (_spelt(found).lower() if any_case else _spelt(found)) == word
+        return basic_label(found) == basic_label(label) and tags <= {"", *found.split("-")[1:]}
+
+    return test
+
+
+def _matching(pattern: re.Pattern[str], sees_tags: bool) -> Callable[[str, bool], bool]:
+    def test(found: str, is_word: bool) -> bool:
+        forms = (found, _spelt(found)) if is_word else (basic_label(found), *[found] * sees_tags)
+        return any(map(pattern.search, forms))
+
+    return test
+
+
+class _Reader:
+    """Recursive descent. Each method reads one part of the grammar, and gives its condition."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.at, self.wants_tags = text, 0, False
+        self._macros: dict[str, Condition] = {}
+        self._defined, self._used = set[str](), set[str]()
+
+    def _take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+        self.at += len(self.text[self.at :]) - len(self.text[self.at :].lstrip())
+        found = re.compile(pattern).match(self.text, self.at)
+        self.at = found.end() if found else self.at
+        return found
+
+    def _expect(self, pattern: str | re.Pattern[str], what: str) -> re.Match[str]:
+        if not (found := self._take(pattern)):
+            raise marked(self.text, self.at, f"expected {what}")
+        return found
+
+    def patterns(self) -> Condition:
+        """Macros, and then patterns of which any may match, with `;` between them."""
+        found = []
+        while True:
+            if macro := self._take(_MACRO):
+                self._macros[macro[1]] = self._node()
+            else:
+                found.append(self._node())
+                while self._take(":"):
+                    found[-1] = Both(found[-1], Related(everywhere, self._node()))
+            if not self._take(";") or self._take(r"\Z"):
+                self._expect(r"\Z" if found else "(?!)", "a relation, such as < or $+")
+                return Either(found) if found[1:] else found[0]
+
+    def _node(self) -> Condition:
+        own = self._operand()
+        return Both(own, self._alternatives()) if self._is_at_relation() else own
+
+    def _is_at_relation(self, before: str = "") -> bool:
+        return bool(self._take(rf"(?={before}[\s!?\[(]*(?:{OPERATOR.pattern}))"))
+
+    def _operand(self) -> Condition:
+        self._take("'(?=[A-Z(/\"*_])")  # TGrep2 marks what to print.
+        if self._take(r"\("):
+            own = self._node()
+            self._expect(r"\)", "a relation, or )")
+        elif found := self._take(r"([=~])(\w+)"):
+            if found[2] not in self._defined:
+                raise marked(self.text, found.start(), f"{found[0]} is not defined")
+            self._used.add(found[2])
+            own = Same(found[2], found[1] == "~")
+        else:
+            is_negated, names = self._take("!"), [self._name()]
+            while not self._is_at_relation(r"\|") and self._take(r"\|"):
+                names.append(self._name())
+            own = Either(names) if names[1:] else names[0]
+            own = Not(own) if is_negated else own
+        if self.text.startswith("=", self.at) and (found := self._take(r"=(\w+)")):
+            self._defined.add(found[1])
+            own = Both(own, Naming(found[1], self._used))
+        return own
+
+    def _name(self) -> Condition:
+        """`@` calls a macro if there is one of that name. Tregex's `@NP` is what `NP` is here."""
+        is_basic, found = self._take("@"), self._expect(_NAME, 'a label, a word, "text" or /regex/')
+        any_case, quoted, regex, plain = found.groups()
+        if is_basic and plain in self._macros:
+            return self._macros[plain]
+        if plain in ("*", "__"):
+            return _ANYTHING
+        if regex is None:
+            name = plain or re.sub(r"\\(.)", r"\1", quoted) or " "
+            self.wants_tags |= bool(re.fullmatch("[A-Z]+(-[A-Z]{3})+", name))
+            return Label(_equal_to(name, bool(any_case)))
+        sees_tags = bool(_FUNCTION_TAG.search(regex)) and not is_basic
+        self.wants_tags |= sees_tags and bool(re.search("[A-Z]", regex))
+        try:
+            return Label(_matching(re.compile(regex, re.IGNORECASE * bool(any_case)), sees_tags))
+        except re.error as error:
+            raise marked(self.text, found.start(3) + (error.pos or 0), error.msg) from None
+
+    def _alternatives(self) -> Condition:
+        found = [self._relations()]
+        while self._take(r"\|"):
+            found.append(self._relations())
+        return Either(found) if found[1:] else found[0]
+
+    def _relations(self) -> Condition:
+        found = [self._relation()]
+        while self._take("&") or self._is_at_relation():
+            found.append(self._relation())
+        return reduce(Both, found)
+
+    def _relation(self) -> Condition:
+        if self._take("!"):
+            return Not(self._relation())
+        if self._take(r"\?"):
+            return Either([self._relation(), _ANYTHING])
+        if opening := self._take(r"[\[(]"):
+            inner = self._alternatives()
+            self._expect(r"\]" if opening[0] == "[" else r"\)", "a closing bracket")
+            return inner
+        operator = self._expect(OPERATOR, "a relation, such as < or $+")[0]
+        relation = relation_of(operator)
+        if operator in ("<+", ">+", ".+", ",+"):
+            through = self._operand()
+            relation = chained(relation, lambda table, node: through.holds(table, node, {}))
+        return Related(relation, self._operand())
 
 
 class TreePattern:
-    """Labels have their function tags only for a pattern that names one."""
+    """One that has been read, and so checked."""
 
     def __init__(self, pattern: str) -> None:
-        import pyparsing
-        from nltk import tgrep
-
         try:
-            self._matches = tgrep.tgrep_compile(pattern)
-        except pyparsing.ParseBaseException as error:
-            raise marked(pattern, error.loc, "TGrep2 has no such form here") from None
-        except (tgrep.TgrepException, ValueError, re.error, AssertionError) as error:
-            quoted = re.search(r"""["'](.+?)["']""", str(error))
-            raise marked(
-                pattern, max(0, pattern.find(quoted[1]) if quoted else 0), str(error)
-            ) from None
-        for sign, definition in ("@", r"@\s+{}\b"), ("=", r"[^\s(\[:<>.,$%!|&]={}\b"):
-            plain = re.sub(
-                r'"(?:[^"\\]|\\.)*"|/(?:[^/\\]|\\.)*/', lambda m: "_" * len(m[0]), pattern
-            )
-            for use in re.finditer(rf"(?<!\bi){sign}([A-Za-z0-9]+)", plain):
-                if not re.search(definition.format(use[1]), plain):
-                    raise marked(pattern, use.start(), f"{use[0]} is not defined")
-        uppercase = re.sub(r"\b[a-z]+\b", "", pattern) if "i@" not in pattern else pattern
-        self._wants_tags, self._has_seen_tags = bool(_FUNCTION_TAG.search(uppercase)), False
-        first = None if self._wants_tags else _PLAIN_START.fullmatch(pattern)
-        self._first = frozenset(first[1].split("|") if first else ())
-
-    def matches(self, parse: Parse) -> Iterator[range]:
-        """The words of each node that matches, from the top down."""
-        from nltk import tgrep
-
-        if parse.tree is None:
-            raise InputError(
-                "a pattern for trees needs a phrase tree; --block reads a TDS", *parse.place
-            )
-        if not parse.tree.words:
-            return
-        nodes = _parented(parse.tree if self._wants_tags else parse.tree.bare())
-        for name, node, _, _ in nodes if self._wants_tags else ():
-            if node is not name and "-" in name and name[0] != "-":
-                self._has_seen_tags = True
-                node.set_label(_Label(name))
-        try:
-            found = [
-                range(start, end)
-                for name, node, start, end in reversed(nodes)
-                if (not self._first or name in self._first) and self._holds(node)
-            ]
+            self._condition = (reader := _Reader(pattern)).patterns()
         except RecursionError:
-            raise InputError("this tree is too deep to search", *parse.place) from None
-        except (tgrep.TgrepException, TypeError) as error:
-            raise InputError(f"NLTK cannot run this pattern: {error}") from None
-        for name, node, _, _ in nodes:
-            if node is not name:
-                node._parent = None  # Collecting the cycles would cost as much as the search.
-        yield from found
+            raise marked(pattern, 0, "it is nested too deeply") from None
+        self._lacks_tags, self._first = reader.wants_tags, self._condition
+        while isinstance(self._first, Both):
+            self._first = self._first.first
 
-    def _holds(self, node: Any) -> bool:
-        try:
-            return bool(self._matches(node))
-        except AttributeError:  # Some relations fail on a word, which has no parent in NLTK.
-            return False
-
-    def finish(self) -> None:
-        """Warn if nothing could have matched."""
-        if self._wants_tags and not self._has_seen_tags:
-            notice(
-                "the pattern names a function tag, and no tree has any; `tds parse` writes them "
-                "with --keep-function-tags"
-            )
+    def matches(self, parse: Parse) -> list[range]:
+        """The words of each node that matches, once, from the top down."""
+        if (tree := parse.tree) is None:
+            cause = "a pattern for trees needs a phrase tree; --block reads a TDS"
+            raise InputError(cause, *parse.place)
+        if self._lacks_tags and tree != tree.bare():
+            self._lacks_tags = False
+        elif self._lacks_tags and {"S", "NP", "VP"} <= {chain for *_, chain in tree.phrases}:
+            notice("the pattern names a function tag, and some trees have none")
+        table, first, holds, none = (
+            NodeTable(tree),
+            self._first.holds,
+            self._condition.holds,
+            dict[str, int](),
+        )
+        return [
+            range(table.starts[node], table.ends[node])
+            for node in range(len(table.labels))
+            if first(table, node, none) and holds(table, node, none)
+        ]

@@ -8,12 +8,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..core.limits import MAX_LIST_CHARACTERS, MAX_PARSED_WORDS
 from ..events.part_scores import PartScores, PrunedScores
 from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import SpanList
 from ..scoring.encoder.component import Encoder
 from ..trees.forest import Phrase
-from ..trees.limits import MAX_LIST_CHARACTERS, MAX_PARSED_WORDS
 from ..trees.span_tree import SpanTree
 from .chart import Chart
 from .grammar import Grammar

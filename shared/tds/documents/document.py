@@ -1,16 +1,20 @@
 """A text with its parsed sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from html import escape
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
+from ..conversion.placing import placed
+from ..core.errors import TdsError, excerpt
 from ..drawing.svg import draw_svg
 from ..formats.nltk_trees import span_tree_to_nltk
-from ..trees.errors import InputError, TdsError, excerpt
 from ..trees.parse import Location, Parse
 from ..trees.structure import Structure
-from .indexes import BlockRow, NodeRow, block_rows, node_rows
+from .analysis import Analysis
 from .views import BlockView, Span, Token
 
 if TYPE_CHECKING:
@@ -34,6 +38,15 @@ class Document:
         self.text, self.source, self.meta, self.error = text, source, meta, error
         self.sentences = [Sentence(self, parse) for parse in parses]
 
+    def parses(self) -> list[Parse]:
+        """Its sentences', with its source and its meta. With no sentence it has a blank one."""
+        blank = Parse(Structure((), (), None), location=Location(None, "", 0, ()))
+        return [
+            replace(parse, location=replace(parse.location, source=self.source, meta=self.meta))
+            for parse in [each.parse for each in self.sentences] or [blank]
+            if parse.location
+        ]
+
     def __repr__(self) -> str:
         return f"<Document of {len(self.sentences):,} sentence(s): {excerpt(self.text)}>"
 
@@ -48,7 +61,7 @@ class Document:
         return "\n".join(shown) or f"<p>{escape(str(self.error or 'No sentences.'))}</p>"
 
 
-class Sentence:
+class Sentence(Analysis):
     """The part of its `document` from `start` to `end`. One with no parse has no tokens.
 
     `structure` is its TDS, and `confidence` the expected F1 of its tree, from 0 to 1, or None
@@ -56,18 +69,14 @@ class Sentence:
     """
 
     def __init__(self, document: Document, parse: Parse) -> None:
-        location = parse.location
-        assert isinstance(location, Location) and location.start is not None
-        self.document, self._parse, self._offsets = document, parse, location.offsets
-        self.start: int = location.start
-        self.end: int = location.start + len(location.text)
-        self.structure: Structure = parse.structure
+        super().__init__(parse)
+        self.document, self.end = document, self.start + len(self.location.text)
         self.confidence: float | None = parse.confidence
 
     @property
     def text(self) -> str:
         """It, as it was written."""
-        return self.document.text[self.start : self.end]
+        return self.location.text
 
     @property
     def meta(self) -> Any:
@@ -82,12 +91,12 @@ class Sentence:
     @cached_property
     def tree(self) -> "nltk.Tree | None":
         """Its phrase tree under `ROOT`, without function tags. None if it has none."""
-        tree = self._parse.tree
+        tree = self.parse.tree
         return span_tree_to_nltk(tree.bare()) if tree and tree.words else None
 
     def phrases(self, *labels: str) -> list[Span]:
         """Those with any of these labels, or all: from the left, and the outer before the inner."""
-        rows = enumerate(self._nodes)
+        rows = enumerate(self.node_rows)
         return [
             Span(self, n)
             for n, row in rows
@@ -96,21 +105,7 @@ class Sentence:
 
     def blocks(self) -> list[BlockView]:
         """Every block of the TDS, from the root down."""
-        return [BlockView(self, number) for number in range(len(self._blocks))]
-
-    @cached_property
-    def _nodes(self) -> list[NodeRow]:
-        if self._parse.tree is None:
-            raise InputError("this sentence has a TDS and no phrase tree", *self._parse.place)
-        return node_rows(self._parse.tree)
-
-    @cached_property
-    def _blocks(self) -> list[BlockRow]:
-        return block_rows(self.structure)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """What is cached is left out, since a deep `nltk.Tree` does not pickle."""
-        return {n: v for n, v in vars(self).items() if n not in ("tree", "_nodes", "_blocks")}
+        return [BlockView(self, number) for number in range(len(self.block_rows))]
 
     def __str__(self) -> str:
         return self.text
@@ -120,3 +115,21 @@ class Sentence:
 
     def _repr_svg_(self) -> str:
         return draw_svg(self.structure)
+
+
+def documents_of(parses: Iterable[Parse]) -> Iterator[Document]:
+    """What lay between sentences is filled with spaces, unless the parses kept it."""
+    for _, own in groupby(placed(parses), itemgetter(0)):
+        yield _document([parse for _, parse in own])
+
+
+def _document(parses: list[Parse]) -> Document:
+    locations = [parse.location for parse in parses if parse.location]
+    pieces, end = list[str](), 0
+    for each in locations:
+        gap = (each.start or 0) - end
+        pieces += (each.before or "")[:gap].ljust(gap), each.text
+        end += gap + len(each.text)
+    text, first = "".join([*pieces, locations[-1].after or ""]), locations[0]
+    is_empty = len(parses) == 1 and not first.text and first.after is not None
+    return Document(text, [] if is_empty else parses, first.source, first.meta)

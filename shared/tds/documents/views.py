@@ -3,18 +3,15 @@ its `start` to its `end`. Two views of the same thing are equal."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from ..conversion.indexes import own_positions
 from ..trees.structure import Block, Category, Frame, JunctionKind, Role
-from .indexes import own_positions
-
-if TYPE_CHECKING:
-    from .document import Sentence
+from .analysis import Analysis
 
 
 @dataclass(frozen=True, repr=False)
 class _View(ABC):
-    sentence: "Sentence"
+    sentence: Analysis
     index: int
 
     @property
@@ -25,17 +22,18 @@ class _View(ABC):
     @property
     def start(self) -> int:
         """Where it begins in the document's text."""
-        return self.sentence._offsets[self._words[0]][0]
+        return self.sentence.location.offsets[self._words[0]][0]
 
     @property
     def end(self) -> int:
         """Where it ends in the document's text."""
-        return self.sentence._offsets[self._words[-1]][1]
+        return self.sentence.location.offsets[self._words[-1]][1]
 
     @property
     def text(self) -> str:
         """It, as it was written."""
-        return self.sentence.document.text[self.start : self.end]
+        first = self.sentence.start
+        return self.sentence.location.text[self.start - first : self.end - first]
 
     def __str__(self) -> str:
         return self.text
@@ -54,7 +52,7 @@ class Token(_View):
     @property
     def form(self) -> str:
         """What the parser read, which is its leaf in the tree: `-LRB-` for `(`."""
-        parse = self.sentence._parse
+        parse = self.sentence.parse
         return (parse.tree or parse.structure).words[self.index]
 
     @property
@@ -73,17 +71,17 @@ class Span(_View):
 
     @property
     def _words(self) -> range:
-        return self.sentence._nodes[self.index].words
+        return self.sentence.node_rows[self.index].words
 
     @property
     def label(self) -> str:
         """A phrase's label, or a word's tag."""
-        return self.sentence._nodes[self.index].label
+        return self.sentence.node_rows[self.index].label
 
     @property
     def function_tags(self) -> tuple[str, ...]:
         """Those that the parser or its treebank gave it, such as `SBJ`."""
-        return self.sentence._nodes[self.index].function_tags
+        return self.sentence.node_rows[self.index].function_tags
 
     @property
     def tokens(self) -> list[Token]:
@@ -93,18 +91,20 @@ class Span(_View):
     @property
     def head(self) -> Token:
         """The head word of its TDS block. That is a content word, so a PP's is its noun."""
-        return Token(self.sentence, self.sentence._nodes[self.index].head)
+        return Token(self.sentence, self.sentence.node_rows[self.index].head)
 
     @property
     def parent(self) -> "Span | None":
         """The phrase above it, or None at the top."""
-        parent = self.sentence._nodes[self.index].parent
+        parent = self.sentence.node_rows[self.index].parent
         return None if parent is None else Span(self.sentence, parent)
 
     @property
     def children(self) -> "list[Span]":
         """The phrases and tagged words just below it, in order."""
-        return [Span(self.sentence, child) for child in self.sentence._nodes[self.index].children]
+        return [
+            Span(self.sentence, child) for child in self.sentence.node_rows[self.index].children
+        ]
 
     def __repr__(self) -> str:
         return f"<Span {self.label} {self.text!r}>"
@@ -115,12 +115,12 @@ class BlockView(_View):
 
     @property
     def _words(self) -> range:
-        return self.sentence._blocks[self.index].words
+        return self.sentence.block_rows[self.index].words
 
     @property
     def block(self) -> Block:
         """The plain data, which names words by position."""
-        return self.sentence._blocks[self.index].block
+        return self.sentence.block_rows[self.index].block
 
     @property
     def original(self) -> Category:
@@ -135,7 +135,7 @@ class BlockView(_View):
     @property
     def role(self) -> Role | None:
         """What it is to its governor. A conjunct's is its junction's, and the root has none."""
-        return self.sentence._blocks[self.index].role
+        return self.sentence.block_rows[self.index].role
 
     @property
     def kind(self) -> JunctionKind | None:
@@ -145,7 +145,7 @@ class BlockView(_View):
     @property
     def frame(self) -> "Frame[BlockView] | None":
         """A verb's subject and objects, with those that it shares through a junction."""
-        if (frame := self.sentence._blocks[self.index].frame) is None:
+        if (frame := self.sentence.block_rows[self.index].frame) is None:
             return None
         objects = tuple(BlockView(self.sentence, each) for each in frame.objects)
         return Frame(self._other(frame.subject), objects)
@@ -163,27 +163,29 @@ class BlockView(_View):
     @property
     def head(self) -> Token:
         """Its last content word, or for a junction its first conjunct's."""
-        return Token(self.sentence, self.sentence._blocks[self.index].head)
+        return Token(self.sentence, self.sentence.block_rows[self.index].head)
 
     @property
     def governor(self) -> "BlockView | None":
         """The block that it depends on. A conjunct's is its junction's, and the root has none."""
-        return self._other(self.sentence._blocks[self.index].governor)
+        return self._other(self.sentence.block_rows[self.index].governor)
 
     @property
     def junction(self) -> "BlockView | None":
         """The junction of which it is a conjunct."""
-        return self._other(self.sentence._blocks[self.index].junction)
+        return self._other(self.sentence.block_rows[self.index].junction)
 
     @property
     def dependents(self) -> "list[BlockView]":
         """The blocks that depend on it, in order."""
-        return [BlockView(self.sentence, n) for n in self.sentence._blocks[self.index].dependents]
+        return [
+            BlockView(self.sentence, n) for n in self.sentence.block_rows[self.index].dependents
+        ]
 
     @property
     def conjuncts(self) -> "list[BlockView]":
         """A junction's, in order."""
-        return [BlockView(self.sentence, n) for n in self.sentence._blocks[self.index].conjuncts]
+        return [BlockView(self.sentence, n) for n in self.sentence.block_rows[self.index].conjuncts]
 
     def _other(self, index: int | None) -> "BlockView | None":
         return None if index is None else BlockView(self.sentence, index)

@@ -1,29 +1,13 @@
-"""Text as LaTeX shows it, and trees for its package `forest`."""
+"""Trees for LaTeX's package `forest`."""
 
-import re
 from collections.abc import Iterable
 
+from ..core.printing import latex_text
 from ..trees.structure import Block, Structure
 from .phrase_tree import TreeRow
-from .words import heading, own_words, printable, shown_word
+from .words import heading, own_words, shown_word
 
-_SPELLED = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "→": r"$\rightarrow$", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
-    "[": "{[}", "]": "{]}", "*": "{*}",
-}  # fmt: skip
 _STYLES = {"content": r"\textbf{%s}", "functional": r"\textit{%s}", "punctuation": "%s"}
-
-
-def latex_text(text: str) -> str:
-    r"""After `\\`, a first `[` or `*` would be taken for an argument.
-
-    >>> print(latex_text("[5%] [a]"))
-    {[}5\%] [a]
-    """
-    return re.sub(
-        r"[\\~^&%$#_{}→<>|]|^[\[*]", lambda c: _SPELLED.get(c[0], "\\" + c[0]), printable(text)
-    )
 
 
 def _forest(nodes: Iterable[tuple[int, str, str]], options: str = "") -> str:

@@ -7,8 +7,10 @@ encloses its conjuncts, side by side, with all their dependents; its shared depe
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from ..trees.structure import Block, Structure
-from .words import cells, conjunction_gaps, heading, own_words
+from .words import conjunction_gaps, heading, own_words
 
 
 class Units(NamedTuple):
@@ -72,7 +74,7 @@ def lay_out(structure: Structure, units: Units) -> list[Box]:
 
 
 def _gap_width(text: str, units: Units) -> int:
-    return cells(text) * units.character + 2 * units.across if text else 0
+    return cell_len(text) * units.character + 2 * units.across if text else 0
 
 
 def _row_width(box: Box, units: Units) -> int:
@@ -86,7 +88,9 @@ def _hanging_width(box: Box, units: Units) -> int:
 
 
 def _measure(box: Box, units: Units) -> None:
-    text = sum(cells(w) + 1 + 2 * (units.bracketed and r == "functional") for w, r in box.words) - 1
+    text = (
+        sum(cell_len(w) + 1 + 2 * (units.bracketed and r == "functional") for w, r in box.words) - 1
+    )
     label = max(len(heading(box.block)), len(box.block.role or ""))
     inner = max(text * units.character, label * units.small_character)
     box.height = units.box_height

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from html import escape
 
+from rich.cells import cell_len
+
+from ..core.printing import printable
 from ..trees.forest import Forest
 from ..trees.span_tree import SpanTree
 from ..trees.spelling import canonical
-from .words import cells, printable
 
 _CHARACTER, _LEVEL, _MARGIN = 9, 44, 12
 
@@ -41,7 +43,7 @@ def tree_rows(tree: SpanTree) -> list[TreeRow]:
                 )
             )
     for row in reversed(rows):
-        row.width = max(cells(row.text) + 2, sum(each.width for each in row.children))
+        row.width = max(cell_len(row.text) + 2, sum(each.width for each in row.children))
         if row.parent is not None:
             rows[row.parent].children.insert(0, row)
     for row in rows:
@@ -50,10 +52,10 @@ def tree_rows(tree: SpanTree) -> list[TreeRow]:
             child.left, left = left, left + child.width
     for row in reversed(rows):
         ends = [each.centre for each in row.children[:1] + row.children[-1:]]
-        half = cells(row.text) // 2
+        half = cell_len(row.text) // 2
         middle = sum(ends) // 2 if ends else row.left + row.width // 2
         row.centre = min(
-            max(middle, row.left + half + 1), row.left + row.width - (cells(row.text) - half)
+            max(middle, row.left + half + 1), row.left + row.width - (cell_len(row.text) - half)
         )
     return rows
 
@@ -68,7 +70,7 @@ def tree_as_text(rows: list[TreeRow], width: int) -> str:
     lines = [""] * (2 * max(row.depth for row in rows) + 1)
     for row in rows:
         lines[2 * row.depth] += (
-            " " * (row.centre - cells(row.text) // 2 - cells(lines[2 * row.depth])) + row.text
+            " " * (row.centre - cell_len(row.text) // 2 - cell_len(lines[2 * row.depth])) + row.text
         )
         if row.children:
             below = {each.centre for each in row.children}

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from html import escape
 
+from rich.cells import cell_len
+
 from ..trees.structure import Block, Structure
 from .layout import Box, Units, lay_out
-from .words import cells, heading
+from .words import heading
 
 _UNITS = Units(9, 7, 10, 46, 50, 10, 15, 12, 30, bracketed=False)
 _MARGIN = 12
@@ -45,7 +47,7 @@ def draw_marked(structure: Structure, marks: Mapping[int, str], name: str = "") 
 
 def _text(text: str, x: float, y: int, style: str, character: int = _UNITS.character) -> str:
     """`textLength` holds the text to its room in whatever font the viewer has."""
-    room = f'textLength="{cells(text) * character}" lengthAdjust="spacingAndGlyphs"'
+    room = f'textLength="{cell_len(text) * character}" lengthAdjust="spacingAndGlyphs"'
     return f'<text x="{x:g}" y="{y}" {room} {style}>{escape(text)}</text>'
 
 
@@ -76,7 +78,7 @@ def _box(box: Box, mark: str | None) -> str:
     for text, centre in zip(box.gaps, box.gap_centres, strict=False):
         if text:
             left, y = (
-                centre - cells(text) * _UNITS.character / 2,
+                centre - cell_len(text) * _UNITS.character / 2,
                 box.y + box.top + _UNITS.header_height + 37,
             )
             parts.append(_text(text, left, y, _STYLES["conjunction"]))
@@ -103,9 +105,9 @@ def _label(box: Box, block: Block) -> str:
 
 
 def _words(box: Box) -> list[str]:
-    width = sum(cells(word) + 1 for word, _ in box.words) - 1
+    width = sum(cell_len(word) + 1 for word, _ in box.words) - 1
     x, parts = box.centre - width * _UNITS.character / 2, []
     for word, role in box.words:
         parts.append(_text(word, x, box.y + box.top + 37, _STYLES[role]))
-        x += (cells(word) + 1) * _UNITS.character
+        x += (cell_len(word) + 1) * _UNITS.character
     return parts

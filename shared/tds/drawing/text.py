@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 
+from rich.cells import cell_len
+
 from ..trees.structure import Block, Structure
 from .layout import Box, Units, lay_out
-from .words import categories, cells, conjunction_gaps, heading, own_words
+from .words import categories, conjunction_gaps, heading, own_words
 
 _UNITS = Units(1, 1, 2, 4, 3, 1, 1, 1, 1, bracketed=True)
 _JOINTS = {
@@ -38,8 +40,8 @@ def _spelled(words: list[tuple[str, str]]) -> str:
 
 def _write(canvas: Canvas, text: str, x: int, y: int) -> None:
     """The text goes in its first cell, and leaves empty the others that it covers."""
-    canvas[y] |= dict.fromkeys(range(x, x + cells(text)), "")
-    if cells(text):
+    canvas[y] |= dict.fromkeys(range(x, x + cell_len(text)), "")
+    if cell_len(text):
         canvas[y][x] = text
 
 
@@ -55,9 +57,11 @@ def _frame(canvas: Canvas, box: Box) -> None:
         canvas[y][box.x] = canvas[y][right] = corners[5]
     lines = [*filter(None, [box.block.role]), heading(box.block), _spelled(box.words)]
     for row, text in enumerate(lines, 1):
-        _write(canvas, text, box.x + (box.width - cells(text)) // 2, box.y + row)
+        _write(canvas, text, box.x + (box.width - cell_len(text)) // 2, box.y + row)
     for text, centre in zip(box.gaps, box.gap_centres, strict=False):
-        _write(canvas, text, centre - cells(text) // 2, box.y + box.top + _UNITS.header_height + 2)
+        _write(
+            canvas, text, centre - cell_len(text) // 2, box.y + box.top + _UNITS.header_height + 2
+        )
 
 
 def _branches(canvas: Canvas, box: Box) -> None:

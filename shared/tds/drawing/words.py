@@ -1,23 +1,8 @@
 """What a block shows, in any medium."""
 
-import re
-import unicodedata
-
+from ..core.printing import printable
 from ..trees.spelling import canonical
 from ..trees.structure import Block, Structure
-
-_SPELLING = re.compile("[\u200c\u200d\U000e0020-\U000e007f\U0001f000-\U0001faff]")
-"""Persian, Indic scripts and emoji are spelt with these, and Python may not know the newest."""
-
-
-def _is_control(character: str) -> bool:
-    is_unseen = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Cn", "Zl", "Zp")
-    return is_unseen and not _SPELLING.match(character)
-
-
-def printable(word: str) -> str:
-    """The word with any control character, which XML forbids and terminals obey, spelled out."""
-    return "".join(ascii(c)[1:-1] if _is_control(c) else c for c in word)
 
 
 def own_words(structure: Structure, block: Block) -> list[tuple[str, str]]:
@@ -51,15 +36,3 @@ def conjunction_gaps(structure: Structure, block: Block, heads: dict[int, int]) 
             gap += 1
         gaps[gap].append(shown_word(structure, word))
     return [" ".join(words) for words in gaps]
-
-
-def cells(text: str) -> int:
-    """How many columns of a fixed-width font the text takes."""
-    return sum(
-        0
-        if unicodedata.category(c) in ("Mn", "Me", "Cf")
-        else 2
-        if unicodedata.east_asian_width(c) in "WF"
-        else 1
-        for c in text
-    )

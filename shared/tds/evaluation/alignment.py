@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import TypeVar
 
+from ..core.errors import InputError, excerpt, notice
 from ..formats.kbest.lists import BlankLine, KBestList
 from ..formats.treebank import TreeText
 from ..text.sentences import RawSentence
-from ..trees.errors import InputError, excerpt, notice
 from ..trees.parse import Place
 from ..trees.spelling import folded
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from ..conversion.single import convert_tree
-from ..trees.errors import InputError
+from ..core.errors import InputError
 from ..trees.labels import GOLD_TAGS, OF_GOLD, is_untagged, tally_tree, tally_warnings
 from ..trees.parse import Parse
 from .alignment import check_same_words, ended_early, with_failures

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
+from ..core.errors import InputError, notice
 from ..formats.treebank import TreeText, root_label
-from ..trees.errors import InputError, notice
 from ..trees.forest import is_failure
 from .alignment import ended_early, with_failures
 from .evalb import ERROR, SKIPPED, VALID, Row, compare

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..conversion.words import PUNCTUATION
 from ..trees.forest import ROOT, Node
@@ -80,6 +80,10 @@ class Counts:
     def scores(self) -> dict[str, float | None]:
         """`sentences` and the five metrics, unrounded."""
         return {"sentences": self.sentences, **{name: self.score(name) for name in METRICS}}
+
+    def record(self) -> dict[str, Any]:
+        """The shape of `tds evaluate --json`."""
+        return {**self.scores(), "counts": {m: getattr(self, m)._asdict() for m in METRICS}}
 
     def to_row(self) -> list[int]:
         """The counts as 16 integers: sentences, then gold, test and matched for each metric."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..batch.arrays import Floats, Ints, decode_column, encode_column
-from ..trees.limits import MAX_WORDS
+from ..core.limits import MAX_WORDS
 
 FLOOR = -9.0
 """A part with a lower log-probability, or log-odds, is pruned, and counts as this."""

@@ -8,8 +8,9 @@ from typing import Any
 import jinja2
 
 from ..conversion.single import convert_tree
+from ..core.printing import printable
 from ..drawing.svg import draw_marked
-from ..drawing.words import printable, shown_word
+from ..drawing.words import shown_word
 from ..evaluation.corpus import Evaluation, with_gold_tags
 from ..events.glossary import define
 from ..formats.treebank import TreeText

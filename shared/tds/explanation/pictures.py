@@ -4,8 +4,9 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..core.printing import printable
 from ..drawing.svg import draw_marked
-from ..drawing.words import printable, shown_word
+from ..drawing.words import shown_word
 from ..trees.parse import Parse
 from ..trees.structure import Block, Structure
 from .changes import written_brackets

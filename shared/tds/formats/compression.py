@@ -5,19 +5,31 @@ import gzip
 import io
 import lzma
 import os
+import sys
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
+
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    from backports import zstd as zstd
 
 _WRITERS: dict[str, Callable[..., Any]] = {
     ".gz": lambda stream, mode: gzip.GzipFile("", mode, fileobj=stream, mtime=0),
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
+    ".zst": zstd.ZstdFile,
 }
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     ".bz2": bz2.BZ2Decompressor,
     ".xz": lzma.LZMADecompressor,
+    ".zst": zstd.ZstdDecompressor,
 }
+COMPRESSIONS = frozenset(_WRITERS)
+DAMAGE = OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError
+"""What reading a file can raise."""
 
 
 class _Streams(io.RawIOBase):

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ..trees.errors import InputError
+from ..core.errors import InputError
 from ..trees.parse import Location, Parse
 from ..trees.structure import Annotation
 from .conllu_reading import ConlluSentence, Row

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..trees.errors import InputError, excerpt
-from ..trees.limits import MAX_WORDS
+from ..core.errors import InputError, excerpt
+from ..core.limits import MAX_WORDS
 from .files import Line
 
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
-_ROW = re.compile(r"[0-9]+(?:[-.][0-9]+)?(?:\t|(?: +\S+){9})")
 
 
 class Row(NamedTuple):
@@ -35,11 +34,6 @@ class ConlluSentence(NamedTuple):
     comments: dict[str, str]
     source: str
     line: int
-
-
-def is_conllu_row(line: str) -> bool:
-    """Whether a line is meant as one, even if an editor took its tabs."""
-    return bool(_ROW.match(line)) and "(" not in line.split(None, 1)[0]
 
 
 def top_down(rows: list[Row]) -> list[int]:

@@ -1,16 +1,17 @@
 """Reading lines from files that may be compressed."""
 
+import hashlib
 import io
-import lzma
 import os
-import zlib
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..trees.errors import InputError, notice
-from ..trees.limits import MAX_LIST_CHARACTERS
-from .compression import decompressed
+from ..core.errors import InputError
+from ..core.limits import MAX_LIST_CHARACTERS
+from .compression import COMPRESSIONS, DAMAGE, decompressed
 
 StrPath = str | os.PathLike[str]
 Line = tuple[int, str]
@@ -20,16 +21,47 @@ SPACE = " \t\n\r\f\v"
 """Only ASCII white space separates: a no-break space is part of its word."""
 INDENTATION = SPACE + "\xa0"
 """At the ends of a line, though, editors and web pages put no-break spaces for plain ones."""
+SURROGATE = re.compile("[\\ud800-\\udfff]")
 
 
-class Started:
-    """A path for a pipe whose first lines have been looked at. It has all its verbatim `lines`."""
+@dataclass(frozen=True)
+class InputPath:
+    """A path with what is known of its file. For a pipe whose first lines have been looked at, it
+    has all the verbatim `lines`."""
 
-    def __init__(self, name: str, lines: Iterator[Line]) -> None:
-        self.name, self.lines = name, lines
+    name: str
+    encoding: str | None = None
+    format: str | None = None
+    lines: Iterator[Line] | None = None
 
     def __fspath__(self) -> str:
         return self.name
+
+    @staticmethod
+    def of(path: StrPath, encoding: str | None = None) -> "InputPath":
+        """One that has an encoding keeps it."""
+        found = path if isinstance(path, InputPath) else InputPath(os.fspath(path))
+        return InputPath(found.name, found.encoding or encoding, found.format, found.lines)
+
+
+def encoded(paths: Iterable[StrPath], encoding: str | None) -> list[StrPath]:
+    """Files and folders that are to be read in some encoding, by default UTF-8."""
+    return [InputPath.of(path, encoding) if encoding else path for path in paths]
+
+
+def is_pipe(path: StrPath) -> bool:
+    """Whether an input can be read only once."""
+    is_stored = os.path.isfile(path) or os.path.isdir(path) or not os.path.exists(path)
+    return os.fspath(path) == "-" or not is_stored
+
+
+def file_hash(path: StrPath) -> str:
+    """Empty for a file that cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
 
 
 def source_name(path: StrPath) -> str:
@@ -42,23 +74,25 @@ def plain_suffix(path: StrPath) -> str:
     """In small letters, and before that of any compression."""
     name = os.fspath(path).lower()
     stem, suffix = os.path.splitext(name)
-    return os.path.splitext(stem)[1] if suffix in (".gz", ".bz2", ".xz") else suffix
+    return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
 
 
-def undecodable(encoding: str | None, is_raw_text: bool) -> str:
+def undecodable(encoding: str | None) -> str:
     """What to say of bytes that are no text."""
-    how = "name its --encoding, such as cp1252 or utf-16" if is_raw_text else "save it as UTF-8"
-    return f"not {encoding or 'UTF-8'} text; {how}, or name it .gz, .bz2 or .xz if it is compressed"
+    how = "name its --encoding, such as cp1252 or utf-16, or name it .gz, .bz2, .xz or .zst"
+    return f"not {encoding or 'UTF-8'} text; {how} if it is compressed"
 
 
-def read_lines(
-    path: StrPath, verbatim: bool = False, encoding: str | None = None, errors: str = "strict"
-) -> Iterator[Line]:
-    """Stream the lines of a file, by default of UTF-8, or of standard input if the path is `-`.
-    `verbatim` lines keep every character, so that places in the file can be counted."""
+def read_lines(path: StrPath, verbatim: bool = False, errors: str = "strict") -> Iterator[Line]:
+    """Stream the lines of a file, or of standard input if the path is `-`. `verbatim` lines keep
+    every character, so that places in the file can be counted."""
     name, number, stdin = source_name(path), 0, os.fspath(path) == "-"
-    if isinstance(path, Started):
-        for number, line in path.lines:
+    known = InputPath.of(path)
+    encoding = known.encoding
+    if known.lines is not None:
+        for number, line in known.lines:
+            if errors == "strict" and not line.isascii() and SURROGATE.search(line):
+                raise InputError(undecodable(encoding), name, number)
             yield number, line if verbatim else line.removeprefix("\ufeff").strip(INDENTATION)
         return
     ends = "" if verbatim else None  # Translated line ends are found much faster.
@@ -77,24 +111,24 @@ def read_lines(
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             number += error.object.count(b"\n", 0, error.start)
-        raise InputError(undecodable(encoding, verbatim), name, number + 1) from None
+        raise InputError(undecodable(encoding), name, number + 1) from None
     except LookupError:
         raise InputError(f"there is no text encoding {encoding!r}", name) from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except DAMAGE as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read it: {reason}", name, number or None) from None
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    """A link to a folder is not followed, since it may lead in a circle."""
+def _files_in(folder: Path, above: list[str]) -> Iterator[Path]:
+    """Links are followed. `above` has the real folders on the way here."""
+    real = os.path.realpath(folder)
+    if any(os.path.commonpath([real, each]) == real for each in above):
+        raise InputError("this link leads back to a folder that holds it", source_name(folder))
     for entry in sorted(os.scandir(folder), key=lambda each: each.name):
         if entry.name.startswith("."):
             continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from _files_in(folder / entry.name)
-        elif entry.is_dir():
-            name = source_name(folder / entry.name)
-            notice(f"{name} is a link to a folder, and is left out; give it as an input", "link")
+        if entry.is_dir():
+            yield from _files_in(folder / entry.name, [*above, real])
         else:
             yield folder / entry.name
 
@@ -105,7 +139,7 @@ def expand_folders(paths: Iterable[StrPath]) -> Iterator[StrPath]:
         if os.fspath(path) == "-" or not os.path.isdir(path):
             yield path
             continue
-        files = list(_files_in(Path(path)))
+        files = list(_files_in(Path(path), []))
         if not files:
             raise InputError("the folder has no files", source_name(path))
-        yield from files
+        yield from encoded(files, InputPath.of(path).encoding)

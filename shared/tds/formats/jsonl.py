@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
-from ..trees.errors import InputError
+from ..core.errors import InputError
+from ..core.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
 from ..trees.forest import Forest
-from ..trees.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
 from ..trees.parse import Location, Parse
 from ..trees.probabilities import Probabilities
 from ..trees.span_tree import SpanTree
@@ -22,10 +22,9 @@ _LINE_BREAK = re.compile(r"[-\xad\u2010\s]")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^"{}]+')
 
 
-def to_json(parse: Parse, with_tree: bool = False) -> str:
-    """One line, without its line end. Blocks are written from a stack, so any depth works. A
-    sentence of raw text always has its tree."""
-    structure, more = parse.structure, _further_fields(parse, with_tree)
+def to_json(parse: Parse) -> str:
+    """One line, without its line end. Blocks are written from a stack, so any depth works."""
+    structure, more = parse.structure, _further_fields(parse)
     end = f",{orjson.dumps(more)[1:].decode()}" if more else "}"
     out = [orjson.dumps({"words": structure.words, "tags": structure.tags})[:-1].decode()]
     stack: list[Block | str] = [end, structure.root or "null", ',"root":']
@@ -43,14 +42,14 @@ def root_json(structure: Structure) -> str:
     return to_json(Parse(Structure((), (), structure.root))).partition('"root":')[2][:-1]
 
 
-def _further_fields(parse: Parse, with_tree: bool) -> dict[str, Any]:
-    tree = {"tree": parse.tree.bracketed()} if parse.tree and (with_tree or parse.location) else {}
+def _further_fields(parse: Parse) -> dict[str, Any]:
+    tree = {"tree": parse.tree.bracketed()} if parse.tree else {}
     if parse.structure.annotation:
         return parse.structure.annotation._asdict()
     if (location := parse.location) is None:
         return tree
     fields = {"text": location.text, "source": location.source, "offsets": location.offsets, **tree}
-    optional = {name: getattr(location, name) for name in ("before", "after", "meta")}
+    optional = {name: getattr(location, name) for name in ("before", "after", "meta", "page")}
     optional = {"confidence": parse.confidence, "lemmas": parse.structure.lemmas, **optional}
     optional["probabilities"] = parse.probabilities and parse.probabilities._asdict()
     return fields | {name: value for name, value in optional.items() if value is not None}
@@ -191,7 +190,8 @@ def _location(record: Any, words: Sequence[str]) -> Location | None:
         raise ValueError("its 'text' does not have its 'words' at their 'offsets'")
     source, before, after = (_optional(record, key, str) for key in ("source", "before", "after"))
     start, offsets = edges[0] if edges else None, [*map(tuple, pairs)]
-    return Location(source, text, start, offsets, before, after, record.get("meta"))
+    page = _optional(record, "page", int)
+    return Location(source, text, start, offsets, before, after, record.get("meta"), page)
 
 
 def _annotation(record: Any, words: int) -> Annotation | None:

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..trees.errors import InputError, excerpt
+from ..core.errors import InputError, excerpt
 from ..trees.forest import NO_PARSE, ROOT
 from ..trees.span_tree import SpanTree
 from .treebank import TreeText, one_line

@@ -2,51 +2,22 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import orjson
 
-from ..trees.errors import InputError, excerpt, notice
-from ..trees.limits import MAX_LIST_CHARACTERS
-from .files import Line, StrPath, plain_suffix, read_lines, source_name, undecodable
-from .treebank import SURROGATE
+from ..core.errors import InputError, excerpt, notice
+from ..core.limits import MAX_LIST_CHARACTERS
+from .files import SURROGATE, InputPath, Line, read_lines, source_name, undecodable
+from .registry import TextOptions
 
-INPUT_FORMATS = ("text", "jsonl", "csv", "tsv")
-_BY_SUFFIX = {
-    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
-    ".tab": "tsv",
-}  # fmt: skip
 _LOOKAHEAD = 1000
 """If none of so many first records has the text field, the file is taken to lack it."""
 
 Fields = tuple[int, dict[str, Any] | str]
 """A record's first line, and its fields or else what is wrong with it."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class TextFileOptions:
-    """How files of raw text or of records are read."""
-
-    input_format: str | None = None
-    text_field: str | None = None
-    encoding: str | None = None
-    skip_bad: bool = False
-
-    def format_of(self, path: StrPath) -> str:
-        """The one that was named, or else that of the file's suffix."""
-        if self.input_format not in (None, *INPUT_FORMATS):
-            raise InputError(f"input_format must be one of {INPUT_FORMATS}")
-        return self.input_format or _BY_SUFFIX.get(plain_suffix(path), "text")
-
-    def refuse(self, error: InputError, what: str) -> None:
-        """Raise the error of a bad record or file, or warn that it is left out."""
-        if not self.skip_bad:
-            cause = f"{error.cause}; --skip-bad goes on without this {what}"
-            raise InputError(cause, error.source, error.line) from None
-        notice(f"{error}; this {what} is left out")
 
 
 class Record(NamedTuple):
@@ -72,7 +43,7 @@ def _json_records(lines: Iterable[Line], encoding: str | None) -> Iterator[Field
         if not (line := line.removeprefix("\ufeff").strip()):
             continue
         if not line.isascii() and SURROGATE.search(line):
-            yield number, undecodable(encoding, True)
+            yield number, undecodable(encoding)
             continue
         try:
             fields = _decode(line)
@@ -129,7 +100,7 @@ def _table_records(
     if isinstance(header, str):
         raise InputError(header, source, number)
     if SURROGATE.search("".join(header)) or "\0" in "".join(header):
-        raise InputError(undecodable(encoding, True), source, number)
+        raise InputError(undecodable(encoding), source, number)
     names = list(header)
     while names and not names[-1].strip():
         names.pop()
@@ -139,7 +110,7 @@ def _table_records(
         if isinstance(row, str):
             yield number, row
         elif SURROGATE.search("".join(row)):
-            yield number, undecodable(encoding, True)
+            yield number, undecodable(encoding)
         elif len(row) < len(names) or any(row[len(names) :]):
             yield number, f"it has {len(row)} cell(s), and the header has {len(names)}"
         elif row != header:  # Files that were joined repeat it.
@@ -152,31 +123,18 @@ def _text_key(fields: dict[str, Any], wanted: str) -> str | None:
     return next((key for key in fields if key.strip().lower() == wanted.lower()), None)
 
 
-def is_tds_record(fields: dict[str, Any]) -> bool:
-    """Whether a JSON object is one of our own parses."""
-    return fields.keys() >= {"words", "tags", "root"}
-
-
 def _check_start(start: list[Fields], wanted: str, source: str) -> None:
     whole = [fields for _, fields in start if isinstance(fields, dict)]
-    if whole and is_tds_record(whole[0]):
-        raise InputError("these are parses, not records; `tds convert` reads them", source, 1)
     if whole and all(_text_key(fields, wanted) is None for fields in whole):
         names = ", ".join(map(excerpt, islice(dict.fromkeys(chain(*whole)), 30))) or "none"
         cause = f"no field is called {wanted!r}; give --text-field one of its fields: {names}"
         raise InputError(cause, source, 1)
 
 
-def read_records(
-    path: StrPath, options: TextFileOptions, warn: Callable[[str], None] = notice
-) -> Iterator[Record]:
+def read_records(path: InputPath, options: TextOptions) -> Iterator[Record]:
     """Stream a file's records. One with no text is given too, and counted in a warning."""
-    source, wanted, format = (
-        source_name(path),
-        options.text_field or "text",
-        options.format_of(path),
-    )
-    lines = read_lines(path, True, options.encoding, "surrogateescape")
+    source, wanted, format = source_name(path), options.text_field or "text", path.format or ""
+    lines = read_lines(path, True, "surrogateescape")
     if format == "jsonl":
         records = _json_records(lines, options.encoding)
     else:
@@ -199,4 +157,4 @@ def read_records(
             fields = f"its {key!r} is no string"
         options.refuse(InputError(fields, source, line), "record")
     if empty:
-        warn(f"{source}: {empty:,} record(s) have no text, the first at line {first}")
+        notice(f"{source}: {empty:,} record(s) have no text, the first at line {first}")

@@ -4,17 +4,25 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..trees.errors import InputError, excerpt, notice
+from ..core.errors import InputError, excerpt, notice
+from ..core.limits import MAX_TREE_CHARACTERS
 from ..trees.forest import NO_PARSE, Forest, Node
-from ..trees.limits import MAX_TREE_CHARACTERS
 from ..trees.markup import in_penn_spelling
-from .files import INDENTATION, SPACE, Line, StrPath, expand_folders, read_lines, source_name
+from .files import (
+    INDENTATION,
+    SPACE,
+    SURROGATE,
+    Line,
+    StrPath,
+    expand_folders,
+    read_lines,
+    source_name,
+)
 from .whole_trees import whole_tree
 
 FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
 _BRACKET = re.compile(r"[()]")
 _LINE_BREAK = re.compile(r"[\r\n]+")
-SURROGATE = re.compile("[\\ud800-\\udfff]")
 _WRAPPER = re.compile(r"\(\s*(TOP|ROOT|S1)?\s*(?=\()")
 _SGML = re.compile(r"<[^<>()]*>")
 _TAGGED_WORD = re.compile(r"\([^()]+\)\s*\)")

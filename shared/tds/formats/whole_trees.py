@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from ..trees.errors import InputError
-from ..trees.limits import MAX_TREE_CHARACTERS
+from ..core.errors import InputError
+from ..core.limits import MAX_TREE_CHARACTERS
 from .files import Line
 
 _ROOT_START: Final = re.compile(r"\(\s*(?:\(|(?:TOP|ROOT|S1)\b)")

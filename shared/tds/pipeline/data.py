@@ -23,21 +23,24 @@ EXPECTED_GAIN, TOTAL = "merit", "total"
 @dataclass(frozen=True)
 class Batch:
     """The input: whole sentences as they were read, with their gold trees if there are any. A
-    sentence of raw text is a `RawSentence`, whose list is still empty. `file` names the output,
-    where each input has its own."""
+    sentence of raw text is a `RawSentence`, whose list is still empty. `names` is as in an
+    `InputBatch`, and `notices` came of the reading."""
 
     lists: list[KBestList]
     gold: list[TreeText] = field(default_factory=list)
-    file: str = ""
+    names: dict[str, str] = field(default_factory=dict)
+    notices: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def candidates(self) -> int:
         """How many candidates there are in all."""
         return sum(len(kbest.trees) for kbest in self.lists)
 
-    def slice(self, start: int, end: int) -> "Batch":
+    def slice(self, start: int, end: int | None) -> "Batch":
         """Some of the sentences."""
-        return Batch(self.lists[start:end], self.gold[start:end], self.file)
+        return Batch(
+            self.lists[start:end], self.gold[start:end], self.names, self.notices * (not start)
+        )
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,17 @@ from ..formats.kbest.pooling import FAILED, SPLIT, PooledList
 from ..trees.labels import GOLD_TAGS, OF_GOLD, tally_labels
 from ..trees.span_tree import SpanTree
 from .data import Batch, Outcome, Ranking
-from .settings import PipelineSettings
+from .plan import Plan
 
 if TYPE_CHECKING:
     from ..batch.packed_forest import PackedForest
 
 
-def evaluate(ranking: Ranking, batch: Batch, settings: PipelineSettings) -> Outcome:
+def evaluate(ranking: Ranking, batch: Batch, plan: Plan) -> Outcome:
     """With gold, the counts of every system."""
     tallies, counts = Counter(ranking.tallies), []
-    if ranking.packed and settings.gold:
-        counts = _counts(ranking.packed, ranking.choices, batch, settings, tallies)
+    if ranking.packed and plan.gold:
+        counts = _counts(ranking.packed, ranking.choices, batch, plan, tallies)
     sizes = [size for pool in batch.lists if isinstance(pool, PooledList) for size in pool.sizes]
     tallies += Counter({FAILED: sizes.count(0), SPLIT: sizes.count(-1)})
     return Outcome(batch, ranking, counts, tallies)
@@ -30,7 +30,7 @@ def _counts(
     packed: "PackedForest",
     choices: list[list[Choice]],
     batch: Batch,
-    settings: PipelineSettings,
+    plan: Plan,
     tallies: Counter[str],
 ) -> list[list[Counts]]:
     from ..batch.labels import untagged_sentences, with_tags
@@ -49,7 +49,7 @@ def _counts(
             return choice.built._replace(tags=tags.get(sentence, choice.built.tags))
         return -1 if choice.rank is None else choice.rank
 
-    f_scores, ks = gold.f_scores(), (None,) if settings.members else settings.ks
+    f_scores, ks = gold.f_scores(), (None,) if plan.members else plan.ks
     rows: list[Sequence[int | SpanTree]] = [[judged(*e) for e in enumerate(row)] for row in choices]
     rows += [packed.best(f_scores, k).tolist() for k in (1, *ks)]
     rows += zip(*(pool.firsts for pool in batch.lists if isinstance(pool, PooledList)), strict=True)

@@ -11,17 +11,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from multiprocessing.connection import wait
+from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from ..batch.arrays import Keyed
+from ..core.errors import TdsError
 from ..scoring.scorers import Scorers
-from ..trees.errors import TdsError
 from .memory import after_batch, prepare_for_batches
 
 T = TypeVar("T")
 R = TypeVar("R")
 _pool_scorers: list[Scorers] = []
+_working = threading.Event()
 
 
 def usable_cores() -> int:
@@ -60,7 +61,8 @@ def in_pool(
             list(threads.map(Keyed.table, scorers.look_ups(names)))
     context = multiprocessing.get_context("fork" if forks else "spawn")
     next_gpu = None if forks else context.Value("i", 0)
-    pool = ProcessPoolExecutor(jobs, context, _start, (scorers, next_gpu))
+    stopped, stopping = context.Pipe(False)
+    pool = ProcessPoolExecutor(jobs, context, _start, (scorers, next_gpu, stopped))
     try:
         pool.submit(int)
         futures = (pool.submit(_work, work, batch) for batch in batches)
@@ -70,9 +72,7 @@ def in_pool(
             "a worker process died, perhaps for lack of memory; try fewer --jobs"
         ) from None
     except BaseException:
-        for process in list(pool._processes.values()):  # Python 3.14 has `kill_workers`.
-            process.kill()
-        pool._result_queue._writer.close()  # type: ignore[attr-defined]  # Ends a half-read result.
+        stopping.send_bytes(b"")
         raise
     finally:
         pool.shutdown(cancel_futures=True)
@@ -87,7 +87,7 @@ def _in_order(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
             running.append(next(futures))
         except StopIteration:
             break
-        except TdsError:
+        except Exception:
             yield from (future.result() for future in running)
             raise
         if len(running) > window:
@@ -115,7 +115,7 @@ def _as_they_come(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
         yield item.result()
 
 
-def _start(scorers: Scorers, next_gpu: Any) -> None:
+def _start(scorers: Scorers, next_gpu: Any, stopped: Connection) -> None:
     if scorers.device != "cpu":
         with next_gpu.get_lock():
             os.environ["CUDA_VISIBLE_DEVICES"] = _gpus()[next_gpu.value % len(_gpus())]
@@ -123,19 +123,26 @@ def _start(scorers: Scorers, next_gpu: Any) -> None:
     for signum in signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT):
         signal.signal(signum, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    threading.Thread(target=_watch_parent, args=[stopped], daemon=True).start()
     _pool_scorers[:] = [scorers]
     prepare_for_batches()
 
 
-def _die_with_parent() -> None:
+def _watch_parent(stopped: Connection) -> None:
+    """The process ends with its parent, or when that gives up. It must not end while it sends a
+    result, since the parent would wait for the rest."""
     parent = multiprocessing.parent_process()
     assert parent is not None
-    wait([parent.sentinel])
+    wait([parent.sentinel, stopped])
+    while not (_working.is_set() or wait([parent.sentinel], 0.05)):
+        pass
     os._exit(1)
 
 
 def _work(work: Callable[[T, Scorers], R], batch: T) -> R:
-    result = work(batch, _pool_scorers[0])
-    after_batch()
-    return result
+    _working.set()
+    try:
+        return work(batch, _pool_scorers[0])
+    finally:
+        after_batch()
+        _working.clear()

@@ -10,6 +10,7 @@ from ..decoding.choice import Choice
 from ..decoding.function_tags import with_function_tags
 from ..formats.kbest.lists import KBestList
 from ..formats.kbest.span_lists import SpanList
+from ..formats.treebank import TreeText
 from ..text.sentences import RawSentence
 from ..trees.labels import retagged
 from ..trees.parse import Parse
@@ -77,18 +78,22 @@ def written_lists(outcome: Outcome) -> list[KBestList]:
     ]
 
 
-def parses(outcome: Outcome) -> list[Parse]:
-    """Those of a batch of raw text. A structure's words are the tokens as they were written."""
+def parses(outcome: Outcome, function_tags: bool = False) -> list[Parse]:
+    """The chosen trees with their structures. Those of raw text have its tokens as they were
+    written. `function_tags` is as for `written_trees`."""
+    if not any(isinstance(each, RawSentence) for each in outcome.batch.lists[:1]):
+        placed = zip(written_trees(outcome, function_tags), outcome.batch.lists, strict=True)
+        return [convert_tree(TreeText(tree, own.source, own.line), True) for tree, own in placed]
     ranking, found = outcome.ranking, []
     trees = _tagged_trees(ranking.packed, ranking) if ranking.packed else repeat(SpanTree())
     confidences = ranking.confidences or repeat(0.0)
     parts = ranking.probabilities or repeat(None)
-    for raw, tree, *sureness in zip(outcome.batch.lists, trees, confidences, parts, strict=False):
+    for raw, tree, sure, odds in zip(outcome.batch.lists, trees, confidences, parts, strict=False):
         assert isinstance(raw, RawSentence)
         structure, location = convert_tree(tree, function_tags=True).structure, raw.location
         if tree.words:
             structure = replace(structure, words=tuple(raw.tokens))
         else:
             location = replace(location, offsets=())
-        found.append(Parse(structure, tree, (raw.source, raw.line), None, location, *sureness))
+        found.append(Parse(structure, tree, (raw.source, raw.line), None, location, sure, odds))
     return found

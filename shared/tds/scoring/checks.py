@@ -10,9 +10,9 @@ import numpy as np
 from ..batch.arrays import Keys, Mask
 from ..batch.labels import label_tallies, untagged_sentences, with_tags
 from ..batch.packed_forest import PackedForest
+from ..core.errors import InputError
 from ..events.part_scores import PrunedScores
 from ..formats.kbest.lists import KBestList
-from ..trees.errors import InputError
 from ..trees.labels import OWN_TAGS, SEEN
 from ..trees.spelling import sentence_key
 from .encoder.component import Encoder

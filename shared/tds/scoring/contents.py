@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..batch.arrays import Keys
+from ..core.errors import ModelError
 from ..text.segmenter import Segmenter
-from ..trees.errors import ModelError
 from .component import Component
 from .generative.factors import Generative
 
@@ -19,8 +19,6 @@ GENERATIVE_SCORERS: Mapping[str, tuple[str, ...]] = {
 }
 FITTED_SCORERS = {"tuned": "--tune KBEST GOLD", "encoder": "--encoder", "parse": "--encoder"}
 """The scorers that only some models have, and the option of `tds train` that gives each."""
-ENCODER_SCORERS = ("encoder", "parse")
-"""Beside a model that has no encoder, these names are free for plug-ins."""
 
 C = TypeVar("C", bound=Component)
 

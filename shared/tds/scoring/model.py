@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from ..core.errors import ModelError
 from ..formats.files import StrPath, source_name
 from ..formats.writing import write_whole
-from ..trees.errors import ModelError
 from .contents import GENERATIVE_SCORERS, ModelContents
 from .encoder.component import Encoder
 from .encoder.runtime import PROVIDERS

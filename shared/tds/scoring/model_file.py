@@ -12,8 +12,8 @@ from pathlib import Path
 
 import orjson
 
+from ..core.errors import ModelError
 from ..text.segmenter import Segmenter
-from ..trees.errors import ModelError
 from .archive import Blob, Reader, Record, Writer, open_archive
 from .component import Component
 from .contents import Fusion, LinearModel, ModelContents

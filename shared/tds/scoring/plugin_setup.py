@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import InputError
+from ..core.limits import MAX_PLUGIN_FILE_BYTES
 from ..formats.files import StrPath, source_name
-from ..trees.errors import InputError
-from ..trees.limits import MAX_PLUGIN_FILE_BYTES
 
 
 @dataclass(frozen=True, eq=False)

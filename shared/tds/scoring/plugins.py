@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from contextvars import ContextVar
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,10 +15,9 @@ import numpy as np
 from ..batch.arrays import Floats
 from ..batch.packed_forest import PackedForest
 from ..conversion.single import convert_tree
+from ..core.errors import ScorerError, describe_error, notice
 from ..formats.nltk_trees import to_nltk
-from ..trees.errors import ScorerError, describe_error, notice
 from ..trees.structure import Structure
-from .contents import ENCODER_SCORERS, lacking_scorer
 from .model import Model
 from .plugin_setup import PluginSetup
 
@@ -132,8 +130,6 @@ def find_plugin(name: str, setup: PluginSetup) -> Callable[[], Any]:
         return lambda: setup.classes[name]
     for entry in entry_points(group=ENTRY_POINTS, name=name):
         return entry.load
-    if name in ENCODER_SCORERS:
-        raise lacking_scorer(name)
     raise ScorerError(not_installed(name))
 
 
@@ -176,18 +172,6 @@ def plugin_code() -> Iterator[None]:
         raise RuntimeError(f"the plug-in called sys.exit({error.code!r})").with_traceback(
             error.__traceback__
         ) from None
-
-
-def plugin_sources(name: str) -> list[Path]:
-    """The Python files of the package that has a plug-in, or the class that a name gives."""
-    from importlib.metadata import entry_points
-    from importlib.util import find_spec
-
-    module = next((each.module for each in entry_points(group=ENTRY_POINTS, name=name)), name)
-    spec = find_spec(module.partition(":")[0].partition(".")[0] or "_")
-    if spec and spec.submodule_search_locations:
-        return sorted(p for top in spec.submodule_search_locations for p in Path(top).rglob("*.py"))
-    return [Path(spec.origin)] if spec and spec.has_location and spec.origin else []
 
 
 def load_plugin(name: str, model: Model | None, setup: PluginSetup) -> Scorer:

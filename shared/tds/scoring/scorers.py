@@ -8,14 +8,13 @@ import numpy as np
 
 from ..batch.arrays import Floats, Keyed, quantise
 from ..batch.packed_forest import PackedForest
+from ..core.errors import ModelError, ScorerError
 from ..evaluation.metrics import METRICS
 from ..events.families import EMPTY_VOCABULARY, BatchEvents
 from ..events.part_scores import PrunedScores
-from ..trees.errors import ModelError, ScorerError, notice
-from ..trees.extras import require_extra
+from ..text.segmenter import Segmenter
 from .component import Component
 from .contents import (
-    ENCODER_SCORERS,
     FITTED_SCORERS,
     GENERATIVE_SCORERS,
     LinearModel,
@@ -29,8 +28,6 @@ from .plugin_setup import PluginSetup
 from .plugins import Scorer, find_plugin, installed, load_plugin, plugin_scores
 
 BUILT_IN = ("parser", *GENERATIVE_SCORERS, *FITTED_SCORERS)
-OURS, PLUG_IN = "built-in:", "plug-in:"
-"""What tells two scorers of one name apart."""
 AIMS = (*METRICS, "none")
 """What a fitted scorer minimises its risk for. With `none` it takes the highest score."""
 
@@ -74,53 +71,33 @@ class Scorers:
         encoder = self.contents.component(Encoder) if self.contents else None
         return encoder.device if encoder else "cpu"
 
-    def is_built_in(self, name: str) -> bool:
-        """Whether a resolved name means one of ours."""
-        if name in ENCODER_SCORERS:
-            return self.contents is not None and name in self.contents.fitted
-        return name in BUILT_IN
-
     def resolve(self, name: str | None, aim: str = "f1", default: str | None = None) -> str:
-        """A scorer as the user named it, under the name that a plan holds: its own, with `PLUG_IN`
-        before it only if that would mean one of ours. Refuses what the model cannot serve."""
+        """A scorer as the user named it, or the default. Refuses what the model cannot serve."""
         if aim not in AIMS:
             raise ScorerError(f"cannot aim at {aim!r}; choose one of {', '.join(AIMS)}")
-        if not name:
-            name = default or default_scorer(self.model)
-        elif name.startswith(PLUG_IN) and not self.is_built_in(name.removeprefix(PLUG_IN)):
-            name = name.removeprefix(PLUG_IN)
-        elif name.startswith(OURS):
-            if not self.is_built_in(name := name.removeprefix(OURS)):
-                unknown = ScorerError(f"{name!r} is not a built-in scorer: {', '.join(BUILT_IN)}")
-                raise lacking_scorer(name) if name in BUILT_IN else unknown
-        elif name in ENCODER_SCORERS and self.is_built_in(name) and name in installed():
-            notice(
-                f"{name!r} is both this model's scorer and a plug-in, and the model's is used; say "
-                f"{OURS}{name} or {PLUG_IN}{name}"
-            )
-        self.linear_model(name)
+        if name in BUILT_IN and name in installed():
+            raise ScorerError(f"a plug-in is named {name!r}, as a built-in scorer is; rename it")
+        self.linear_model(name := name or default or default_scorer(self.model))
         return name
+
+    def segmenter(self, is_tokenized: bool) -> Segmenter | None:
+        """The model's, unless the text needs none."""
+        return None if is_tokenized or not self.contents else self.contents.segmenter
 
     def plugin_names(self, names: Sequence[str]) -> list[str]:
         """The plug-ins that some scorers are, or have as components."""
         inside = [each for m in map(self.linear_model, names) if m for each in m.components]
         components = [each.name for each in inside if isinstance(each, PluginScore)]
-        alone = (name.removeprefix(PLUG_IN) for name in names if not self.is_built_in(name))
-        return sorted({*components, *alone})
+        return sorted({*components, *names} - {*BUILT_IN})
 
     def check_runnable(self, names: Sequence[str]) -> None:
         """Refuse, before any input is read, scorers that need what is not installed here."""
         for name in self.plugin_names(names):
             find_plugin(name, self.setup)
-        if any(
-            linear_model.component(Encoder)
-            for linear_model in filter(None, map(self.linear_model, names))
-        ):
-            require_extra("neural", "a model with an encoder")
 
     def linear_model(self, name: str) -> LinearModel | None:
         """None for the parser and for a plug-in. Refuses a scorer that the model cannot serve."""
-        if name == "parser" or not self.is_built_in(name):
+        if name == "parser" or name not in BUILT_IN:
             return None
         if self.contents is None:
             raise ModelError(f"the scorer {name!r} needs a model: en, or one from `tds train`")
@@ -173,17 +150,15 @@ class BatchScorer:
         def built_in(other: str) -> Floats:
             if other not in BUILT_IN or name in self.scorers.plugin_names([other]):
                 raise ScorerError(f"the plug-in {name!r} cannot ask for the score {other!r}")
-            return self.scores(self.scorers.resolve(OURS + other), k).total
+            return self.scores(self.scorers.resolve(other), k).total
 
         return plugin_scores(name, self.scorers.plugin(name, setup), self.packed, k, built_in)
 
     def scores(self, name: str, k: int | None = None) -> Scores:
         """Score each list as if it ended after `k` candidates."""
         linear_model = self.scorers.linear_model(name)
-        if not self.scorers.is_built_in(name):
-            return Scores(
-                self._plugin_scores(name.removeprefix(PLUG_IN), self.scorers.setup, k), {}
-            )
+        if name not in BUILT_IN:
+            return Scores(self._plugin_scores(name, self.scorers.setup, k), {})
         if linear_model is None or not self.packed.candidates:
             return Scores(self.packed.parser_scores, {})
         found = self.features(linear_model, k)

@@ -1,59 +1,52 @@
-"""The sentences of a file of raw text or of records."""
+"""The passages of a file of raw text or of records."""
 
-import os
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain
 
-from ..formats.files import StrPath, plain_suffix, read_lines, source_name
-from ..formats.records import TextFileOptions, read_records
-from ..trees.errors import InputError, notice
-from .sentences import RawSentence, SentenceReader
+from ..core.errors import InputError
+from ..formats.files import StrPath, is_pipe, plain_suffix, read_lines, source_name
+from ..formats.records import read_records
+from ..formats.registry import RECORDS, TextOptions, recognised
+from .passages import Passage, lines_of, passages, whole_text
 
-_MARKUP = dict.fromkeys((".html", ".htm", ".xhtml"), "HTML") | {
-    ".xml": "XML", ".md": "Markdown", ".markdown": "Markdown",
-}  # fmt: skip
-_NO_TEXT = dict.fromkeys((".doc", ".docx", ".odt", ".rtf"), "a word processor's file") | {
-    ".pdf": "a PDF file", ".xls": "a spreadsheet", ".xlsx": "a spreadsheet",
-}  # fmt: skip
-
-
-def _text_sentences(
-    path: StrPath, options: TextFileOptions, reader: SentenceReader, white_space: bool
-) -> Iterator[RawSentence]:
-    source, suffix = source_name(path), "" if options.input_format else plain_suffix(path)
-    if suffix in _NO_TEXT:
-        raise InputError(f"this is {_NO_TEXT[suffix]}; extract its text first", source)
-    if suffix in _MARKUP:
-        kind = _MARKUP[suffix]
-        notice(f"{source}: its {kind} markup is parsed as words; extract its text first", kind)
-    lines = read_lines(path, True, options.encoding)
-    if first := next(lines, None):
-        if first[1].lstrip("\ufeff").startswith('{"') and not options.input_format:
-            notice(f"{source}: this looks like records; if so, give --input-format jsonl", "JSON")
-        read = reader.read_with_white_space if white_space else reader.read
-        yield from read(chain([first], lines), source)
+_NO_TEXT = {
+    "trees": "this is a treebank, not text; `tds convert` and `tds rerank` read trees",
+    "tds": "these are parses, not text; `tds convert` reads them",
+    "conllu": "this is a CoNLL table, not text; `tds convert` reads it",
+    "lists": "these are k-best lists, not text; `tds rerank` reads them",
+}
 
 
-def file_sentences(
-    path: StrPath, options: TextFileOptions, reader: SentenceReader, white_space: bool = False
-) -> Iterator[RawSentence]:
-    """With `white_space`, a text's sentences keep that around them, as a record's always do. To
-    leave out a bad text whole, it is read twice."""
-    source = source_name(path)
-    if options.format_of(path) != "text":
+class SkippedFile(Exception):
+    """A bad file of text has been named, and is left out."""
+
+
+def file_passages(path: StrPath, options: TextOptions, is_whole: bool) -> Iterator[Passage]:
+    """If a text must be given back whole, its passages keep the white space around them, as a
+    record's always do. To leave out a bad text, it is read twice."""
+    path, source = recognised(path, options), source_name(path)
+    if path.format in RECORDS:
         for text, meta, line in read_records(path, options):
             try:
-                sentences = reader.read_whole(text, source, meta, line)
+                yield from list(passages(lines_of(text), whole_text(source, meta, line), options))
             except InputError as error:
                 options.refuse(InputError(error.cause, source, line), "record")
-            else:
-                yield from sentences
         return
-    if options.skip_bad and os.path.isfile(path):
+
+    def read() -> Iterator[Passage]:
+        if path.format in _NO_TEXT:
+            raise InputError(
+                f"{_NO_TEXT[path.format]}. To parse it, say --input-format text", source
+            )
+        if path.format != "text":
+            raise InputError(f"a {plain_suffix(path)} file cannot be read; save it as text", source)
+        like = whole_text(source)._replace(before="" if is_whole else None)
+        return passages(read_lines(path, True), like, options, is_pipe(path))
+
+    if options.skip_bad and not is_pipe(path):
         try:
-            for _ in _text_sentences(path, options, reader.quiet(), False):
-                pass
+            deque(read(), 0)
         except InputError as error:
             options.refuse(error, "file")
-            return
-    yield from _text_sentences(path, options, reader, white_space)
+            raise SkippedFile from None
+    yield from read()

@@ -10,9 +10,9 @@ from typing import Protocol, Self, TypeVar
 
 import orjson
 
+from ..core.errors import notice
 from ..formats.writing import write_whole
 from ..scoring.archive import Reader, Record, Writer, open_archive
-from ..trees.errors import notice
 from ..version import __version__
 from .progress import Progress
 

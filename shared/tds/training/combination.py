@@ -1,10 +1,12 @@
 """Learning a parse combination's vote weights and threshold, from some sentences with gold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ..batch.arrays import Ints, Mask
 from ..batch.packed_forest import PackedForest
 from ..decoding.combining import ParseCombination
 from ..evaluation.gold import BatchGold
@@ -16,6 +18,7 @@ from ..trees.forest import Phrase
 from ..trees.span_tree import SpanTree
 
 MOST_SENTENCES = 1000
+_FOLDS = 4
 _ROUNDS = (4.0, 2.0, 1.4)
 _THRESHOLDS = (0.35, 0.4, 0.45, 0.5)
 
@@ -39,39 +42,43 @@ def learn_votes(
     scorer: str,
     start: VoteWeights,
 ) -> tuple[VoteWeights, float]:
-    """One weight at a time is raised or lowered while F1 gains. The pools have weights of 1."""
+    """The best votes, and the F1 of such tuning on sentences that it has not seen, by
+    cross-validation. The pools have weights of 1."""
     packed = PackedForest.from_lists(pools)
     combination, truth = (
         ParseCombination(BatchScorer(packed, scorers), scorer),
         BatchGold(packed, gold),
     )
     member = np.array([m for pool in pools for m, n in enumerate(pool.sizes) for _ in range(n)])
-    tried: dict[VoteWeights, float] = {}
     matches: dict[tuple[int, tuple[Phrase, ...]], Match] = {}
 
-    def f1(votes: VoteWeights) -> float:
-        if votes not in tried:
-            logs = packed.parser_scores + np.log(np.maximum(votes.weights, 1e-12))[member]
-            total = Match()
-            for sentence, fused in enumerate(
-                combination.trees(logs, votes.vote_weight, votes.threshold)
-            ):
-                tree = fused.tree if fused else SpanTree()
-                key = sentence, tuple(tree.phrases)
-                matches[key] = matches.get(key) or truth.brackets(sentence, tree)
-                total = total.plus(matches[key])
-            tried[votes] = total.f_score or 0.0
-        return tried[votes]
+    @cache
+    def by_sentence(votes: VoteWeights) -> Ints:
+        logs, rows = packed.parser_scores + np.log(np.maximum(votes.weights, 1e-12))[member], []
+        for n, fused in enumerate(combination.trees(logs, votes.vote_weight, votes.threshold)):
+            tree = fused.tree if fused else SpanTree()
+            key = n, tuple(tree.phrases)
+            rows.append(matches.get(key) or matches.setdefault(key, truth.brackets(n, tree)))
+        return np.array(rows)
 
-    best = start
+    def best_on(sentences: Mask) -> VoteWeights:
+        return _search(start, lambda votes: _f1(by_sentence(votes)[sentences]))
+
+    folds = np.arange(len(pools)) * _FOLDS // len(pools)
+    held_out = [by_sentence(best_on(folds != fold))[folds == fold] for fold in range(_FOLDS)]
+    return best_on(folds >= 0), _f1(np.concatenate(held_out))
+
+
+def _f1(counts: Ints) -> float:
+    return Match(*counts.sum(axis=0).tolist()).f_score or 0.0
+
+
+def _search(best: VoteWeights, f1: Callable[[VoteWeights], float]) -> VoteWeights:
+    """One weight at a time is raised or lowered while F1 gains."""
     for factor in _ROUNDS:
         for place in range(len(best.weights)):
-            before, own, after = (
-                best.weights[:place],
-                best.weights[place],
-                best.weights[place + 1 :],
-            )
+            before, (own, *after) = best.weights[:place], best.weights[place:]
             moved = [(*before, own * step, *after) for step in (1, factor, 1 / factor)]
             best = max((best._replace(weights=weights) for weights in moved), key=f1)
         best = max((best._replace(threshold=t) for t in (best.threshold, *_THRESHOLDS)), key=f1)
-    return best, f1(best)
+    return best

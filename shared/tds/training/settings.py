@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import InputError
 from ..formats.files import StrPath
 from ..scoring.contents import ModelContents
 from ..scoring.plugin_score import PluginScore
-from ..trees.errors import InputError
 from ..version import __version__
 
 DEVICES = ("auto", "cpu", "cuda")

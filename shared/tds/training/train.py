@@ -9,12 +9,12 @@ import numpy as np
 
 from ..batch.labels import label_tallies
 from ..batch.packed_forest import PackedForest
+from ..core.errors import InputError
+from ..core.extras import require_extra
 from ..formats.kbest.lists import KBestList, in_batches
 from ..formats.treebank import TreeText
 from ..scoring.contents import ModelContents, fingerprints
 from ..scoring.plugins import find_plugin
-from ..trees.errors import InputError
-from ..trees.extras import require_extra
 from ..trees.forest import Forest
 from ..trees.labels import tally_warnings
 from ..trees.spelling import sentence_key

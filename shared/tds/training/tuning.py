@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..batch.packed_forest import PackedForest
+from ..core.errors import InputError
 from ..evaluation.alignment import with_gold
 from ..events.families import BatchEvents
 from ..formats.kbest.lists import KBestList
@@ -14,7 +15,6 @@ from ..scoring.contents import LinearModel
 from ..scoring.encoder.component import Encoder
 from ..scoring.generative.factors import Generative
 from ..scoring.lists.features import ListFeatures, typical_gap
-from ..trees.errors import InputError
 from ..trees.forest import Forest
 from ..trees.labels import OWN_TAGS, is_untagged, retagged, tally_tree, tally_warnings
 from ..trees.span_tree import SpanTree

@@ -9,8 +9,8 @@ the phrases that they leave empty, cuts co-indices, and gives each tree one
 import re
 from typing import Final
 
-from .errors import InputError, excerpt
-from .limits import MAX_DEPTH, MAX_WORDS
+from ..core.errors import InputError, excerpt
+from ..core.limits import MAX_DEPTH, MAX_WORDS
 from .markup import EMPTY_ELEMENT_TAGS, RESPELLED_TAGS, in_penn_spelling
 from .spelling import folded
 

@@ -19,7 +19,8 @@ class Location:
     of its tokens in that source.
 
     Where the whole source is wanted back, `before` has what lies between this sentence and the one
-    before it, and the last sentence has the rest as `after`. `meta` is the user's own data.
+    before it, and the last sentence has the rest as `after`. `meta` is the user's own data, and
+    `page` is that of a PDF.
     """
 
     source: str | None
@@ -29,6 +30,7 @@ class Location:
     before: str | None = None
     after: str | None = None
     meta: Any = None
+    page: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from ...trees.errors import InputError, excerpt
+from ...core.errors import InputError, excerpt
+from ...core.limits import MAX_CANDIDATES
 from ...trees.forest import is_failure
-from ...trees.limits import MAX_CANDIDATES
 from ..files import Line
 from ..whole_trees import whole_tree
 from .builder import ListBuilder

@@ -1,8 +1,8 @@
 """Collecting a list as its candidates are read."""
 
-from ...trees.errors import InputError
+from ...core.errors import InputError
+from ...core.limits import MAX_CANDIDATES, MAX_LIST_CHARACTERS
 from ...trees.forest import is_failure
-from ...trees.limits import MAX_CANDIDATES, MAX_LIST_CHARACTERS
 from .lists import KBestList
 
 

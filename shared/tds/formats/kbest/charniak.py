@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from operator import itemgetter
 
-from ...trees.errors import InputError, excerpt, notice
-from ...trees.limits import MAX_CANDIDATES
+from ...core.errors import InputError, excerpt, notice
+from ...core.limits import MAX_CANDIDATES
 from ..files import Line
 from ..whole_trees import whole_tree
 from .builder import ListBuilder
@@ -17,9 +17,10 @@ _SCORES = re.compile(rf"({NUMBER})(?:[ \t]+({NUMBER})|((?:,[ \t]*{NUMBER})+))?")
 
 
 def read_charniak(
-    lines: Iterator[Line], source: str, base: float | None = None
+    lines: Iterator[Line], source: str, base: float | None = None, keep_order: bool = False
 ) -> Iterator[KBestList]:
-    """Scores are in base 2. Of the two that BLLIP's reranker writes, the parser's is the last.
+    """Scores are in base 2. Of the two that BLLIP's reranker writes, the parser's is the last,
+    and the first tree is then the reranker's choice and not the parser's.
 
     Berkeley's `-ec_format` has the same layout in natural logs. That is certain if its scores have
     commas between them, and the tree's is then the first.
@@ -34,7 +35,7 @@ def read_charniak(
         count = int(found[1])
         if count > MAX_CANDIDATES:
             raise InputError(f"the count is past the limit of {MAX_CANDIDATES:,}", source, start)
-        builder = ListBuilder(source, start, found[2])
+        builder, is_reranked = ListBuilder(source, start, found[2]), False
         for done in range(count):
             number, score = next(filled, (0, ""))
             tree_line, tree = next(filled, (0, ""))
@@ -48,6 +49,7 @@ def read_charniak(
                     source,
                     number or start,
                 )
+            is_reranked = bool(scores[2])
             tree = whole_tree(tree, tree_line, filled, source)
             if math.isnan(value := float(scores[2] or scores[1])):
                 raise InputError(f"expected a score, found {excerpt(score)}", source, number)
@@ -59,4 +61,4 @@ def read_charniak(
                     "logs, but they are read in base 2; say which with --log-base e or 2",
                     "base",
                 )
-        yield builder.build()
+        yield builder.build() if keep_order else builder.build().ranked(not is_reranked)

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from ...trees.errors import InputError
+from ...core.errors import InputError
 from ..files import Line
 from ..treebank import one_line
 from .builder import ListBuilder

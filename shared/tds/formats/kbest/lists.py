@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ...trees.errors import InputError, excerpt
+from ...core.errors import InputError, excerpt
 from ...trees.markup import EMPTY_ELEMENT_TAGS, in_penn_spelling
 from ...trees.spelling import folded
 from ..treebank import TreeText
@@ -39,12 +39,14 @@ class KBestList:
         scores = self.scores and self.scores[:k]
         return replace(self, trees=self.trees[:k], scores=scores, lines=self.lines[:k])
 
-    def ranked(self) -> "KBestList":
-        """By descending score, with ties and unscored lists in the order that they have."""
+    def ranked(self, keeps_first: bool = False) -> "KBestList":
+        """By descending score, with ties and unscored lists in the order that they have. The first
+        may stay first, where it is the parser's own choice."""
         scores = self.scores
         if not scores or scores == sorted(scores, reverse=True):
             return self
-        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        order = sorted(range(keeps_first, len(scores)), key=scores.__getitem__, reverse=True)
+        order[:0] = [0] * keeps_first
         trees, lines = [self.trees[i] for i in order], [self.lines[i] for i in order]
         return replace(self, trees=trees, scores=[scores[i] for i in order], lines=lines)
 

@@ -4,7 +4,7 @@
 import re
 from collections.abc import Iterator
 
-from ...trees.errors import InputError, excerpt, notice
+from ...core.errors import InputError, excerpt, notice
 from ..files import Line
 from ..whole_trees import whole_tree
 from .builder import ListBuilder

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
-from ...trees.errors import InputError, excerpt
+from ...core.errors import InputError, excerpt
 from ...trees.forest import Forest
 from ...trees.spelling import folded, sentence_key
 from ..treebank import TreeText, root_label, with_root

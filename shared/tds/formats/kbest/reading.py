@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 
-from ...trees.errors import InputError, excerpt, notice
+from ...core.errors import InputError, excerpt, notice
 from ...trees.forest import is_failure
 from ..files import Line, StrPath, read_lines, source_name
 from ..treebank import FAILURE_LINES, TreeText, split_trees
@@ -36,6 +36,9 @@ READERS: Mapping[str, Reader] = {
     "jsonl": read_json_lines,
     "trees": read_single_trees,
 }
+_CHOICE_FIRST = ("berkeley", "stanford")
+"""These parsers write their own choice first, which under max-rule decoding need not score best.
+A sampler's order says nothing."""
 _KNOWN = f"the known formats are {', '.join(READERS)}"
 
 
@@ -63,13 +66,14 @@ def read_lists(
     else:
         found = format or _recognise(_remembered(lines, seen), source)
     if found == "charniak":
-        lists = charniak.read_charniak(chain(seen, lines), source, log_base)
+        lists = charniak.read_charniak(chain(seen, lines), source, log_base, keep_order)
     else:
         lists = READERS[found](chain(seen, lines), source)
         lists = (_rescaled(each, math.log(log_base)) for each in lists) if log_base else lists
     if format is None:
         lists = {"trees": _without_lists, "berkeley": _unbroken}.get(found, iter)(lists)
-    lists = lists if keep_order else _ranked(lists, source)
+    if not (keep_order or found == "charniak"):
+        lists = (each.ranked(found in _CHOICE_FIRST) for each in lists)
     yield from lists if blanks or found != "trees" else _without_blanks(lists)
 
 
@@ -77,20 +81,6 @@ def _rescaled(kbest: KBestList, factor: float) -> KBestList:
     return (
         replace(kbest, scores=[factor * each for each in kbest.scores]) if kbest.scores else kbest
     )
-
-
-def _ranked(lists: Iterator[KBestList], source: str) -> Iterator[KBestList]:
-    changed = total = 0
-    for kbest in lists:
-        ranked = kbest.ranked()
-        changed, total = changed + (ranked.trees[:1] != kbest.trees[:1]), total + 1
-        yield ranked
-    if changed:
-        notice(
-            f"{source}: sorting by score changed the first tree of {changed:,} of {total:,} lists; "
-            "--keep-order keeps the file's order",
-            "order",
-        )
 
 
 def _without_blanks(lists: Iterator[KBestList]) -> Iterator[KBestList]:

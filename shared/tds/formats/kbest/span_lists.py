@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...trees.errors import InputError
+from ...core.errors import InputError
 from ...trees.forest import Forest, Node
 from ...trees.span_tree import SpanTree
 from .lists import KBestList

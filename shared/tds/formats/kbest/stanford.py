@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...trees.errors import InputError, excerpt
+from ...core.errors import InputError, excerpt
 from ...trees.forest import NO_PARSE
 from ..files import Line
 from ..treebank import FAILURE_LINES

@@ -10,9 +10,9 @@ import numpy as np
 import orjson
 
 from ...batch.arrays import Floats, Ints, quantise, symbol
+from ...core.errors import ModelError
 from ...events.families import BatchEvents
 from ...events.part_scores import FLOOR, PartScores, PrunedScores
-from ...trees.errors import ModelError
 from ..archive import Blob, Reader, Record, Writer
 from ..component import Component, Contributions
 from .output_layers import FUNCTION_LAYER, OutputLayer

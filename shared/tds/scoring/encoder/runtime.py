@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from ...batch.arrays import Ints
+from ...core.errors import ModelError, TdsError
 from ...events.view import signed_bucket
-from ...trees.errors import ModelError, TdsError
 from .sentence_scores import Array
 from .subwords import Subwords, padded_batch
 

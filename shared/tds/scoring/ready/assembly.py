@@ -8,11 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import orjson
+from platformdirs import user_cache_dir
 
+from ...core.errors import ModelError, TdsError, notice
+from ...formats.compression import zstd
 from ...formats.files import StrPath
 from ...formats.writing import write_whole
 from ...text.segmenter import Segmenter
-from ...trees.errors import ModelError, TdsError, notice
 from ..archive import open_archive
 from ..contents import ModelContents
 from ..encoder.component import Encoder
@@ -24,21 +26,18 @@ from .pretrained import pretrained_files
 
 def cached_path(name: str) -> Path:
     """Its name follows all that the model is made of, so that releases can share a cache."""
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     summed = hashlib.sha256(orjson.dumps(cards()[name]))
     for path in packaged_files(name):
         summed.update(path.read_bytes())
-    folder = os.environ.get("TDS_CACHE") or os.path.join(caches, "tds")
+    folder = os.environ.get("TDS_CACHE") or user_cache_dir("tds")
     return Path(folder, f"{name}-{summed.hexdigest()[:16]}.model")
 
 
 def packaged_contents(name: str, whole: bool, folder: StrPath | None = None) -> ModelContents:
     """Unless it is `whole`, nothing is fetched, and its encoder cannot run. `folder` has the
     pretrained encoder, in the place of the hub."""
-    import zstandard
-
     delta_file, counts_file, splitter = (
-        zstandard.decompress(path.read_bytes()) for path in packaged_files(name)
+        zstd.decompress(path.read_bytes()) for path in packaged_files(name)
     )
     counts = read_model(io.BytesIO(counts_file), name)
     with open_archive(io.BytesIO(delta_file)) as archive:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import ModelError
 from ...formats.files import StrPath, source_name
-from ...trees.errors import ModelError
 from ..encoder.sentence_scores import Array
 from .catalogue import cards
 

@@ -45,7 +45,7 @@ class _Adapted(nn.Module):
         outputs: Tensor
         if self._in_8_bits:
             with torch.autocast(device, enabled=False):
-                outputs = _InEightBits.apply(
+                outputs = _InEightBits.apply(  # type: ignore[no-untyped-call]
                     inputs.flatten(0, -2).float(), self.down.weight, self.up.weight, self._in_8_bits
                 )
             return outputs.view(*inputs.shape[:-1], -1)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ...batch.arrays import Floats, offsets
+from ...core.limits import MAX_PARSED_WORDS
 from ...decoding.confidence import CONFIDENCE, confidences, log_odds, raw_probabilities
 from ...decoding.parser import parse_lists
 from ...evaluation.metrics import brackets, lenient_brackets, match, span_offsets
@@ -13,7 +14,6 @@ from ...formats.kbest.lists import KBestList
 from ...scoring.encoder.component import Encoder, sigmoid
 from ...scoring.encoder.subwords import SubwordTokenizer
 from ...trees.forest import Forest
-from ...trees.limits import MAX_PARSED_WORDS
 from ...trees.probabilities import LEAST
 from ...trees.span_tree import SpanTree
 from .examples import ExampleMaker
@@ -31,7 +31,7 @@ def _fitted(raw: Floats, truth: Floats, weights: Floats) -> tuple[float, float]:
     def loss(line: Floats) -> tuple[float, Floats]:
         odds, change = line @ inputs, line - (1, 0)
         value = weights @ (np.logaddexp(0, odds) - truth * odds) + _PRIOR * change @ change / 2
-        return value, inputs @ (weights * (sigmoid(odds) - truth)) + _PRIOR * change
+        return float(value), inputs @ (weights * (sigmoid(odds) - truth)) + _PRIOR * change
 
     slope, shift = minimize(loss, np.array([1.0, 0.0]), jac=True).x.round(3).tolist()
     return slope, shift
@@ -65,9 +65,8 @@ def calibrated(encoder: Encoder, dev: GoldTrees) -> Encoder:
         }
         rows, raw = scores[layer], raw_probabilities(scores, layer)
         parts = zip(rows.left.tolist(), rows.right.tolist(), rows.label.tolist(), strict=True)
-        lines[layer] = _fitted(
-            raw, np.array([part in gold for part in parts], float), raw >= LEAST / 4
-        )
+        truth = np.array([part in gold for part in parts], float)
+        lines[layer] = _fitted(raw, truth, (raw >= LEAST / 4).astype(float))
     trees = [each.trees[0] for each in lists]
     raw = np.array(confidences(trees, scores, encoder))
     lines[CONFIDENCE] = _fitted(raw, np.array([*map(_f1, dev.trees, trees)]), np.ones_like(raw))

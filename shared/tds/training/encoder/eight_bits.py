@@ -82,7 +82,8 @@ def row_scaled(encoder: nn.Module, means: Means) -> Iterator[None]:
 
 def is_fast() -> bool:
     """Whether this processor multiplies bytes in one instruction, at four times its float speed."""
-    features = getattr(torch.cpu, "get_capabilities", dict)()  # It is new in PyTorch 2.11.
+    ask = getattr(torch.cpu, "get_capabilities", None)  # It is new in PyTorch 2.11.
+    features = ask() if ask else {}
     return bool(features.get("avx512_vnni") or features.get("avx_vnni"))
 
 

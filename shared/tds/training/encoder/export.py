@@ -20,8 +20,8 @@ from onnx import helper, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from ...core.errors import ModelError
 from ...scoring.archive import Blob
-from ...trees.errors import ModelError
 from .eight_bits import Means, mean_inputs, row_scaled
 from .network import EncoderNetwork, OutputHeads, pair_scores
 

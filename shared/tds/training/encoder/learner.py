@@ -7,11 +7,11 @@ from pathlib import Path
 
 import torch
 
+from ...core.errors import InputError, ModelError, TdsError
 from ...decoding.grammar import count_productions
 from ...scoring.encoder.component import Encoder
 from ...scoring.encoder.output_layers import OUTPUT_LAYERS
 from ...scoring.encoder.subwords import SubwordTokenizer
-from ...trees.errors import InputError, ModelError, TdsError
 from ..progress import Progress
 from ..settings import TrainingSettings
 from . import eight_bits

@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
+from ...core.errors import ModelError
 from ...scoring.archive import Blob, Writer
 from ...scoring.contents import ModelContents, fingerprints
 from ...scoring.encoder.component import Encoder
@@ -15,7 +16,6 @@ from ...scoring.generative.factors import Generative
 from ...scoring.model_file import model_bytes
 from ...scoring.ready.delta import Form, Hole, Quantised
 from ...scoring.ready.pretrained import PretrainedFiles
-from ...trees.errors import ModelError
 from .adapters import RANK
 from .export import HALF, exported_weights
 

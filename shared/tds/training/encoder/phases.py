@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
+from ...core.errors import InputError
 from ...decoding.parser import parse_lists
 from ...events.families import BatchEvents
 from ...formats.kbest.lists import KBestList, in_batches
@@ -13,7 +14,6 @@ from ...scoring.contents import LinearModel, ModelContents
 from ...scoring.encoder.component import Encoder
 from ...scoring.generative.factors import Generative
 from ...text.segmenter import learn_segmenter
-from ...trees.errors import InputError
 from ...trees.spelling import sentence_key
 from ..checkpoints import Checkpoints, digest
 from ..generative.folds import FOLDS, FoldBatch, TuningExample, sentence_keys, train_excluding

@@ -8,9 +8,9 @@ import orjson
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
+from ...core.errors import ModelError
 from ...scoring.encoder.component import Encoder
 from ...scoring.encoder.subwords import SpecialTokens
-from ...trees.errors import ModelError
 
 _LONGEST_WINDOW = 512
 _MOST_WEIGHTS = 500_000_000

@@ -10,9 +10,9 @@ import numpy as np
 import orjson
 
 from ...batch.packed_forest import PackedForest
+from ...core.errors import InputError
 from ...formats.files import StrPath, expand_folders, read_lines, source_name
 from ...formats.jsonl import read_probabilities
-from ...trees.errors import InputError
 from ...trees.forest import Forest
 from ...trees.probabilities import Probabilities
 from ...trees.span_tree import SpanTree

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ...core.errors import InputError
 from ...events.families import BatchEvents
 from ...formats.kbest.lists import KBestList, in_batches
 from ...formats.treebank import TreeText
@@ -14,7 +15,6 @@ from ...scoring.lists.features import ListFeatures, typical_gap
 from ...scoring.lstm.network import LstmNetwork
 from ...scoring.plugin_score import PluginScore
 from ...scoring.sparse.weights import SparseFeatures
-from ...trees.errors import InputError
 from ...trees.spelling import sentence_key
 from ..encoder.phases import ENCODER_PRIOR_WEIGHTS, LISTS_A_BATCH, MAX_DEV_LISTS
 from ..generative.folds import FOLDS, FoldBatch, TuningExample

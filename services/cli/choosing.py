@@ -1,0 +1,157 @@
+"""The commands that choose trees: parse, rerank and combine."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from tds.core.errors import TdsError
+from tds.formats.paths import check_outputs
+from tds.formats.registry import TextOptions
+from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
+from tds.pipeline.outputs import format_of
+from tds.pipeline.sources import Source
+
+from ..protocol.defaults import RunOptions
+from . import options as o
+from .execution import command_plan, run_command
+from .groups import Without
+from .terminal import say, warn
+
+
+def parse(
+    texts: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TEXT...", help="Files or folders of text or records, or - for standard input."
+        ),
+    ],
+    *,
+    scoring: Annotated[ScoringOptions, Without("k")],
+    k: Annotated[
+        int | None,
+        typer.Option(
+            "-k",
+            min=1,
+            max=10_000,
+            metavar="N",
+            help="Trees to choose from.  [default: the likely ones]",
+        ),
+    ] = None,
+    to: o.To = None,
+    text: TextOptions,
+    gold: o.Gold = None,
+    keep_function_tags: o.KeepFunctionTags = False,
+    follow: o.Follow = False,
+    paths: OutputPaths,
+    run: RunOptions,
+) -> None:
+    """Parse raw text, with the ready English model or one of your own.
+
+    Sentences and tokens are split as in the model's treebank. A blank line always ends a sentence.
+    Records are JSON Lines, CSV or TSV, and --to tds keeps their other fields.
+
+    \b
+    Examples:
+      echo "Dogs bark at cats." | tds parse -
+      tds parse articles/ -m en-large --to tds -o parsed/ --suffix .jsonl
+      tds parse reviews.csv --text-field body --to tds -o reviews.tds.jsonl
+    """
+    check_outputs([*texts, *(gold or ()), *scoring.paths], paths.taken)
+    kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
+    written = {"to": format_of(paths, to), "function_tags": keep_function_tags}
+    source = Source(texts, gold or (), text=text, others=scoring.paths, is_followed=follow)
+    run_command(
+        *command_plan(replace(scoring, k=k), text, run, **written, **kept), source, run, paths
+    )
+
+
+def rerank(
+    kbest: o.KBest,
+    *,
+    scoring: ScoringOptions,
+    gold: o.Gold = None,
+    reading: ListOptions,
+    to: o.To = None,
+    keep_function_tags: o.KeepFunctionTags = False,
+    follow: o.Follow = False,
+    paths: Annotated[OutputPaths, Without("lists")],
+    run: RunOptions,
+) -> None:
+    """Choose the best tree of each k-best list.
+
+    Writes each chosen tree as the parser wrote it, one a line. With --gold it also prints the
+    metrics of the first-best, the reranker and the oracle. With --redis the workers do the work.
+
+    \b
+    Examples:
+      tds rerank dev.50best.xz -m my.model -o best.mrg
+      tds rerank lists/ -m my.model -o best/
+      tds rerank dev.50best.xz -m my.model --gold dev.mrg -o best.mrg --report report.json
+    """
+    source = Source(kbest, gold or (), reading, others=scoring.paths, is_followed=follow)
+    check_outputs([*kbest, *(gold or ()), *scoring.paths], paths.taken)
+    written = {"to": format_of(paths, to), "function_tags": keep_function_tags}
+    planned = command_plan(
+        scoring, None, run, gold=bool(gold), ranked=bool(paths.ranked), **written
+    )
+    if twins := source.same_sentences():
+        warn(
+            f"{twins[0]} and {twins[1]} start with the same sentences, and are reranked one after "
+            "the other; to make one tree of several parsers' outputs, use `tds combine`"
+        )
+    run_command(*planned, source, run, paths)
+
+
+def combine(
+    members: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...", help="Each parser's trees or lists for the same sentences."
+        ),
+    ],
+    *,
+    scoring: Annotated[ScoringOptions, Without("aim", "fuse", "options", "files")],
+    weights: Annotated[
+        str | None,
+        typer.Option(
+            metavar="W,W,...", help="The weight of each file's vote, and optionally the model's."
+        ),
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            help="Keep a bracket that has over this share of the vote.  [default: 0.5]",
+        ),
+    ] = None,
+    tune: Annotated[
+        str | None,
+        typer.Option(metavar="GOLD", help="Learn the weights from gold for the first sentences."),
+    ] = None,
+    gold: o.Gold = None,
+    reading: Annotated[ListOptions, Without("log_base", "keep_order")],
+    to: o.To = None,
+    keep_function_tags: o.KeepFunctionTags = False,
+    paths: Annotated[OutputPaths, Without("lists", "suffix")],
+    run: RunOptions,
+) -> None:
+    """Fuse several parsers' outputs into one better tree a sentence.
+
+    With a model, that votes too, so even one parser's trees can be mended.
+
+    \b
+    Examples:
+      tds combine a.mrg b.mrg c.50best -o combined.mrg
+      tds combine a.mrg b.mrg -m my.model --tune first300.gold.mrg -o combined.mrg
+    """
+    from tds.pipeline.combination import plan_combination
+
+    check_outputs([*members, *(gold or ()), tune, *scoring.paths], paths.taken)
+    try:
+        given = None if weights is None else [float(each) for each in o.items([weights])]
+    except ValueError:
+        raise TdsError("--weights takes numbers, with commas between them") from None
+    written = {"to": format_of(paths, to), "function_tags": keep_function_tags}
+    how = Source(members, gold or (), reading), scoring, given, threshold, tune, say
+    run_command(*plan_combination(*how, ranked=bool(paths.ranked), **written), run, paths)

@@ -1,0 +1,56 @@
+"""Warnings about options that are given twice, or that can have no effect."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
+from typing import Any
+
+from typer.core import TyperCommand
+
+from tds.formats.writing import is_folder
+
+from .terminal import warn
+
+_WITHOUT_EFFECT: list[tuple[str, Callable[[Mapping[str, Any]], object], str, str]] = [
+    ("jobs", lambda p: not p["redis"], "prefix name keep budget deadline", "without --redis"),
+    ("jobs", lambda p: p["redis"], "jobs", "with --redis"),
+    ("aim", lambda p: p.get("fuse") and "ks" not in p, "aim", "with --fuse"),
+    ("tokenized", lambda p: p["tokenized"], "line_breaks", "with --tokenized"),
+    ("is_text", lambda p: p["is_text"], "format log_base keep_order", "with --text"),
+    ("kbest", lambda p: p.get("scorer") == "parser", "model", "with --scorer parser"),
+    ("epochs", lambda p: not (p["tune"] or p["encoder"] or p["base"]), "seed",
+     "without --tune or --encoder"),
+    ("suffix", lambda p: not is_folder(p["output"]), "suffix", "unless -o is a folder"),
+    ("top", lambda p: p["sentence"], "top", "with --sentence"),
+    ("metrics_port", lambda p: not p["metrics_port"], "metrics_host", "without --metrics-port"),
+]  # fmt: skip
+"""For the commands that have some parameter: when which ones have no effect, and what to say."""
+_given: ContextVar[dict[str, str]] = ContextVar("flags")
+
+
+def is_given(parameter: str) -> bool:
+    """Whether the command line has it."""
+    return parameter in _given.get()
+
+
+def no_effect(parameters: Iterable[str], when: str) -> None:
+    """Warn of each of these that was given."""
+    for name in filter(is_given, parameters):
+        warn(f"{_given.get().pop(name)} has no effect {when}")
+
+
+class Command(TyperCommand):
+    """Notes which options were given."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option in self.params:  # Typer has no type for pairs that can be repeated.
+            option.multiple |= option.nargs == 2
+        rest, given = super().parse_args(ctx, list(args)), self.make_parser(ctx).parse_args(args)[2]
+        _given.set({each.name or "": each.opts[0] for each in given})
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple:
+                warn(f"{option.opts[0]} is given {times} times, and only the last counts")
+        for parameter, applies, parameters, when in _WITHOUT_EFFECT:
+            if parameter in ctx.params and applies(ctx.params):
+                no_effect(parameters.split(), when)
+        return rest

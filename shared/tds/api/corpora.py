@@ -1,0 +1,89 @@
+"""The public functions that ask a corpus. Each streams its command's rows, as dictionaries.
+
+A string is a path; to ask about a text, give its `Document`. A `parser`, by default `en`, parses
+what has no tree yet, in so many `jobs`, or on the `workers` of a `tds_services.Client`. The other
+`options` are the flags that say how text is read, such as `text_field` and `encoding`.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+from typing import Any, TypeAlias
+
+from ..core.errors import InputError
+from ..corpus.conjuncts import LIMIT
+from ..corpus.measures import measure
+from ..corpus.questions import Answer, question_of, rows_of
+from ..corpus.sentence import Row
+from ..documents.document import Document
+from ..documents.parser import Parser
+from ..formats.files import StrPath
+from ..formats.registry import TextOptions
+from ..pipeline.asking import of_files, of_parses
+from ..pipeline.plan import Plan
+from ..pipeline.runner import LocalRunner, Runner
+from ..scoring.scorers import Scorers
+
+Corpus: TypeAlias = StrPath | Document | Iterable[StrPath | Document]
+"""Files or folders of text, records, trees, TDS or CoNLL-U, or documents."""
+
+
+def _answers(
+    corpus: Corpus,
+    question: Mapping[str, Any],
+    parser: Parser | None = None,
+    jobs: int = 1,
+    workers: Runner | None = None,
+    **options: Any,
+) -> Iterator[Answer]:
+    question_of(question)
+    text, runner = (
+        replace(parser.text_options if parser else TextOptions(), **options),
+        workers or LocalRunner(jobs),
+    )
+
+    @cache
+    def planned() -> tuple[Plan, Scorers]:
+        own = parser or Parser()
+        how = {"tokenized": text.tokenized, "line_breaks": text.line_breaks or "auto"}
+        return replace(own.plan, documents=False, question=dict(question), **how), own.scorers  # type: ignore[arg-type]
+
+    def answers() -> Iterator[Answer]:
+        items = [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus
+        for is_path, same in groupby(items, lambda item: isinstance(item, str | os.PathLike)):
+            if is_path:
+                yield from of_files(same, question, text, planned, runner)  # type: ignore[arg-type]
+            for item in () if is_path else same:
+                if not isinstance(item, Document):
+                    raise InputError(f"a corpus has paths or documents, not {type(item).__name__}")
+                yield from of_parses(item.parses(), question)
+
+    return answers()
+
+
+def search(
+    corpus: Corpus,
+    *,
+    tree: str | None = None,
+    block: str | None = None,
+    find: str | None = None,
+    **options: Any,
+) -> Iterator[Row]:
+    """`tds search`."""
+    question = {"kind": "search", "tree": tree, "block": block, "find": find}
+    return rows_of(_answers(corpus, question, **options))
+
+
+def stats(corpus: Corpus, *, by: str | None = None, **options: Any) -> Iterator[Row]:
+    """`tds stats`: a row for each document, or for each value of a field."""
+    return measure(_answers(corpus, {"kind": "stats"}, **options), by)
+
+
+def split_conjuncts(
+    corpus: Corpus, *, split_or: bool = False, limit: int = LIMIT, **options: Any
+) -> Iterator[Row]:
+    """`tds split-conjuncts`, with at most `limit` rows for a sentence."""
+    question = {"kind": "split", "split_or": split_or, "limit": limit}
+    return rows_of(_answers(corpus, question, **options))

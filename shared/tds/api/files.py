@@ -1,0 +1,82 @@
+"""The commands that work on whole files, as functions. Their `options` are their other flags, such
+as `model`, `k`, `format` and `jobs`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..core.errors import notice
+from ..formats.files import StrPath
+from ..formats.paths import check_outputs
+from ..pipeline.options import ListOptions, OutputPaths, ScoringOptions
+from ..pipeline.outputs import format_of, run_to_files
+from ..pipeline.planning import make_plan
+from ..pipeline.runner import LocalRunner
+from ..pipeline.sources import Source
+from .options import Paths, paths_of, taken
+
+
+def combine(
+    members: Sequence[StrPath],
+    output: StrPath,
+    *,
+    weights: Sequence[float] | None = None,
+    threshold: float | None = None,
+    tune: StrPath | None = None,
+    gold: Paths | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Write one tree a sentence from several parsers' files, and give the report."""
+    from ..pipeline.combination import plan_combination
+
+    source, scoring = (
+        Source(members, paths_of(gold), taken(ListOptions, options)),
+        taken(ScoringOptions, options),
+    )
+    paths = OutputPaths(str(output))
+    check_outputs([*members, *source.gold, tune, *scoring.paths], paths.taken)
+    planned = plan_combination(
+        source, scoring, weights, threshold, tune, notice, to=format_of(paths, None)
+    )
+    return run_to_files(*planned, LocalRunner(**options), paths)
+
+
+def experiment(
+    lists: Paths,
+    gold: Paths,
+    *,
+    models: Sequence[Any] = (),
+    scorers: Sequence[str] = (),
+    ks: Sequence[int] = (5, 10, 50),
+    baseline: str | None = None,
+    samples: int = 10_000,
+    seed: int = 0,
+    **options: Any,
+) -> dict[str, Any]:
+    """What `tds experiment --to json` writes."""
+    from ..pipeline.experiment import run_experiment
+
+    source = Source(paths_of(lists), paths_of(gold), taken(ListOptions, options))
+    how = taken(ScoringOptions, options), LocalRunner(**options)
+    return run_experiment(source, models, scorers, ks, *how, baseline, (samples, seed))
+
+
+def compare(gold: StrPath, *tests: StrPath, **options: Any) -> dict[str, Any]:
+    """What `tds evaluate --json` writes for several systems."""
+    from ..evaluation.comparison import compare_files
+
+    return compare_files(gold, tests, **options)
+
+
+def explain(
+    lists: Paths,
+    *,
+    gold: Paths | None = None,
+    sentence: int | None = None,
+    top: int = 10,
+    **options: Any,
+) -> str:
+    """The HTML page of `tds explain`."""
+    from ..explanation.cases import explanation_page
+
+    source = Source(paths_of(lists), paths_of(gold), taken(ListOptions, options))
+    return explanation_page(*make_plan(ScoringOptions(**options)), source, sentence, top)

@@ -1,0 +1,144 @@
+"""Writing CoNLL-U: a TDS's own word dependencies with its blocks in MISC, or basic UD."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, repeat
+
+from ..core.errors import InputError
+from ..formats.jsonl import root_json
+from ..trees.parse import Parse
+from ..trees.spelling import folded
+from ..trees.structure import Block, Structure, word_heads
+from ..trees.universal_tags import universal_tag
+from .to_ud import Dependencies
+
+Link = tuple[int, str, str]
+"""A word's head, its relation and its MISC."""
+
+_PLACEHOLDER = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
+
+
+def _spaced(text: str) -> str:
+    """The format wants composed characters, and only single spaces, inside a value."""
+    return " ".join(unicodedata.normalize("NFC", text).split()) or "_"
+
+
+def _as_json(value: object) -> str:
+    """Characters that a comment cannot hold are escaped, and so kept."""
+    text = json.dumps(value, ensure_ascii=False)
+    is_plain = text.isprintable() and unicodedata.is_normalized("NFC", text)
+    return text if is_plain else json.dumps(value)
+
+
+def _labels(block: Block, whose: str) -> str:
+    """`Role` and `Kind` are taken: they say what a word is in its block, and what the block is."""
+    labels = {"Relation": block.role, "Type": block.kind}
+    return "".join(f"|{whose}{name}={value}" for name, value in labels.items() if value)
+
+
+def _comments(parse: Parse, number: int, with_tree: bool) -> list[str]:
+    annotation, location = parse.structure.annotation, parse.location
+    lines = [f"# sent_id = {_spaced((annotation and annotation.sent_id) or str(number))}"]
+    lines += [f"# source = {_spaced(location.source or '')}"] if location else []
+    lines += [f"# meta = {_as_json(location.meta)}"] if location and location.meta else []
+    lines += [f"# confidence = {parse.confidence}"] * (parse.confidence is not None)
+    lines += [f"# tree = {_spaced(parse.tree.bracketed())}"] if parse.tree and with_tree else []
+    return lines
+
+
+def _sentence(
+    parse: Parse, lines: list[str], forms: list[str], upos: Sequence[str], links: Iterable[Link]
+) -> str:
+    """The format has no empty sentence, so one with no parse is the single word `_`."""
+    structure, annotation = parse.structure, parse.structure.annotation
+    if structure.root is None:
+        return "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER]) + "\n"
+    places = parse.location.offsets if parse.location else ()
+    touching = {word for word, (a, b) in enumerate(pairwise(places)) if a[1] == b[0]}
+    if annotation:
+        touching = {word for word, space in enumerate(annotation.spaces[:-1]) if not space}
+    text = "".join(form + " " * (word not in touching) for word, form in enumerate(forms))
+    lines.append(f"# text = {text[:-1]}")
+    for word, (head, relation, misc) in enumerate(links):
+        misc += "|SpaceAfter=No" * (word in touching)
+        misc += "|TokenRange={}:{}".format(*places[word]) if places else ""
+        xpos = annotation.xpos[word] if annotation else structure.tags[word]
+        tags = upos[word], xpos, annotation.features[word] if annotation else "_"
+        columns = word + 1, forms[word], _spaced(structure.lemma(word)), *tags, head + 1, relation
+        lines.append("\t".join(map(str, (*columns, "_", misc.lstrip("|") or "_"))))
+    return "\n".join(lines) + "\n"
+
+
+def _universal_tags(structure: Structure, found: Dependencies) -> list[str]:
+    return list(map(universal_tag, found.words, structure.tags, found.relations))
+
+
+def to_ud(parse: Parse, number: int, with_tree: bool = False) -> str:
+    """One sentence in basic UD, and the blank line after it, without the last line end."""
+    structure = parse.structure
+    if structure.annotation:
+        raise InputError(
+            "this sentence came from UD; `ud` is made from English trees", *parse.place
+        )
+    if any(not other.role for block in structure.blocks() for other in block.dependents):
+        raise InputError("this TDS has no roles; convert its tree again", *parse.place)
+    found = Dependencies(structure)
+    forms = [_spaced(word if parse.location else folded(word)) for word in structure.words]
+    links = zip(found.heads, found.relations, repeat(""))
+    comments = _comments(parse, number, with_tree)
+    return _sentence(parse, comments, forms, _universal_tags(structure, found), links)
+
+
+def _is_ambiguous(block: Block) -> bool:
+    """Whether the heads and the words' fields would not tell all of a junction."""
+    hidden = (
+        e.is_junction and not (e.functional or e.conjunctions or e.punctuation)
+        for e in block.conjuncts
+    )
+    return any(hidden) or (len(block.conjuncts) == 1 and bool(block.dependents))
+
+
+def to_conllu(parse: Parse, number: int, with_tree: bool = False) -> str:
+    """The same with the TDS's own heads and blocks.
+
+    Heads are those that UAS counts, except that the earlier words of a name attach to its last,
+    so that each sentence is a tree with one root. Blocks are numbered from 1, from the root down.
+    """
+    structure, lines = parse.structure, _comments(parse, number, with_tree)
+    lines += ["# tags = universal"] * bool(structure.annotation)
+    if any(map(_is_ambiguous, structure.blocks())):
+        lines.append(f"# root = {root_json(structure)}")
+    heads = word_heads(structure)
+    numbers = {id(block): place for place, block in enumerate(structure.blocks(), 1)}
+    relations = {id(structure.root): "root"}
+    junctions: dict[int, Block] = {}
+    rows: dict[int, tuple[str, str]] = {}
+    for block in structure.blocks():
+        relations |= {id(other): "dep" for other in block.dependents}
+        for place, other in enumerate(block.conjuncts):
+            relations[id(other)] = "conj" if place else relations[id(block)]
+            junctions[id(other)] = block
+        misc = f"Block={numbers[id(block)]}|Kind={'junction' if block.is_junction else 'standard'}"
+        misc += f"|Original={block.original}|Derived={block.derived}{_labels(block, '')}"
+        if (junction := junctions.get(id(block))) is not None:
+            misc += f"|Junction={numbers[id(junction)]}"
+            misc += f"|JunctionOriginal={junction.original}|JunctionDerived={junction.derived}"
+            misc += _labels(junction, "Junction")
+        for words, role, relation in (
+            (block.content[-1:], "content", relations[id(block)]),
+            (block.content[:-1], "content", "flat"),
+            (block.functional, "functional", "func"),
+            (block.conjunctions, "conjunction", "cc"),
+            (block.punctuation, "punctuation", "punct"),
+        ):
+            rows |= dict.fromkeys(words, (relation, f"{misc}|Role={role}"))
+        for word in block.content[:-1]:
+            heads[word] = block.content[-1]
+    upos = (
+        structure.tags
+        if structure.annotation
+        else _universal_tags(structure, Dependencies(structure))
+    )
+    links = ((head, *rows[word]) for word, head in enumerate(heads))
+    return _sentence(parse, lines, list(map(_spaced, structure.words)), upos, links)

@@ -1,0 +1,1 @@
+"""What every other package rests on: errors, limits and the kind of runtime."""

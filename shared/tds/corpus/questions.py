@@ -1,0 +1,111 @@
+"""What can be asked of each sentence of a corpus, and how the answers become rows.
+
+A question travels in a plan as JSON data: its `kind`, and the arguments of that kind's class.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from importlib import import_module
+from itertools import accumulate, groupby, tee
+from typing import Any, NamedTuple
+
+import orjson
+
+from ..core.errors import InputError
+from ..trees.parse import Parse
+from ..trees.universal_tags import is_punctuation
+from .sentence import CorpusSentence, Row
+
+Question = Callable[[CorpusSentence], list[Row]]
+_KINDS = {
+    "search": ("search", "Search"),
+    "stats": ("measures", "Counting"),
+    "split": ("conjuncts", "Splitting"),
+}
+"""Each one's module and class."""
+
+
+class Answer(NamedTuple):
+    """What was `found` in one sentence, which has so many `words` that are no punctuation. The
+    other fields tell its document."""
+
+    found: list[Row]
+    words: int
+    source: str | None
+    meta: Any
+    page: int | None
+    sent_id: str | None
+    is_last: bool
+    is_first: bool = False
+
+    def fields(self, taken: Iterable[str] = ()) -> Row:
+        """Its source and its record's fields. One whose name is taken gets `meta.` before it."""
+        meta = self.meta
+        own = meta if isinstance(meta, Mapping) else {} if meta is None else {"meta": meta}
+        named = {f"meta.{k}" if k == "source" or k in taken else k: v for k, v in own.items()}
+        return {"source": self.source, **named}
+
+
+@lru_cache(maxsize=8)
+def _made(record: bytes) -> Question:
+    arguments = orjson.loads(record)
+    module, name = _KINDS[arguments.pop("kind")]
+    question: Question = getattr(import_module(f".{module}", __package__), name)(**arguments)
+    return question
+
+
+def question_of(record: Mapping[str, Any]) -> Question:
+    """It is checked at once."""
+    return _made(orjson.dumps(record))
+
+
+def answer_of(question: Question, parse: Parse) -> Answer:
+    """For a parse that has its location."""
+    location, structure = parse.location, parse.structure
+    assert location
+    found = question(CorpusSentence(parse, location)) if structure.root else []
+    words = len(structure.tags) - sum(map(is_punctuation, structure.tags))
+    name = structure.annotation and structure.annotation.sent_id
+    own = location.source, location.meta, location.page, name, location.after is not None
+    return Answer(found, words, *own)
+
+
+def answers_to(record: Mapping[str, Any], parses: Iterable[Parse]) -> list[tuple[Any, ...]]:
+    """As JSON data."""
+    return [tuple(answer_of(question_of(record), parse)) for parse in parses]
+
+
+def by_document(answers: Iterable[Answer]) -> Iterator[Iterator[Answer]]:
+    """Each document's in turn."""
+    answers, marks = tee(answers)
+    numbered = zip(accumulate(each.is_first for each in marks), answers, strict=True)
+    return ((each for _, each in own) for _, own in groupby(numbered, lambda pair: pair[0]))
+
+
+def rows_of(answers: Iterable[Answer]) -> Iterator[Row]:
+    """A row for each thing that was found, after its document's fields and its sentence's."""
+    number = 0
+    for answer in answers:
+        number = 1 if answer.is_first else number + 1
+        if answer.found:
+            place: Row = {"page": answer.page} if answer.page else {}
+            place |= {"sent_id": answer.sent_id} if answer.sent_id else {}
+            place["sentence"] = number
+            start = answer.fields({*place, *answer.found[0]}) | place
+            yield from (start | each for each in answer.found)
+
+
+def field_value(row: Row, name: str) -> object:
+    """A row's field as something to group by. A record's own `source` comes before its file, which
+    is also `file`, in the `folder`."""
+    if name in ("file", "folder") and name not in row:
+        return row["source"] if name == "file" else os.path.dirname(row["source"] or "") or "."
+    value = row.get("meta.source" if name == "source" and "meta.source" in row else name)
+    return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
+
+
+def no_such_field(name: str, row: Row) -> InputError:
+    """The error for one that no row has."""
+    names = ", ".join(["folder", *row])
+    return InputError(f"nothing has the field {name!r}; the first has {names}")

@@ -1,0 +1,219 @@
+"""A run's input: files of lists or of text, or texts in memory, as one stream."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import orjson
+
+from ..core.errors import InputError, require_many
+from ..core.pauses import with_pauses
+from ..evaluation.alignment import with_gold
+from ..formats.files import StrPath, encoded, expand_folders, is_pipe, source_name
+from ..formats.kbest.lists import KBestList, spotted_words
+from ..formats.kbest.pooling import PooledList, pooled
+from ..formats.kbest.reading import read_lists
+from ..formats.kbest.unread import cut_lists
+from ..formats.registry import INPUT_FORMATS, SUFFIXES, TextOptions, recognised
+from ..formats.treebank import TreeText, read_tree_texts
+from ..text.files import SkippedFile, file_passages
+from ..text.passages import Passage, lines_of, passages, text_and_meta, whole_text
+from ..text.sentences import sentences_of
+from ..trees.spelling import sentence_key
+from .batching import TEXT_WEIGHT, Input, Item
+from .options import ListOptions
+from .plan import Plan
+
+if TYPE_CHECKING:
+    from ..text.segmenter import Segmenter
+
+_COMPARED = 8
+T = TypeVar("T")
+
+Texts = Iterable[str | tuple[str, object]] | Mapping[str, str | tuple[str, object]]
+"""Strings, or pairs of one and its meta. A mapping's keys name them."""
+
+
+class InputFile(NamedTuple):
+    """`source` names it in messages, and `name` in outputs."""
+
+    path: StrPath
+    source: str
+    name: str
+
+
+@dataclass
+class Source:
+    """Files and folders, read one after another, then some `texts`, and the gold files that go with
+    them. With `weights`, each file is instead one parser's output for the same sentences.
+
+    What comes through a pipe is sent on after at most `pause` seconds, and if it `is_followed` it
+    is not looked ahead in. `taken` has the names that a run's earlier files have, and `others` are
+    further files that the run reads. The files that are `kept`, by name, give nothing. If it
+    `goes_on`, a bad file ends only itself. `left_out` has such a file's error under its name, and
+    an empty one for a file that was skipped.
+    """
+
+    paths: Sequence[StrPath]
+    gold: Sequence[StrPath] = ()
+    reading: ListOptions = field(default_factory=ListOptions)
+    text: TextOptions = field(default_factory=TextOptions)
+    texts: Texts = ()
+    weights: Sequence[float] = ()
+    others: Sequence[str] = ()
+    pause: float = 2.0
+    is_followed: bool = False
+    taken: frozenset[str] = frozenset()
+    kept: Callable[[str], bool] = lambda name: False
+    goes_on: bool = False
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if [os.fspath(path) for path in (*self.paths, *self.gold)].count("-") > 1:
+            raise InputError("only one input can be standard input")
+        encoding = self.reading.encoding or self.text.encoding
+        self.paths, self.gold = (
+            encoded(self.paths, encoding),
+            encoded(self.gold, self.reading.encoding),
+        )
+
+    @property
+    def is_pipe(self) -> bool:
+        """Whether another program may still be writing the input."""
+        return any(map(is_pipe, self.paths))
+
+    @property
+    def is_corpus(self) -> bool:
+        """Whether there may be more than one file."""
+        return not self.weights and (len(self.paths) > 1 or any(map(os.path.isdir, self.paths)))
+
+    @cached_property
+    def files(self) -> list[InputFile]:
+        """A file's name is its path from the folder that was given, or else its last part."""
+        found = []
+        for given in self.paths:
+            depth = len(Path(given).parts) if os.path.isdir(given) else -1
+            for path in expand_folders([given]):
+                name = source_name("/".join(Path(path).parts[depth:]))
+                found.append(InputFile(path, source_name(path), name))
+        return found
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each file's name by its `source`. A name that is taken gets its folders' before it, and
+        then a number."""
+        names, taken = dict[str, str](), set(self.taken)
+        for path, source, name in self.files:
+            above = (
+                Path(os.path.abspath(path)).parts[1 : -name.count("/") - 1] if name in taken else ()
+            )
+            longer = (source_name("/".join([*above[-n:], name])) for n in range(1, len(above) + 1))
+            choices = chain([name], longer, (f"{number}/{name}" for number in count(2)))
+            names[source] = names.get(source) or next(n for n in choices if n not in taken)
+            taken.add(names[source])
+        return names
+
+    def is_text(self, is_said: bool, is_hinted: bool = False) -> bool:
+        """Whether it is raw text and not lists, where either may be given. An option that only text
+        has settles it. Else it is text if it does not begin as lists or trees do, and either its
+        suffix or some option that suits text says so too."""
+        if is_said or replace(self.text, encoding=None, skip_bad=False) != TextOptions():
+            return True
+        is_hinted |= self.text != TextOptions()
+        if self.reading.format or (self.is_pipe and not is_hinted):
+            return False
+        path = recognised(self.files[0].path)
+        self.files[0] = self.files[0]._replace(path=path)
+        is_named = path.format != "text" or path.name.lower().endswith(SUFFIXES["text"])
+        return path.format in INPUT_FORMATS and (is_hinted or is_named)
+
+    def same_sentences(self) -> list[str]:
+        """The names of the first two files, if they start with the same sentences."""
+        paths = self.paths[:2]
+        if len(paths) < 2 or not all(map(os.path.isfile, paths)):
+            return []
+        starts = [islice(read_lists(path, self.reading.format), _COMPARED) for path in paths]
+        pairs = [pair for pair in zip(*starts, strict=False) if pair[0].trees and pair[1].trees]
+        keys = [{sentence_key(spotted_words(each.trees[0])) for each in pair} for pair in pairs]
+        return list(map(source_name, paths)) if keys and max(map(len, keys)) == 1 else []
+
+    def lists(self, depth: int | None) -> Iterator[tuple[KBestList, TreeText | None]]:
+        """Each list, cut to `depth` candidates, with its gold tree."""
+        return self._with_gold(self._each_file(partial(self._lists, depth=depth)))
+
+    def pools(self, depth: int | None) -> Iterator[PooledList]:
+        """Each sentence's lists as one."""
+        members = [
+            (each for each, _ in Source([p], (), self.reading).lists(depth)) for p in self.paths
+        ]
+        gold = () if any(map(is_pipe, self.gold)) else read_tree_texts(self.gold)
+        return pooled(members, list(map(source_name, self.paths)), self.weights, gold)
+
+    def inputs(self, plan: Plan, segmenter: "Segmenter | None", size: int) -> Iterator[Input]:
+        """All that a plan is to be run on. What is no larger than a batch of some `size` is left
+        unread, unless it must be paired with gold. With a size of 0 all is read."""
+        if self.weights:
+            return self._with_gold(self.pools(plan.depth))
+        if not plan.is_text and (self.gold or self.is_pipe or self.reading.format or not size):
+            return self.lists(plan.depth)
+        if not plan.is_text:
+            how = size, plan.depth, self.reading.log_base, self.reading.keep_order
+            return ((item, None) for item in self._each_file(lambda path: cut_lists(path, *how)))
+        options = replace(self.text, tokenized=plan.tokenized, line_breaks=plan.line_breaks)
+        of_files = self._each_file(lambda path: file_passages(path, options, plan.keeps_text))
+        found = chain(of_files, self._of_texts(options))
+        if not self.gold:
+            return ((item, None) for item in cut_to_size(found, segmenter, plan, size))
+        return self._with_gold(
+            s for p in found for s in sentences_of(p, segmenter, plan.line_breaks)
+        )
+
+    def _with_gold(self, lists: Iterator[KBestList]) -> Iterator[tuple[KBestList, TreeText | None]]:
+        if not self.gold:
+            return ((kbest, None) for kbest in lists)
+        pairs = with_gold(lists, read_tree_texts(self.gold))
+        return (pair for pair in pairs if not self.kept(self.names.get(pair[0].source or "", "")))
+
+    def _each_file(self, read: Callable[[StrPath], Iterator[T]]) -> Iterator[T]:
+        """With gold every file is read, and none may be bad, or the rest would be out of step."""
+        for path, source, _ in self.files:
+            try:
+                yield from read(path) if self.gold or not self.kept(self.names[source]) else ()
+            except SkippedFile:
+                self.left_out[self.names[source]] = ""
+            except InputError as error:
+                if not self.goes_on:
+                    raise
+                self.left_out[self.names[source]] = str(error)
+
+    def _lists(self, path: StrPath, depth: int | None) -> Iterator[KBestList]:
+        paced = (
+            partial(with_pauses, seconds=self.pause) if self.is_followed and is_pipe(path) else None
+        )
+        how = self.reading.format, self.reading.log_base, self.reading.keep_order
+        return (kbest.top(depth) for kbest in read_lists(path, *how, bool(self.gold), paced))
+
+    def _of_texts(self, options: TextOptions) -> Iterator[Passage]:
+        require_many(self.texts, "texts")
+        numbered = ((f"<text {number}>", item) for number, item in enumerate(self.texts, 1))
+        for name, item in self.texts.items() if isinstance(self.texts, Mapping) else numbered:
+            text, meta = text_and_meta(item, name := str(name))
+            try:
+                orjson.dumps(meta)
+            except TypeError as error:
+                cause = f"its meta must be JSON data to go to workers: {error}"
+                raise InputError(cause, name) from None
+            yield from passages(lines_of(text), whole_text(name, meta), options)
+
+
+def cut_to_size(
+    found: Iterable[Passage], segmenter: "Segmenter | None", plan: Plan, size: int
+) -> Iterator[Item]:
+    """A passage that is far larger than a batch is split here, so that workers can share it."""
+    for passage in found:
+        is_large = TEXT_WEIGHT * len(passage.text) >= 2 * size
+        yield from sentences_of(passage, segmenter, plan.line_breaks) if is_large else [passage]
