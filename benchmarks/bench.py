@@ -126,11 +126,11 @@ def submitting(data, runs):
 
 def wire(data, _):
     """The size of each message. It does not vary between runs."""
+    from tds.pipeline.plan import Plan
     from tds.pipeline.run import run_stages
     from tds.pipeline.writing import write_outcome
     from tds.scoring.scorers import Scorers
     from tds_services.protocol.messages import encode
-    from tds_services.protocol.plan import Plan
 
     sizes, plan = [0, 0, 0, 0], Plan(("parser",))
     for batch in cut_batches(Source([data.lists()]).sentences(None), BATCH_SIZE):

@@ -9,10 +9,10 @@ from itertools import accumulate, pairwise
 from measure import table
 
 import tds
+from support.lists import split_text
 from tds.formats.files import read_lines
 from tds.scoring.model import contents_of
 from tds.text.segmenter import learn_segmenter
-from tds.text.sentences import SentenceReader, lines_of
 from tds.trees.spelling import folded
 
 
@@ -52,7 +52,7 @@ def _f1s(documents, segmenter):
     counts, seconds = Counter(), 0
     for text, gold in documents:
         start = time.process_time()
-        raws = list(SentenceReader(segmenter, "auto", len).read(lines_of(text), ""))
+        raws = split_text(text, segmenter)
         seconds += time.process_time() - start
         sides = [
             [[*map(folded, s)] for s in side if s] for side in (gold, (r.tokens for r in raws))

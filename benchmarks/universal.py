@@ -50,6 +50,6 @@ def universal(data, runs):
     gold, rows = list(read_conllu(read_lines(path), "")), []
     for model in "en", "en-large":
         parsed = tds.Parser(model).tokens([row.form for row in each.rows] for each in gold)
-        found = scores(gold, [sentence._parse for sentence in parsed.sentences])
+        found = scores(gold, [sentence.parse for sentence in parsed.sentences])
         rows.append([model, *found.values()])
     table("Universal Dependencies", ["Model", *found], *rows)

@@ -27,6 +27,15 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_folders(tmp_path_factory):
+    """So that no test meets the runs, passwords or receipts of the user's own `tds up`."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in "XDG_STATE_HOME", "XDG_DATA_HOME":
+            patch.setenv(name, str(tmp_path_factory.mktemp(name)))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("TDS_DATA"):

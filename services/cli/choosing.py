@@ -1,7 +1,7 @@
 """The commands that choose trees: parse, rerank and combine."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -59,7 +59,7 @@ def parse(
     """
     check_outputs([*texts, *(gold or ()), *scoring.paths], paths.taken)
     kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
-    written = {"to": format_of(paths, to), "function_tags": keep_function_tags}
+    written: dict[str, Any] = {"to": format_of(paths, to), "function_tags": keep_function_tags}
     source = Source(texts, gold or (), text=text, others=scoring.paths, is_followed=follow)
     run_command(
         *command_plan(replace(scoring, k=k), text, run, **written, **kept), source, run, paths

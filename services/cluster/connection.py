@@ -198,6 +198,9 @@ class Connection:
         if is_out_of_memory(error):
             return f"Redis at {self.address} is out of memory (raise maxmemory, or delete runs)"
         text = str(error)[:300].rstrip(".")
+        if isinstance(error, redis.exceptions.NoPermissionError) or re.search("ACL|access", text):
+            needed = f"~{self.prefix}:* ~rq:* +@all -@dangerous"
+            return f"Redis at {self.address} forbids this user something; it needs {needed}"
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):
             return f"cannot reach Redis at {self.address}: {text}"
         return f"Redis at {self.address} answered: {text}"

@@ -1,5 +1,6 @@
-"""What holds the runs back, in one sentence."""
+"""What the page's banner says."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..cluster.status import Snapshot
@@ -7,56 +8,67 @@ from .history import History
 
 _LONG_SECONDS = 8.0
 _HUNG_SECONDS = 300.0
+_NEWS_SECONDS = 3600.0
+_NAMED_RUNS = 3
 
 
 class Advice(NamedTuple):
-    """The `level` is `trouble` if a run cannot finish as things are, `hint` if it could go faster
-    or has just failed, and else `healthy`."""
+    """The `level` is `trouble` if a run cannot finish or has been lost or has failed, `hint` if
+    runs could go faster, and else `healthy`. `news` is when the last thing happened that the reader
+    can dismiss."""
 
     level: str
     text: str
+    news: float | None = None
 
 
-def advise(snapshot: Snapshot, history: History) -> Advice:
-    """Trouble comes first."""
+def advise(snapshot: Snapshot, history: History, read: float = 0) -> Advice:
+    """What has gone wrong since the time that has been `read` comes first."""
+    news = list(_news(snapshot, history, max(read, snapshot.time - _NEWS_SECONDS)))
+    level, text = _now(snapshot, history)
+    if not news:
+        return Advice(level, text)
+    texts = [*(each for _, each in news), *[text] * (level != "healthy")]
+    return Advice("trouble", " ".join(texts), max(news)[0])
+
+
+def _news(snapshot: Snapshot, history: History, since: float) -> Iterator[tuple[float, str]]:
+    if losses := [(time, runs) for time, runs in history.losses if time > since]:
+        yield (
+            losses[-1][0],
+            f"Redis restarted without its data, and {sum(runs for _, runs in losses):,} run(s) "
+            "were lost. Submit them again. Redis keeps runs if it has `appendonly yes`.",
+        )
+    failed = [
+        (run.ended_at or 0, f"{run.id} ({run.name})" if run.name else run.id)
+        for run in [*snapshot.runs, *snapshot.further]
+        if run.state in ("failed", "incomplete") and (run.ended_at or 0) > since
+    ]
+    if failed := sorted(failed, reverse=True):
+        names = ", ".join(name for _, name in failed[:_NAMED_RUNS])
+        more = " and others" * (len(failed) > _NAMED_RUNS)
+        start = f"Runs {names}{more} have" if failed[1:] else f"Run {names} has"
+        yield failed[0][0], f"{start} failed; the causes are under Failures."
+
+
+def _now(snapshot: Snapshot, history: History) -> tuple[str, str]:
     if trouble := _trouble(snapshot, history):
-        return Advice("trouble", trouble)
+        return "trouble", trouble
     if slow := _holding(snapshot, history, _LONG_SECONDS, 3):
-        return Advice("hint", f"{slow}.")
-    stages = snapshot.stages
-    if not any(each.queued or each.busy for each in stages.values()):
-        newest = max(snapshot.runs, key=lambda run: run.created, default=None)
-        if newest and (newest.failed or newest.error):
-            return Advice(
-                "hint", f"Idle, but the newest run, {newest.id}, has failures; see below."
-            )
+        return "hint", f"{slow}."
+    if not any(each.queued or each.busy for each in snapshot.stages.values()):
         if snapshot.states["open"]:
-            return Advice(
-                "healthy", "Waiting for input: the workers have done all that was submitted."
-            )
+            return "healthy", "Waiting for input: the workers have done all that was submitted."
         if not snapshot.states["running"]:
-            absent = _absent(snapshot)
-            return Advice(
-                "healthy", "Idle: no run is waiting." + f" There is no {absent}." * bool(absent)
+            return "healthy", "Idle: no run is waiting." + " There are no workers." * (
+                not snapshot.workers
             )
-    # Only a few batches are between stages at once, so they gather before the slowest stage.
-    recent = [*history.recent(), stages]
-    waits = {name: sum(name in s and s[name].ready > 0 for s in recent) for name in stages}
-    slowest = max(stages, key=lambda name: (waits[name], stages[name].ready))
-    status = stages[slowest]
-    if not (status.ready and status.busy and waits[slowest] > max(3, 0.7 * len(recent))):
-        return Advice("healthy", "No stage is holding the runs back.")
-    return Advice(
-        "hint",
-        f"Add {slowest}s to go faster: batches gather before the {slowest}, where "
-        f"{status.queued:,} wait and {status.busy} of {status.workers} workers are busy.",
-    )
-
-
-def _absent(snapshot: Snapshot) -> str:
-    return " and no ".join(
-        name for name, s in snapshot.stages.items() if s.needed and not s.workers
-    )
+    if stage := history.bottleneck:
+        return "hint", (
+            f"Add {stage}s to go faster: work keeps waiting for them. "
+            f"`tds worker {stage}` starts one."
+        )
+    return "healthy", "Working: the workers keep up with the input."
 
 
 def _holding(snapshot: Snapshot, history: History, seconds: float, times: int) -> str | None:
@@ -71,25 +83,23 @@ def _holding(snapshot: Snapshot, history: History, seconds: float, times: int) -
 
 
 def _trouble(snapshot: Snapshot, history: History) -> str | None:
-    if history.lost:
-        return (
-            f"Redis restarted without its data, and {history.lost:,} run(s) were lost. Submit them "
-            "again; `tds up --data FOLDER`, or `appendonly yes`, keeps runs."
-        )
-    if snapshot.states["open"] or snapshot.states["running"]:
+    if snapshot.write_error and not snapshot.out_of_memory:
+        cause = "its disk may be full" if "MISCONF" in snapshot.write_error else "see its log"
+        return f"Redis takes no writes, so all runs wait; {cause}. It says: {snapshot.write_error}"
+    runs = [*snapshot.runs, *snapshot.further]
+    if stuck := [run for run in runs if run.idle_stages]:
         if not snapshot.workers:
-            return "Start a worker: there are no workers at all, so no run can finish."
-        if absent := _absent(snapshot):
-            return f"Start a worker: there is no {absent}, so the runs that need one cannot finish."
+            return "Start a worker with `tds worker all`: there are no workers at all."
+        stages = stuck[0].idle_stages
+        return (
+            f"Start a worker with `tds worker {' '.join(stages)}`: there is no "
+            f"{' and no '.join(stages)}, so run {stuck[0].id} cannot finish."
+        )
     if hung := _holding(snapshot, history, _HUNG_SECONDS, 10):
         return f"{hung}, and may hang. `tds cancel` frees it."
     if snapshot.out_of_memory:
-        return (
-            "Redis is out of memory, so batches go one at a time. Raise maxmemory, or delete runs."
-        )
-    for run in [*snapshot.runs, *snapshot.further]:
-        if reasons := [
-            reason for reason in run.waiting if "worker has" in reason or run.interrupted
-        ]:
+        return "Redis is out of memory, so runs go slowly. Raise its maxmemory, or delete runs."
+    for run in runs:
+        if reasons := [each for each in run.waiting if "worker has" in each or run.interrupted]:
             return f"Run {run.id} waits: {reasons[0]}."
     return None

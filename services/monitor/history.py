@@ -1,7 +1,7 @@
 """The last minutes of a cluster: its throughput, and how long its batches take."""
 
 import threading
-from collections import deque
+from collections import Counter, deque
 from typing import Any
 
 from ..cluster.status import Snapshot, StageStatus
@@ -9,21 +9,23 @@ from ..cluster.status import Snapshot, StageStatus
 SECONDS = 300
 """How much history the page shows, at one sample a second."""
 _RATE_SAMPLES = 5
-_RECENT_SAMPLES = 8
+_RECENT_SAMPLES, _TO_NAME, _TO_STAY = 8, 5, 2
 _GAP_SECONDS = 2.5
 
 
 class History:
     """Recent samples of the stages. `longest` has, for each, the seconds of its slowest batch that
-    was seen to finish. `lost` counts the runs that went when Redis last lost its data, until the
-    next is submitted."""
+    was seen to finish. `losses` has when Redis lost its data, and how many runs went with it.
+    `bottleneck` is the stage for which work keeps waiting."""
 
     def __init__(self) -> None:
         self._samples: deque[tuple[float, dict[str, StageStatus], int]] = deque(maxlen=SECONDS)
         self._stretch, self._checked, self._lock = 0, 0.0, threading.Lock()
         self._held: dict[str, dict[str, Any]] = {}
         self.longest: dict[str, float] = {}
-        self.lost = self._runs = self._created = 0
+        self.losses: deque[tuple[float, int]] = deque(maxlen=100)
+        self.bottleneck: str | None = None
+        self._runs, self._created, self._first_run = 0, 0, ""
 
     def add(self, snapshot: Snapshot) -> None:
         """Remember one sample."""
@@ -39,16 +41,30 @@ class History:
                     self.longest[stage] = max(self.longest.get(stage, 0), worker["held"])
         self._held = held
         self._samples.append((snapshot.time, snapshot.stages, self._stretch))
+        self._find_bottleneck()
+
+    def _find_bottleneck(self) -> None:
+        """Only a few batches are between stages at once, so they gather before the slowest. It
+        takes more to name a stage than to go on naming it, so that the hint is steady."""
+        recent = [stages for _, stages, _ in list(self._samples)[-_RECENT_SAMPLES:]]
+        waits = Counter(name for each in recent for name in each if each[name].ready)
+        if waits[self.bottleneck or ""] < _TO_STAY or not any(
+            s.queued for s in recent[-1].values()
+        ):
+            named = [name for name, count in waits.most_common(1) if count >= _TO_NAME]
+            self.bottleneck = named[0] if named and recent[-1][named[0]].queued else None
 
     def check_for_loss(self, snapshot: Snapshot) -> None:
-        """The count of all runs ever falls only if Redis has forgotten some."""
+        """The count of all runs ever falls, or their first changes, only if Redis forgets."""
         with self._lock:
             if snapshot.time < self._checked:
                 return
-            runs = sum(snapshot.states.values())
-            if snapshot.created != self._created:
-                self.lost = max(0, self._runs - runs) if snapshot.created < self._created else 0
-            self._checked, self._runs, self._created = snapshot.time, runs, snapshot.created
+            is_new = self._first_run not in ("", snapshot.first_run)
+            lost = self._runs if is_new else min(self._runs, self._created - snapshot.created)
+            if lost > 0:
+                self.losses.append((snapshot.time, lost))
+            self._checked, self._runs = snapshot.time, sum(snapshot.states.values())
+            self._created, self._first_run = snapshot.created, snapshot.first_run
 
     def miss(self) -> None:
         """Note that Redis gave no sample, so that the line has a gap."""
@@ -70,7 +86,3 @@ class History:
                     }
                 points.append(point)
         return points
-
-    def recent(self) -> list[dict[str, StageStatus]]:
-        """The stages in the last few samples."""
-        return [stages for _, stages, _ in list(self._samples)[-_RECENT_SAMPLES:]]

@@ -2,6 +2,8 @@
 "use strict";
 
 const METRICS = ["f1", "uas", "bds", "bas", "jds"];
+const JOBS = { parser: "proposes trees", converter: "makes each a TDS", scorer: "picks the best", evaluator: "writes the result" };
+const STATES = { open: "takes more input", incomplete: "some sentences failed" };
 const byId = (id) => document.getElementById(id);
 const count = (value) => Math.round(value).toLocaleString("en");
 const rate = (value) => (value && value < 10 ? value.toFixed(1) : count(value));
@@ -63,13 +65,14 @@ function stageCard(name, stage, latest) {
   const now = latest?.[name] ?? { sentences: 0, candidates: 0 };
   const facts = [
     ["done", "Sentences done", count(stage.sentences)],
-    ["candidates", "Candidates a second", count(now.candidates)],
+    ["candidates", "Trees a second", count(now.candidates)],
     ["workers", "Workers busy", `${stage.busy} of ${stage.workers}`],
     ["queued", "Batches waiting", count(stage.queued) + (stage.queued ? ` (oldest ${duration(stage.oldest_seconds)})` : "")],
-    ["retries", "Retries and failures", `${count(stage.retries)} and ${count(stage.failures)}`],
+    ["retries", "Batches tried again", count(stage.retries)],
+    ["failures", "Failures", count(stage.failures)],
   ];
   return html("section", { class: name, id: name, "data-key": name },
-    html("h2", {}, name),
+    html("h2", {}, name, " ", small(JOBS[name])),
     html("div", { class: "rate" }, html("b", {}, rate(now.sentences)), " sentences a second"),
     html("dl", {}, ...facts.flatMap(([key, title, value]) => [html("dt", {}, title), html("dd", { class: key }, value)])));
 }
@@ -118,7 +121,7 @@ function runRow(run, now) {
   return html("tr", { "data-key": run.id },
     cell("text wide", html("span", { class: "name" }, run.name), html("small", {}, html("span", { class: "id" }, run.id), ` · ${run.scorer}`),
       ...[run.error ?? run.failures[0]?.cause ?? [], ...run.waiting].flat().map((reason) => html("small", { class: "reason" }, reason))),
-    cell(run.state, run.state),
+    cell(run.state, run.state, STATES[run.state] ? small(STATES[run.state]) : ""),
     cell("number", duration(now - run.created)),
     cell("number left", left),
     cell("number", `${count(run.cpu_seconds)} s`),
@@ -162,6 +165,8 @@ function show(state) {
   if (trouble) return;
   heard = performance.now();
   showAdvice(state.level, state.advice);
+  byId("dismiss").hidden = !state.news;
+  byId("dismiss").onclick = () => (localStorage.read = state.news);
   const stages = Object.keys(state.stages);
   showKeyed(byId("stages"), stages.map((name) => stageCard(name, state.stages[name], state.rates.at(-1))));
   showChart(stages, state.rates, state.time);
@@ -177,7 +182,7 @@ function show(state) {
 }
 
 async function refresh() {
-  const state = await fetch(`state?runs=${shownRuns}`, { signal: AbortSignal.timeout(30000) })
+  const state = await fetch(`state?runs=${shownRuns}&read=${Number(localStorage.read) || 0}`, { signal: AbortSignal.timeout(30000) })
     .then((response) => response.json())
     .catch(() => ({ error: "The monitor is not answering." }));
   setTimeout(refresh, 1000);

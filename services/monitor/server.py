@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
+from ipaddress import ip_address
 from typing import Any
 
 import orjson
@@ -44,6 +45,8 @@ class Monitor(ThreadingHTTPServer):
             super().__init__((host, port), _Handler)
         except OSError as error:
             raise ClusterError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+        self.is_local = ip_address(self.socket.getsockname()[0]).is_loopback
+        self.names = {host.lower(), self.socket.getsockname()[0], "localhost", "127.0.0.1", "::1"}
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.server_port}/"
         threading.Thread(target=self._sample, daemon=True).start()
 
@@ -66,7 +69,7 @@ class Monitor(ThreadingHTTPServer):
         except ClusterError:
             return exposition(None)
 
-    def state(self, runs: int) -> bytes:
+    def state(self, runs: int, read: float) -> bytes:
         """All that the page shows. It answers soon even if Redis does not."""
         address = self._store.connection.address
         with self._lock:
@@ -81,8 +84,8 @@ class Monitor(ThreadingHTTPServer):
             down = "Redis is down: " * cause.startswith("cannot reach")
             return orjson.dumps({"redis": address, "error": printable(down + cause)})
         self._history.check_for_loss(snapshot)
-        level, advice = advise(snapshot, self._history)
-        more = {"advice": advice, "level": level, "rates": self._history.rates()}
+        level, advice, news = advise(snapshot, self._history, read)
+        more = {"advice": advice, "level": level, "news": news, "rates": self._history.rates()}
         record = orjson.loads(orjson.dumps({"redis": address, **vars(snapshot), **more}))
         for key in "advice", "runs", "further", "workers":
             record[key] = _spelled_out(record[key])
@@ -110,13 +113,16 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
-        if path == "/metrics":
+        # A web page can point its own name at 127.0.0.1, but the browser then sends that name.
+        host = re.sub(r":[0-9]*$", "", self.headers.get("Host", "").lower()).strip("[]")
+        if self.server.is_local and host not in self.server.names:
+            self.send_error(HTTPStatus.MISDIRECTED_REQUEST)
+        elif path == "/metrics":
             self._send(self.server.metrics(), CONTENT_TYPE_LATEST)
         elif path == "/state":
-            asked = re.fullmatch("runs=([0-9]{1,6})", query)
-            self._send(
-                self.server.state(int(asked[1]) if asked else _SHOWN_RUNS), "application/json"
-            )
+            asked = re.fullmatch(r"runs=([0-9]{1,6})(?:&read=([0-9]+\.?[0-9]*))?", query)
+            runs, read = (int(asked[1]), float(asked[2] or 0)) if asked else (_SHOWN_RUNS, 0)
+            self._send(self.server.state(runs, read), "application/json")
         elif path in _FILES:
             name, kind = _FILES[path]
             self._send((files(__package__) / name).read_bytes(), f"{kind}; charset=utf-8")

@@ -147,7 +147,7 @@ def test_convert_reads_its_own_output_and_writes_conllu(tmp_path):
     assert (mary["is"]["misc"]["Role"], mary["song"]["misc"]["Derived"]) == ("functional", "noun")
     (tmp_path / "tds.jsonl").write_text(lines)
     scores = json.loads(tds("evaluate", TREEBANK, tmp_path / "tds.jsonl", "--json").stdout)
-    assert (scores["f1"], scores["bas"]) == (None, 100)
+    assert (scores["f1"], scores["bas"]) == (100, 100)
 
 
 def test_evaluate_breaks_its_counts_down(corpus, tmp_path):

@@ -1,11 +1,12 @@
 import json
 import lzma
+import os
 import subprocess
 
 import pytest
 
 from support.lists import write_lists
-from support.processes import PLUGINS, TDS, environment, tds, until
+from support.processes import TDS, environment, tds, until
 
 NAMES = [f"{folder}/{number}.kbest" for folder in "ab" for number in range(3)]
 
@@ -46,52 +47,30 @@ def test_a_folder_in_and_a_folder_out_here_and_on_workers(job, corpus, cluster, 
 
 
 def test_a_killed_corpus_goes_on_from_its_finished_files(job, corpus, cluster, tmp_path):
-    job = (
-        "rerank",
-        *job,
-        "--scorer",
-        "waits",
-        "-j",
-        1,
-        "-o",
-        "out/",
-        "--report",
-        "report",
-        "--ranked",
-        "-",
-    )
-    quick = PLUGINS | {"SCORER_WAIT": "0"}
-    killed = cluster.spawn([*TDS, *job], PLUGINS | {"SCORER_WAIT": "0.2"})
-    until((tmp_path / "out" / NAMES[2]).exists)
+    job = "rerank", *job, "-j", 1, "-o", "out/", "--report", "report", "--ranked", "-"
+    model, stalling = ("-m", corpus.model), tmp_path / "out" / NAMES[4]
+    stalling.parent.mkdir(parents=True)
+    os.mkfifo(stalling)
+    killed = cluster.spawn([*TDS, *job, *model])
+    until((tmp_path / "out" / NAMES[3]).exists)
     killed.kill()
+    stalling.unlink()
     inode = (tmp_path / "out" / NAMES[0]).stat().st_ino
-    resumed = tds(*job, env=quick)
-    assert (
-        "going on after" in resumed.stderr and (tmp_path / "out" / NAMES[0]).stat().st_ino == inode
-    )
-    assert joined(tmp_path / "out").splitlines() == corpus.last
-    report, afresh = (tmp_path / "report").read_text(), tds(*job, env=quick)
-    assert "going on" not in afresh.stderr
-    assert (resumed.stdout, report) == (afresh.stdout, (tmp_path / "report").read_text())
+    resumed = tds(*job, *model)
+    assert "were kept" in resumed.stderr and (tmp_path / "out" / NAMES[0]).stat().st_ino == inode
+    outputs = joined(tmp_path / "out"), resumed.stdout, (tmp_path / "report").read_text()
+    afresh = tds(*job, *model)
+    assert "were kept" not in afresh.stderr
+    assert outputs == (joined(tmp_path / "out"), afresh.stdout, (tmp_path / "report").read_text())
 
 
-def test_other_settings_start_a_corpus_again(job, corpus, tmp_path):
-    tds("rerank", *job, "--scorer", "raises", "-j", 1, "-o", "out/", env=PLUGINS | {"CURED": "1"})
+def test_other_settings_start_a_corpus_again(job, tmp_path):
+    job = "rerank", "in", "--scorer", "parser", "-o", "out/"
     (tmp_path / "in" / NAMES[-1]).write_text("1 x\n-1\n(S")
-    for scorer in "waits", "parser":
-        done = tds(
-            "rerank",
-            *job,
-            "--scorer",
-            scorer,
-            "-j",
-            1,
-            "-o",
-            "out/",
-            env=PLUGINS | {"SCORER_WAIT": "0"},
-            status=1,
-        )
-        assert "going on" not in done.stderr
+    tds(*job, status=1)
+    (tmp_path / "in" / NAMES[-1]).write_text("(S (NN x))")
+    assert "were kept" not in tds(*job, "--to", "tds").stderr
+    assert (tmp_path / "out" / NAMES[0]).read_text().startswith("{")
 
 
 def test_folders_that_would_lose_data_are_refused(job):

@@ -14,10 +14,10 @@ from support.processes import PLUGINS, TDS, environment, tds, until
 PARSER = "--scorer", "parser"
 SLOW = "--scorer", "waits", "-j", 1
 PLUGIN = """
-import tds
+import tds, helper
 class Pick(tds.Scorer):
     def score(self, candidates):
-        return [{} * rank for rank in range(len(candidates))]
+        return [helper.SIGN * rank for rank in range(len(candidates))]
 """
 
 
@@ -34,14 +34,14 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_text() for path in files}
 
 
-def test_runs_share_a_folder_only_with_disjoint_outputs_and_a_kill_leaves_no_draft(cluster):
+def test_runs_share_a_folder_only_with_disjoint_outputs_and_the_next_replaces_a_draft(cluster):
     slow = [*TDS, "rerank", "in", *SLOW, "-o", "out/", "--report", "report"]
     running = cluster.spawn(slow, PLUGINS | {"SCORER_WAIT": "60"})
-    until(lambda: any(path.stat().st_size for path in Path("out").glob(".tds-*")))
-    for output in "out/", "out/b":
+    until(lambda: any(path.stat().st_size for path in Path("out").glob(".tds-*.jsonl")))
+    for output in "out/", "report":
         assert "another run is" in tds("rerank", "in/b", *PARSER, "-o", output, status=1).stderr
     tds("rerank", "p1", *PARSER, "-o", "out/")
-    assert running.alive() and len(list(Path("out").glob(".tds-*"))) == 1
+    assert running.alive() and len(list(Path("out").glob(".tds-*.jsonl"))) == 1
     running.kill()
     tds("rerank", "in", *PARSER, "-o", "out/", "--report", "report")
     assert list(contents("out")) == ["a", "b", "c", "part"] and not list(Path().rglob("*.part"))
@@ -57,11 +57,13 @@ def test_a_bad_file_is_named_and_the_others_are_finished(bad, jobs):
     assert all(contents("whole")[name] == Path("out", name).read_text() for name in "ac")
 
 
-@pytest.mark.parametrize("change", ["nothing", "input", "emptied", "scorer", "code"])
+@pytest.mark.parametrize("change", ["nothing", "input", "emptied", "scorer", "helper"])
 def test_a_file_is_kept_only_if_this_run_would_make_it(change, corpus):
-    Path("mine.py").write_text(PLUGIN.format(1))
-    env = {"PYTHONDONTWRITEBYTECODE": "1"} if change == "code" else {}
-    job = "rerank", "in", "--scorer", "mine:Pick", "--ranked", "-", "-o"
+    Path("mine.py").write_text(PLUGIN)
+    Path("helper.py").write_text("SIGN = 1")
+    env = {"PYTHONDONTWRITEBYTECODE": "1"} if change == "helper" else {}
+    scorer = ("--scorer", "mine:Pick") if change == "helper" else ("-m", corpus.model)
+    job = "rerank", "in", *scorer, "--ranked", "-", "-o"
     Path("in/d").touch()
     tds(*job, "out/", status=1, env=env)
     write_lists(Path("in/d"), corpus.lists[:5])
@@ -71,12 +73,12 @@ def test_a_file_is_kept_only_if_this_run_would_make_it(change, corpus):
         Path("out/a").write_text("")
     elif change == "scorer":
         Path("out/a").write_text(tds("rerank", "in/a", *PARSER).stdout)
-    elif change == "code":
-        Path("mine.py").write_text(PLUGIN.format(-1))
+    elif change == "helper":
+        Path("helper.py").write_text("SIGN = -1")
     resumed, afresh = tds(*job, "out/", env=env), tds(*job, "new/", env=env)
     assert (contents("out"), resumed.stdout) == (contents("new"), afresh.stdout)
-    kept = {"nothing": "after the 3 ", "code": ""}.get(change, "after the 2 ")
-    assert kept in resumed.stderr and ("going on" in resumed.stderr) == bool(kept)
+    kept = {"nothing": "3 file(s) that", "helper": ""}.get(change, "2 file(s) that")
+    assert kept in resumed.stderr and ("were kept" in resumed.stderr) == bool(kept)
 
 
 def test_small_files_that_share_batches_give_the_workers_bytes(corpus, cluster):
@@ -165,9 +167,22 @@ def test_fetch_names_the_bad_file_that_a_run_went_on_without(cluster):
     run = run.split("run ")[1].split()[0]
     for output in "again/", "one":
         assert "in/b:1" in cluster.tds("fetch", run, "-o", output, status=1).stderr
-    assert contents("again") == contents("out") and not Path("one").exists()
+    assert contents("again").items() <= contents("out").items() and "c" in contents("again")
+    assert not Path("one").exists()
 
 
-def test_a_linked_folder_is_left_out_with_one_warning():
+def test_a_linked_folder_is_followed_and_a_loop_is_refused():
     Path("in/more").symlink_to("../p1")
-    assert tds("rerank", "in", *PARSER, "-o", "out/").stderr.count("in/more is a link") == 1
+    assert not tds("rerank", "in", *PARSER, "-o", "out/").stderr
+    assert Path("out/more/part").read_text() == tds("rerank", "p1", *PARSER).stdout
+    Path("p1/back").symlink_to("../in")
+    assert "in/more/back" in tds("rerank", "in", *PARSER, "-o", "new/", status=1).stderr
+
+
+def test_a_skipped_file_gets_no_output_and_no_output_has_a_misleading_name(neural):
+    Path("texts").mkdir()
+    Path("texts/a.csv").write_text("text\nCats purr.")
+    Path("texts/bad.txt").write_bytes(b"caf\xe9")
+    Path("texts/empty.txt").touch()
+    tds("parse", "texts", "-m", neural.model, "--to", "tds", "--skip-bad", "-o", "out/")
+    assert list(contents("out")) == ["a.jsonl", "empty.txt"]

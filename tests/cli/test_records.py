@@ -79,7 +79,7 @@ def test_the_text_field_is_named_or_the_fields_are_listed(parse):
     flags = "--text-field", "BODY", "--input-format", "csv"
     assert parse("a.txt", table(field="body"), *flags).stdout == parse("a.csv", table()).stdout
     parses = parse("a.csv", table(), "--to", "tds").stdout
-    assert "parses, not records" in parse("own.jsonl", parses, status=1).stderr
+    assert "parses, not text" in parse("own.jsonl", parses, status=1).stderr
 
 
 def test_tsv_with_no_quoting_is_read_as_it_is(parse):

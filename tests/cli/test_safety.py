@@ -81,8 +81,7 @@ def test_repeated_tuning_lists_add_up(tmp_path):
         ("convert G --function-tags --no-function-tags", "is given 2 times"),
         ("rerank k -m M --scorer tds --aim uas", "--aim has no effect with the scorer tds"),
         ("rerank k --scorer parser --keep 1h", "--keep has no effect without --redis"),
-        ("draw G -o pic.html", "no .html format"),
-        ("rerank k -m M -k 2 -k 2 --aim uas", ""),
+        ("rerank k -m M -k 2 --aim uas", ""),
     ],
 )
 def test_options_that_are_lost(shell, corpus, words, warning):

@@ -11,8 +11,6 @@ import pytest
 from support.chaos import DECK, run_chaos
 from support.processes import PLUGINS, STAGES, Cluster, until
 from tds_services import RunError
-from tds_services.cluster.connection import Connection
-from tds_services.cluster.queues import Queues
 
 SMALL = 6000
 
@@ -59,11 +57,10 @@ def test_a_frozen_workers_late_duplicate_changes_nothing(cluster, client, corpus
 
 def test_a_job_that_was_popped_and_never_started(cluster, client, corpus):
     run = client.submit(corpus.kbest, scorer="waits")
-    assert Queues(Connection(cluster.url, "tds")).pop(["converter"], 1).task.startswith(run)
-    assert min(map(cluster.redis.ttl, cluster.redis.keys("tds:rq:job:*"))) > 0
+    assert cluster.redis.lpop("rq:queue:tds:converter").decode().startswith(run)
     cluster.workers(env=waiting(0))
     assert_whole(cluster, client, run, corpus)
-    until(lambda: all(cluster.redis.ttl(key) != -1 for key in cluster.redis.keys("tds:rq:*")))
+    until(lambda: not cluster.redis.keys("rq:job:*"))
 
 
 @pytest.mark.parametrize("sentences", [1, 20])
@@ -107,13 +104,22 @@ def test_a_stopped_worker_returns_its_batch_and_a_client_says_how_to_go_on(
     for process in idle:
         process.signal(stop)
     assert [process.wait() for process in idle] == [0, 0]
-    assert not cluster.redis.exists("tds:workers")
+    assert not cluster.redis.exists("rq:workers")
 
 
 def test_redis_restarts_and_connections_drop(cluster, client, corpus):
     workers = cluster.workers(env=waiting(0.1))
     caller = cluster.start(
-        "rerank", corpus.kbest, "--scorer", "waits", "--batch-size", SMALL, "--budget", "4kb"
+        "rerank",
+        corpus.kbest,
+        "--scorer",
+        "waits",
+        "--batch-size",
+        SMALL,
+        "--budget",
+        "4kb",
+        "--keep",
+        99,
     )
     until(lambda: workers[2].events("finished"))
     cluster.restart_redis(pause=2)
@@ -202,30 +208,30 @@ def test_foreign_jobs_are_refused_and_the_worker_goes_on(cluster, client, corpus
         def __reduce__(self):
             return os.mkdir, (marker,)
 
-    def job(number, function, arguments=None, **fields):
-        task = f"abc-{number}-0-1"
-        data = json.dumps([function, None, arguments or [1, task], {}]).encode()
-        return f"{task}-converter", {"data": zlib.compress(data), **fields}
+    def job(function, arguments=("abc-1-0-1",), **fields):
+        return {
+            "data": zlib.compress(json.dumps([function, None, arguments, {}]).encode()),
+            **fields,
+        }
 
     jobs = [
-        job(1, "os.mkdir", [marker]),
-        job(2, ours, success_callback_name="os.mkdir"),
-        job(3, ours, [99, "abc-3-0-1"]),
-        job(4, "tds_services.scorer.job.run"),
-        ("pickled", {"data": zlib.compress(pickle.dumps(Payload()))}),
-        (b"\xff odd\nname", {"status": "queued"}),
+        job("os.mkdir", [marker]),
+        job(ours, success_callback_name="os.mkdir", meta=pickle.dumps(Payload())),
+        job(ours, [99, "abc-3-0-1"]),
+        {"data": zlib.compress(pickle.dumps(Payload()))},
+        {"status": "queued"},
     ]
-    for name, fields in jobs:
-        cluster.redis.hset(b"tds:rq:job:" + os.fsencode(name), mapping=fields)
-        cluster.redis.rpush("tds:rq:queue:converter", name)
+    for name, fields in zip(["a", "b", "c", "d", b"\xff odd\nname"], jobs, strict=True):
+        cluster.redis.hset(
+            b"rq:job:" + os.fsencode(name), mapping={"origin": "tds:converter"} | fields
+        )
+        cluster.redis.rpush("rq:queue:tds:converter", name)
     converter = cluster.workers(env=waiting(0))[0]
     assert_whole(cluster, client, client.submit(corpus.kbest, scorer="waits"), corpus)
-    until(lambda: len(converter.events("refused")) == 6)
     causes = [event["cause"] for event in converter.events("refused")]
-    expected = ["os.mkdir", "callback", "version", "scorer.job", "pickle", "not one of our"]
-    assert [word in cause for word, cause in zip(expected, causes, strict=True)] == [True] * 6
-    assert not os.path.exists(marker)
-    assert not cluster.redis.keys("tds:rq:*")
+    expected = ["os.mkdir", "arguments", "pickle", "malformed"]
+    assert [word in cause for word, cause in zip(expected, causes, strict=True)] == [True] * 4
+    assert not os.path.exists(marker) and not cluster.redis.keys("rq:job:?")
 
 
 def test_a_message_of_an_unknown_version_fails_only_its_run(cluster, client, corpus):

@@ -1,7 +1,8 @@
 """Each way in which a run could wait for ever."""
 
 import os
-import sys
+import signal
+import time
 from contextlib import suppress
 
 import pytest
@@ -11,7 +12,6 @@ from support.link import Link
 from support.processes import PLUGINS, Cluster, free_port, program, tds, until
 from tds_services import Client
 from tds_services.cluster import store
-from tds_services.cluster.abilities import own_abilities
 from tds_services.cluster.connection import Connection
 
 SLOW = PLUGINS | {"SCORER_WAIT": "0.05"}
@@ -44,15 +44,15 @@ def test_tasks_keep_within_a_quarter_of_redis(cluster, client, corpus):
     run = client.submit(corpus.kbest, scorer="waits", batch_size=10_000)
     assert int(cluster.redis.hget(f"tds:run:{run}", "room")) == 4_000_000
     cluster.redis.hset(f"tds:run:{run}", "weight", 1_300_000)
-    runs = store.Store(Connection(cluster.url, "tds"))
-    for number in range(6):
-        runs.do("beat", number, "converter", 60_000, "", own_abilities(["converter"], "cpu"))
-    assert cluster.redis.zcard("tds:tasks") == 3
+    cluster.workers("converter", "converter")
+    until(lambda: client.status(run).progress["converter"] and cluster.redis.zcard("tds:due") == 3)
+    time.sleep(1.5)
+    assert cluster.redis.zcard("tds:due") == 3
 
 
 def test_with_the_documented_acl_a_full_redis_drains(cluster, corpus):
     cluster.redis.execute_command(
-        "ACL SETUSER", "tds", "on", ">pw", "~tds:*", "+@all", "-@dangerous"
+        "ACL SETUSER", "tds", "on", ">pw", "~tds:*", "~rq:*", "+@all", "-@dangerous"
     )
     cluster.url = cluster.url.replace("//", "//tds:pw@")
     with suppress(redis.ResponseError):  # From Redis 7 on, this takes 25 kB for each command.
@@ -113,9 +113,15 @@ def test_sentinel(cluster, replica, corpus, tmp_path):
     # Input that the replica has not got would be lost, and the client would rightly say so.
     [run] = cluster.redis.zrange("tds:runs", 0, -1)
     until(lambda: replica.redis.hget(b"tds:run:" + run, "sealed") == b"1")
+    for worker in started[0]:
+        worker.signal(signal.SIGSTOP)
     cluster.server.kill()
+    assert int(replica.redis.hget(b"tds:run:" + run, "evaluator") or 0) < 120
+    for worker in started[0]:
+        worker.signal(signal.SIGCONT)
     assert_finishes(*started, corpus)
     assert "+switch-master" in sentinel.output()
+    assert int(replica.redis.hget("tds:counters", "sentences:evaluator")) == 120
 
 
 @pytest.mark.parametrize("refusal", ["READONLY", "NOREPLICAS"])
@@ -191,18 +197,10 @@ def test_sentinels_own_login(cluster, tmp_path):
     )
 
 
-def test_rq_info_works_under_the_documented_acl(cluster):
-    cluster.redis.execute_command("ACL SETUSER tds on >pw ~tds:* ~rq:* +@all -@dangerous")
-    flags = "--only-queues --queue-class tds_services.rq.Queue --url".split()
-    command = [
-        sys.executable,
-        "-m",
-        "rq.cli",
-        "info",
-        *flags,
-        cluster.url.replace("//", "//tds:pw@"),
-    ]
-    assert (shown := cluster.spawn(command)).wait() == 0 and "4 queues" in shown.output()
+def test_a_worker_names_the_keys_that_its_user_lacks(cluster):
+    cluster.redis.execute_command("ACL SETUSER tds on >pw ~tds:* +@all -@dangerous")
+    cluster.url = cluster.url.replace("//", "//tds:pw@")
+    assert "~rq:*" in cluster.tds("worker", "scorer", status=1).stderr
 
 
 def test_time_with_no_worker_does_not_slow_the_pace(cluster, client, corpus):

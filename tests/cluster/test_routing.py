@@ -1,8 +1,9 @@
 """Workers that differ, and those that a scheduler starts."""
 
 import shutil
+from itertools import groupby
 
-from support.processes import PLUGINS, hiding, tds, until
+from support.processes import PLUGINS, tds, until
 from tds.core.runtime_kind import runtime_kind
 
 QUICK = PLUGINS | {"SCORER_WAIT": "0"}
@@ -17,7 +18,7 @@ def version_2(folder):
 
 
 def runs_of(worker):
-    return {event["run"] for event in worker.events("finished") if event["stage"] == "scorer"}
+    return {event["run"] for event in worker.events("finished") if "scorer" in event["stage"]}
 
 
 def test_a_run_that_nobody_can_serve_waits_says_why_and_holds_none_back(cluster, client, corpus):
@@ -58,17 +59,15 @@ def test_a_run_keeps_to_one_version_of_a_plugin(cluster, client, corpus, tmp_pat
     assert pinned not in runs_of(old) and (unpinned in runs_of(old)) != (unpinned in runs_of(new))
 
 
-def test_devices_and_the_neural_extra(cluster, client, corpus, neural, tmp_path):
-    cluster.workers("all", env=hiding(tmp_path / "site", "onnxruntime"))
+def test_a_run_waits_for_its_device(cluster, client, corpus, neural):
+    cluster.workers("all")
     asking = cluster.tds(
         "submit", corpus.kbest, "-m", corpus.model, "--device", "cuda"
     ).stdout.strip()
     encoding = client.submit(corpus.kbest, neural.model)
     assert client.status(asking).waiting == ["no scorer worker has device cuda"]
-    assert client.status(encoding).waiting == ["no scorer worker has extra neural"]
     refused = cluster.tds("worker", "scorer", "--device", "cuda", status=1)
     assert "--device cuda needs" in refused.stderr
-    cluster.worker("scorer")
     assert client.wait(encoding).state == "done" and not client.status(asking).ended
 
 
@@ -105,7 +104,7 @@ def test_an_idle_worker_exits_but_not_while_work_may_come_to_it(cluster, client,
     assert client.status(run).state == "done"
 
 
-def test_four_models_at_once_are_loaded_few_times(cluster, client, corpus, tmp_path):
+def test_four_models_are_loaded_once_unless_the_cache_must_evict(cluster, client, corpus, tmp_path):
     trees = corpus.gold.read_text().splitlines()
     models = []
     for size in range(9, 13):
@@ -113,12 +112,14 @@ def test_four_models_at_once_are_loaded_few_times(cluster, client, corpus, tmp_p
         tds("train", tmp_path / "trees", "-o", tmp_path / f"{size}")
         models.append(tmp_path / f"{size}")
     cluster.workers("converter", "converter", "evaluator")
-    for cache, most in ("2GB", 4), ("1", 45):
+    for cache, evicts in ("2GB", False), ("1", True):
         runs = [client.submit(corpus.kbest, model, batch_size=12_000) for model in models]
         scorer = cluster.worker("scorer", "--model-cache", cache)
         assert {client.wait(run).state for run in runs} == {"done"}
-        assert len(scorer.events("finished")) >= 60
-        assert 4 <= len(scorer.events("model_loaded")) <= most
+        turns = [run for run, _ in groupby(event["run"] for event in scorer.events("claimed"))]
+        assert len(turns) > 4 and len(scorer.events("model_loaded")) == (
+            len(turns) if evicts else 4
+        )
         scorer.signal(15)
         scorer.wait()
 

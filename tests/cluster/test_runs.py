@@ -10,7 +10,7 @@ import pytest
 
 from support.lists import EXAMPLES, write_lists
 from support.processes import PLUGINS, STAGES, Cluster, free_port, program, tds, until
-from tds import InputError
+from tds import InputError, search
 from tds_services import Client, RunError
 
 SMALL = 6000
@@ -121,8 +121,8 @@ def test_a_submission_waits_at_its_budget_and_resumes(
     cluster, client, corpus, local, tmp_path, stop
 ):
     job = [corpus.kbest, "-m", corpus.model, "--gold", corpus.gold]
-    first = cluster.start("submit", *job, "--batch-size", SMALL, "--budget", "4kb")
-    first.says("reached its budget of 4,000 bytes")
+    first = cluster.start("submit", *job, "--batch-size", SMALL, "--budget", "3kb")
+    first.says("reached its budget")
     first.signal(stop)
     assert first.wait() != 0
     (status,) = client.runs()
@@ -135,7 +135,10 @@ def test_a_submission_waits_at_its_budget_and_resumes(
     changed = cluster.tds("submit", write_lists(tmp_path / "late", late), *again, status=1)
     assert "the files have changed" in changed.stderr
     text = write_lists(tmp_path / "early", early).read_text()
-    assert "sentences 1 to" in cluster.tds("submit", "-", *again, input=text, status=1).stderr
+    assert (
+        "it differs from <stdin>:1"
+        in cluster.tds("submit", "-", *again, input=text, status=1).stderr
+    )
     cluster.workers()
     for _ in range(2):
         cluster.tds("submit", *job, "--resume", status.id)
@@ -184,7 +187,8 @@ def test_only_the_counters_stay(cluster, client, corpus):
         worker.kill()
     client.delete(held)
     client.cancel(client.submit(corpus.kbest, corpus.model, keep=1))
-    until(lambda: cluster.keys() == ["tds:counters"])
+    until(lambda: [key for key in cluster.keys() if not key.startswith("rq:")] == ["tds:counters"])
+    assert not cluster.redis.keys("rq:job:*")
 
 
 def test_a_broken_tree_fails_its_run_by_file_and_line(cluster, client, corpus, tmp_path):
@@ -215,12 +219,12 @@ def test_tls_an_acl_user_and_a_prefix(corpus, local, tmp_path):
     )
     settings = ["--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key]
     settings += ["--tls-auth-clients", "no", "--requirepass", "other"]
-    settings += ["--user", "ann", "on", ">hunter2/@", "~lab:*", "+@all", "-@dangerous"]
+    settings += ["--user", "ann", "on", ">hunter2/@", "~lab:*", "~rq:*", "+@all", "-@dangerous"]
     with Cluster(tmp_path, *settings) as cluster:
         place = f"127.0.0.1:{port}?ssl_ca_certs={certificate}"
         cluster.url, prefix = f"rediss://ann:hunter2%2F%40@{place}", {"TDS_REDIS_PREFIX": "lab"}
         workers = cluster.workers(env=prefix)
-        done = cluster.tds("rerank", corpus.kbest, "-m", corpus.model, env=prefix)
+        done = cluster.tds("rerank", corpus.kbest, "-m", corpus.model, "--keep", 99, env=prefix)
         assert done.stdout.splitlines() == local[0]
         assert len(Client(cluster.url, prefix="lab").runs()) == 1
         said = [done.stderr, cluster.tds("runs", status=1).stderr]
@@ -251,3 +255,67 @@ def test_a_run_can_be_kept_for_ever_through_a_url_that_asks_for_text(cluster, co
     client = Client(f"{cluster.url}?decode_responses=True", prefix="tds")
     run = client.submit(corpus.kbest, scorer="parser", keep=float("inf"))
     assert len(client.fetch(run).trees) == 120
+
+
+def test_a_run_in_one_go_is_deleted_once_its_output_is_safe(cluster, client, corpus, neural):
+    cluster.workers("all")
+    job = "rerank", corpus.kbest, "-m", corpus.model
+    cluster.tds(*job)
+    rows = search(EXAMPLES / "texts", find="clauses", model=neural.model, workers=client)
+    assert next(rows) and len(client.runs()) == 1
+    del rows
+    assert not client.runs() and not cluster.redis.keys("tds:run:*")
+    cluster.tds(*job, "-o", "/dev/full", status=1)
+    assert [run.state for run in client.runs()] == ["done"]
+
+
+def test_a_model_is_sent_once_and_small_files_share_a_batch(cluster, client, corpus, tmp_path):
+    def received():
+        return cluster.redis.info("stats")["total_net_input_bytes"]
+
+    (folder := tmp_path / "many").mkdir()
+    for number, kbest in enumerate(corpus.lists):
+        write_lists(folder / f"{number:03}", [kbest])
+    client.submit(corpus.kbest, corpus.model)
+    before, run = received(), client.submit(folder, corpus.model)
+    assert client.status(run).batches == 1
+    assert received() - before < corpus.model.stat().st_size / 2
+
+
+def test_a_worker_goes_straight_on_to_the_stages_that_it_serves(cluster, client, corpus, local):
+    (worker,) = cluster.workers("all")
+    run = client.submit(corpus.kbest, corpus.model, gold=corpus.gold, batch_size=SMALL)
+    result, status = client.fetch(run), client.status(run)
+    assert (result.trees, result.report) == local and status.progress == dict.fromkeys(STAGES, 120)
+    assert int(cluster.redis.hget("tds:counters", "jobs")) == status.batches
+    assert {event["stage"] for event in worker.events("finished")} == {" ".join(STAGES)}
+
+
+def test_the_input_of_all_runs_together_keeps_within_redis(cluster, client, corpus):
+    client.submit([corpus.kbest] * 3, scorer="parser")
+    held = int(cluster.redis.hget("tds:counters", "bytes"))
+    run = client.submit(corpus.kbest, scorer="parser", seal=False)
+    assert int(cluster.redis.hget(f"tds:run:{run}", "room")) > 0
+    cluster.redis.hset(f"tds:run:{run}", "room", held)
+    adding = cluster.start("submit", corpus.kbest, "--to", run)
+    adding.says("the input of all runs")
+    cluster.workers("all")
+    assert adding.wait() == 0 and len(client.fetch(run).trees) == 240
+    assert int(cluster.redis.hget("tds:counters", "bytes")) == 0
+
+
+@pytest.mark.parametrize("has_receipt", [True, False])
+def test_input_that_a_crash_lost_is_noticed(cluster, client, corpus, tmp_path, has_receipt):
+    run = client.submit(corpus.kbest, scorer="parser", seal=False)
+    cluster.redis.config_set("appendfsync", "always")
+    cluster.redis.set("flushed", 1)
+    shutil.copytree(cluster.folder / "redis", tmp_path / "before")
+    cluster.tds("submit", corpus.kbest, "--to", run, "--open")
+    cluster.server.kill()
+    shutil.copytree(tmp_path / "before", cluster.folder / "redis", dirs_exist_ok=True)
+    cluster.start_redis()
+    env = {} if has_receipt else {"XDG_STATE_HOME": str(tmp_path / "elsewhere")}
+    assert "lost" in cluster.tds("seal", run, env=env, status=1).stderr
+    assert "lost" in cluster.tds("seal", run, env=env, status=1).stderr
+    cluster.tds("submit", corpus.kbest, "--to", run, "--open", env=env)
+    cluster.tds("seal", run, "--expect", 240, env=env)

@@ -1,22 +1,18 @@
 """The Lua, one operation at a time, with this test in the place of the workers."""
 
 import json
-import subprocess
-import sys
-import time
 
 import pytest
 
-from support.processes import STAGES, environment
-from tds.pipeline.options import RunOptions
+from support.processes import STAGES
+from tds.pipeline.plan import Plan
 from tds.pipeline.sources import Source
 from tds.scoring.scorers import Scorers
-from tds_services import RunError
 from tds_services.cluster.abilities import own_abilities
 from tds_services.cluster.connection import Connection
 from tds_services.cluster.runs import Runs
 from tds_services.cluster.status import read_snapshot
-from tds_services.protocol.plan import Plan
+from tds_services.protocol.defaults import RunOptions
 
 LONG = 600_000
 
@@ -27,34 +23,39 @@ def runs(cluster):
 
 
 def start(runs, *sizes, budget=10**6, keep=60, **plan):
-    run = runs.create(
-        Plan(("parser",), **plan), Scorers(None), RunOptions(keep=keep, budget=budget)
-    )
+    options = RunOptions(keep=keep, budget=budget)
+    run = runs.create(Plan(("parser",), **plan), Scorers(None), options, Source([]))
     assert runs.store.do("begin", run, "me", 0, "", 0) == "ok"
     for number, size in enumerate(sizes):
-        assert runs.store.do("add", run, "me", number, size, size, "-", "input") == "ok"
+        assert add(runs, run, number, size) == "ok"
     return run
 
 
+def add(runs, run, number, size=1, token="me"):
+    return runs.store.do("add", run, token, number, f"{size} {size} - {size}", size, "input")
+
+
 def tasks(cluster):
-    return sorted(name.decode() for name in cluster.redis.zunion(["tds:flights", "tds:tasks"]))
+    return sorted(name.decode() for name in cluster.redis.zrange("tds:due", 0, -1))
 
 
-def claim(runs, worker, stage, lease=LONG, abilities=None, models=""):
-    abilities = abilities or own_abilities([stage], "cpu")
-    return json.loads(runs.store.do("claim", worker, lease, abilities, models)).get("task")
+def claim(runs, worker, stage, task, abilities=None):
+    """The stages that the worker is to do."""
+    job, queue = runs.store.connection.redis.hmget(f"tds:task:{task}", "job", "queue")
+    own = worker, LONG, task, queue, job + b":1", abilities or own_abilities([stage], "cpu")
+    return json.loads(runs.store.do("start", *own)).get("stages")
 
 
 def finish(runs, task, stages=STAGES):
-    return [runs.store.do("finish", stage, task, 1, "[]", 5, "data") for stage in stages]
+    return [runs.store.do("finish", "a", task, stage, 1, "[]", 5, "data") for stage in stages]
 
 
 def test_a_task_has_one_owner_and_each_stage_counts_once(runs, client, cluster):
     do, run = runs.store.do, start(runs, 4)
     (task,) = tasks(cluster)
-    assert claim(runs, "a", "scorer") is None
-    assert claim(runs, "a", "converter") == task
-    assert claim(runs, "b", "converter") is None and do("fail", "b", task, 1, "") == "stale"
+    assert claim(runs, "a", "scorer", task) is None
+    assert claim(runs, "a", "converter", task) == ["converter"]
+    assert do("fail", "b", task, "fatal", "converter", "") == "stale"
     assert finish(runs, task, ["converter"] * 2) == ["ok", "stale"]
     client.cancel(run)
     client.retry(run)
@@ -67,29 +68,12 @@ def test_a_task_has_one_owner_and_each_stage_counts_once(runs, client, cluster):
     assert 0 < cluster.redis.ttl(f"tds:run:{run}:results") <= 60
 
 
-def test_a_lease_is_renewed_by_its_owner_alone_and_returned_on_leaving(runs, client, cluster):
-    do, run = runs.store.do, start(runs, 1)
-    (task,) = tasks(cluster)
-
-    def owner():
-        return cluster.redis.hget(f"tds:flight:{task}", "owner")
-
-    for renewing, left in ("b", b""), ("a", b"a"):
-        claim(runs, "a", "converter", 1)
-        time.sleep(0.01)
-        do("beat", renewing, "converter", LONG, task)
-        assert owner() == left
-    do("leave", "a")
-    assert (owner(), client.status(run).retries) == (b"", 1)
-    assert client.status(run).workers["converter"] == 1
-
-
 def test_errors_split_a_batch_and_give_up_a_sentence_at_its_third(runs, client, cluster):
     do, run = runs.store.do, start(runs, 5, 2)
 
     def fail(task):
-        assert claim(runs, "a", "converter") == task
-        do("fail", "a", task, 0, "oops")
+        assert claim(runs, "a", "converter", task)
+        do("fail", "a", task, "errors", "converter", "oops")
 
     finish(runs, f"{run}-0-0-5")
     fail(f"{run}-1-0-2")
@@ -106,116 +90,68 @@ def test_errors_split_a_batch_and_give_up_a_sentence_at_its_third(runs, client, 
 
 
 def test_the_second_lost_worker_at_a_stage_splits_a_batch(runs, cluster):
-    do, run = runs.store.do, start(runs, 2)
+    run = start(runs, 2)
     whole = f"{run}-0-0-2"
 
-    def lose(stage):
-        claim(runs, "a", stage, 1)
-        time.sleep(0.01)
-        do("beat", "b", stage, LONG, "")
+    def taken_by(stage, *workers):
+        for worker in workers:
+            claim(runs, worker, stage, whole)
         return tasks(cluster)
 
-    assert lose("converter") == [whole]
+    assert taken_by("converter", "a", "b") == [whole]
     finish(runs, whole, ["converter"])
-    assert lose("scorer") == [whole]
-    assert lose("scorer") == [f"{run}-0-0-1", f"{run}-0-1-2"]
+    assert taken_by("scorer", "c", "d") == [whole]
+    assert taken_by("scorer", "e") == [f"{run}-0-0-1", f"{run}-0-1-2"]
 
 
-def test_only_an_able_worker_can_claim(runs):
-    task = f"{start(runs, 1, fuse=True)}-0-0-1"
-    abilities = own_abilities(["converter"], "cpu")
-    for lacking in "fusion", "release 0.3.0 or later":
-        assert claim(runs, "a", "converter", abilities=abilities.replace(lacking, "")) is None
-    assert claim(runs, "a", "converter") == task
+def test_a_task_has_one_job_whose_record_goes_with_it(runs, client, cluster):
+    for end in client.cancel, client.delete, lambda run: finish(runs, f"{run}-0-0-1", STAGES[1:]):
+        finish(runs, f"{(run := start(runs, 1))}-0-0-1", ["converter"])
+        assert len(cluster.redis.keys("rq:job:*")) == len(cluster.redis.keys("rq:queue:*")) == 1
+        end(run)
+        assert not cluster.redis.keys("rq:job:*") and not cluster.redis.keys("rq:queue:*")
 
 
-def test_a_worker_prefers_its_model_and_a_model_stays_while_a_run_has_it(runs, client, cluster):
-    runs.store.do("beat", "a", "converter", LONG, "")
-    models = {start(runs, 1): model for model in ("other", "mine", "other")}
-    for run, model in models.items():
-        runs.store.put_model(model, b"data")
-        cluster.redis.hset(f"tds:run:{run}", "model", model)
-    first, second, third = models
-    assert claim(runs, "a", "converter", models="mine") == f"{second}-0-0-1"
-    for run, left in (first, 1), (third, 0):
-        client.delete(run)
-        assert cluster.redis.exists("tds:model:other") == left
-
-
-def test_the_window_is_shared_in_turns_and_input_keeps_to_its_budget(runs, cluster):
-    do, large, small = runs.store.do, start(runs, *[1] * 9), start(runs, 1, 1, budget=12)
-    assert do("add", small, "me", 2, 1, 1, "-", "input") == "full"
-    assert len(tasks(cluster)) == 2
-    do("beat", "a", "scorer", LONG, "")
-    assert sorted(name.split("-")[0] for name in tasks(cluster)) == sorted([large] * 3 + [small])
+def test_each_run_has_a_window_and_input_keeps_to_its_budget(runs, cluster):
+    large, small = start(runs, *[1] * 9), start(runs, 1, 1, budget=12)
+    assert add(runs, small, 2) == "full"
+    assert sorted(name.split("-")[0] for name in tasks(cluster)) == sorted([large, small] * 2)
     stage = read_snapshot(runs.store, 0).stages["converter"]
     assert (stage.queued, stage.ready) == (11, 4)
     finish(runs, f"{small}-0-0-1")
-    assert do("add", small, "me", 2, 1, 1, "-", "input") == "ok"
+    assert add(runs, small, 2) == "ok"
 
 
 def test_a_submission_is_safe_to_repeat_and_keeps_others_out(runs, client):
     do, run = runs.store.do, start(runs, 3)
-    batch = 3, 3, "-", "input"
-    assert [do("add", run, "me", number, *batch) for number in (0, 2)] == ["ok", "lost"]
+    assert [add(runs, run, number, 3) for number in (0, 2)] == ["ok", "lost"]
     assert client.status(run).sentences == 3
-    assert do("add", run, "other", 1, *batch) == "taken over"
+    assert add(runs, run, 1, token="other") == "taken over"
     assert do("begin", run, "other", 1, "", 0) == do("seal", run, 0) == "submitting"
     assert do("complete", run, "me", 2, 1) == "lost"
     assert do("seal", run, 1) == "ok"
-    assert do("add", run, "me", 1, *batch) == "sealed"
+    assert add(runs, run, 1) == "sealed"
 
 
-def test_a_run_follows_the_route_that_it_stored(runs, client, cluster):
-    run = start(runs, 2, route=("scorer", "converter"))
-    runs.store.do("complete", run, "me", 1, 1)
-    assert finish(runs, f"{run}-0-0-2", ["converter", "scorer", "converter"]) == [
-        "stale",
-        "ok",
-        "ok",
-    ]
-    status = client.status(run)
-    assert (status.state, status.done, list(status.progress)) == (
-        "done",
-        2,
-        ["scorer", "converter"],
-    )
+def test_a_job_or_a_heartbeat_costs_the_same_with_many_workers_and_tasks(runs, cluster):
+    def commands(workers):
+        abilities = own_abilities(STAGES, "cpu")
+        for name in range(workers):
+            runs.store.do("beat", name, LONG, "", "", "", "scorer", abilities, "{}", 0)
+        task = f"{start(runs, *[1] * (3 * workers + 9))}-0-0-1"
+        cluster.redis.set("tds:swept", 1)
+        cluster.redis.config_resetstat()
+        runs.store.do("beat", 0, LONG, "", "", "", "scorer", abilities, "{}", 0)
+        assert claim(runs, 0, None, task, abilities) and finish(runs, task, [" ".join(STAGES)])
+        return sum(each["calls"] for each in cluster.redis.info("commandstats").values())
 
-
-def test_a_plan_that_needs_more_than_a_worker_has_is_never_run(runs, client, cluster, corpus):
-    run = client.submit(corpus.kbest, scorer="parser")
-    plan = json.loads(cluster.redis.hget(f"tds:run:{run}", "plan")) | {"needs": ["telepathy"]}
-    cluster.redis.hset(f"tds:run:{run}", "plan", json.dumps(plan))
-    cluster.worker("converter")
-    with pytest.raises(RunError, match=r"needs telepathy.*upgrade"):
-        client.fetch(run)
-    assert client.status(run).progress["converter"] == 0
-
-
-def test_rq_info_shows_the_queues(cluster, corpus):
-    runs = Runs(Connection(cluster.url, "lab"))
-    runs.send(
-        runs.create(Plan(("parser",)), Scorers(None), RunOptions(keep=9)),
-        Source([corpus.kbest]),
-        1,
-        seal=True,
-    )
-    before = cluster.keys()
-    command = [sys.executable, "-m", "rq.cli", "info", "-Q", "--raw", "-u", cluster.url]
-    command += ["--queue-class", "tds_services.rq.Queue"]
-    shown = subprocess.check_output(
-        command, env=environment({"TDS_REDIS_PREFIX": "lab"}), text=True
-    )
-    assert [line.split(",")[0] for line in shown.splitlines()] == [
-        f"queue {stage} {2 * (stage == 'converter')}" for stage in ("parser", *STAGES)
-    ]
-    assert cluster.keys() == before
+    assert commands(2) == commands(100)
 
 
 def test_a_task_that_redis_lost_is_done_after_a_retry(client, cluster, corpus):
     run = client.submit(corpus.kbest, scorer="parser")
     (task,) = tasks(cluster)
-    cluster.redis.delete(f"tds:flight:{task}", f"tds:task:{task}")
+    cluster.redis.delete(f"tds:task:{task}")
     cluster.workers()
     assert "lost a batch" in client.wait(run, 60).error
     client.retry(run)

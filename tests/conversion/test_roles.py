@@ -103,14 +103,12 @@ def test_a_file_without_roles_opens_and_gains_none():
 TAGGED = "(ROOT (S (NP-SBJ-1 (PRP I)) (VP (VBD left) (NP-TMP=2 (NN noon)))))"
 
 
-def test_function_tags_are_written_only_when_asked_for():
+def test_a_tds_file_keeps_function_tags_and_trees_do_if_asked():
     kept = "(ROOT (S (NP-SBJ (PRP I)) (VP (VBD left) (NP-TMP (NN noon)))))"
     trees = ["convert", "-", "--to", "trees"]
     assert command(*trees, "--keep-function-tags", input=TAGGED).stdout == kept + "\n"
     assert "-" not in command(*trees, input=TAGGED).stdout
-    line = command("convert", "-", "--keep-function-tags", input=TAGGED).stdout
-    assert json.loads(line)["tree"] == kept
-    assert "tree" not in json.loads(command("convert", "-", input=TAGGED).stdout)
+    assert json.loads(command("convert", "-", input=TAGGED).stdout)["tree"] == kept
     blind = command("convert", "-", "--no-function-tags", "--keep-function-tags", input=TAGGED)
     assert json.loads(blind.stdout)["root"]["dependents"][1]["role"] == "object"
 

@@ -160,7 +160,7 @@ def test_our_ud_passes_the_validator(en, data):
 
 def test_our_own_conllu_is_read_by_its_blocks(data, en):
     parses = list(read_parses([data / "masc/dev"], function_tags=True))
-    parses += [sentence._parse for sentence in en("Hi,  Ann and Tom.\nGo!").sentences]
+    parses += [sentence.parse for sentence in en("Hi,  Ann and Tom.\nGo!").sentences]
     Path("own").write_text("".join(write_parse(p, 1, "conllu") + "\n" for p in parses))
     for parse, read in zip(parses, read_parses(["own"]), strict=True):
         assert read.structure.root == parse.structure.root

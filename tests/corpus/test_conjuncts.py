@@ -47,7 +47,7 @@ def test_a_sentence(tree, expected, tmp_path):
 def test_or_when_asked_and_the_limit():
     tree = "(S (NP (CC Either) (NNP Ann) (CC or) (NNP Tom) (CC or) (NNP Bo)) (VP (VBD left)))"
     done = command("split-conjuncts", "-", "--or", "--limit", 2, input=tree)
-    assert done.stdout == "Ann left\nTom left\n" and "limit of 2" in done.stderr
+    assert done.stdout == "Ann left\nTom left\n" and "over 2 sentences" in done.stderr
 
 
 def test_from_text_each_has_the_offsets_of_its_parts(en):

@@ -68,7 +68,7 @@ def test_a_ready_pattern_is_shown_as_it_can_be_given(trees, name):
 @pytest.mark.parametrize(
     ("flag", "pattern", "place"),
     [
-        ("--tree", "NP < (PP", 4), ("--tree", "NP < @X", 6), ("--block", "role=objet", 6),
+        ("--tree", "NP < (PP", 9), ("--tree", "NP < /(/", 6), ("--block", "role=objet", 6),
         ("--block", "tag=NN governor.colour=red", 17), ("--block", "word~(", 6), ("--block", "", 1),
     ],
 )  # fmt: skip

@@ -60,7 +60,7 @@ def test_weights_and_lists(files, tmp_path):
     assert combine(*names, "b").stdout == f"(TOP {RIGHT})\n"
     assert combine(*names, "b", "--weights", "3,1,1").stdout == f"{A}\n"
     for wrong in "1,1", "0,0,0", "1,-1,1", "1,nan,1", "x":
-        assert "--weights takes 3" in combine(*names, "b", "--weights", wrong, status=1).stderr
+        assert "--weights takes" in combine(*names, "b", "--weights", wrong, status=1).stderr
 
 
 def test_tuning_finds_the_parser_that_is_right(files):

@@ -58,7 +58,7 @@ def test_the_search_is_exact(seed):
 @pytest.mark.parametrize("beam", [2.0, math.inf])
 def test_a_doubtful_phrase_gets_its_bracket(beam):
     rows = PartScores(*np.array([[0, 1, 2], [2, 2, 2], [0, 1, 2]]), np.array([-7.0, -2.5, 6.0]))
-    for rules, expected in (None, NO_PP), (grammar(5000, 0), WELL_FORMED):
+    for rules, expected in (Grammar({}), NO_PP), (grammar(5000, 0), WELL_FORMED):
         trees = _Decoder(rows, ["S VP", "PP", "NP"], TAGS, rules).best(0, 3, 20, beam)
         assert trees[0][1] == expected
     assert NO_PP not in [phrases for _, phrases in trees]

@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from support.processes import STAGES, TDS, Cluster, environment, free_port, get, program, until
+from tds import __version__
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 PASSWORD = "s3cret"
@@ -69,6 +70,7 @@ def test_the_kubernetes_containers_and_the_slurm_script_do_a_run(cluster, client
     env = path | {"TDS_REDIS_URL": cluster.url, "TDS_IDLE_SECONDS": "1"}
     assert cluster.spawn(["bash", DEPLOY / "slurm/workers.sbatch"], env).wait() == 0
     assert client.status(run).state == "done"
+    assert manifest("kustomization")["images"][0]["newTag"] == __version__
     assert (
         manifest("scaler")["spec"]["scaleTargetRef"]["name"]
         == manifest("workers")["metadata"]["name"]

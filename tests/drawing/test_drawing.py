@@ -2,12 +2,12 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 from hypothesis import given
+from rich.cells import cell_len
 
 import tds
 from support.lists import TREEBANK
 from support.processes import tds as command
 from support.trees import nested, trees
-from tds.drawing.words import cells
 
 MARY = TREEBANK.read_text().splitlines()[0]
 SVG = "{http://www.w3.org/2000/svg}"
@@ -34,7 +34,7 @@ def test_text_drawing():
 
 def test_wide_characters_keep_the_boxes_straight():
     lines = tds.draw_text(tds.convert("(NP (NNP 東京) (NNP Cafe\u0301))")).splitlines()
-    assert len({cells(line) for line in lines}) == 1
+    assert len({cell_len(line) for line in lines}) == 1
 
 
 @given(trees)

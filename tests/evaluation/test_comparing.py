@@ -108,7 +108,7 @@ def test_info_and_the_warning_about_training_data(tmp_path):
     record = json.loads(command("info", tmp_path / "m", "--json").stdout)
     held = record["held_out"]["reranking"]
     assert f"F1 {held['model']:.2f}, against {held['first_best']:.2f}" in done.stderr
-    assert (record["format_version"], record["seed"], record["release"]) == (2, 4, tds.__version__)
+    assert (record["format_version"], record["seed"], record["release"]) == (4, 4, tds.__version__)
     digest = hashlib.sha256(TREEBANK.read_bytes()).hexdigest()
     assert record["files"][0] == {
         "role": "treebank",

@@ -173,10 +173,9 @@ def test_blank_lines_that_only_part_trees(file):
 
 def test_berkeleys_columns_order_and_empty_line(file):
     text = f"-3\t-1.5\t{RIVAL}\n-2\t-1.5\t{DOGS}\n\n-1\t-1\t( (NP (NN )) )\n\n"
-    with pytest.warns(UserWarning, match="first tree of 1 of 2 lists; --keep-order"):
-        assert lists(file(text)) == [([DOGS, RIVAL], [-2, -3]), ([], None)]
+    assert lists(file(text)) == [([RIVAL, DOGS], [-3, -2]), ([], None)]
     assert lists(file(f"-1.5\t-2\t{DOGS}\n-1.5\t-3\t{RIVAL}\n\n")) == [([DOGS, RIVAL], [-2, -3])]
-    done = command("rerank", file(text), "--scorer", "parser", "--keep-order")
+    done = command("rerank", file(text), "--scorer", "parser")
     assert (done.stdout, done.stderr) == (f"{RIVAL}\n(())\n", "")
 
 

@@ -156,7 +156,7 @@ def test_nltk_trees_round_trip(file, tree):
         (f"0\t1\n\n1 same\n-2\n{BARK}\n\n1 same\n-2\n{NOUN}\n", [[], [BARK], [NOUN]]),
         (f"{BARK}\n(NN x)\n(())\n", [[BARK], ["(NN x)"], []]),
         (f"{BARK}\n{NOUN}\n\n(())\n\n", [[BARK, NOUN], []]),
-        (f"(())\n\n0 -9 -2\t{NOUN}\n0 -9 -1\t{BARK}\n", [[], [BARK, NOUN]]),
+        (f"(())\n\n0 -9 -2\t{NOUN}\n0 -9 -1\t{BARK}\n", [[], [NOUN, BARK]]),
         (f"(())\n{BARK}\n# Parse 1 with score -1\n{BARK}\n(NN x)\n", [[], [BARK], ["(NN x)"]]),
         (
             f"1 ||| -3 ||| {NOUN}\n1 ||| -1 ||| {BARK}\n1 ||| -3 ||| {NOUN}\n",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,7 +34,7 @@ def test_a_new_failure_comes_before_many_older_runs(shown, cluster, client, corp
             corpus.kbest, scorer="miscounts", name=name, keep=600, gold=corpus.gold
         )
     )
-    expect(shown()).to_contain_text(f"{run}, has failures")
+    expect(shown()).to_contain_text(f"Run {run} (a rather")
     expect(page.locator("#runs tr")).to_have_count(50)
     expect(page.locator("#runs .name").first).to_have_text(name.replace("\u202e", r"\u202e"))
     expect(page.locator("#runs td[data-title=Age]").first).to_have_text(re.compile(r"\d+ s"))
@@ -77,13 +78,43 @@ def test_a_long_batch_is_named_with_no_advice_to_cancel(shown, cluster, client, 
     expect(advice).to_have_class("hint")
 
 
-def test_runs_that_a_restart_lost_are_said_to_be(shown, cluster, client, corpus):
+def test_a_loss_and_a_failure_are_named_until_they_are_read(shown, cluster, client, corpus, page):
     client.submit(corpus.kbest, scorer="parser")
     expect(advice := shown()).to_contain_text("Start a worker")
     cluster.restart_redis(empty=True)
-    expect(advice).to_contain_text("1 run(s) were lost")
+    cluster.workers("all")
+    failed = client.wait(client.submit(corpus.kbest, scorer="miscounts")).id
+    client.wait(client.submit(corpus.kbest, scorer="parser"))
+    expect(page.locator("#runs td.done")).to_have_count(1)
+    expect(advice).to_contain_text(re.compile(rf"1 run\(s\) were lost.*Run {failed} .* failed"))
+    expect(advice).to_have_class("trouble")
+    page.click("#dismiss")
+    expect(advice).to_have_class("healthy")
+    page.reload()
+    expect(advice).to_have_class("healthy")
+
+
+def test_a_stage_that_no_run_needs_is_not_missed(shown, cluster, client, corpus, page):
+    converter, *_ = cluster.workers(env=PLUGINS | {"SCORER_WAIT": "600"})
+    run = client.submit(corpus.kbest, scorer="waits")
+    until(lambda: client.status(run).progress["converter"])
+    converter.signal(signal.SIGTERM)
+    assert converter.wait() == 0
+    advice = shown()
+    expect(page.locator("#workers tr")).to_have_count(2)
+    assert advice.get_attribute("class") != "trouble"
+    needy = client.submit(corpus.kbest, scorer="parser")
+    expect(advice).to_contain_text(f"no converter, so run {needy} cannot finish")
+
+
+def test_a_full_disk_is_named_and_the_figures_stay(shown, cluster, client, corpus, page):
     client.submit(corpus.kbest, scorer="parser")
-    expect(advice).to_contain_text("Start a worker")
+    cluster.redis.config_set("save", "3600 1")
+    shutil.rmtree(cluster.folder / "redis")
+    cluster.redis.bgsave()
+    expect(shown()).to_contain_text("its disk may be full")
+    expect(page.locator("#runs .id")).to_have_count(1)
+    assert "tds_redis_up 1" in get(f"{page.url}metrics")
 
 
 def test_failed_runs_hide_no_live_one_and_live_ones_no_failure(

@@ -3,12 +3,17 @@ import os
 import re
 import signal
 import subprocess
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
+import redis
 from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.processes import PLUGINS, STAGES, TDS, free_port, get, program, tds, until
+from tds_services.cluster.connection import url_file
 
 SLOW = PLUGINS | {"SCORER_WAIT": "0.2"}
 expect.set_options(timeout=60_000)
@@ -100,6 +105,35 @@ def test_the_page_follows_a_run(cluster, client, corpus, monitor, page):
     assert all(url.startswith(monitor) for url in requests)
 
 
+def test_on_loopback_it_answers_only_to_its_own_names(monitor):
+    port = urlsplit(monitor).port
+    for host, status in (f"localhost:{port}", 200), ("127.0.0.1", 200), (f"a.example:{port}", 421):
+        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request("GET", "/state", headers={"Host": host})
+            assert connection.getresponse().status == status
+
+
+def test_up_has_a_password_keeps_its_runs_and_refuses_a_second(cluster, corpus, tmp_path):
+    command = [*TDS, "up", "--redis-port", port := free_port(), "--port", 0, "--parsers", 0]
+    env = {"XDG_DATA_HOME": str(tmp_path)}
+    url = address(up := cluster.spawn(command, env), "Redis")
+    assert url == f"redis://127.0.0.1:{port}"
+    run = tds("submit", corpus.kbest, "--scorer", "parser", "--redis", url).stdout.strip()
+    with pytest.raises(redis.AuthenticationError), redis.Redis.from_url(url) as stranger:
+        stranger.keys()
+    other = {"XDG_STATE_HOME": str(tmp_path / "other")}
+    assert "password" in tds("runs", "--redis", url, env=other, status=1).stderr
+    files = [*(tmp_path / "tds").rglob("*.*"), url_file(port)]
+    assert len(files) > 2 and not any(path.stat().st_mode & 0o077 for path in files)
+    assert "another `tds up`" in tds("up", "--redis-port", 0, env=env, status=1).stderr
+    up.signal(signal.SIGINT)
+    assert up.wait() == 0
+    address(up := cluster.spawn(command, env), "Redis")
+    assert tds("fetch", run, "--wait", "--redis", url).stdout.count("\n") == 120
+    up.signal(signal.SIGINT)
+    assert up.wait() == 0
+
+
 def children(pid):
     listed = subprocess.run([program("pgrep"), "-P", str(pid)], capture_output=True, text=True)
     return set(map(int, listed.stdout.split()))
@@ -113,7 +147,8 @@ def running(pid):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_up_restarts_workers_and_leaves_nothing_behind(cluster, corpus, tmp_path, stop):
     up = cluster.spawn(
-        [*TDS, "up", "--scorers", 2, "--port", 0, "--log-format", "json"], {"TMPDIR": str(tmp_path)}
+        [*TDS, "up", "--scorers", 2, "--port", 0, "--redis-port", 0, "--log-format", "json"],
+        {"XDG_DATA_HOME": str(tmp_path)},
     )
     url, monitor = address(up, "Redis"), address(up, "Monitor")
     until(lambda: len(up.events("started")) == 5)

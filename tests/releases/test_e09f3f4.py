@@ -1,13 +1,11 @@
-"""What release e09f3f4 stored, and a program written against it. `record.py` made the files."""
-
-import shutil
+"""What release e09f3f4 stored. `record.py` made the files."""
 
 import pytest
 
 import tds
 from support.processes import STAGES
 from support.processes import tds as command
-from support.releases import RELEASES, as_pinned, outputs_of, restore, run_program, stored
+from support.releases import RELEASES, as_pinned, outputs_of, restore, stored
 
 RELEASE = RELEASES / "e09f3f4"
 JOB = [RELEASE / "dev.kbest", "--gold", RELEASE / "dev.gold.mrg"]
@@ -44,11 +42,7 @@ def test_its_runs_are_fetched_finished_and_resumed(cluster, client, tmp_path):
     assert not any(worker.events("refused") or worker.events("failed") for worker in workers)
 
 
-def test_its_program_works(tmp_path):
-    """It expects `convert` to write its stored file, which has gained fields since."""
-    copy = shutil.copytree(RELEASE, tmp_path / "release")
-    converted = command("convert", RELEASE / "dev.gold.mrg").stdout
-    assert as_pinned(converted) == (RELEASE / "dev.tds.jsonl").read_text()
-    (copy / "dev.tds.jsonl").write_text(converted)
-    (tmp_path / "work").mkdir()
-    run_program(copy / "program.py", tmp_path / "work")
+def test_its_structures_are_read_and_written_as_they_were():
+    pinned = (RELEASE / "dev.tds.jsonl").read_text()
+    for source in "dev.gold.mrg", "dev.tds.jsonl":
+        assert as_pinned(command("convert", RELEASE / source).stdout, pinned) == pinned

@@ -15,7 +15,7 @@ from tds_services.protocol.defaults import LEASE
 from .link import Link
 from .processes import PLUGINS, Cluster, tds, until
 
-CREW = ("converter", "converter", "scorer", "scorer", "evaluator")
+CREW = ("converter", "converter", "scorer", "scorer", "evaluator", "all")
 DECK = (
     ["kill"] * 4 + ["freeze"] * 2 + ["drop", "stall", "full"] * 3 + ["restart", "failover", "hang"]
 )
@@ -149,7 +149,7 @@ class _Chaos:
 
 
 def _same_work(a, b):
-    return all(a[key] == b[key] for key in ("run", "stage", "batch"))
+    return all(a[key].split()[0] == b[key].split()[0] for key in ("run", "stage", "batch"))
 
 
 def _takes_over(claim, held):
@@ -157,8 +157,9 @@ def _takes_over(claim, held):
     (batch, start, end), (whole, first, last) = (
         map(int, e["batch"].split("-")) for e in (claim, held)
     )
-    piece = (claim["run"], batch) == (held["run"], whole) and first <= start and end <= last
-    return _same_work(claim, held) or (piece and end - start < last - first)
+    piece = (claim["run"], batch) == (held["run"], whole) and first <= start
+    is_part = end <= last and end - start < last - first if last else end > 0
+    return _same_work(claim, held) or (piece and is_part)
 
 
 def run_chaos(cluster, job, faults, seed, pace, deadline):

@@ -14,10 +14,7 @@ _SERVER.set_forkserver_preload(
         "tds.api",
         "tds.training.stacking.retuning",
         "tds_services.cli.main",
-        "tds_services.cli.planning",
         "tds_services.cluster.client",
-        "tds_services.cluster.queues",
-        "tds.pipeline.runner",
     ]
 )
 

@@ -6,6 +6,9 @@ import random
 from pathlib import Path
 
 from tds.formats.nltk_trees import to_nltk, to_text
+from tds.formats.registry import TextOptions
+from tds.text.passages import Passage, lines_of, passages
+from tds.text.sentences import sentences_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TREEBANK = EXAMPLES / "treebank.mrg"
@@ -103,3 +106,10 @@ def write_lists(path, lists, format="charniak"):
     with open(path, "w", encoding="utf-8") as file:
         file.writelines(WRITERS[format](lists))
     return path
+
+
+def split_text(text, segmenter, breaks="auto"):
+    """A text's sentences, as the parser gets them."""
+    options = TextOptions(tokenized=not segmenter, line_breaks=breaks if segmenter else None)
+    found = passages(lines_of(text), Passage("file", 1, 0, ""), options)
+    return [raw for passage in found for raw in sentences_of(passage, segmenter, breaks)]

@@ -7,8 +7,8 @@ from importlib.metadata import distribution
 
 import pytest
 
+from support.lists import split_text
 from tds.scoring.model import contents_of
-from tds.text.sentences import SentenceReader, lines_of
 
 WIDE = "The board met on a cold and rainy day to talk about the old bridge, the new school, the park and what they would cost the town"
 CASES = [
@@ -60,8 +60,8 @@ CASES = [
 
 @pytest.fixture(scope="module")
 def split(en):
-    reader = SentenceReader(contents_of(en.model).segmenter, "auto", None)
-    return lambda text: " ¶ ".join(" ".join(s.tokens) for s in reader.read(lines_of(text), ""))
+    segmenter = contents_of(en.model).segmenter
+    return lambda text: " ¶ ".join(" ".join(s.tokens) for s in split_text(text, segmenter))
 
 
 @pytest.mark.parametrize(("text", "expected"), CASES)

@@ -3,23 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import tds
+from support.lists import split_text
+from support.processes import tds as command
 from tds.text.characters import blanked
 from tds.text.segmenter import Segmenter, learn_segmenter
-from tds.text.sentences import SentenceReader
 
 CUT = ["The RNA - binding gene ( see Fig. 2 ) did n't bind 3.5 cells .", "It is Kim 's ."] * 3
 WHOLE = [line.replace("RNA - binding", "RNA-binding") for line in CUT]
 TEXT = "The DNA-binding site (see Fig. 4) doesn't hold 7.1 cells. It is Lee's."
 
 
-def read(text, segmenter, breaks="auto", warn=None):
-    lines = enumerate(text.splitlines(keepends=True), 1)
-    return list(SentenceReader(segmenter, breaks, warn).read(lines, "file"))
-
-
 def sentences(*arguments):
-    return [" ".join(raw.tokens) for raw in read(*arguments)]
+    return [" ".join(raw.tokens) for raw in split_text(*arguments)]
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +49,7 @@ TEXTS = st.lists(st.characters(codec="utf-8", min_codepoint=1) | st.sampled_from
 def test_every_visible_character_is_in_one_token_and_nltk_reads_the_tree(en, text):
     covered = [0] * len(text)
     for sentence in en(text).sentences:
-        tree = nltk.Tree.fromstring(sentence._parse.tree.bracketed())
+        tree = nltk.Tree.fromstring(sentence.parse.tree.bracketed())
         assert len(tree.leaves()) == len(sentence.tokens)
         for token in sentence.tokens:
             written = text[token.start : token.end]
@@ -68,18 +63,16 @@ def test_every_visible_character_is_in_one_token_and_nltk_reads_the_tree(en, tex
 
 
 def test_marks_stay_with_their_letters_and_words_are_escaped():
-    [raw] = read('cafe\u0301s 👩\u200d🔬 "f(x)" [1]', Segmenter({}, {}))
+    [raw] = split_text('cafe\u0301s 👩\u200d🔬 "f(x)" [1]', Segmenter({}, {}))
     expected = "cafe\u0301s 👩\u200d🔬 `` f -LRB- x -RRB- '' -LSB- 1 -RSB-"
     assert raw.words == expected.split()
 
 
 def test_a_long_sentence_is_cut_at_a_pause_with_a_warning(segmenter):
-    warnings = []
-    raw_sentences = read(
-        "\n\n" + "a " * 200 + "; " + "b " * 400, segmenter, "auto", warnings.append
-    )
+    with pytest.warns(UserWarning, match="^file:3: a sentence of 601 words") as warnings:
+        raw_sentences = split_text("\n\n" + "a " * 200 + "; " + "b " * 400, segmenter)
     assert [len(raw.tokens) for raw in raw_sentences] == [201, 300, 100]
-    assert len(warnings) == 1 and warnings[0].startswith("file:3: a sentence of 601 words")
+    assert len(warnings) == 1
 
 
 @pytest.mark.parametrize(
@@ -92,7 +85,8 @@ def test_a_long_sentence_is_cut_at_a_pause_with_a_warning(segmenter):
     ],
 )
 @pytest.mark.parametrize("breaks", ["auto", "end"])
-def test_what_is_no_text_is_refused(segmenter, text, cause, breaks):
-    with pytest.raises(tds.InputError, match=cause):
-        read(text, segmenter, breaks)
+def test_what_is_no_text_is_refused(segmenter, text, cause, breaks, neural, tmp_path):
+    (tmp_path / "file").write_text(text)
+    job = "parse", "file", "-m", neural.model, "--line-breaks", breaks
+    assert cause in command(*job, cwd=tmp_path, status=1).stderr
     assert sentences("(A) Cells (B cells) grew.", segmenter)

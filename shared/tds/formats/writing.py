@@ -6,9 +6,9 @@ import re
 import shutil
 import sys
 import tempfile
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
 
@@ -72,6 +72,31 @@ def _discard(*files: IO[bytes]) -> None:
 
 
 @contextmanager
+def _draft(target: Path, shown: StrPath) -> Iterator[tuple[Path, IO[bytes]]]:
+    """An output has one draft, which its writer locks. One that a kill has left is replaced."""
+    from filelock import FileLock, Timeout
+
+    name = f".tds-{sha256(os.fsencode(target.name)).hexdigest()[:16]}"
+    draft, lock = (target.parent / f"{name}.{suffix}" for suffix in ("part", "lock"))
+    with ExitStack() as stack:
+        with _errors_naming(shown):
+            os.stat(target.parent)  # The lock would make a missing folder.
+            try:
+                stack.enter_context(FileLock(lock, 0))
+            except Timeout:
+                raise TdsError(f"another run is writing {source_name(shown)}") from None
+            draft.unlink(missing_ok=True)
+        stack.callback(_remove, draft, lock)
+        yield draft, open_output(draft, "xb", shown)
+
+
+def _remove(*paths: Path) -> None:
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()
+
+
+@contextmanager
 def write_together(
     paths: Sequence[StrPath | None], compress: bool = True
 ) -> Iterator[list[IO[bytes] | None]]:
@@ -93,9 +118,7 @@ def write_together(
                 with _errors_naming(path), suppress(FileNotFoundError):
                     os.stat(path)  # A loop of links is found here.
                 target = Path(os.path.realpath(path))
-                draft = target.parent / f".tds-{uuid.uuid4().hex}.part"
-                plain = open_output(draft, "xb", path)
-                stack.callback(draft.unlink, missing_ok=True)
+                draft, plain = stack.enter_context(_draft(target, path))
                 if target.exists():
                     shutil.copymode(target, draft)
                 file = compressing(plain, path) if compress else plain

@@ -73,6 +73,7 @@ class Folder(ExitStack):
         self._finished: dict[str, _Finished] = {}
         self._earlier: list[Path] = []
         self._keys: dict[str, str] = {}
+        self._has_finished = False
         self.kept: dict[str, _Finished] = {}
 
     def place(self, name: str) -> Path:
@@ -111,7 +112,7 @@ class Folder(ExitStack):
 
     def _tidy(self, own: Path, is_done: bool) -> None:
         """A run that is done also removes the manifests of those that it has replaced."""
-        for path in self._earlier * is_done + [own] * (is_done or not self._keys):
+        for path in self._earlier * is_done + [own] * (is_done or not self._has_finished):
             path.unlink(missing_ok=True)
             path.with_suffix(".lock").unlink(missing_ok=True)
 
@@ -165,3 +166,4 @@ class Folder(ExitStack):
         if self._key:
             key = "" if name in self._left_out else self._keys.get(name, "")
             self._note([key, file_hash(self.place(name))])
+            self._has_finished = True
