@@ -72,11 +72,18 @@ local function meets(abilities, requirements)
   return true
 end
 
-local function queue_of(run, stage)
-  if call('HEXISTS', run_key(run), 'wants:' .. stage) == 0 then return prefix .. stage end
-  local name = prefix .. stage .. '.' .. redis.sha1hex(requirements_of(run, stage)):sub(1, 8)
-  call('HSET', QUEUES, name, requirements_of(run, stage))
+local function queue_for(stage, wanted)
+  if not wanted then return prefix .. stage end
+  local requirements = 'stage ' .. stage .. '\n' .. wanted
+  local name = prefix .. stage .. '.' .. redis.sha1hex(requirements):sub(1, 8)
+  call('HSET', QUEUES, name, requirements)
   return name
+end
+
+-- Some of a run's jobs may still be in the queue that it had before it was pinned.
+local function queue_of(run, stage)
+  queue_for(stage, call('HGET', run_key(run), 'wanted:' .. stage))
+  return queue_for(stage, call('HGET', run_key(run), 'wants:' .. stage))
 end
 
 -- `counted` is the last stage that has counted the unit, so that doing it again counts nothing.

@@ -134,12 +134,14 @@ end
 
 -- A plug-in whose version the run left open is pinned to that of the first worker to use it.
 local function pin(run, stage, abilities)
-  local lines = {}
-  for line in (call('HGET', run_key(run), 'wants:' .. stage) or ''):gmatch('[^\n]+') do
+  local lines, wanted = {}, call('HGET', run_key(run), 'wants:' .. stage)
+  if not wanted then return end
+  for line in wanted:gmatch('[^\n]+') do
     local start = abilities:find('\n' .. line .. '==', 1, true)
     lines[#lines + 1] = start and abilities:match('[^\n]+', start) or line
   end
-  if lines[1] then call('HSET', run_key(run), 'wants:' .. stage, table.concat(lines, '\n')) end
+  call('HSETNX', run_key(run), 'wanted:' .. stage, wanted)
+  call('HSET', run_key(run), 'wants:' .. stage, table.concat(lines, '\n'))
 end
 
 -- A worker begins a job. The answer has the plan, and the stages that it can do one after another.

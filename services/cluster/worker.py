@@ -213,7 +213,7 @@ class StageWorker(rq.SimpleWorker):
             task = job.task
         except Refused as error:
             self._say("refused", "error", job=job.id[:200], cause=str(error)[:_MAX_CAUSE])
-            job.delete()
+            self.connection.delete(job.key)
             return
         job.redis_server_version, has_begun = self.redis_server_version, False
 

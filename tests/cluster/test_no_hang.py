@@ -87,7 +87,8 @@ def start_run(cluster, corpus):
 
 def assert_finishes(workers, caller, corpus):
     assert caller.wait() == 0, caller.output()
-    assert caller.output().splitlines()[-120:] == corpus.last and all(w.alive() for w in workers)
+    trees = [line for line in caller.output().splitlines() if not line.startswith("tds: ")]
+    assert trees == corpus.last and all(worker.alive() for worker in workers)
 
 
 def test_a_failover_that_moves_the_endpoint(cluster, replica, corpus):

@@ -187,7 +187,7 @@ def test_only_the_counters_stay(cluster, client, corpus):
         worker.kill()
     client.delete(held)
     client.cancel(client.submit(corpus.kbest, corpus.model, keep=1))
-    until(lambda: [key for key in cluster.keys() if not key.startswith("rq:")] == ["tds:counters"])
+    until(lambda: cluster.redis.keys("tds:*") == [b"tds:counters"])
     assert not cluster.redis.keys("rq:job:*")
 
 
