@@ -152,6 +152,6 @@ def combine(
         given = None if weights is None else [float(each) for each in o.items([weights])]
     except ValueError:
         raise TdsError("--weights takes numbers, with commas between them") from None
-    written = {"to": format_of(paths, to), "function_tags": keep_function_tags}
+    written: dict[str, Any] = {"to": format_of(paths, to), "function_tags": keep_function_tags}
     how = Source(members, gold or (), reading), scoring, given, threshold, tune, say
     run_command(*plan_combination(*how, ranked=bool(paths.ranked), **written), run, paths)

@@ -99,10 +99,9 @@ def test_workers_without_pytorch_give_the_local_bytes(neural, cluster, tmp_path)
     assert len(list(cluster.redis.scan_iter("*:model:*"))) == 4
 
 
-def test_without_the_extras_only_the_encoder_is_refused(neural, tmp_path):
+def test_only_training_an_encoder_needs_the_extra(neural, tmp_path):
     env = hiding(tmp_path / "site", "torch", "transformers", "onnx", "onnxruntime", "tokenizers")
     job = "rerank", KBEST, "-m", neural.model
-    assert "pip install onnxruntime tokenizers" in command(*job, env=env, status=1).stderr
     assert command(*job, "--scorer", "tds", "--fuse", env=env).stdout.count("\n") == 12
     training = "train", GOLD, "-o", tmp_path / "m", "--encoder", neural.encoder
     assert 'pip install ".[train]"' in command(*training, env=env, status=1).stderr

@@ -45,7 +45,7 @@ def test_an_error_inside_a_generator_keeps_its_detail():
         def score(self, candidates):
             return (int("many") for _ in candidates)
 
-    with pytest.raises(ValueError, match="many"):
+    with pytest.raises(tds.ScorerError, match="many"):
         tds.rerank([["(NN a)"]], None, scorer=Lazy)
 
 
@@ -117,18 +117,9 @@ def named_encoder(tmp_path):
     return {"PYTHONPATH": str(site), "SCORER_WAIT": "0"}
 
 
-def test_a_plugin_and_a_models_scorer_of_one_name(named_encoder, neural, corpus, cluster):
-    def rerank(name, run=command, model=neural.model, **more):
-        return run("rerank", corpus.kbest, "-m", model, "--scorer", name, env=named_encoder, **more)
-
-    both, ours = rerank("encoder"), rerank("built-in:encoder")
-    assert "built-in:encoder or plug-in:encoder" in both.stderr and not ours.stderr
-    assert both.stdout == ours.stdout and ours.stdout.splitlines() != corpus.last
-    cluster.workers("all", env=named_encoder)
-    for run in command, cluster.tds:
-        assert rerank("plug-in:encoder", run).stdout.splitlines() == corpus.last
-    assert "--encoder" in rerank("built-in:encoder", model=corpus.model, status=1).stderr
-    assert "--encoder" in rerank("parse", model=corpus.model, status=1).stderr
+def test_a_plugin_named_like_a_built_in_scorer_is_refused(named_encoder, neural, corpus):
+    job = "rerank", corpus.kbest, "-m", neural.model, "--scorer", "encoder"
+    assert "as a built-in scorer is" in command(*job, env=named_encoder, status=1).stderr
 
 
 def test_options_that_a_plugin_cannot_get_are_reported():

@@ -1,7 +1,6 @@
 """Dev sets, going on from a parser, silver trees, adapters and students."""
 
 import json
-import zipfile
 from unittest import mock
 
 import numpy as np
@@ -116,7 +115,7 @@ def test_a_student_has_the_first_layers(tmp_path):
 
 def test_refusals(neural, corpus):
     for settings, cause in (
-        ({"base": RELEASES / "05526cb/encoder.model"}, "release 0.2.0"),
+        ({"base": RELEASES / "05526cb/encoder.model"}, "no weights to train from"),
         ({"base": corpus.model}, "no encoder"),
         ({"base": neural.model, "encoder": neural.encoder}, "not both"),
         ({"base": neural.model}, "add --dev"),
@@ -126,12 +125,3 @@ def test_refusals(neural, corpus):
     ):
         with pytest.raises(tds.TdsError, match=cause):
             tds.train(TREES, **settings)
-
-
-def test_only_a_new_encoder_needs_version_3(neural, corpus):
-    headers = [
-        json.loads(zipfile.ZipFile(p).read("model.json")) for p in (neural.model, corpus.model)
-    ]
-    assert [header["version"] for header in headers] == [3, 2]
-    layers = headers[0]["components"][-1]["output_layers"]
-    assert layers[-1]["name"] == "function"

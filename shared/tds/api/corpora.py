@@ -87,3 +87,8 @@ def split_conjuncts(
     """`tds split-conjuncts`, with at most `limit` rows for a sentence."""
     question = {"kind": "split", "split_or": split_or, "limit": limit}
     return rows_of(_answers(corpus, question, **options))
+
+
+def extract(corpus: Corpus, *, triples: bool = False, **options: Any) -> Iterator[Row]:
+    """`tds extract`: a row for each proposition, or with `triples` for each shortest fact."""
+    return rows_of(_answers(corpus, {"kind": "extract", "triples": triples}, **options))

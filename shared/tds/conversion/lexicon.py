@@ -5,7 +5,7 @@ from typing import Final
 from .words import labels
 
 _IRREGULAR: Final = {
-    "be": "am is are was were been being 'm 's 're ’m ’s ’re ai",
+    "be": "am is are was were been being 'm 's 're ’m ’s ’re m s re ai",
     "become": "became", "bring": "brought", "come": "came", "feel": "felt", "find": "found",
     "forget": "forgot forgotten", "get": "got gotten", "give": "gave given", "go": "went gone",
     "grow": "grew grown", "have": "has had 've ’ve", "hear": "heard", "keep": "kept",
@@ -65,6 +65,10 @@ MOVING: Final = forms_of("go come get return walk drive run head stay arrive hur
 """*Home* after one of these says where."""
 GIVING: Final = forms_of("give send sell offer lend hand grant owe tell show teach pay award")
 """Their *to* phrase is an indirect object."""
+TELLING: Final = forms_of(
+    "tell ask show teach remind inform warn assure convince promise advise notify email"
+)
+"""Their noun phrase before a clause is an indirect object."""
 NAMING: Final = forms_of("call name elect appoint consider declare label term dub deem")
 """Their second noun phrase is predicative."""
 TAKING_TIME: Final = COPULAS | forms_of(

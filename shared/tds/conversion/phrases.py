@@ -18,7 +18,7 @@ from .words import (
 _NAME_PHRASES: Final = labels("NP NML NX NAC ADJP")
 _INVERTED: Final = labels("SQ SINV")
 _COMPLEMENTS: Final = labels("NP ADJP S UCP CC CONJP")
-_NEGATIONS: Final = labels("not n't n’t")
+_NEGATIONS: Final = labels("not n't n’t nt")
 _ADJECTIVES: Final = labels("JJ ADJP")
 
 

@@ -4,7 +4,7 @@ from typing import Final
 
 from .adverbials import subordinator
 from .clauses import is_paused, place_of, subject_place, verb_form
-from .lexicon import ADVERBIAL_SUBORDINATORS, APPEARING, BE, COPULAS, GIVING, NAMING
+from .lexicon import ADVERBIAL_SUBORDINATORS, APPEARING, BE, COPULAS, GIVING, NAMING, TELLING
 from .partial_blocks import PartialBlock, head_text
 from .words import ASIDES, CLAUSES, FINITE, NOUN, VERB, labels
 
@@ -116,7 +116,9 @@ def _fill_complements(phrase: PartialBlock, after: list[int], roles: list[str]) 
     nouns = [place for place in nouns if not roles[place]]
     for place in nouns:
         roles[place] = "object"
-    if len(nouns) > 1 and not is_paused(children, nouns[1], -1):
+    if (len(nouns) > 1 and not is_paused(children, nouns[1], -1)) or (
+        len(nouns) == 1 and verb in TELLING and _has_message(children[nouns[0] + 1 :])
+    ):
         roles[nouns[0]] = "indirect-object"
     if guesses and verb in GIVING:
         for place in after:
@@ -126,6 +128,11 @@ def _fill_complements(phrase: PartialBlock, after: list[int], roles: list[str]) 
                 and _begins(children[place], "to")
             ):
                 roles[place] = "indirect-object"
+
+
+def _has_message(children: list[PartialBlock]) -> bool:
+    """As in *Tell me how it works*, where the clause is what is told."""
+    return any(child.label in ("SBAR", "SBARQ") and not child.adverbial for child in children)
 
 
 def _begins(phrase: PartialBlock, word: str) -> bool:

@@ -6,6 +6,7 @@ from ..trees.parse import Parse
 from ..trees.span_tree import SpanTree
 from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from .converter import convert_forest
+from .mending import mended
 from .partial_blocks import PartialBlock, derived_as_conjunct, derived_as_dependent
 from .roles import roles_under
 from .words import CATEGORY_NAMES
@@ -20,7 +21,7 @@ def convert_tree(tree: TreeText | SpanTree, function_tags: bool = False) -> Pars
     do they decide categories and roles."""
     forest = Forest(function_tags=True)
     root = tree.add_to(forest)
-    structure = structure_of(forest, root, function_tags, with_roles=True)
+    structure = mended(structure_of(forest, root, function_tags, with_roles=True))
     if isinstance(tree, SpanTree):
         return Parse(structure, tree)
     return Parse(structure, SpanTree.of(forest, root), tree[1:], tree.text)

@@ -48,9 +48,9 @@ AUXILIARY_TAGS: Final = {
     word: tag
     for tag, words in {
         "VB": "be",
-        "VBP": "am are ai 're 'm ’re ’m have 've ’ve do get need",
-        "VBZ": "is 's ’s has does gets needs",
-        "VBD": "was were had 'd ’d did got needed",
+        "VBP": "am are ai 're 'm ’re ’m re m have 've ’ve ve do get need",
+        "VBZ": "is 's ’s s has does gets needs",
+        "VBD": "was were had 'd ’d d did got needed",
         "VBN": "been done gotten",
         "VBG": "being having doing getting needing",
     }.items()

@@ -1,44 +1,106 @@
 """Patterns over the blocks of a TDS."""
 
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from ..conversion.indexes import BlockRow, block_rows
+from ..propositions.frames import DeepFrame, DeepFrames
+from ..propositions.stance import STATUSES
+from ..trees.block_tree import BlockNode, BlockTree
 from ..trees.parse import Parse
 from ..trees.spelling import canonical
-from ..trees.structure import Category, JunctionKind, Role, Structure
+from ..trees.structure import Category, JunctionKind, Role
 from .tree_patterns import marked
 
-_FIELDS: dict[str, Callable[[Structure, BlockRow], Iterable[str | None]]] = {
-    "role": lambda _, row: [row.role],
-    "kind": lambda _, row: [row.block.kind],
-    "original": lambda _, row: [row.block.original],
-    "derived": lambda _, row: [row.block.derived],
-    "word": lambda structure, row: [canonical(structure.words[row.head])],
-    "lemma": lambda structure, row: [structure.lemma(row.head)],
-    "tag": lambda structure, row: [structure.tags[row.head]],
-    "functional": lambda structure, row: [
-        canonical(structure.words[word]).replace("’", "'")
-        for word in row.block.functional + row.block.conjunctions
+
+class _Sentence:
+    """Its deep frames are made only if a pattern asks for them."""
+
+    def __init__(self, parse: Parse) -> None:
+        self.parse, self.tree = parse, BlockTree(parse.structure)
+
+    @cached_property
+    def frames(self) -> dict[BlockNode, DeepFrame]:
+        return DeepFrames(self.tree).by_verb
+
+
+Values = Callable[[BlockNode, _Sentence], Iterable[object]]
+
+
+def _deep(value: Callable[[DeepFrame], object]) -> Values:
+    return lambda node, own: (
+        [value(own.frames[node])] if node.is_verb and node in own.frames else []
+    )
+
+
+def _typed(word: str) -> str:
+    return word.replace("’", "'")
+
+
+def _lemmas(node: BlockNode, own: _Sentence) -> list[str]:
+    return [_typed(own.parse.structure.lemma(node.head))]
+
+
+_FIELDS: dict[str, Values] = {
+    "role": lambda node, _: [node.role],
+    "kind": lambda node, _: [node.block.kind],
+    "original": lambda node, _: [node.block.original],
+    "derived": lambda node, _: [node.block.derived],
+    "word": lambda node, own: [_typed(canonical(own.parse.structure.words[node.head]))],
+    "lemma": _lemmas,
+    "tag": lambda node, own: [own.parse.structure.tags[node.head]],
+    "functional": lambda node, own: [
+        _typed(canonical(own.parse.structure.words[word]))
+        for word in node.block.functional + node.block.conjunctions
     ],
+    "voice": _deep(lambda frame: frame.voice),
+    "negated": _deep(lambda frame: "true" if frame.stance.negated else "false"),
+    "modal": _deep(lambda frame: frame.stance.modal),
+    "status": _deep(lambda frame: frame.stance.status),
 }
-_CLOSED = {"role": Role, "kind": JunctionKind, "original": Category, "derived": Category}
-_STEP = re.compile(r"(governor|dependent|conjunct|junction)\d*")
-_CONDITION = re.compile(r"(!?)([^=!~]*)(?:(!?[=~])(.*))?")
+_DEEP_LEMMA = _deep(lambda frame: frame.lemma)
+_NUMBERS: dict[str, Callable[[BlockNode, _Sentence], float | None]] = {
+    "confidence": lambda _, own: own.parse.confidence,
+    "words": lambda node, _: len(node.words),
+}
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
+_CLOSED: dict[str, Iterable[str]] = {
+    "role": Role, "kind": JunctionKind, "original": Category, "derived": Category,
+    "voice": ("active", "passive"), "negated": ("true", "false"), "status": STATUSES,
+}  # fmt: skip
+_ACTANTS = ("agent", "patient", "recipient")
+_STEPS = ("governor", "dependent", "conjunct", "junction", *_ACTANTS)
+_STEP = re.compile(rf"({'|'.join(_STEPS)})\d*")
+_CONDITION = re.compile(r"(!?)([^=!~<>]*)(?:(!?[=~]|[<>]=?)(.*))?")
+_WORD = re.compile(r'[^\s=]*="[^"]+"(?!\S)|\S+')
+Test = Callable[[BlockNode, _Sentence], bool]
 
 
-def _step(name: str, row: BlockRow, rows: list[BlockRow]) -> list[int]:
-    """What depends on a junction depends on each of its conjuncts too."""
+def _step(name: str, node: BlockNode, own: _Sentence) -> list[BlockNode]:
+    """What depends on a junction depends on each of its conjuncts too, and what a junction is to a
+    verb they are."""
     if name == "conjunct":
-        return row.conjuncts
+        return node.conjuncts
     if name == "junction":
-        return [] if row.junction is None else [row.junction]
+        return [node.junction] if node.junction else []
     if name == "dependent":
-        return row.dependents
-    found = [] if row.governor is None else [row.governor]
+        return node.dependents
+    if name == "governor":
+        found = [node.governor] if node.governor else []
+    else:
+        frame = own.frames.get(node) if node.is_verb else None
+        found = [filler.node for its, filler in (frame.actants() if frame else ()) if its == name]
     for each in found:
-        found += rows[each].conjuncts
+        found += each.conjuncts
     return found
 
 
@@ -47,49 +109,71 @@ class _Conditions:
     """Those on one block: `tests` of its fields, and by step those on another, which must be there
     unless the step starts with `!`."""
 
-    tests: list[tuple[str, re.Pattern[str], bool]] = field(default_factory=list)
+    tests: list[Test] = field(default_factory=list)
     others: dict[str, "_Conditions"] = field(default_factory=dict)
 
-    def hold(self, structure: Structure, row: BlockRow, rows: list[BlockRow]) -> bool:
-        for name, pattern, is_wanted in self.tests:
-            values = filter(None, _FIELDS[name](structure, row))
-            if any(map(pattern.search, values)) != is_wanted:
+    def hold(self, node: BlockNode, own: _Sentence) -> bool:
+        for test in self.tests:
+            if not test(node, own):
                 return False
         for step, conditions in self.others.items():
-            found = _step(step.strip("!0123456789"), row, rows)
-            if any(conditions.hold(structure, rows[n], rows) for n in found) == (step[0] == "!"):
+            found = _step(step.strip("!0123456789"), node, own)
+            if any(conditions.hold(each, own) for each in found) == (step[0] == "!"):
                 return False
         return True
+
+
+def _text_test(name: str, sign: str, value: str, is_wanted: bool) -> Test:
+    values = _FIELDS[name]
+    if sign == "~":
+        search = re.compile(_typed(value)).search
+        return lambda *at: any(search(str(e)) for e in values(*at) if e) == is_wanted
+    wanted = set(_typed(value).strip('"').lower().split("|"))
+    if name == "lemma" and any(" " in each for each in wanted):
+        values = lambda *at: [*_lemmas(*at), *_DEEP_LEMMA(*at)]  # noqa: E731
+    return lambda *at: any(str(e).lower() in wanted for e in values(*at) if e) == is_wanted
+
+
+def _number_test(name: str, sign: str, limit: float, is_wanted: bool) -> Test:
+    value, compare = _NUMBERS[name], _COMPARISONS[sign]
+    return lambda *at: ((found := value(*at)) is not None and compare(found, limit)) == is_wanted
 
 
 def _add(conditions: _Conditions, text: str, pattern: str, place: int) -> None:
     found = _CONDITION.fullmatch(text)
     if not found:
         raise marked(pattern, place, "expected FIELD=VALUE")
-    sign, path, operator, value = found.groups()
-    steps, at = path.split("."), place + len(sign)
-    for step in steps[:-1] if operator else steps:
+    negation, path, sign, value = found.groups()
+    steps, at = path.split("."), place + len(negation)
+    is_short = bool(sign) and steps[-1] in _ACTANTS  # agent=Acme is about its head.
+    for step in steps[:-1] if sign and not is_short else steps:
         if not _STEP.fullmatch(step):
-            raise marked(
-                pattern, at, "expected FIELD=VALUE, or governor, dependent, conjunct or junction"
-            )
-        conditions, sign = conditions.others.setdefault(sign + step, _Conditions()), ""
+            raise marked(pattern, at, f"expected FIELD=VALUE, or one of {', '.join(_STEPS)}")
+        conditions, negation = conditions.others.setdefault(negation + step, _Conditions()), ""
         at += len(step) + 1
-    if not operator:
+    if not sign:
         return
-    if (name := steps[-1]) not in _FIELDS:
-        raise marked(pattern, at, f"the fields are {', '.join(_FIELDS)}")
-    at += len(name) + len(operator)
+    name, at = ("lemma", at - 1) if is_short else (steps[-1], at)
+    if name not in _FIELDS | _NUMBERS:
+        raise marked(pattern, at, f"the fields are {', '.join(_FIELDS | _NUMBERS)}")
+    at += len(name) * (not is_short) + len(sign)
     if not value:
         raise marked(pattern, at, "expected a value")
-    if operator[-1] == "=":
-        if name in _CLOSED and not {*value.lower().split("|")} <= {*_CLOSED[name]}:
-            raise marked(pattern, at, f"a {name} is one of {', '.join(_CLOSED[name])}")
-        value = rf"(?i)\A(?:{'|'.join(map(re.escape, value.split('|')))})\Z"
+    if name in _NUMBERS:
+        if sign not in _COMPARISONS or not re.fullmatch(r"\d*\.?\d+", value):
+            raise marked(pattern, at, f"expected a number, as in {name}<5")
+        conditions.tests.append(_number_test(name, sign, float(value), not negation))
+        return
+    if sign[0] in "<>":
+        raise marked(pattern, at - len(sign), f"only {' and '.join(_NUMBERS)} are numbers")
+    if sign[-1] == "=" and name in _CLOSED and not {*value.lower().split("|")} <= {*_CLOSED[name]}:
+        raise marked(pattern, at, f"a {name} is one of {', '.join(_CLOSED[name])}")
+    is_wanted = (sign[0] == "!") == bool(negation)
     try:
-        conditions.tests.append((name, re.compile(value), (operator[0] == "!") == bool(sign)))
+        own = [_text_test(each, sign[-1], value, True) for each in (name, *["word"] * is_short)]
     except re.error as error:
         raise marked(pattern, at + (error.pos or 0), error.msg) from None
+    conditions.tests.append(lambda *at: any(test(*at) for test in own) == is_wanted)
 
 
 class BlockPattern:
@@ -97,7 +181,7 @@ class BlockPattern:
 
     def __init__(self, pattern: str) -> None:
         self._groups = [_Conditions()]
-        for word in re.finditer(r"\S+", pattern):
+        for word in _WORD.finditer(pattern):
             if word[0] == "or":
                 self._groups.append(_Conditions())
             else:
@@ -106,8 +190,9 @@ class BlockPattern:
             raise marked(pattern, len(pattern), "expected a condition")
 
     def matches(self, parse: Parse) -> Iterator[tuple[range, int]]:
-        """The words of each block that matches, with all below it, and its head word."""
-        structure, rows = parse.structure, block_rows(parse.structure)
-        for row in rows:
-            if any(group.hold(structure, row, rows) for group in self._groups):
-                yield row.words, row.head
+        """The words of each block that matches, with all below it, and its head word. A junction
+        gives way to its conjuncts if its first matches too, so that nothing is counted twice."""
+        own = _Sentence(parse)
+        found = [n for n in own.tree.nodes if any(group.hold(n, own) for group in self._groups)]
+        heads = {node.head for node in found if not node.conjuncts}
+        return ((n.words, n.head) for n in found if not (n.conjuncts and n.head in heads))

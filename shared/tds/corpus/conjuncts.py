@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from ..conversion.indexes import BlockRow, block_rows, own_positions
 from ..core.errors import InputError, excerpt, notice
+from ..propositions.clauses import borrowed
+from ..propositions.distribution import ALTERNATIVE, distributes
+from ..trees.block_tree import BlockNode, BlockTree, own_positions
 from ..trees.spelling import canonical
-from ..trees.structure import JunctionKind, Role, Structure
+from ..trees.structure import JunctionKind, Role
 from ..trees.universal_tags import is_punctuation
-from .distributive import INTRANSITIVE, Guard
 from .mending import agreement, article
 from .sentence import CorpusSentence, Row
 
@@ -19,13 +20,7 @@ _CORRELATIVES = ("both", "either")
 _PAUSES = frozenset([",", ";", ":", "-", "--", "—", "–"])
 _PAIRS = {"``": "''", "-LRB-": "-RRB-", "-LSB-": "-RSB-"}
 _NO_SPACE_BEFORE = re.compile(r"[.,;:?!%)\]}”…]+|['’](?:[smd]|ll|re|ve)?|n['’]t")
-_PENN = {
-    "VERB": ("V", "MD", "NN", "JJ", "GW"),
-    "CCONJ": ("CC", "RB", "SYM", "DT"),
-    "PRON": ("PRP", "W", "DT", "EX", "NN", "GW"),
-    "NOUN": ("N", "G", "J", "V", "FW", "AFX", "SYM"),
-}
-_Choices = tuple[tuple[BlockRow, BlockRow], ...]
+_Choices = tuple[tuple[BlockNode, BlockNode], ...]
 
 
 class _Splitter:
@@ -33,19 +28,17 @@ class _Splitter:
 
     def __init__(self, sentence: CorpusSentence, splits_or: bool) -> None:
         structure, self._sentence = sentence.parse.structure, sentence
-        self._rows, annotation = block_rows(structure), structure.annotation
-        self._tags = list(annotation.xpos if annotation else structure.tags)
+        tree, annotation = BlockTree(structure), structure.annotation
+        self._tags, self._words, self._is_english = list(tree.tags), tree.words, tree.is_english
         self._is_mark = list(map(is_punctuation, structure.tags))
         self._forms = list(structure.words if annotation else map(canonical, structure.words))
-        self._words = [form.lower().replace("’", "'") for form in self._forms]
         self._has_spacing = bool(annotation) or sentence.parse.confidence is not None
-        junctions = [row for row in self._rows if row.block.kind == JunctionKind.COORDINATION]
-        if any(row.conjuncts and not row.block.kind for row in self._rows):
+        junctions = [row for row in tree.nodes if row.block.kind == JunctionKind.COORDINATION]
+        if not tree.has_roles:
             raise InputError("this TDS has no roles; convert its tree again", *sentence.parse.place)
-        self._is_english = _is_english(structure)
-        if junctions and self._is_english:
-            guard = Guard(self._rows, self._words, [*map(str.lower, structure.lemmas)], self._tags)
-            junctions = [row for row in junctions if guard.allows(row, splits_or)]
+        if self._is_english:
+            also = ALTERNATIVE if splits_or else frozenset()
+            junctions = [row for row in junctions if distributes(row, also)]
         elif junctions:
             notice(
                 f"{sentence.location.source}: with no English tags, every coordination is split, "
@@ -54,21 +47,10 @@ class _Splitter:
             )
         self._junctions = sorted(junctions, key=self._reach)
 
-    def _reach(self, junction: BlockRow) -> tuple[int, int]:
+    def _reach(self, junction: BlockNode) -> tuple[int, int]:
         """From the left, and the outer before the inner."""
-        first, last = (self._rows[junction.conjuncts[at]] for at in (0, -1))
+        first, last = (junction.conjuncts[at] for at in (0, -1))
         return first.words.start, -last.words.stop
-
-    def _borrowed(self, junction: BlockRow, kept: BlockRow) -> set[int]:
-        """In *washed and dried the cups*, a parser may give the object to the last verb alone."""
-        last = self._rows[junction.conjuncts[-1]]
-        after = [self._rows[n] for n in last.dependents if self._rows[n].head > last.head]
-        is_bare = len(kept.words) == 1 and self._tags[kept.head] == self._tags[last.head]
-        has_object = any(each.role == Role.OBJECT for each in after)
-        lemma = self._sentence.parse.structure.lemma(kept.head)
-        if self._is_english and is_bare and has_object and lemma not in INTRANSITIVE:
-            return set(range(last.head + 1, last.words.stop))
-        return set()
 
     def variants(self) -> Iterator[tuple[frozenset[int], _Choices]]:
         """The words that each leaves out, and the conjunct that it takes of each junction."""
@@ -80,28 +62,28 @@ class _Splitter:
             elif (junction := self._junctions[at]).head in dropped:
                 stack.append((at + 1, dropped, choices))
             else:
-                for conjunct in (self._rows[each] for each in reversed(junction.conjuncts)):
+                for conjunct in reversed(junction.conjuncts):
                     left_out = dropped | self._left_out(junction, conjunct)
                     stack.append((at + 1, left_out, (*choices, (junction, conjunct))))
 
-    def _left_out(self, junction: BlockRow, kept: BlockRow) -> set[int]:
-        conjuncts, block = [self._rows[each] for each in junction.conjuncts], junction.block
+    def _left_out(self, junction: BlockNode, kept: BlockNode) -> set[int]:
+        conjuncts, block = junction.conjuncts, junction.block
         words = set(block.conjunctions)
         for other in (each for each in conjuncts if each is not kept):
             for below in other.block.walk():
                 words.update(own_positions(below))
-        words -= self._borrowed(junction, kept)
+        words -= {word for each in borrowed(kept) if self._is_english for word in each.words}
         between = range(conjuncts[0].words[-1], conjuncts[-1].words[0])
         words.update(
             word for word in block.punctuation if word in between and word not in kept.words
         )
-        for each in (self._rows[n] for n in junction.dependents):  # As *then* in "and then".
+        for each in junction.dependents:  # As *then* in "and then".
             following = next((other for other in conjuncts if other.words[-1] > each.head), None)
             is_between = each.head in between and each.role in (Role.ADVERBIAL, Role.ASIDE)
             words.update(each.words if is_between and kept is not following else ())
         nearby = [*block.functional, conjuncts[0].words[0] - 1, conjuncts[0].words[0]]
         if junction.role == Role.SUBJECT and junction.governor is not None:
-            governor = self._rows[junction.governor]
+            governor = junction.governor
             nearby += range(junction.words[-1] + 1, max(governor.head, junction.words[-1]) + 2)
             words.update(
                 w
@@ -149,7 +131,7 @@ class _Splitter:
         for junction, conjunct in choices if self._is_english else ():
             while id(conjunct) in inner:
                 conjunct = inner[id(conjunct)]
-            forms |= agreement(junction, conjunct, self._rows, self._words, self._tags, dropped)
+            forms |= agreement(junction, conjunct, dropped)
         for word, following in pairwise(kept) if self._is_english else ():
             if (
                 self._words[word] in ("a", "an")
@@ -203,18 +185,6 @@ class _Splitter:
             parts += [[start, end]] * (word > before + 1)
             parts[-1][1] = end
         return {"text": text, "parts": parts, "sentence_text": sentence.location.text}
-
-
-def _is_english(structure: Structure) -> bool:
-    """One from UD is, if it has Penn's tags for its verbs and nouns, and is in Latin letters."""
-    if not structure.annotation:
-        return True
-    rows = zip(structure.words, structure.tags, structure.annotation.xpos, strict=True)
-    return all(
-        own.startswith(_PENN[upos]) and (word < "\u0250" or not word[0].isalpha())
-        for word, upos, own in rows
-        if upos in _PENN
-    )
 
 
 @dataclass(frozen=True)

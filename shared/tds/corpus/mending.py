@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ..conversion.indexes import BlockRow
+from ..trees.block_tree import BlockNode
 from ..trees.lemmas import lexicon
 from ..trees.structure import Role
 
@@ -30,44 +30,37 @@ def article(following: str) -> str:
     return "an" if _VOWEL.match(following) else "a"
 
 
-def _finite_verbs(verb: BlockRow, rows: list[BlockRow], tags: list[str]) -> list[int]:
+def _finite_verbs(verb: BlockNode) -> list[int]:
     """That of a block, or those of the conjuncts that share its subject."""
-    found, waiting = [], [verb]
+    found, waiting, tags = [], [verb], verb.tree.tags
     for row in waiting:
         own = sorted(row.block.functional + row.block.content)
         if finite := [word for word in own if tags[word] in ("VBP", "VBD", "MD", "VBZ")][:1]:
             found += finite
         else:
-            waiting += [rows[each] for each in row.conjuncts]
+            waiting += row.conjuncts
     return found
 
 
-def agreement(
-    junction: BlockRow,
-    conjunct: BlockRow,
-    rows: list[BlockRow],
-    words: list[str],
-    tags: list[str],
-    dropped: Collection[int],
-) -> dict[int, str]:
+def agreement(junction: BlockNode, conjunct: BlockNode, dropped: Collection[int]) -> dict[int, str]:
     """New forms, by position, for what agreed with a junction and now has one `conjunct` of it."""
-    head = words[conjunct.head]
+    head, words, tags = conjunct.word, conjunct.tree.words, conjunct.tree.tags
     if conjunct.conjuncts or head in _PLURALS or tags[conjunct.head] in ("NNS", "NNPS"):
         return {}
-    parts = (rows[each] for each in conjunct.dependents if rows[each].head > conjunct.head)
+    parts = (each for each in conjunct.dependents if each.head > conjunct.head)
     if head in _PORTIONS and any(tags[each.head] in ("NNS", "NNPS", "PRP") for each in parts):
         return {}
     verbs, forms = [], dict[int, str]()
-    governor = rows[junction.governor] if junction.governor is not None else None
+    governor = junction.governor
     if governor and (
         junction.role == Role.SUBJECT or "EX" in map(tags.__getitem__, governor.block.functional)
     ):
         verbs.append(governor)
-    for clause in (rows[each] for each in junction.dependents if rows[each].role == Role.RELATIVE):
-        subjects = (rows[each] for each in clause.dependents if rows[each].role == Role.SUBJECT)
+    for clause in (each for each in junction.dependents if each.role == Role.RELATIVE):
+        subjects = (each for each in clause.dependents if each.role == Role.SUBJECT)
         verbs += [clause] * all(tags[each.head] in ("WP", "WDT") for each in subjects)
     for verb in verbs:
-        for word in _finite_verbs(verb, rows, tags):
+        for word in _finite_verbs(verb):
             if head in ("i", "me"):
                 forms[word] = _FIRST.get(words[word], words[word])
             elif words[word] in _THIRD:
@@ -77,7 +70,7 @@ def agreement(
                     *lexicon("Inflections").getInflection(words[word], "VBZ"),
                     words[word],
                 ][0]
-        for each in (rows[n] for n in verb.dependents if rows[n].role == Role.PREDICATIVE):
+        for each in (n for n in verb.dependents if n.role == Role.PREDICATIVE):
             if tags[each.head] == "NNS" and not (each.block.functional or each.conjuncts):
                 first = next(
                     word for word in each.words if word not in dropped or word == each.words[-1]

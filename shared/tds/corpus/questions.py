@@ -21,6 +21,7 @@ Question = Callable[[CorpusSentence], list[Row]]
 _KINDS = {
     "search": ("search", "Search"),
     "stats": ("measures", "Counting"),
+    "extract": ("extraction", "Extraction"),
     "split": ("conjuncts", "Splitting"),
 }
 """Each one's module and class."""

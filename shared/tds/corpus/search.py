@@ -14,7 +14,7 @@ from .sentence import CorpusSentence, Row
 from .tree_patterns import TreePattern
 
 _FINITE = "/^(MD|VB[DPZ])$/"
-_AUXILIARIES = "be|am|is|are|was|were|been|being|'m|'re|get|gets|got|getting"
+_AUXILIARIES = "be|am|is|are|was|were|been|being|'m|'re|m|re|get|gets|got|gotten|getting"
 READY = {
     "noun-phrases": ("tree", "NP"),
     "clauses": ("tree", f"S|SINV|SQ [< {_FINITE} | < (VP [< {_FINITE} | < (VP < {_FINITE})])]"),

@@ -3,9 +3,12 @@
 from functools import cached_property
 from typing import Any
 
-from ..conversion.indexes import BlockRow, NodeRow, block_rows, node_rows
+from ..conversion.node_rows import NodeRow, node_rows
 from ..core.errors import InputError
+from ..propositions.frames import DeepFrames
+from ..trees.block_tree import BlockNode, BlockTree
 from ..trees.parse import Parse
+from ..trees.structure import Frame
 
 
 class Analysis:
@@ -24,9 +27,23 @@ class Analysis:
         return node_rows(self.parse.tree)
 
     @cached_property
-    def block_rows(self) -> list[BlockRow]:
+    def block_tree(self) -> BlockTree:
         """The structure's."""
-        return block_rows(self.structure)
+        return BlockTree(self.structure)
+
+    @cached_property
+    def frames(self) -> dict[int, Frame[BlockNode]]:
+        """Each verb's surface frame, by its block's number."""
+        nodes = {id(node.block): node for node in self.block_tree.nodes}
+        return {
+            nodes[key].number: Frame(nodes.get(id(subject)), tuple(nodes[id(e)] for e in objects))
+            for key, (subject, objects) in self.structure.frames().items()
+        }
+
+    @cached_property
+    def deep_frames(self) -> DeepFrames:
+        """Its verbs'."""
+        return DeepFrames(self.block_tree)
 
     def __getstate__(self) -> dict[str, Any]:
         """What is cached is left out, since a deep `nltk.Tree` does not pickle."""

@@ -105,7 +105,7 @@ class Sentence(Analysis):
 
     def blocks(self) -> list[BlockView]:
         """Every block of the TDS, from the root down."""
-        return [BlockView(self, number) for number in range(len(self.block_rows))]
+        return [BlockView(self, number) for number in range(len(self.block_tree.nodes))]
 
     def __str__(self) -> str:
         return self.text

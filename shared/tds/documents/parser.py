@@ -22,6 +22,9 @@ from ..text.sentences import given_sentences
 from ..trees.parse import Parse
 from .document import Document
 
+_TEXTS_A_BATCH = 128
+"""At most, so that a stream of short texts is not read far ahead."""
+
 
 class Parser:
     """Parses raw text with a model that has an encoder, or its name or file; by default with `en`.
@@ -81,8 +84,8 @@ class Parser:
         """Each text's last sentence is known by its `after`. One with none gives a blank."""
         waiting, held = deque[tuple[Document, bool]](), list[Parse]()
 
-        def items() -> Iterator[Item]:
-            for source, item in named:
+        def items() -> Iterator[Item | None]:
+            for number, (source, item) in enumerate(named, 1):
                 is_pair = isinstance(item, tuple | list) and len(item) == 2
                 empty = Document("", (), source, item[1] if is_pair else None)  # type: ignore[index]
                 try:
@@ -98,6 +101,7 @@ class Parser:
                 waiting.append((empty, is_blank or bool(empty.error)))
                 segmenter = self.scorers.segmenter(self.plan.tokenized)
                 yield from cut_to_size(found, segmenter, self.plan, runner.batch_size)
+                yield from [None] * (number % _TEXTS_A_BATCH == 0)
 
         for parse in self._parses(items(), runner):
             held.append(parse)
@@ -107,8 +111,10 @@ class Parser:
                     notice(str(empty.error), "bad text")
                 yield empty if is_blank else Document(empty.text, own, empty.source, empty.meta)
 
-    def _parses(self, items: Iterable[Item], runner: LocalRunner) -> Iterator[Parse]:
-        batches = cut_batches(((item, None) for item in items), runner.batch_size)
+    def _parses(self, items: Iterable[Item | None], runner: LocalRunner) -> Iterator[Parse]:
+        batches = cut_batches(
+            (None if item is None else (item, None) for item in items), runner.batch_size
+        )
         with runner.map(partial(_parsed, self.plan), batches, self.plan, self.scorers) as results:
             for found, notices in results:
                 for each in notices:

@@ -3,8 +3,9 @@ its `start` to its `end`. Two views of the same thing are equal."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..conversion.indexes import own_positions
+from ..trees.block_tree import BlockNode, own_positions
 from ..trees.structure import Block, Category, Frame, JunctionKind, Role
 from .analysis import Analysis
 
@@ -114,13 +115,17 @@ class BlockView(_View):
     """A block of the TDS. Its `text` is its whole extent, with all that depends on it."""
 
     @property
+    def _node(self) -> BlockNode:
+        return self.sentence.block_tree.nodes[self.index]
+
+    @property
     def _words(self) -> range:
-        return self.sentence.block_rows[self.index].words
+        return self._node.words
 
     @property
     def block(self) -> Block:
         """The plain data, which names words by position."""
-        return self.sentence.block_rows[self.index].block
+        return self._node.block
 
     @property
     def original(self) -> Category:
@@ -135,7 +140,7 @@ class BlockView(_View):
     @property
     def role(self) -> Role | None:
         """What it is to its governor. A conjunct's is its junction's, and the root has none."""
-        return self.sentence.block_rows[self.index].role
+        return self._node.role
 
     @property
     def kind(self) -> JunctionKind | None:
@@ -145,10 +150,21 @@ class BlockView(_View):
     @property
     def frame(self) -> "Frame[BlockView] | None":
         """A verb's subject and objects, with those that it shares through a junction."""
-        if (frame := self.sentence.block_rows[self.index].frame) is None:
+        if (frame := self.sentence.frames.get(self.index)) is None:
             return None
-        objects = tuple(BlockView(self.sentence, each) for each in frame.objects)
+        objects = tuple(BlockView(self.sentence, each.number) for each in frame.objects)
         return Frame(self._other(frame.subject), objects)
+
+    @property
+    def deep(self) -> "DeepView | None":
+        """A verb's deep frame, which is the same in any voice or word order."""
+        if (frame := self.sentence.deep_frames.by_verb.get(self._node)) is None:
+            return None
+        agent, patient, recipient = (
+            self._other(each.node if each else None)
+            for each in (frame.agent, frame.patient, frame.recipient)
+        )
+        return DeepView(agent, frame.lemma, patient, recipient, frame.voice)
 
     @property
     def is_junction(self) -> bool:
@@ -163,29 +179,37 @@ class BlockView(_View):
     @property
     def head(self) -> Token:
         """Its last content word, or for a junction its first conjunct's."""
-        return Token(self.sentence, self.sentence.block_rows[self.index].head)
+        return Token(self.sentence, self._node.head)
 
     @property
     def governor(self) -> "BlockView | None":
         """The block that it depends on. A conjunct's is its junction's, and the root has none."""
-        return self._other(self.sentence.block_rows[self.index].governor)
+        return self._other(self._node.governor)
 
     @property
     def junction(self) -> "BlockView | None":
         """The junction of which it is a conjunct."""
-        return self._other(self.sentence.block_rows[self.index].junction)
+        return self._other(self._node.junction)
 
     @property
     def dependents(self) -> "list[BlockView]":
         """The blocks that depend on it, in order."""
-        return [
-            BlockView(self.sentence, n) for n in self.sentence.block_rows[self.index].dependents
-        ]
+        return [BlockView(self.sentence, n.number) for n in self._node.dependents]
 
     @property
     def conjuncts(self) -> "list[BlockView]":
         """A junction's, in order."""
-        return [BlockView(self.sentence, n) for n in self.sentence.block_rows[self.index].conjuncts]
+        return [BlockView(self.sentence, n.number) for n in self._node.conjuncts]
 
-    def _other(self, index: int | None) -> "BlockView | None":
-        return None if index is None else BlockView(self.sentence, index)
+    def _other(self, node: BlockNode | None) -> "BlockView | None":
+        return None if node is None else BlockView(self.sentence, node.number)
+
+
+class DeepView(NamedTuple):
+    """Who does what to whom. A relative word gives way to its noun."""
+
+    agent: BlockView | None
+    lemma: str
+    patient: BlockView | None
+    recipient: BlockView | None
+    voice: str

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
+from ..conversion.mending import as_scored
 from ..conversion.single import convert_tree
 from ..core.errors import InputError
 from ..trees.labels import GOLD_TAGS, OF_GOLD, is_untagged, tally_tree, tally_warnings
@@ -97,6 +98,8 @@ class Evaluation:
     def add(self, gold: Parse, test: Parse) -> Counts:
         """Count one sentence. Once any side lacks its phrase tree, F1 is not reported."""
         given, test = test, with_gold_tags(gold, test)
+        self.tallies[GOLD_TAGS] += test is not given
+        gold, test = (replace(each, structure=as_scored(each.structure)) for each in (gold, test))
         both = gold.tree is not None and test.tree is not None
         self.has_trees &= both
         is_alike = bool(gold.structure.annotation) == bool(test.structure.annotation)
@@ -113,7 +116,6 @@ class Evaluation:
             if pair[1] not in UNSPANNED and pair[1] != "PUNCT"
         ]
         self.tags = self.tags.plus(match(counted, enumerate(test.structure.tags)))
-        self.tallies[GOLD_TAGS] += test is not given
         for whose, side in ("", test), (OF_GOLD, gold):
             self.tallies.update(whose + key for key in (tally_tree(side.tree) if side.tree else ()))
         words = len(gold.structure.words)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..conversion.mending import as_scored
 from ..trees.forest import Node
 from ..trees.parse import Parse
 from ..trees.structure import Block, Category, Structure, word_heads
@@ -89,7 +90,7 @@ def _labels(gold: Structure, roots: tuple[Node | None, Node | None]) -> Iterator
 def errors_of(gold: Parse, test: Parse) -> list[Error]:
     """A sentence with no parse has none that can be named."""
     test = with_gold_tags(gold, test)
-    pair = gold.structure, test.structure
+    pair = as_scored(gold.structure), as_scored(test.structure)
     if test.structure.root is None:
         return []
     return [*_attachments(*pair), *_junctions(*pair), *_labels(pair[0], (gold.root(), test.root()))]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..batch.arrays import Floats, Ints, distinct, hash_columns, sums
 from ..batch.packed_forest import PackedForest
-from ..conversion.single import convert_tree, structure_of
+from ..conversion.single import structure_of
 from ..formats.treebank import TreeText
 from ..trees.forest import ROOT, Forest
 from ..trees.labels import tally_tree
@@ -105,7 +105,8 @@ class BatchGold:
             self._standards[sentence] = GoldStandard(self.structure(sentence))
         standard = self._standards[sentence]
         if isinstance(choice, SpanTree):
-            return standard.counts(convert_tree(choice).structure, self.brackets(sentence, choice))
+            found = structure_of(forest := Forest(), choice.add_to(forest))
+            return standard.counts(found, self.brackets(sentence, choice))
         if (sentence, choice) not in self._counts:
             self._counts[sentence, choice] = standard.counts(*self._candidate(sentence, choice))
         return self._counts[sentence, choice]

@@ -118,4 +118,5 @@ def annotation_of(sentence: ConlluSentence) -> Annotation:
         tuple(row.xpos for row in rows),
         tuple(row.features for row in rows),
         tuple(row.space for row in rows),
+        () if has_blocks(sentence) else tuple(row.relation for row in rows),
     )

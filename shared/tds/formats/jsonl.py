@@ -201,7 +201,10 @@ def _annotation(record: Any, words: int) -> Annotation | None:
     columns = [_items(record, key, kind, True) for key, kind in kinds.items()]
     if any(len(column) != words for column in columns):
         raise ValueError(f"each of {', '.join(kinds)} must have an item for each word")
-    return Annotation(_optional(record, "sent_id", str), *columns)
+    if len(relations := _items(record, "relations", str)) not in (0, words):
+        raise ValueError("'relations' must have an item for each word")
+    lemmas, xpos, features, spaces = columns
+    return Annotation(_optional(record, "sent_id", str), lemmas, xpos, features, spaces, relations)
 
 
 def _places(block: Any, key: str) -> tuple[int, ...]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..batch.arrays import Floats
 from ..batch.packed_forest import PackedForest
+from ..conversion.mending import as_scored
 from ..conversion.single import convert_tree
 from ..core.errors import ScorerError, describe_error, notice
 from ..formats.nltk_trees import to_nltk
@@ -55,7 +56,7 @@ class Candidate:
     @cached_property
     def structure(self) -> Structure:
         """Its TDS."""
-        return convert_tree(self._packed.tree(self._row)).structure
+        return as_scored(convert_tree(self._packed.tree(self._row)).structure)
 
     @cached_property
     def tree(self) -> "nltk.Tree":

@@ -1,6 +1,7 @@
 """English lemmas, from a word and its Penn tag."""
 
 import sys
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -17,9 +18,26 @@ _INFLECTED = {
     "NNPS": "PROPN",
 }
 _FUNCTION_WORDS = {
-    "PRP": {"i": "I", "me": "I", "him": "he", "her": "she", "us": "we", "them": "they", "'s": "we"},
+    "PRP": {
+        "i": "I",
+        "me": "I",
+        "him": "he",
+        "her": "she",
+        "us": "we",
+        "them": "they",
+        "'s": "we",
+        "s": "we",
+    },
     "DT": {"an": "a", "these": "this", "those": "that"},
-    "MD": {"ca": "can", "wo": "will", "sha": "shall", "'ll": "will", "'d": "would"},
+    "MD": {
+        "ca": "can",
+        "wo": "will",
+        "sha": "shall",
+        "'ll": "will",
+        "'d": "would",
+        "ll": "will",
+        "d": "would",
+    },
     "RB": {"n't": "not", "nt": "not"},
     "VBP": {
         "m": "be",
@@ -29,15 +47,26 @@ _FUNCTION_WORDS = {
         "'re": "be",
         "ai": "be",
         "'ve": "have",
+        "wan": "want",
     },
     "VBZ": {"s": "be", "'s": "be", "ai": "be"},
-    "VBD": {"'d": "have"},
-    "VB": {"'ve": "have"},
+    "VBD": {"'d": "have", "d": "have"},
+    "VB": {"'ve": "have", "ve": "have", "wan": "want"},
+    "VBG": {"gon": "go"},
+    "TO": {"na": "to", "ta": "to"},
     "POS": {"s": "'s", "'": "'s"},
     "NNS": {"thanks": "thanks", "leaves": "leaf"},
     "BES": {"'s": "be"},
     "HVS": {"'s": "have"},
 }
+_RARE = frozenset("rout bide tar stay ax jell".split())
+_PASSED = ("RB", "PRP", "NN", "DT")
+_OBJECT_TAGS = frozenset("DT PRP PRP$ NN NNS NNP NNPS CD".split())
+_KEEPING_AN_OBJECT = frozenset("called named considered dubbed".split())
+_ONLY_PERFECT = frozenset(
+    "been got gotten had come become arrived happened died fallen lived worked seemed stayed "
+    "remained existed tried decided learned learnt managed begun started stopped grown".split()
+)
 _NO_COMPARISONS = frozenset("more most less least".split())
 _KEEPING_CASE = frozenset("NNP NNPS ADD SYM".split())
 
@@ -65,4 +94,39 @@ def lemma(word: str, tag: str) -> str:
         return known
     if tag not in _INFLECTED or word in _NO_COMPARISONS or not word[-1].isalpha():
         return word
-    return str(next(iter(lexicon().getLemma(word, _INFLECTED[tag])), "")) or word
+    found = lexicon().getLemma(word, _INFLECTED[tag])
+    if tag == "VBP" and word in found:
+        return word
+    # Where a form has several, LemmInflect's first is not always the common one.
+    return str(min(found, key=lambda each: each in _RARE, default="")) or word
+
+
+def is_common(word: str) -> bool:
+    """Whether the dictionary has a word in small letters, as it has no name or nationality."""
+    return bool(lexicon().getAllLemmas(word))
+
+
+def lemma_at(words: Sequence[str], tags: Sequence[str], at: int) -> str:
+    """That of a sentence's word. What *'s* and *'d* stand for shows in the verb after them.
+
+    >>> lemma_at("She 's been ill".split(), "PRP VBZ VBN JJ".split(), 1)
+    'have'
+    """
+    word, tag = words[at].lower().lstrip("'’"), tags[at]
+    if word not in ("s", "d") or tag not in ("VBZ", "VBD", "MD"):
+        return lemma(words[at], tag)
+    later = (n for n in range(at + 1, min(at + 6, len(tags))) if not tags[n].startswith(_PASSED))
+    verb, is_asked = next(later, at), at > 0 and tags[at - 1].startswith("W")
+    if tags[verb] in ("VB", "VBP") and is_asked and tags[at + 1] in ("PRP", "NNP", "DT"):
+        return "do" if tag != "MD" or word == "s" else "would"
+    if word == "d":
+        return (
+            "have"
+            if tags[verb] in ("VBN", "VBD") or (tag == "VBD" and tags[verb] != "VB")
+            else "would"
+        )
+    if tags[verb] not in ("VBN", "VBD") or verb == at:
+        return "be"
+    participle, following = words[verb].lower(), "".join(tags[verb + 1 : verb + 2])
+    has_object = following in _OBJECT_TAGS and participle not in _KEEPING_AN_OBJECT
+    return "have" if participle in _ONLY_PERFECT or has_object else "be"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from .lemmas import lemma
+from .lemmas import lemma_at
 
 B = TypeVar("B")
 
@@ -132,6 +132,7 @@ class Annotation(NamedTuple):
     xpos: tuple[str, ...]
     features: tuple[str, ...]
     spaces: tuple[bool, ...]
+    relations: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,11 +166,12 @@ class Structure:
         """That of the word at a position."""
         if self.annotation:
             return self.annotation.lemmas[word]
-        return lemma(self.words[word], self.tags[word])
+        return lemma_at(self.words, self.tags, word)
 
     def frames(self) -> dict[int, Frame[Block]]:
         """By `id` of each verb's block: its own subject and objects, or where it has none of its
-        own, those that it shares through the junctions above it."""
+        own, those that it shares through the junctions above it. A junction's has its conjuncts'
+        objects too, and the subject of one that stands alone."""
         shared: dict[int, Frame[Block]] = {}
         frames: dict[int, Frame[Block]] = {}
         for block in self.blocks():
@@ -182,6 +184,12 @@ class Structure:
             shared |= {id(conjunct): frame for conjunct in block.conjuncts}
             if block.original == Category.VERB:
                 frames[id(block)] = frame
+        for block in reversed([each for each in self.blocks() if each.conjuncts]):
+            if own := frames.get(id(block)):
+                inner = [frames[id(each)] for each in block.conjuncts if id(each) in frames]
+                joined = {id(each): each for frame in (*inner, own) for each in frame.objects}
+                subject = inner[0].subject if len(block.conjuncts) == 1 and inner else own.subject
+                frames[id(block)] = Frame(subject, tuple(joined.values()))
         return frames
 
     def frame(self, block: Block) -> Frame[Block] | None:

@@ -32,7 +32,7 @@ def universal_tag(word: str, tag: str, relation: str) -> str:
     upos, relation = _UPOS.get(tag, "X"), relation.partition(":")[0]
     if relation in ("aux", "cop"):
         return "AUX"
-    if word in ("not", "n't") or (tag == "TO" and relation != "case"):
+    if word in ("not", "n't", "nt") or (tag == "TO" and relation != "case"):
         return "PART"
     if upos == "ADP" and relation == "mark":
         return "SCONJ"

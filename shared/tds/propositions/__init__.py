@@ -1,0 +1,1 @@
+"""Who did what to whom: deep frames, how the text holds them, and their rows."""
