@@ -10,7 +10,7 @@ import tds
 from tds.conversion.node_rows import node_rows
 from tds.conversion.single import convert_tree
 from tds.formats.treebank import read_tree_texts
-from tds.propositions.rows import deep_frames
+from tds.propositions.extraction import deep_frames
 from tds.trees.structure import Role
 
 _TRACE = re.compile(r"\*(?:T\*|PRO\*)?-(\d+)")
@@ -59,8 +59,9 @@ def _antecedent(number, indexed):
 
 
 def gold_links(text, parse):
-    """Pairs of a verb's position and that of its argument's head, and the verbs of whose subject the
-    tree says nothing that can be compared. None if the words differ."""
+    """Pairs of a verb's position and that of its argument's head, and the verbs of whose
+    subject the tree says nothing that can be compared.
+    None if the words differ."""
     tree = nltk.ParentedTree.fromstring(text)
     tagged = list(tree.subtrees(lambda t: t.height() == 2))
     words = [

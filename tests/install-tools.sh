@@ -8,6 +8,8 @@ missing() {
     has redis-server || echo redis-server
     { has prometheus && has promtool; } || echo prometheus
     has chromium || has chromium-browser || has google-chrome || echo chromium
+    has pandoc || echo pandoc
+    has soffice || echo libreoffice-writer-nogui libreoffice-calc-nogui
     has openssl || echo openssl
     has pgrep || echo procps
     has docker-compose || echo docker-compose
@@ -30,7 +32,7 @@ if [ -n "$packages" ]; then
     cat >&2 <<END
 The tests need these programs: $packages
   Debian:  sudo apt-get install $packages
-  macOS:   brew install redis prometheus openssl docker-compose, and put Chromium on PATH as chromium
+  macOS:   brew install redis prometheus openssl docker-compose pandoc libreoffice, and put Chromium on PATH as chromium
 END
     exit 1
 fi

@@ -6,14 +6,17 @@ from typing import Annotated, Any
 import typer
 
 from tds.core.errors import TdsError
+from tds.formats.files import plain_suffix
 from tds.formats.paths import check_outputs
-from tds.formats.registry import TextOptions
+from tds.formats.registry import TREE_TABLES, TextOptions
+from tds.formats.writing import is_folder
 from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
 from tds.pipeline.outputs import format_of
 from tds.pipeline.sources import Source
 
 from ..protocol.defaults import RunOptions
 from . import options as o
+from .corpus import write_trees
 from .execution import command_plan, run_command
 from .groups import Without
 from .terminal import say, warn
@@ -38,7 +41,7 @@ def parse(
             help="Trees to choose from.  [default: the likely ones]",
         ),
     ] = None,
-    to: o.To = None,
+    to: o.ParseFormat = None,
     text: TextOptions,
     gold: o.Gold = None,
     keep_function_tags: o.KeepFunctionTags = False,
@@ -49,7 +52,8 @@ def parse(
     """Parse raw text, with the ready English model or one of your own.
 
     Sentences and tokens are split as in the model's treebank. A blank line always ends a sentence.
-    Records are JSON Lines, CSV or TSV, and --to tds keeps their other fields.
+    Documents are HTML, Markdown, .docx or PDF. Records are JSON, CSV, TSV or .xlsx, and their other
+    fields are kept by --to tds and ud, and in a table of trees: .csv, .tsv or .xlsx.
 
     \b
     Examples:
@@ -58,12 +62,19 @@ def parse(
       tds parse reviews.csv --text-field body --to tds -o reviews.tds.jsonl
     """
     check_outputs([*texts, *(gold or ()), *scoring.paths], paths.taken)
+    if to in TREE_TABLES or (not to and plain_suffix(paths.output or "")[1:] in TREE_TABLES):
+        if gold or follow or any(paths.taken[1:]) or is_folder(paths.output):
+            raise TdsError("a table of trees is one file, with no gold, lists or report beside it")
+        return write_trees(
+            texts, to, keep_function_tags, paths.output, replace(scoring, k=k), text, run
+        )
     kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
     written: dict[str, Any] = {"to": format_of(paths, to), "function_tags": keep_function_tags}
     source = Source(texts, gold or (), text=text, others=scoring.paths, is_followed=follow)
     run_command(
         *command_plan(replace(scoring, k=k), text, run, **written, **kept), source, run, paths
     )
+    return None
 
 
 def rerank(

@@ -1,17 +1,19 @@
-"""The commands that ask a corpus: search, stats and split-conjuncts."""
+"""The commands that ask a corpus: extract, search, stats and split-conjuncts."""
 
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cache
-from typing import Annotated, Any
+from itertools import chain
+from typing import IO, TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tds.core.errors import TdsError
 from tds.core.printing import printable
+from tds.formats.files import source_name
 from tds.formats.paths import check_outputs
 from tds.formats.registry import TABLES, TextOptions, output_format
 from tds.formats.tables import shown, write_rows
@@ -27,14 +29,34 @@ from .terminal import say
 Corpus = Annotated[
     list[str],
     typer.Argument(
-        metavar="CORPUS...", help="Files or folders of text, records, trees, TDS or CoNLL-U, or -."
+        metavar="CORPUS...",
+        help="Files or folders of text, documents, records, trees, TDS or CoNLL-U, or -.",
     ),
 ]
 Parsing = Annotated[ScoringOptions, Without("scorer", "k", "aim", "fuse", "options", "files")]
 Row = dict[str, Any]
+_FOR_READING = ("text", "markdown", "latex")
+if TYPE_CHECKING:
+    Listing = str
+    Per = str
+else:
+    Listing, Per = o.choice(*TABLES, "html"), o.choice("words", "sentence")
+ListingFormat = Annotated[
+    Listing | None, typer.Option("--to", help="[default: by the output's name, else text]")
+]
+By = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FIELD",
+        help="Compare the groups with each value of a records' field, source or folder.",
+    ),
+]
+Plot = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Draw it too, as .png, .svg or .pdf.")
+]
 
 
-def _answers(
+def answers_of(
     paths: list[str], question: Row, scoring: ScoringOptions, text: TextOptions, run: RunOptions
 ) -> Any:
     """To be closed, so that a pool of processes ends with its reader."""
@@ -46,10 +68,63 @@ def _answers(
     )
 
 
-def _opened(output: str | None) -> Any:
-    """A terminal gets each line as it comes."""
-    is_terminal = output is None and sys.stdout.isatty()
-    return write_at_once("-") if is_terminal else write_whole(output or "-")
+@contextmanager
+def _opened(output: str | None, plot: str | None, is_live: bool) -> Iterator[list[Any]]:
+    """If it `is_live`, a terminal gets each line as it comes."""
+    if is_live and output is None and sys.stdout.isatty():
+        with write_at_once("-") as file:
+            yield [file, None]
+    else:
+        with write_together([output or "-", plot]) as files:
+            yield files
+
+
+def extract(
+    corpus: Corpus,
+    *,
+    triples: Annotated[
+        bool, typer.Option("--triples", help="Give the shortest facts, and not a row a clause.")
+    ] = False,
+    output: o.Output = None,
+    to: ListingFormat = None,
+    scoring: Parsing,
+    text: TextOptions,
+    run: RunOptions,
+) -> None:
+    """Say who did what to whom, and whether the text says that it is so.
+
+    A row is a fact only if its status is `asserted`, it is not negated, and it has no modal. The
+    table for reading has the deep frame; every other format has all fields.
+
+    \b
+    Examples:
+      echo "The lid never closed." | tds extract -
+      tds extract reviews.csv -o facts.xlsx
+      tds extract report.pdf --triples -o facts.html
+    """
+    from tds.corpus.extraction import COLUMNS, for_reading
+    from tds.corpus.questions import rows_of
+
+    check_outputs([*corpus, *scoring.paths], [output])
+    format = output_format(output, to, *TABLES, "html")
+    question = {"kind": "extract", "triples": triples, "outlines": format == "html"}
+    with (
+        write_whole(output or "-") as file,
+        answers_of(corpus, question, scoring, text, run) as answers,
+    ):
+        if format == "html":
+            _write_page(rows_of(answers), "triples" if triples else "propositions", corpus, file)
+        elif format in _FOR_READING:
+            rows, columns, optional = for_reading(rows_of(answers), triples)
+            write_rows(rows, format, file, columns, optional)
+        else:
+            write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
+
+
+def _write_page(rows: Iterator[Row], kind: str, about: list[str], file: IO[bytes]) -> None:
+    from tds.corpus.page import write_page
+
+    write_page(rows, kind, " ".join(map(source_name, about)), file)
 
 
 def search(
@@ -57,11 +132,13 @@ def search(
         list[str] | None,
         typer.Argument(
             metavar="CORPUS...",
-            help="Files or folders of text, records, trees, TDS or CoNLL-U, or -.",
+            help="Files or folders of text, documents, records, trees, TDS or CoNLL-U, or -.",
         ),
     ] = None,
     *,
-    tree: Annotated[str | None, typer.Option(metavar="PATTERN", help="A TGrep2 pattern.")] = None,
+    tree: Annotated[
+        str | None, typer.Option(metavar="PATTERN", help="A Tregex or TGrep2 pattern.")
+    ] = None,
     block: Annotated[
         str | None, typer.Option(metavar="PATTERN", help="Conditions on a block.")
     ] = None,
@@ -72,6 +149,13 @@ def search(
             help="noun-phrases, clauses, relative-clauses, passives, questions or coordinations.",
         ),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TEST",
+            help="Keep the matches with a field such as confidence<0.8 or year>=1900.",
+        ),
+    ] = None,
     show_pattern: Annotated[
         bool, typer.Option("--show-pattern", help="Only print the pattern.")
     ] = False,
@@ -79,13 +163,21 @@ def search(
         str | None,
         typer.Option(metavar="FIELD", help="Tally the matches by a field, such as lemma."),
     ] = None,
+    by: By = None,
+    per: Annotated[
+        Per | None,
+        typer.Option(
+            help="With --by, a rate per thousand words or per sentence.  [default: words]"
+        ),
+    ] = None,
+    plot: Plot = None,
     output: o.Output = None,
-    to: o.TableFormat = None,
+    to: ListingFormat = None,
     scoring: Parsing,
     text: TextOptions,
     run: RunOptions,
 ) -> None:
-    """Find phrases or blocks, as a concordance, CSV or JSON Lines.
+    """Find phrases or blocks, and compare how often groups of documents have them.
 
     \b
     A --block pattern has conditions with spaces between them, and `or` between groups of those:
@@ -93,60 +185,98 @@ def search(
       role kind original derived          as `tds draw` shows them
       word lemma tag                      of its head word
       functional                          any of its functional words or conjunctions
-      governor. dependent. conjunct. junction.   before a field: that of such a block
+      agent patient recipient             the head of a verb's, in any voice or word order
+      voice negated modal status          as `tds extract` gives them
+      words<5  confidence>=0.9            its length, and its sentence's confidence
+      governor. dependent. conjunct. junction. agent. patient. recipient.
+                                          before a field: that of such a block
     Conditions with the same start are of one block; dependent2. is another.
     A bare `dependent` asks that there is one, and `!dependent.role=object` that there is none.
 
     \b
     Examples:
-      tds search articles/ --find relative-clauses -o relatives.csv
+      tds search articles/ --find relative-clauses -o relatives.html
       tds search parsed.jsonl --tree 'NP < PP' --count lemma
-      tds search reviews.csv --block 'role=object governor.lemma=replace'
+      tds search news.csv --block 'lemma=buy agent=Acme status=asserted'
+      tds search speeches.csv --find passives --by year --plot passives.png
     """
+    from tds.corpus.groups import OF_A_DIFFERENCE, rates
     from tds.corpus.questions import rows_of
-    from tds.corpus.search import COLUMNS, Search, concordance_line, tally
+    from tds.corpus.search import COLUMNS, Search, tally
+    from tds.drawing.plots import draw_measures, plot_format
 
-    query = Search(tree, block, find)
+    query = Search(tree, block, find, where or [])
     if show_pattern:
         return print(f"--{query.language} {shlex.quote(query.text)}")
     if not corpus:
         raise TdsError("give the files or folders to search")
-    check_outputs([*corpus, *scoring.paths], [output])
-    question = {"kind": "search", "tree": tree, "block": block, "find": find}
-    format, is_terminal = output_format(output, to, *TABLES), output is None and sys.stdout.isatty()
-    with _opened(output) as file, _answers(corpus, question, scoring, text, run) as answers:
-        if count:
+    if (count and by) or ((plot or per) and not by):
+        raise TdsError("--plot and --per go with --by, and --count does not")
+    check_outputs([*corpus, *scoring.paths], [output, plot])
+    format = output_format(output, to, *TABLES, *["html"] * (not (count or by)))
+    question = {
+        "kind": "search",
+        "tree": tree,
+        "block": block,
+        "find": find,
+        "where": where or [],
+        "outlines": format == "html",
+    }
+    kind = plot and plot_format(plot)
+    with (
+        _opened(output, plot, not (count or by)) as (file, picture),
+        answers_of(corpus, question, scoring, text, run) as answers,
+    ):
+        if by:
+            groups = list(rates(answers, by, per or "words"))
+            _write_groups(groups, groups, format, file, OF_A_DIFFERENCE)
+            if kind:
+                label = f"matches per {'sentence' if per == 'sentence' else 'thousand words'}"
+                draw_measures(groups, {"rate": label}, True, picture, kind)
+        elif count:
             write_rows(tally(rows_of(answers), count), format, file, ["count"])
+        elif format == "html":
+            _write_page(rows_of(answers), "matches", [query.text, "in", *corpus], file)
         elif format == "text":
-            columns, found = shutil.get_terminal_size().columns if is_terminal else 160, 0
-            for found, row in enumerate(rows_of(answers), 1):  # noqa: B007
-                file.write(concordance_line(row, columns, is_terminal).encode())
-                if is_terminal:
-                    file.flush()
-            say(f"{found:,} match(es)")
+            _write_concordance(rows_of(answers), file, output is None and sys.stdout.isatty())
         else:
             write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
+    return None
+
+
+def _write_concordance(rows: Iterator[Row], file: IO[bytes], is_terminal: bool) -> None:
+    from tds.corpus.search import concordance_line
+
+    columns, found = shutil.get_terminal_size().columns if is_terminal else 160, 0
+    for found, row in enumerate(rows, 1):  # noqa: B007
+        file.write(concordance_line(row, columns, is_terminal).encode())
+        if is_terminal:
+            file.flush()
+    say(f"{found:,} match(es)")
+
+
+def _write_groups(
+    groups: list[Row], shown: Iterable[Row], format: str, file: IO[bytes], optional: Sequence[str]
+) -> None:
+    """A table for reading has the rows that are to be `shown`, and its note is said."""
+    if format not in _FOR_READING:
+        return write_rows(groups, format, file)
+    write_rows(
+        ({k: v for k, v in row.items() if k != "note"} for row in shown), format, file, (), optional
+    )
+    if notes := [row["note"] for row in groups if row.get("note")]:
+        say(f"{len(notes):,} of {len(groups):,} group(s) have {notes[0]}")
     return None
 
 
 def stats(
     corpus: Corpus,
     *,
-    by: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FIELD", help="A row for each value of a records' field, source or folder."
-        ),
-    ] = None,
+    by: By = None,
     measures: Annotated[
         str | None, typer.Option(metavar="A,B,...", help="Only these, such as MLS,DC/C,depth.")
     ] = None,
-    plot: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FILE", help="Draw the measures, by default MLS, C/T, depth and distance."
-        ),
-    ] = None,
+    plot: Plot = None,
     output: o.Output = None,
     to: o.TableFormat = None,
     scoring: Parsing,
@@ -155,37 +285,36 @@ def stats(
 ) -> None:
     """Measure syntactic complexity: L2SCA's counts and ratios, and those of the TDS.
 
+    A plot has the measures that were named, or else MLS, C/T, depth and distance.
+
     \b
     Examples:
-      tds stats essays/ -o complexity.csv
+      tds stats essays/ -o complexity.xlsx
       tds stats speeches.csv --by year --measures C/S,depth --plot years.png
     """
-    from tds.corpus.measures import MEASURES, measure
+    from tds.corpus.groups import OF_A_DIFFERENCE, OF_AN_INTERVAL
+    from tds.corpus.measures import MEASURES, by_measure, measure
     from tds.drawing.plots import draw_measures, plot_format
 
     if not {*(chosen := o.items([measures or ""]) or MEASURES)} <= {*MEASURES}:
         raise TdsError(f"the measures are {', '.join(MEASURES)}")
     check_outputs([*corpus, *scoring.paths], [output, plot])
-    format, kind, drawn = (
-        output_format(output, to, *TABLES),
-        plot and plot_format(plot),
-        list[Row](),
-    )
-
-    def rows(answers: Any) -> Iterator[Row]:
-        for row in measure(answers, by):
-            drawn.extend([row] * bool(plot))
-            yield {k: v for k, v in row.items() if k not in MEASURES} | {k: row[k] for k in chosen}
-
+    format, kind = output_format(output, to, *TABLES), plot and plot_format(plot)
     with (
-        write_together([output or "-", plot]) as (file, picture),
-        _answers(corpus, {"kind": "stats"}, scoring, text, run) as answers,
+        _opened(output, plot, False) as (file, picture),
+        answers_of(corpus, {"kind": "stats"}, scoring, text, run) as answers,
     ):
-        assert file is not None
-        write_rows(rows(answers), format, file, chosen)
-        if picture and kind:
+        rows = measure(answers, by, chosen)
+        held = list(rows) if by or plot else []
+        if by:
+            _write_groups(
+                held, by_measure(held, chosen), format, file, OF_AN_INTERVAL + OF_A_DIFFERENCE
+            )
+        else:
+            write_rows(chain(held, rows), format, file, chosen)
+        if kind:
             names = chosen if measures else ["MLS", "C/T", "depth", "distance"]
-            draw_measures(drawn, names, bool(by), picture, kind)
+            draw_measures(held, {name: name for name in names}, bool(by), picture, kind)
 
 
 def split_conjuncts(
@@ -219,7 +348,10 @@ def split_conjuncts(
         {"kind": "split", "split_or": split_or, "limit": limit},
         output_format(output, to, *TABLES),
     )
-    with _opened(output) as file, _answers(corpus, question, scoring, text, run) as answers:
+    with (
+        _opened(output, None, True) as (file, _),
+        answers_of(corpus, question, scoring, text, run) as answers,
+    ):
         if format == "text":
             file.writelines(
                 f"{printable(shown(row['text']))}\n".encode() for row in rows_of(answers)
@@ -228,3 +360,22 @@ def split_conjuncts(
             write_rows(
                 rows_of(answers), format, file, ["sentence", "text", "parts", "sentence_text"]
             )
+
+
+def write_trees(
+    corpus: list[str],
+    to: str | None,
+    function_tags: bool,
+    output: str | None,
+    *how: Any,
+) -> None:
+    """What `parse` writes as a table. The rest of the arguments are as for `answers_of`."""
+    from tds.corpus.questions import rows_of
+    from tds.corpus.trees import COLUMNS
+
+    format, question = (
+        output_format(output, to, *TABLES),
+        {"kind": "trees", "function_tags": function_tags},
+    )
+    with write_whole(output or "-") as file, answers_of(corpus, question, *how) as answers:
+        write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tds.formats.tables import aligned_text, json_text, percent
+from tds.formats.tables import json_text, percent, table_text
 
 from . import options as o
 
@@ -30,7 +30,7 @@ def _text(record: dict[str, Any]) -> str:
         ["settings", listed(record["settings"]) or None],
     ]
     facts += [["trained on from", record["from"]]] * bool(record["from"])
-    text = aligned_text(
+    text = table_text(
         [[name, "not recorded" if value is None else value] for name, value in facts], 2
     )
     if card := record["card"]:
@@ -38,15 +38,13 @@ def _text(record: dict[str, Any]) -> str:
         built_on = f"{encoder['name']}, revision {encoder['revision']}, {encoder['licence']}"
         about = [[key, card[key]] for key in ("name", "summary", "data", "licence", "conventions")]
         figures = [[name, percent(value)] for name, value in card["figures"].items()]
-        text = (
-            aligned_text([*about, ["encoder", built_on]], 2) + f"\n{aligned_text(figures)}\n{text}"
-        )
+        text = table_text([*about, ["encoder", built_on]], 2) + f"\n{table_text(figures)}\n{text}"
     if held := record["held_out"]:
         rows = [[job, *map(percent, scores.values())] for job, scores in held.items()]
-        text += "\n" + aligned_text([["held-out F1", "first-best", "model", "fused"], *rows])
+        text += "\n" + table_text([["held-out F1", "first-best", "model", "fused"], *rows])
     if picked := {k: f"{v:g}" for k, v in record["tuning"].items() if "held_out" not in k}:
-        text += "\n" + aligned_text([["picked in tuning", ""], *map(list, picked.items())])
+        text += "\n" + table_text([["picked in tuning", ""], *map(list, picked.items())])
     if files := record["files"]:
         rows = [[f["role"], f["name"], f["sha256"] or "-", f["bytes"] or "-"] for f in files]
-        text += "\n" + aligned_text([["file for", "name", "SHA-256", "bytes"], *rows], 3)
+        text += "\n" + table_text([["file for", "name", "SHA-256", "bytes"], *rows], 3)
     return text

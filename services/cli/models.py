@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tds.core.errors import TdsError
-from tds.formats.tables import aligned_text
+from tds.formats.tables import table_text
 
 from .terminal import say
 
@@ -46,7 +46,7 @@ def models(
             for each, card in cards().items()
         ]
         print(
-            aligned_text([["name", "what", "encoder", "cached", "download"], *rows], left=4), end=""
+            table_text([["name", "what", "encoder", "cached", "download"], *rows], left=4), end=""
         )
         return
     if name is None or name not in cards():

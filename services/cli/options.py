@@ -10,7 +10,7 @@ import typer
 
 from tds.core.errors import TdsError
 from tds.formats.kbest.reading import READERS
-from tds.formats.registry import INPUT_FORMATS, LINE_BREAKS, PARSE_OUTPUTS, TABLES
+from tds.formats.registry import INPUT_FORMATS, LINE_BREAKS, PARSE_OUTPUTS, TABLES, TREE_TABLES
 from tds.pipeline.options import MAX_BATCH_SIZE
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     LineBreak = str
     OutputFormat = str
     Style = str
+    Parsed = str
     Table = str
     TextFormat = str
 else:
@@ -67,10 +68,15 @@ else:
         choice(*INPUT_FORMATS),
     )
     OutputFormat, Style, Table = choice(*PARSE_OUTPUTS, "jsonl"), choice(*STYLES), choice(*TABLES)
+    Parsed = choice(*PARSE_OUTPUTS, "jsonl", *TREE_TABLES)
 
-_FORMATS = "Bracketed trees, TDS JSON Lines (tds or jsonl), UD, or the TDS as CoNLL-U."
+FORMATS = "Bracketed trees, TDS JSON Lines (tds or jsonl), UD, or the TDS as CoNLL-U."
 To = Annotated[
-    OutputFormat | None, typer.Option(help=f"{_FORMATS}  [default: by the output's name]")
+    OutputFormat | None, typer.Option(help=f"{FORMATS}  [default: by the output's name]")
+]
+ParseFormat = Annotated[
+    Parsed | None,
+    typer.Option("--to", help=f"{FORMATS} Or a table of trees.  [default: by the output's name]"),
 ]
 _BY_NAME = "[default: by the output's name, else text]"
 TableStyle = Annotated[Style | None, typer.Option("--to", help=_BY_NAME)]

@@ -14,7 +14,7 @@ from tds.core.printing import printable
 from tds.evaluation.tables import comparison_table
 from tds.formats.paths import check_outputs
 from tds.formats.registry import PARSE_OUTPUTS, TextOptions, output_format
-from tds.formats.tables import aligned_text, json_text
+from tds.formats.tables import json_text, table_text
 from tds.formats.writing import is_folder
 from tds.pipeline.folder import Folder, output_name
 from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
@@ -148,7 +148,7 @@ def runs(
         for run in snapshot.runs
     ]  # fmt: skip
     titles = ["run", "state", "name", "scorer", "done", "sentences", "age"]
-    print(aligned_text([titles, *rows], left=4), end="")
+    print(table_text([titles, *rows], left=4), end="")
 
 
 def _describe(run: "RunStatus") -> str:
@@ -158,7 +158,7 @@ def _describe(run: "RunStatus") -> str:
     text += f", {run.retries:,} retries" if run.retries else ""
     text += f", {run.cpu_seconds:,.1f} CPU seconds\n"
     rows = [[stage, f"{run.progress[stage]:,}", run.workers[stage]] for stage in run.progress]
-    text += aligned_text([["stage", "sentences done", "workers"], *rows])
+    text += table_text([["stage", "sentences done", "workers"], *rows])
     if run.seconds_left is not None:
         rate = f"{run.sentences_per_second:,.0f} sentences a second"
         text += f"about {duration(run.seconds_left)} left of the input so far, at {rate}\n"
@@ -170,7 +170,7 @@ def _describe(run: "RunStatus") -> str:
     )
     if kinds:
         rows = [[*kind, count] for kind, count in kinds.items()]
-        text += "\n" + aligned_text([["stages", "release", "abilities", "workers"], *rows], left=3)
+        text += "\n" + table_text([["stages", "release", "abilities", "workers"], *rows], left=3)
     if run.results and run.done:
         text += "\n" + comparison_table(run.results, run.scorer.split(", ")[0])
     if run.error:

@@ -1,53 +1,63 @@
 """The commands that work on treebanks: convert and draw."""
 
+import os
 import shutil
 import sys
-from itertools import islice
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tds.conversion.writing import write_parse
 from tds.core.errors import InputError
-from tds.formats.files import encoded, source_name
+from tds.formats.files import encoded, plain_suffix, source_name
 from tds.formats.paths import check_outputs
-from tds.formats.registry import PARSE_OUTPUTS, output_format
+from tds.formats.registry import DOCUMENTS, PARSE_OUTPUTS, SUFFIXES, TextOptions, output_format
 from tds.formats.writing import write_whole
-from tds.pipeline.options import model_file
-from tds.trees.parse import Parse
+from tds.pipeline.options import ScoringOptions, model_file
 
 from . import options as o
-from .effects import is_given, no_effect
+from .execution import command_plan
 from .terminal import progress, warn
 
-_MEDIA = "text", "svg", "latex"
+_MEDIA = "text", "svg", "png", "pdf", "latex"
+_DOCUMENTS = {suffix for name in DOCUMENTS for suffix in SUFFIXES[name]}
 if TYPE_CHECKING:
     Medium = str
+    Converted = str
 else:
-    Medium = o.choice(*_MEDIA)
+    Medium, Converted = o.choice(*_MEDIA), o.choice(*PARSE_OUTPUTS, "jsonl", "text")
 
 
 def convert(
     treebanks: o.Treebanks,
     output: o.Output = None,
-    to: o.To = None,
+    to: Annotated[
+        Converted | None,
+        typer.Option(
+            help=f"{o.FORMATS} Or text, for a document's prose.  [default: by the output's name]"
+        ),
+    ] = None,
     function_tags: Annotated[
         bool, typer.Option(help="Let function tags such as -TMP decide categories and roles.")
     ] = True,
     keep_function_tags: o.KeepFunctionTags = False,
     encoding: o.Encoding = None,
 ) -> None:
-    """Convert phrase trees or UD to Tesnière Dependency Structures.
+    """Convert phrase trees or UD to Tesnière Dependency Structures, or a document to text.
 
     \b
     Examples:
       tds convert treebank/ -o treebank.tds.jsonl
       tds convert treebank.tds.jsonl --to ud
       tds convert fr_gsd-ud-dev.conllu -o french.tds.jsonl
+      tds convert report.pdf -o report.txt
     """
     from tds.conversion.reading import read_parses, warning_of_labels
 
     check_outputs(treebanks, [output])
+    if to == "text" or (not to and all(plain_suffix(each) in _DOCUMENTS for each in treebanks)):
+        return _write_text(treebanks, output, encoding)
     number, format = 0, output_format(output, to, "tds", *PARSE_OUTPUTS)
     parses = read_parses(encoded(treebanks, encoding), function_tags)
     with write_whole(output or "-") as file, progress() as report:
@@ -56,79 +66,95 @@ def convert(
             report("Sentences", number, None)
         if not number:
             raise InputError("there are no trees to convert", source_name(treebanks[0]))
+    return None
+
+
+def _write_text(paths: list[str], output: str | None, encoding: str | None) -> None:
+    from tds.api.reading import read_text
+
+    output_format(output, None, "text")
+    if len(paths) > 1 or os.path.isdir(paths[0]):
+        raise InputError("give one document at a time, since each has offsets of its own")
+    with write_whole(output or "-") as file:
+        file.write(read_text(paths[0], encoding=encoding).encode())
 
 
 def draw(
-    treebanks: Annotated[
+    files: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="TREEBANK...", help="Files or folders of trees, TDS or CoNLL-U, or -."
+        typer.Argument(metavar="FILE...", help="Files or folders of anything that `search` takes."),
+    ] = None,
+    *,
+    sentence: Annotated[
+        int | None,
+        typer.Option(
+            "--sentence",
+            "-n",
+            min=1,
+            max=10**12,
+            metavar="N",
+            help="Its number in its document, as rows have it.  [default: 1]",
         ),
     ] = None,
-    sentence: Annotated[
-        int,
-        typer.Option("--sentence", "-n", min=1, max=10**12, metavar="N", help="Which one, from 1."),
-    ] = 1,
-    text: Annotated[
-        str | None, typer.Option(metavar="SENTENCE", help="Parse this, in the place of a file.")
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=VALUE", help="Which document, by its source or a record's field."
+        ),
+    ] = None,
+    given: Annotated[
+        str | None,
+        typer.Option("--text", metavar="SENTENCE", help="Parse this, in the place of a file."),
     ] = None,
     tree: Annotated[
         bool, typer.Option("--tree", help="Draw the phrase tree, not the TDS.")
     ] = False,
+    deep: Annotated[
+        bool,
+        typer.Option("--deep", help="Add each verb's links to its agent, patient and recipient."),
+    ] = False,
     model: o.ModelPath = None,
-    encoding: o.Encoding = None,
+    text: TextOptions,
     output: o.Output = None,
     to: Annotated[
-        Medium | None, typer.Option(help="[default: by the output's name, .svg or .tex, else text]")
+        Medium | None, typer.Option(help="[default: by the output's name, else text]")
     ] = None,
 ) -> None:
-    """Draw a sentence's TDS or phrase tree, as SVG, LaTeX or text.
+    """Draw a sentence's TDS or phrase tree, as text, SVG, PNG, PDF or LaTeX.
 
     \b
     Examples:
       tds draw treebank.mrg --sentence 3 -o third.svg
+      tds draw reviews.csv --where id=r7 --sentence 2 --deep -o r7.png
       tds draw --text "Dogs bark at cats." --tree -o dogs.tex
     """
-    from tds.conversion.reading import read_parses, warning_of_labels
+    from tds.conversion.reading import warning_of_labels
+    from tds.drawing.pictures import picture
+    from tds.pipeline.asking import parses_of
+    from tds.pipeline.picking import picked
 
-    if bool(treebanks) == (text is not None):
-        raise InputError("give either files of trees, or a sentence with --text")
-    check_outputs([*(treebanks or ()), model_file(model)], [output])
+    if bool(files) == (given is not None) or (tree and deep):
+        raise InputError("give either files or a sentence with --text, and --tree or --deep")
+    if not all("=" in each for each in where or ()):
+        raise InputError("--where takes a field and its value, as in id=7")
+    check_outputs([*(files or ()), model_file(model)], [output])
     medium = output_format(output, to, *_MEDIA)
-    if text is None:
-        no_effect(["model"], "without --text")
-        parses = read_parses(encoded(treebanks or (), encoding), function_tags=True)
+    if given is None:
+        planned = cache(lambda: command_plan(ScoringOptions(model), text, documents=True))
+        parses = parses_of(files or (), text, planned)
     else:
         from tds.documents.parser import Parser
 
-        found = Parser(model)(text).sentences
-        if len(found) > 1 and not is_given("sentence"):
+        found = Parser(model, tokenized=text.tokenized)(given).sentences
+        if len(found) > 1 and not sentence:
             warn(f"the text has {len(found)} sentences, and the first is drawn; -n picks another")
         parses = (each.parse for each in found)
-    if (parse := next(islice(parses, sentence - 1, None), None)) is None:
-        raise InputError(
-            f"there is no sentence {sentence}", source_name((treebanks or ["--text"])[-1])
-        )
+    if (
+        parse := picked(parses, sentence, dict(each.split("=", 1) for each in where or ()))
+    ) is None:
+        name = source_name((files or ["--text"])[-1])
+        raise InputError(f"there is no sentence {sentence or 1}{' there' * bool(where)}", name)
     (parse,) = warning_of_labels([parse])
     width = shutil.get_terminal_size().columns if output is None and sys.stdout.isatty() else 400
-    picture = _picture(parse, tree, medium, width)
     with write_whole(output or "-") as file:
-        file.write(picture.encode())
-
-
-def _picture(parse: Parse, is_tree: bool, medium: str, width: int) -> str:
-    from tds.drawing.latex import structure_as_latex, tree_as_latex
-    from tds.drawing.phrase_tree import tree_as_svg, tree_as_text, tree_rows
-    from tds.drawing.svg import draw_svg
-    from tds.drawing.text import draw_text
-
-    if not is_tree:
-        if medium == "text":
-            return draw_text(parse.structure, width)
-        return (draw_svg if medium == "svg" else structure_as_latex)(parse.structure)
-    if parse.tree is None:
-        raise InputError("this sentence has a TDS and no phrase tree", *parse.place)
-    rows = tree_rows(parse.tree)
-    if medium == "text":
-        return tree_as_text(rows, width)
-    return tree_as_svg(rows) if medium == "svg" else tree_as_latex(rows)
+        file.write(picture(parse, medium, tree, deep, width))

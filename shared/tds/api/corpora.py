@@ -6,7 +6,7 @@ what has no tree yet, in so many `jobs`, or on the `workers` of a `tds_services.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from ..core.errors import InputError
 from ..corpus.conjuncts import LIMIT
+from ..corpus.groups import rates
 from ..corpus.measures import measure
 from ..corpus.questions import Answer, question_of, rows_of
 from ..corpus.sentence import Row
@@ -69,11 +70,16 @@ def search(
     tree: str | None = None,
     block: str | None = None,
     find: str | None = None,
+    where: str | Sequence[str] = (),
+    by: str | None = None,
+    per: str = "words",
     **options: Any,
 ) -> Iterator[Row]:
-    """`tds search`."""
-    question = {"kind": "search", "tree": tree, "block": block, "find": find}
-    return rows_of(_answers(corpus, question, **options))
+    """`tds search`: a row for each match, or with `by` for each value of a field."""
+    tests = [where] if isinstance(where, str) else list(where)
+    question = {"kind": "search", "tree": tree, "block": block, "find": find, "where": tests}
+    answers = _answers(corpus, question, **options)
+    return rows_of(answers) if by is None else rates(answers, by, per)
 
 
 def stats(corpus: Corpus, *, by: str | None = None, **options: Any) -> Iterator[Row]:

@@ -13,6 +13,7 @@ from ..formats.kbest.reading import read_lists
 from ..formats.nltk_trees import to_nltk
 from ..formats.registry import RECORDS, TextOptions, recognised
 from ..formats.treebank import read_tree_texts
+from ..text.files import text_lines
 from ..trees.structure import Structure
 
 if TYPE_CHECKING:
@@ -50,6 +51,15 @@ def read_documents(*paths: StrPath, encoding: str | None = None) -> Iterator[Doc
     """Stream the documents in what `tds parse` wrote, one for each text that it read. A treebank
     gives one document, with a line of text for each tree."""
     return documents_of(warning_of_labels(read_parses(encoded(paths, encoding), True)))
+
+
+def read_text(
+    path: StrPath, *, input_format: str | None = None, encoding: str | None = None
+) -> str:
+    """The prose of an HTML, Markdown, Word or PDF file, or all of a text file. The offsets of rows
+    count in it."""
+    found = recognised(path, TextOptions(input_format=input_format, encoding=encoding))
+    return "".join(line for _, line in text_lines(found))
 
 
 def read_records(

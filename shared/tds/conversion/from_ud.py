@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..core.errors import notice
+from ..core.errors import InputError, notice
 from ..formats.conllu_blocks import annotation_of
-from ..formats.conllu_reading import ConlluSentence
+from ..formats.conllu_reading import ConlluSentence, Row
 from ..trees.parse import Parse
 from ..trees.structure import Block, Category, JunctionKind, Role, Structure
+from ..trees.universal_tags import PENN_TAGS, UNIVERSAL_TAGS, universal_tag
 from .words import labels
 
 _FUNCTIONAL = labels("det case aux mark clf cc")
@@ -268,9 +269,22 @@ def _root_block(root: _Word, is_enhanced: bool) -> Block:
     return top
 
 
+def _tagged(row: Row, sentence: ConlluSentence) -> Row:
+    """With a universal tag, which a Penn tag in either column can give."""
+    if row.upos in UNIVERSAL_TAGS:
+        return row
+    tag = next((each for each in (row.xpos, row.upos) if each in PENN_TAGS), None)
+    if tag is None:
+        cause = f"{row.upos!r} is no universal tag, and the word has no Penn tag to take one from"
+        raise InputError(cause, sentence.source, row.line)
+    return row._replace(upos=universal_tag(row.form.lower(), tag, row.relation), xpos=tag)
+
+
 def from_ud(sentence: ConlluSentence) -> Parse:
     """A sentence's TDS. Its tags are the universal ones."""
-    rows = sentence.rows
+    rows = (
+        sentence := sentence._replace(rows=[_tagged(row, sentence) for row in sentence.rows])
+    ).rows
     root = _root_block(_words(sentence), any(row.enhanced != "_" for row in rows))
     words, tags = tuple(row.form for row in rows), tuple(row.upos for row in rows)
     return Parse(Structure(words, tags, root, annotation_of(sentence)), place=sentence[2:])

@@ -1,18 +1,21 @@
 """Reading parses from treebanks, which are converted, and from TDS JSON Lines and CoNLL-U."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, starmap
 
 from ..core.errors import InputError, notice
 from ..formats.conllu_blocks import from_blocks, has_blocks
-from ..formats.conllu_reading import read_conllu
+from ..formats.conllu_places import located
+from ..formats.conllu_reading import ConlluSentence, read_conllu
 from ..formats.files import StrPath, expand_folders, read_lines, source_name
 from ..formats.jsonl import from_json
 from ..formats.registry import recognised
 from ..formats.treebank import TreeText, root_label, split_trees
 from ..trees.labels import tally_tree, tally_warnings
-from ..trees.parse import Parse
+from ..trees.parse import Location, Parse
 from ..trees.span_tree import SpanTree
 from ..trees.structure import Structure
 from .from_ud import from_ud
@@ -27,11 +30,22 @@ def _read(
         if path.format in ("tds", "jsonl"):
             yield from (from_json(text, source, number) for number, text in lines if text)
         elif path.format == "conllu":
-            for sentence in read_conllu(lines, source):
-                yield from_blocks(sentence) if has_blocks(sentence) else from_ud(sentence)
+            yield from starmap(_of_conllu, located(read_conllu(lines, source)))
         else:
             trees = split_trees(lines, source, blanks)
             yield from _a_line_each(trees) if by_line else trees
+
+
+def _of_conllu(sentence: ConlluSentence, location: Location) -> Parse:
+    """What we wrote of a treebank never had a text."""
+    parse, comments = (
+        from_blocks(sentence) if has_blocks(sentence) else from_ud(sentence),
+        sentence.comments,
+    )
+    if not (parse.structure.annotation or "source" in comments):
+        return parse
+    is_number = re.fullmatch(r"[01](?:\.\d+)?", comments.get("confidence", ""))
+    return replace(parse, location=location, confidence=is_number and float(is_number[0]))
 
 
 def _a_line_each(trees: Iterator[TreeText]) -> Iterator[TreeText]:

@@ -1,22 +1,21 @@
-"""Writing CoNLL-U: a TDS's own word dependencies with its blocks in MISC, or basic UD."""
+"""Writing CoNLL-U: a TDS's own word dependencies with its blocks in MISC, or UD."""
 
 import json
 import unicodedata
-from collections.abc import Iterable, Sequence
-from itertools import pairwise, repeat
+from collections.abc import Iterator, Sequence
+from itertools import groupby, repeat
 
 from ..core.errors import InputError
 from ..formats.jsonl import root_json
 from ..trees.parse import Parse
 from ..trees.spelling import folded
-from ..trees.structure import Block, Structure, word_heads
-from ..trees.universal_tags import universal_tag
-from .to_ud import Dependencies
+from ..trees.structure import Block, word_heads
+from .enhanced import Universal
 
-Link = tuple[int, str, str]
-"""A word's head, its relation and its MISC."""
+Link = tuple[int, str, str, str]
+"""A word's head, its relation, its DEPS and its MISC."""
 
-_PLACEHOLDER = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
+_PLACEHOLDER = "1\t_\t_\tX\t_\t_\t0\troot\t{}\t_"
 
 
 def _spaced(text: str) -> str:
@@ -39,7 +38,11 @@ def _labels(block: Block, whose: str) -> str:
 
 def _comments(parse: Parse, number: int, with_tree: bool) -> list[str]:
     annotation, location = parse.structure.annotation, parse.location
-    lines = [f"# sent_id = {_spaced((annotation and annotation.sent_id) or str(number))}"]
+    is_first = (
+        location and location.before is not None and len(location.before) == (location.start or 0)
+    )
+    lines = ["# newdoc"] * bool(is_first)
+    lines += [f"# sent_id = {_spaced((annotation and annotation.sent_id) or str(number))}"]
     lines += [f"# source = {_spaced(location.source or '')}"] if location else []
     lines += [f"# meta = {_as_json(location.meta)}"] if location and location.meta else []
     lines += [f"# confidence = {parse.confidence}"] * (parse.confidence is not None)
@@ -47,35 +50,66 @@ def _comments(parse: Parse, number: int, with_tree: bool) -> list[str]:
     return lines
 
 
+def _tokens(parse: Parse, forms: list[str]) -> Iterator[tuple[range, str, bool]]:
+    """Each one's words, its text, and whether the next one touches it."""
+    location, annotation = parse.location, parse.structure.annotation
+    if location is None:
+        spaces = annotation.spaces[:-1] if annotation else ()
+        for word, form in enumerate(forms):
+            yield range(word, word + 1), form, word < len(spaces) and not spaces[word]
+        return
+    places, first = location.offsets, location.start or 0
+    for (start, end), same in groupby(range(len(forms)), places.__getitem__):
+        words = range(min(own := list(same)), max(own) + 1)
+        text = _spaced(location.text[start - first : end - first]) if own[1:] else forms[words[0]]
+        yield words, text, words.stop < len(places) and places[words.stop][0] == end
+
+
 def _sentence(
-    parse: Parse, lines: list[str], forms: list[str], upos: Sequence[str], links: Iterable[Link]
+    parse: Parse,
+    lines: list[str],
+    forms: list[str],
+    found: Universal | None,
+    links: Sequence[Link],
+    enhanced: str = "_",
 ) -> str:
     """The format has no empty sentence, so one with no parse is the single word `_`."""
     structure, annotation = parse.structure, parse.structure.annotation
     if structure.root is None:
-        return "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER]) + "\n"
-    places = parse.location.offsets if parse.location else ()
-    touching = {word for word, (a, b) in enumerate(pairwise(places)) if a[1] == b[0]}
+        return (
+            "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER.format(enhanced)])
+            + "\n"
+        )
     if annotation:
-        touching = {word for word, space in enumerate(annotation.spaces[:-1]) if not space}
-    text = "".join(form + " " * (word not in touching) for word, form in enumerate(forms))
-    lines.append(f"# text = {text[:-1]}")
-    for word, (head, relation, misc) in enumerate(links):
-        misc += "|SpaceAfter=No" * (word in touching)
-        misc += "|TokenRange={}:{}".format(*places[word]) if places else ""
-        xpos = annotation.xpos[word] if annotation else structure.tags[word]
-        tags = upos[word], xpos, annotation.features[word] if annotation else "_"
-        columns = word + 1, forms[word], _spaced(structure.lemma(word)), *tags, head + 1, relation
-        lines.append("\t".join(map(str, (*columns, "_", misc.lstrip("|") or "_"))))
+        tags = [*zip(structure.tags, annotation.xpos, annotation.features, strict=True)]
+    elif found:
+        tags = [*zip(found.upos, structure.tags, found.features, strict=True)]
+    tokens = list(_tokens(parse, forms))
+    lines.append(
+        f"# text = {''.join(text + ' ' * (not touches) for _, text, touches in tokens)[:-1]}"
+    )
+    for words, text, touches in tokens:
+        if len(words) > 1:
+            cells = (
+                f"{words.start + 1}-{words.stop}",
+                text,
+                *"_" * 7,
+                "SpaceAfter=No" if touches else "_",
+            )
+            lines.append("\t".join(cells))
+        for word in words:
+            head, relation, enhanced, misc = links[word]
+            misc += "|SpaceAfter=No" * (touches and len(words) == 1)
+            misc += (
+                "|TokenRange={}:{}".format(*parse.location.offsets[word]) if parse.location else ""
+            )
+            own = word + 1, forms[word], _spaced(structure.lemma(word)), *tags[word], head + 1
+            lines.append("\t".join(map(str, (*own, relation, enhanced, misc.lstrip("|") or "_"))))
     return "\n".join(lines) + "\n"
 
 
-def _universal_tags(structure: Structure, found: Dependencies) -> list[str]:
-    return list(map(universal_tag, found.words, structure.tags, found.relations))
-
-
 def to_ud(parse: Parse, number: int, with_tree: bool = False) -> str:
-    """One sentence in basic UD, and the blank line after it, without the last line end."""
+    """One sentence in UD, and the blank line after it, without the last line end."""
     structure = parse.structure
     if structure.annotation:
         raise InputError(
@@ -83,11 +117,12 @@ def to_ud(parse: Parse, number: int, with_tree: bool = False) -> str:
         )
     if any(not other.role for block in structure.blocks() for other in block.dependents):
         raise InputError("this TDS has no roles; convert its tree again", *parse.place)
-    found = Dependencies(structure)
+    found = Universal(structure)
     forms = [_spaced(word if parse.location else folded(word)) for word in structure.words]
-    links = zip(found.heads, found.relations, repeat(""))
+    enhanced = ("|".join(f"{n + 1}:{own[n]}" for n in sorted(own)) for own in found.enhanced)
+    links = list(zip(found.basic.heads, found.basic.relations, enhanced, repeat("")))
     comments = _comments(parse, number, with_tree)
-    return _sentence(parse, comments, forms, _universal_tags(structure, found), links)
+    return _sentence(parse, comments, forms, found, links, "0:root")
 
 
 def _is_ambiguous(block: Block) -> bool:
@@ -135,10 +170,6 @@ def to_conllu(parse: Parse, number: int, with_tree: bool = False) -> str:
             rows |= dict.fromkeys(words, (relation, f"{misc}|Role={role}"))
         for word in block.content[:-1]:
             heads[word] = block.content[-1]
-    upos = (
-        structure.tags
-        if structure.annotation
-        else _universal_tags(structure, Dependencies(structure))
-    )
-    links = ((head, *rows[word]) for word, head in enumerate(heads))
-    return _sentence(parse, lines, list(map(_spaced, structure.words)), upos, links)
+    links = [(head, rows[word][0], "_", rows[word][1]) for word, head in enumerate(heads)]
+    found = None if structure.annotation else Universal(structure)
+    return _sentence(parse, lines, list(map(_spaced, structure.words)), found, links)

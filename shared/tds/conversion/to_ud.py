@@ -6,6 +6,7 @@ from ..trees.lemmas import lexicon
 from ..trees.spelling import canonical
 from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from ..trees.universal_tags import is_punctuation
+from .ud_rules import keep_to_guidelines
 
 _BE = frozenset("be am is are was were been being 'm 's 're m s re ai".split())
 _GET = frozenset("get gets got gotten getting".split())
@@ -26,7 +27,8 @@ _CLOSING = {"``": "''", "-LRB-": "-RRB-", "-LSB-": "-RSB-", "-LCB-": "-RCB-"}
 class Dependencies:
     """Each word's head, which is a position or -1, and its relation."""
 
-    def __init__(self, structure: Structure) -> None:
+    def __init__(self, structure: Structure, has_copula_heads: bool = False) -> None:
+        self._has_copula_heads = has_copula_heads
         self._structure, self._tags = structure, structure.tags
         self.words = [canonical(word).lower().replace("’", "'") for word in structure.words]
         self.heads, self.relations = [-1] * len(self.words), ["root"] * len(self.words)
@@ -34,9 +36,19 @@ class Dependencies:
         self._clauses: set[int] = set()
         self._subjects = {key for key, frame in structure.frames().items() if frame.subject}
         self._marks: list[int] = []
+        self._existential: set[int] = set()
+        for block in structure.blocks() if "EX" in self._tags else ():
+            own = (*block.functional, *(w for each in block.dependents for w in each.content))
+            if id(block) in self._existential or any(self._tags[word] == "EX" for word in own):
+                self._existential |= {id(each) for each in (block, *block.conjuncts)}
         for block in reversed(list(structure.blocks())):
             self._add(block)
         self._attach_punctuation()
+        keep_to_guidelines(self.heads, self.relations)
+
+    def top(self, block: Block) -> int:
+        """The word that heads a block here."""
+        return self._tops[id(block)]
 
     def _link(self, word: int, head: int, relation: str) -> None:
         self.heads[word], self.relations[word] = head, relation
@@ -70,10 +82,7 @@ class Dependencies:
         self._marks.append(word)
 
     def _is_existential(self, block: Block) -> bool:
-        own = (
-            word for each in (block, *block.dependents) for word in each.functional + each.content
-        )
-        return any(self._tags[word] == "EX" for word in own)
+        return id(block) in self._existential
 
     def _predicate(self, block: Block) -> Block | None:
         """What takes the place of a copula. In *there is*, the verb is none."""
@@ -83,7 +92,7 @@ class Dependencies:
             or self.words[block.content[-1]] not in _BE
         ):
             return None
-        if self._is_existential(block):
+        if self._is_existential(block) or self._has_copula_heads:
             return None
         for role in Role.PREDICATIVE, Role.COMPLEMENT, Role.OBJECT, Role.ADVERBIAL:
             for other in block.dependents:

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from .errors import TdsError
 
-_MODULES = {"train": ("torch", "transformers", "onnx"), "plot": ("matplotlib",)}
+_MODULES = {"train": ("torch", "transformers", "onnx"), "plot": ("matplotlib", "vl_convert")}
 
 
 def require_extra(extra: str, purpose: str) -> None:

@@ -1,6 +1,5 @@
 """Patterns over the blocks of a TDS."""
 
-import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from ..trees.block_tree import BlockNode, BlockTree
 from ..trees.parse import Parse
 from ..trees.spelling import canonical
 from ..trees.structure import Category, JunctionKind, Role
+from .row_tests import COMPARISONS
 from .tree_patterns import marked
 
 
@@ -64,14 +64,6 @@ _DEEP_LEMMA = _deep(lambda frame: frame.lemma)
 _NUMBERS: dict[str, Callable[[BlockNode, _Sentence], float | None]] = {
     "confidence": lambda _, own: own.parse.confidence,
     "words": lambda node, _: len(node.words),
-}
-_COMPARISONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "!=": operator.ne,
 }
 _CLOSED: dict[str, Iterable[str]] = {
     "role": Role, "kind": JunctionKind, "original": Category, "derived": Category,
@@ -135,7 +127,7 @@ def _text_test(name: str, sign: str, value: str, is_wanted: bool) -> Test:
 
 
 def _number_test(name: str, sign: str, limit: float, is_wanted: bool) -> Test:
-    value, compare = _NUMBERS[name], _COMPARISONS[sign]
+    value, compare = _NUMBERS[name], COMPARISONS[sign]
     return lambda *at: ((found := value(*at)) is not None and compare(found, limit)) == is_wanted
 
 
@@ -160,7 +152,7 @@ def _add(conditions: _Conditions, text: str, pattern: str, place: int) -> None:
     if not value:
         raise marked(pattern, at, "expected a value")
     if name in _NUMBERS:
-        if sign not in _COMPARISONS or not re.fullmatch(r"\d*\.?\d+", value):
+        if sign not in COMPARISONS or not re.fullmatch(r"\d*\.?\d+", value):
             raise marked(pattern, at, f"expected a number, as in {name}<5")
         conditions.tests.append(_number_test(name, sign, float(value), not negation))
         return

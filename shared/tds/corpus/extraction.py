@@ -1,37 +1,56 @@
-"""The propositions of a sentence."""
+"""Propositions as a corpus's rows, and as a table to read."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..propositions.frames import DeepFrames
-from ..propositions.rows import (
-    FIELDS,
-    Proposition,
-    Writer,
-    deep_frames,
-    without_repeats,
-)
-from ..propositions.statements import statements
-from ..propositions.triples import triples
+from ..propositions.extraction import deep_frames, propositions
+from ..propositions.rows import FIELDS
+from .outlines import outline
 from .sentence import CorpusSentence, Row
 
 COLUMNS = (*FIELDS, "sentence_text")
 """A row's, after its source and its record's fields."""
-
-
-def propositions(sentence: CorpusSentence, frames: DeepFrames, shortest: bool) -> list[Proposition]:
-    """One for each clause, or with `shortest` its triples."""
-    writer, found = Writer(frames, *sentence), statements(frames)
-    if shortest:
-        return without_repeats([row for each in found for row in triples(each, writer)])
-    return without_repeats([writer.clause_row(each) for each in found])
+_DEEP, _SURFACE = ("agent", "lemma", "patient"), ("subject", "relation", "object")
+_STANCE = ("negated", "modal", "status", "attribution")
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """Gives a sentence's propositions as rows."""
+    """Gives a sentence's propositions. With `outlines`, each has its sentence's structure."""
 
     triples: bool
+    outlines: bool = False
 
     def __call__(self, sentence: CorpusSentence) -> list[Row]:
-        found = propositions(sentence, deep_frames(sentence.parse), self.triples)
-        return [each.to_dict() | {"sentence_text": sentence.location.text} for each in found]
+        found = propositions(sentence.parse, deep_frames(sentence.parse), self.triples)
+        more: Row = {"sentence_text": sentence.location.text}
+        more |= {"outline": outline(sentence)} if self.outlines and found else {}
+        return [each.to_dict() | more for each in found]
+
+
+def for_reading(rows: Iterable[Row], triples: bool) -> tuple[Iterator[Row], list[str], list[str]]:
+    """The rows of a table to read, its columns, and those that it has only if they are filled."""
+    own = _SURFACE if triples else (*_DEEP, "recipient", "more")
+    columns = [*own, *_STANCE]
+    shown = (
+        {name: row[name] for name in columns} for row in (rows if triples else with_more(rows))
+    )
+    return shown, columns, [*own[3:], "modal", "attribution"]
+
+
+def with_more(rows: Iterable[Row]) -> Iterator[Row]:
+    """`more` has the words of a row's object and adjuncts that its deep frame lacks."""
+    for row in rows:
+        places = row["offsets"]
+        taken = {
+            end
+            for name in ("agent", "patient", "recipient", "attribution")
+            for _, end in places.get(name, ())
+        }
+        own = [(text, at) for text, at in zip(row["adjuncts"], places["adjuncts"], strict=True)]
+        if row["object"]:
+            is_marked = row["patient"] is None and row["recipient"] is None
+            own.insert(
+                0, (f"{row['relation'].split()[-1]} " * is_marked + row["object"], places["object"])
+            )
+        yield row | {"more": [text for text, at in own if at[-1][1] not in taken]}

@@ -1,14 +1,15 @@
 """Syntactic complexity, by document or by a field."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, product, repeat
 
 from ..core.errors import notice
 from ..trees.structure import Structure
 from ..trees.universal_tags import is_punctuation
+from .groups import OF_A_DIFFERENCE, OF_AN_INTERVAL, Groups, counted, title
 from .l2sca import COUNTS, RATIOS, l2sca_counts
-from .questions import Answer, by_document, field_value, no_such_field
+from .questions import Answer
 from .sentence import CorpusSentence, Row
 
 _OF_TDS = {
@@ -54,11 +55,11 @@ class Counting:
         return [dict(counts)]
 
 
-def _measures(counts: Counter[str]) -> Row:
+def _measures(counts: Counter[str], chosen: Sequence[str]) -> Row:
     """A ratio with nothing below the line is None."""
     lacking = COUNTS[2:] if counts["no tree"] else ()
     found: Row = {}
-    for name in MEASURES:
+    for name in chosen:
         above, _, below = (RATIOS | _OF_TDS).get(name, name).partition("/")
         if above in lacking or below in lacking or (below and not counts[below]):
             found[name] = None
@@ -67,21 +68,30 @@ def _measures(counts: Counter[str]) -> Row:
     return found
 
 
-def measure(answers: Iterable[Answer], by: str | None = None) -> Iterator[Row]:
-    """A row for each document, or for each value of a field in the order of their first use."""
-    groups: dict[object, Counter[str]] = {}
-    first_row: Row = {}
-    for own in by_document(answers):
-        first, counts = next(own), Counter[str]()
-        for answer in chain([first], own):
-            counts.update(*answer.found)
-        if by is None:
-            yield first.fields(MEASURES) | _measures(counts)
-        else:
-            row = first.fields()
-            groups.setdefault(field_value(row, by), Counter()).update(counts)
-            first_row = first_row or row
-    if by is not None and list(groups) == [None]:
-        raise no_such_field(by, first_row)
-    for value, counts in groups.items():
-        yield {f"meta.{by}" if by in MEASURES else str(by): value, **_measures(counts)}
+def measure(
+    answers: Iterable[Answer], by: str | None = None, chosen: Sequence[str] = MEASURES
+) -> Iterator[Row]:
+    """A row for each document, or for each value of a field. A group's has the interval of each
+    ratio, as `MLS_low` and `MLS_high`, and the second of two has their differences."""
+    documents = counted(answers, lambda answer: answer.found[0] if answer.found else {})
+    if by is None:
+        yield from (a.fields(MEASURES) | _measures(counts, chosen) for a, counts in documents)
+        return
+    ratios = {name: ratio for name, ratio in (RATIOS | _OF_TDS).items() if name in chosen}
+    groups = Groups(documents, by, ratios)
+    estimates = groups.estimates() if ratios else repeat((dict[str, Row](), None))
+    for (value, sums), (found, note) in zip(groups.sums.items(), estimates, strict=False):
+        row = {title(by, MEASURES): value, **_measures(sums, chosen)}
+        more = {
+            f"{m}_{k}": None if row[m] is None else v
+            for m, own in found.items()
+            for k, v in own.items()
+        }
+        yield row | ({"documents": sums["documents"], **more, "note": note} if ratios else {})
+
+
+def by_measure(groups: Sequence[Row], chosen: Sequence[str]) -> Iterator[Row]:
+    """The groups' rows for reading: one for each measure and group."""
+    for name, row in product(chosen, groups):
+        own = {key: row.get(f"{name}_{key}") for key in OF_AN_INTERVAL + OF_A_DIFFERENCE}
+        yield {"measure": name} | dict([next(iter(row.items()))]) | {"value": row[name], **own}

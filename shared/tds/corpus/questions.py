@@ -22,6 +22,7 @@ _KINDS = {
     "search": ("search", "Search"),
     "stats": ("measures", "Counting"),
     "extract": ("extraction", "Extraction"),
+    "trees": ("trees", "Trees"),
     "split": ("conjuncts", "Splitting"),
 }
 """Each one's module and class."""
@@ -41,11 +42,15 @@ class Answer(NamedTuple):
     is_first: bool = False
 
     def fields(self, taken: Iterable[str] = ()) -> Row:
-        """Its source and its record's fields. One whose name is taken gets `meta.` before it."""
-        meta = self.meta
-        own = meta if isinstance(meta, Mapping) else {} if meta is None else {"meta": meta}
-        named = {f"meta.{k}" if k == "source" or k in taken else k: v for k, v in own.items()}
-        return {"source": self.source, **named}
+        """Its document's."""
+        return document_fields(self.source, self.meta, taken)
+
+
+def document_fields(source: str | None, meta: Any, taken: Iterable[str] = ()) -> Row:
+    """Its source and its record's fields. One whose name is taken gets `meta.` before it."""
+    own = meta if isinstance(meta, Mapping) else {} if meta is None else {"meta": meta}
+    named = {f"meta.{k}" if k == "source" or k in taken else k: v for k, v in own.items()}
+    return {"source": source, **named}
 
 
 @lru_cache(maxsize=8)

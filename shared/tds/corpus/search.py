@@ -1,7 +1,7 @@
 """Finding phrases and blocks."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ..core.errors import InputError
 from ..core.printing import printable
@@ -9,7 +9,9 @@ from ..formats.tables import shown
 from ..trees.parse import Parse
 from ..trees.structure import Structure
 from .block_patterns import BlockPattern
+from .outlines import outline
 from .questions import field_value, no_such_field
+from .row_tests import RowTest
 from .sentence import CorpusSentence, Row
 from .tree_patterns import TreePattern
 
@@ -45,9 +47,16 @@ def _ranks(structure: Structure) -> list[tuple[int, int, int]]:
 
 
 class Search:
-    """One pattern, which is checked at once."""
+    """One pattern, which is checked at once. With `outlines`, rows have their structures."""
 
-    def __init__(self, tree: str | None, block: str | None, find: str | None) -> None:
+    def __init__(
+        self,
+        tree: str | None,
+        block: str | None,
+        find: str | None,
+        where: Sequence[str] = (),
+        outlines: bool = False,
+    ) -> None:
         if [tree, block, find].count(None) != 2:
             raise InputError("give one pattern: for a tree, for a block, or a ready one to find")
         if find is not None and find not in READY:
@@ -55,7 +64,8 @@ class Search:
         given = ("block", block or "") if tree is None else ("tree", tree)
         self.language, self.text = READY[find] if find else given
         self._pattern = (TreePattern if self.language == "tree" else BlockPattern)(self.text)
-        self._needs_penn_tags = find == "passives"
+        self._tests = list(map(RowTest, where))
+        self._needs_penn_tags, self._outlines = find == "passives", outlines
 
     def _found(self, parse: Parse) -> Iterable[tuple[range, int]]:
         if self._needs_penn_tags and parse.structure.annotation:
@@ -85,7 +95,9 @@ class Search:
             context = text[: start - first].rstrip(), text[end - first :].lstrip()
             values = start, end, *own, *context, text, parse.confidence
             rows.append(dict(zip(COLUMNS, values, strict=True)))
-        return rows
+        rows = [row for row in rows if all(test(row, sentence) for test in self._tests)]
+        more = {"outline": outline(sentence)} if self._outlines and rows else {}
+        return [row | more for row in rows] if more else rows
 
 
 def concordance_line(row: Row, columns: int, is_bold: bool) -> str:

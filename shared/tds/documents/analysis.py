@@ -5,6 +5,7 @@ from typing import Any
 
 from ..conversion.node_rows import NodeRow, node_rows
 from ..core.errors import InputError
+from ..propositions.extraction import deep_frames
 from ..propositions.frames import DeepFrames
 from ..trees.block_tree import BlockNode, BlockTree
 from ..trees.parse import Parse
@@ -43,7 +44,17 @@ class Analysis:
     @cached_property
     def deep_frames(self) -> DeepFrames:
         """Its verbs'."""
-        return DeepFrames(self.block_tree)
+        return deep_frames(self.parse, self.block_tree)
+
+    @cached_property
+    def bracket_probabilities(self) -> dict[tuple[int, int, str], float] | None:
+        """As `Probabilities` gives them."""
+        return self.parse.probabilities.of_brackets() if self.parse.probabilities else None
+
+    @cached_property
+    def link_probabilities(self) -> dict[tuple[int, int], float] | None:
+        """The same for attachments."""
+        return self.parse.probabilities.of_attachments() if self.parse.probabilities else None
 
     def __getstate__(self) -> dict[str, Any]:
         """What is cached is left out, since a deep `nltk.Tree` does not pickle."""

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 from ..conversion.placing import placed
 from ..core.errors import TdsError, excerpt
 from ..drawing.svg import draw_svg
-from ..formats.nltk_trees import span_tree_to_nltk
+from ..formats.nltk_trees import span_tree_to_nltk, to_nltk
+from ..propositions.extraction import propositions
+from ..propositions.rows import Proposition
 from ..trees.parse import Location, Parse
 from ..trees.structure import Structure
 from .analysis import Analysis
@@ -46,6 +48,11 @@ class Document:
             for parse in [each.parse for each in self.sentences] or [blank]
             if parse.location
         ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data, with its sentences'."""
+        own = {"source": self.source, "meta": self.meta, "text": self.text}
+        return own | {"sentences": [sentence.to_dict() for sentence in self.sentences]}
 
     def __repr__(self) -> str:
         return f"<Document of {len(self.sentences):,} sentence(s): {excerpt(self.text)}>"
@@ -93,6 +100,49 @@ class Sentence(Analysis):
         """Its phrase tree under `ROOT`, without function tags. None if it has none."""
         tree = self.parse.tree
         return span_tree_to_nltk(tree.bare()) if tree and tree.words else None
+
+    @property
+    def tagged_tree(self) -> "nltk.Tree | None":
+        """The same with function tags, such as `NP-SBJ`."""
+        tree = self.parse.tree
+        return span_tree_to_nltk(tree) if tree and tree.words else None
+
+    @property
+    def best_trees(self) -> "list[tuple[nltk.Tree, float | None]]":
+        """Its `tree`, and then the others of a `Parser`'s `k` best, with the parser's scores."""
+        rivals = [(to_nltk(text), score) for text, score in self.parse.rivals]
+        own = next((score for tree, score in rivals if tree == self.tree), None)
+        return [(self.tree, own), *(each for each in rivals if each[0] != self.tree)] * bool(
+            self.tree
+        )
+
+    @cached_property
+    def propositions(self) -> list[Proposition]:
+        """Who did what to whom: one for each clause and each conjunct."""
+        return propositions(self.parse, self.deep_frames, False)
+
+    @cached_property
+    def triples(self) -> list[Proposition]:
+        """The same as the shortest facts."""
+        return propositions(self.parse, self.deep_frames, True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data: its place, tokens, tree, blocks from the root down, and propositions."""
+        tree = self.parse.tree.bracketed() if self.parse.tree and self.parse.tree.words else None
+        own = {
+            "text": self.text,
+            "start": self.start,
+            "end": self.end,
+            "confidence": self.confidence,
+        }
+        return own | {
+            "tokens": [token.to_dict() for token in self.tokens],
+            "tree": tree,
+            "blocks": [block.to_dict() for block in self.blocks()],
+            "propositions": [e.to_dict() for e in self.propositions]
+            if self.block_tree.has_roles
+            else [],
+        }
 
     def phrases(self, *labels: str) -> list[Span]:
         """Those with any of these labels, or all: from the left, and the outer before the inner."""

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,13 +13,13 @@ from ..pipeline.batching import InputBatch, Item, cut_batches
 from ..pipeline.options import ScoringOptions
 from ..pipeline.plan import Plan
 from ..pipeline.planning import make_plan
-from ..pipeline.results import parses
+from ..pipeline.results import parses, written_lists
 from ..pipeline.runner import LocalRunner, outcome_of
 from ..pipeline.sources import cut_to_size
 from ..scoring.model import Model, as_parser
 from ..scoring.scorers import Scorers
 from ..text.passages import lines_of, passages, text_and_meta, whole_text
-from ..text.sentences import given_sentences
+from ..text.sentences import given_sentences, sentences_of
 from ..trees.parse import Parse
 from .document import Document
 
@@ -44,7 +45,7 @@ class Parser:
         line_breaks: str = "auto",
         tokenized: bool = False,
     ) -> None:
-        self.model = as_parser(model, device)
+        self.model, self._keeps_lists = as_parser(model, device), k is not None
         self.text_options = TextOptions(tokenized, line_breaks)
         scoring = ScoringOptions(self.model, k=k, fuse=fuse)
         self.plan, self.scorers = make_plan(scoring, self.text_options, documents=True)
@@ -63,6 +64,12 @@ class Parser:
         given = list(given_sentences(sentences, "<tokens>"))
         text = "\n".join(each.text for each in given)
         return Document(text, list(self._parses(given, LocalRunner())), "<tokens>")
+
+    def sentence_starts(self, text: str) -> list[int]:
+        """Where a text's sentences begin. Nothing is parsed."""
+        segmenter, breaks = self.scorers.segmenter(self.plan.tokenized), self.plan.line_breaks
+        found = passages(lines_of(text), whole_text("<text>"), self.text_options)
+        return [raw.start for each in found for raw in sentences_of(each, segmenter, breaks)]
 
     def pipe(
         self, texts: Iterable[str | tuple[str, Any]], *, jobs: int = 1, errors: str = "raise"
@@ -115,7 +122,8 @@ class Parser:
         batches = cut_batches(
             (None if item is None else (item, None) for item in items), runner.batch_size
         )
-        with runner.map(partial(_parsed, self.plan), batches, self.plan, self.scorers) as results:
+        work = partial(_parsed, self.plan, self._keeps_lists)
+        with runner.map(work, batches, self.plan, self.scorers) as results:
             for found, notices in results:
                 for each in notices:
                     notice(*each)
@@ -123,7 +131,11 @@ class Parser:
 
 
 def _parsed(
-    plan: Plan, batch: InputBatch, scorers: Scorers
+    plan: Plan, keeps_lists: bool, batch: InputBatch, scorers: Scorers
 ) -> tuple[list[Parse], list[tuple[str, str]]]:
     outcome = outcome_of(batch, plan, scorers)
-    return parses(outcome), outcome.batch.notices
+    found = parses(outcome)
+    if keeps_lists:
+        lists = (zip(e.trees, e.scores or (), strict=True) for e in written_lists(outcome))
+        found = [replace(parse, rivals=list(own)) for parse, own in zip(found, lists, strict=True)]
+    return found, outcome.batch.notices

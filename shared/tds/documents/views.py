@@ -3,7 +3,7 @@ its `start` to its `end`. Two views of the same thing are equal."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..trees.block_tree import BlockNode, own_positions
 from ..trees.structure import Block, Category, Frame, JunctionKind, Role
@@ -36,6 +36,9 @@ class _View(ABC):
         first = self.sentence.start
         return self.sentence.location.text[self.start - first : self.end - first]
 
+    def _place(self) -> dict[str, Any]:
+        return {"index": self.index, "text": self.text, "start": self.start, "end": self.end}
+
     def __str__(self) -> str:
         return self.text
 
@@ -66,6 +69,10 @@ class Token(_View):
         """Its dictionary form: English, unless its file gave one."""
         return self.sentence.structure.lemma(self.index)
 
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data."""
+        return self._place() | {"tag": self.tag, "lemma": self.lemma}
+
 
 class Span(_View):
     """A node of the phrase tree: a phrase, or among a phrase's `children` a tagged word."""
@@ -83,6 +90,21 @@ class Span(_View):
     def function_tags(self) -> tuple[str, ...]:
         """Those that the parser or its treebank gave it, such as `SBJ`."""
         return self.sentence.node_rows[self.index].function_tags
+
+    @property
+    def probability(self) -> float | None:
+        """How likely the parser finds a phrase with these words and this label, or a word's tag.
+        None if the tree was not made from text."""
+        sentence, words = self.sentence, self._words
+        if (
+            parts := sentence.parse.probabilities
+        ) is None or sentence.bracket_probabilities is None:
+            return None
+        if not sentence.node_rows[self.index].children:
+            return next(
+                (p for at, _, tag, p in parts.tags if (at, tag) == (words[0], self.label)), 0.0
+            )
+        return sentence.bracket_probabilities.get((words[0], words[-1], self.label), 0.0)
 
     @property
     def tokens(self) -> list[Token]:
@@ -200,6 +222,36 @@ class BlockView(_View):
     def conjuncts(self) -> "list[BlockView]":
         """A junction's, in order."""
         return [BlockView(self.sentence, n.number) for n in self._node.conjuncts]
+
+    @property
+    def probability(self) -> float | None:
+        """How likely the parser finds it that its head hangs where it does."""
+        node = self._node
+        while node.junction and node.junction.head == node.head:
+            node = node.junction
+        links, above = self.sentence.link_probabilities, node.parent or node
+        return None if links is None else links.get((node.head, above.head), 0.0)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data. Words and other blocks are named by their `index`."""
+        node, block = self._node, self.block
+        labels = {
+            "original": block.original,
+            "derived": block.derived,
+            "role": node.role,
+            "kind": block.kind,
+        }
+        return (
+            self._place()
+            | {name: value and value.value for name, value in labels.items()}
+            | {"head": node.head, "content": [*block.content], "functional": [*block.functional]}
+            | {
+                "conjunctions": [*block.conjunctions],
+                "governor": node.governor and node.governor.number,
+            }
+            | {"dependents": [each.number for each in node.dependents]}
+            | {"conjuncts": [each.number for each in node.conjuncts]}
+        )
 
     def _other(self, node: BlockNode | None) -> "BlockView | None":
         return None if node is None else BlockView(self.sentence, node.number)

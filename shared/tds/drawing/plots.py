@@ -1,6 +1,9 @@
 """Plots: an experiment's F1 against k, and a corpus's measures."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import IO, Any
 
 from ..core.errors import TdsError
@@ -27,36 +30,65 @@ def _plain(text: object) -> str:
 
 
 def draw_measures(
-    rows: Sequence[Record], measures: Sequence[str], is_grouped: bool, file: IO[bytes], kind: str
+    rows: Sequence[Record], panels: Mapping[str, str], is_grouped: bool, file: IO[bytes], kind: str
 ) -> None:
-    """A panel for each measure, with a bar for each row, or a histogram of many."""
+    """A panel for each measure, by its title. Groups are a line if their field is a number or a
+    date. Otherwise a row is a bar, or many are a histogram."""
     from matplotlib.figure import Figure
 
+    field = next(iter(rows[0]), "") if rows else ""
+    places = _on_a_scale([row[field] for row in rows]) if is_grouped else None
     is_few = len(rows) <= _MOST_BARS
-    if is_grouped:
-        rows = sorted(rows, key=lambda row: _in_order(next(iter(row.values()))))
-    size = 2 + 2.2 * len(measures), 1.2 + 0.28 * len(rows) if is_few else 3
-    figure = Figure(figsize=size, dpi=130, layout="constrained")
-    panels = figure.subplots(1, len(measures), sharey=is_few, squeeze=False)[0]
-    for axes, name in zip(panels, measures, strict=True):
-        if is_few:
-            axes.barh(range(len(rows)), [row[name] or 0 for row in rows], color="C0")
+    height = 3.4 if places or not is_few else 1.4 + 0.32 * len(rows)
+    figure = Figure(figsize=(2.4 + 3 * len(panels), height), dpi=130, layout="constrained")
+    every = figure.subplots(1, len(panels), sharey=is_few and not places, squeeze=False)[0]
+    for axes, (name, label) in zip(every, panels.items(), strict=True):
+        value, low, high = (_column(rows, name, end) for end in ("", "low", "high"))
+        if places:
+            _line(axes, places, value, low, high)
+            axes.set(xlabel=_plain(field), ylabel=label)
+        elif is_few:
+            axes.barh(range(len(rows)), value, color="#93b8e0")
+            axes.hlines(range(len(rows)), low, high, color="black")
+            axes.set_xlabel(label)
         else:
-            axes.hist([row[name] for row in rows if row[name] is not None], 20, color="C0")
-        axes.set_xlabel(name)
-        axes.grid(axis="x", alpha=0.25)
-    if is_few:
-        names = [_plain(str(next(iter(row.values())))[-40:]) for row in rows]
-        panels[0].set_yticks(range(len(rows)), names)
-        panels[0].invert_yaxis()
-    else:
-        panels[0].set_ylabel("groups" if is_grouped else "documents")
+            axes.hist([each for each in value if each == each], 20, color="C0")
+            axes.set(xlabel=label, ylabel="groups" if is_grouped else "documents")
+        axes.grid(alpha=0.25, axis="y" if places else "x")
+    if is_few and not places:
+        every[0].set_yticks(range(len(rows)), [_plain(str(row[field])[-40:]) for row in rows])
+        every[0].invert_yaxis()
+    if is_grouped and any(each == each for each in low):
+        figure.suptitle("With 95% intervals, from resampling documents", fontsize="small")
     figure.savefig(file, format=kind)
 
 
-def _in_order(value: object) -> tuple[int, str]:
-    """Years and other whole numbers come in their order, though a CSV file has them as text."""
-    return (len(str(value)) if str(value).isdigit() else 1000), str(value)
+def _column(rows: Sequence[Record], name: str, end: str) -> list[float]:
+    """A measure's values, or one end of their intervals."""
+    found = (row.get(f"{name}_{end}", row.get(end)) if end else row[name] for row in rows)
+    return [math.nan if each is None else each for each in found]
+
+
+def _on_a_scale(values: Sequence[object]) -> list[Any] | None:
+    """As numbers or as dates, though a CSV file has them as text. A missing one is None."""
+    texts = ["" if each is None else str(each).strip() for each in values]
+    readers = float, lambda text: datetime.fromisoformat(text + "-01" * (len(text) == 7))
+    for read in readers if sum(map(bool, texts)) > 1 else ():
+        with suppress(ValueError):
+            return [read(text) if text else None for text in texts]
+    return None
+
+
+def _line(axes: Any, places: list[Any], *columns: list[float]) -> None:
+    points = sorted(each for each in zip(places, *columns, strict=True) if each[0] is not None)
+    at, value, low, high = zip(*points, strict=True)
+    axes.plot(at, value, marker="o", markersize=4, color="C0")
+    axes.vlines(at, low, high, color="C0", alpha=0.6)
+    axes.set_ylim(bottom=0)
+    axes.tick_params(axis="x", labelrotation=30 * isinstance(at[0], datetime))
+    if isinstance(at[0], float):
+        axes.xaxis.get_major_locator().set_params(integer=all(each.is_integer() for each in at))
+        axes.ticklabel_format(axis="x", useOffset=False)
 
 
 def draw_plot(record: Record, file: IO[bytes], kind: str) -> None:

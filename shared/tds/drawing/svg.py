@@ -1,11 +1,12 @@
 """A structure as SVG. Every distinction is made by shape, weight or text as well as by colour."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from rich.cells import cell_len
 
 from ..trees.structure import Block, Structure
+from .deep import DeepLink, deep_links
 from .layout import Box, Units, lay_out
 from .words import heading
 
@@ -21,19 +22,27 @@ _STYLES = {
 _INK = "#1e293b"
 _MARKS = {None: (_INK, 1, ""), "changed": ("#6d28d9", 4, "Δ"), "wrong": ("#b45309", 1, "≠")}
 _LABEL_HEIGHT = 18
+_DEEP, _LANE = "#be185d", 22
 
 
-def draw_svg(structure: Structure) -> str:
-    """A self-contained SVG picture of a structure."""
-    return draw_marked(structure, {})
+def draw_svg(structure: Structure, *, deep: bool = False) -> str:
+    """A self-contained SVG picture of a structure, with its `deep` links if they are asked for."""
+    return draw_marked(structure, {}, links=deep_links(structure) if deep else ())
 
 
-def draw_marked(structure: Structure, marks: Mapping[int, str], name: str = "") -> str:
+def draw_marked(
+    structure: Structure, marks: Mapping[int, str], name: str = "", links: Sequence[DeepLink] = ()
+) -> str:
     """The picture, with `changed` or `wrong` blocks marked, by their `id`. `name` is read out."""
     boxes = lay_out(structure, _UNITS)
     width, height = (boxes[0].reach, boxes[0].depth) if boxes else (90, 24)
-    width, height = width + 2 * _MARGIN, height + 2 * _MARGIN
+    by_block = {id(box.block): box for box in boxes}
+    lanes = [height + _LANE * number for number in range(1, len(links) + 1)]
+    width, height = width + 2 * _MARGIN, max(lanes, default=height) + 2 * _MARGIN
     parts = [_box(box, marks.get(id(box.block))) for box in boxes]
+    for number, (link, lane) in enumerate(zip(links, lanes, strict=True)):
+        ends = by_block[id(link.verb)], by_block[id(link.actant)]
+        parts.append(_deep_link(*ends, link, lane, 5 + 7 * (number % 4)))
     label = f' aria-label="{escape(name)}"' if name else ""
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
@@ -42,6 +51,24 @@ def draw_marked(structure: Structure, marks: Mapping[int, str], name: str = "") 
         f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{width}" height="{height}" fill="white"/>\n'
         + ("\n".join(parts) or _text("no parse", 0, 16, _STYLES["functional"]))
         + "\n</svg>\n"
+    )
+
+
+def _deep_link(verb: Box, actant: Box, link: DeepLink, lane: int, inset: int) -> str:
+    """It runs down from the verb, along a lane below the picture, and up to the actant."""
+    is_left = actant.centre < verb.centre
+    start = verb.x + (inset if is_left else verb.width - inset)
+    end, tip = actant.x + (actant.width - inset if is_left else inset), actant.y + actant.height
+    line = f"M{start} {verb.y + verb.height}V{lane}H{end}V{tip + 8}"
+    left = max(0, (start + end - len(link.name) * _UNITS.small_character) / 2)
+    return (
+        f'<g class="deep"><title>{escape(link.text)}</title>'
+        f'<path d="{line}" fill="none" stroke="{_DEEP}" stroke-width="1.5" stroke-dasharray="3 3"/>'
+        f'<path d="M{end} {tip}l-4 9h8z" fill="{_DEEP}"/>'
+        + _text(
+            link.name, left, lane - 4, f'font-size="11.5" fill="{_DEEP}"', _UNITS.small_character
+        )
+        + "</g>"
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..formats.tables import STYLES, Rows, aligned_text, json_text, percent
+from ..formats.tables import Rows, json_text, percent, table_text
 from .metrics import METRICS
 
 METRIC_TITLES = [name.upper() for name in METRICS]
@@ -27,7 +27,7 @@ def comparison_table(report: Record, scorer: str) -> str:
         ("oracle", report["oracle"]),
     ]
     rows = [[name, *(percent(scores[m]) for m in METRICS)] for name, scores in systems]
-    return aligned_text([["", *METRIC_TITLES], *rows])
+    return table_text([["", *METRIC_TITLES], *rows])
 
 
 def _gain_cells(gains: Record) -> list[str]:
@@ -55,12 +55,12 @@ def experiment_text(record: Record, style: str) -> str:
         return json_text(record).decode()
     against = "against_baseline" if "baseline" in record else "against_first_best"
     if style in ("csv", "tsv"):
-        return STYLES[style](_unrounded(record["rows"], ["scorer", "k", *METRICS], against), 1)
+        return table_text(_unrounded(record["rows"], ["scorer", "k", *METRICS], against), 1, style)
     rows = [
         [row["scorer"], row["k"], *(percent(row[m]) for m in METRICS), *_gain_cells(row[against])]
         for row in record["rows"]
     ]
-    return STYLES[style]([["Scorer", "k", *METRIC_TITLES, *_GAIN_TITLES], *rows], 1)
+    return table_text([["Scorer", "k", *METRIC_TITLES, *_GAIN_TITLES], *rows], 1, style)
 
 
 def evaluation_text(record: Record, style: str) -> str:
@@ -89,7 +89,7 @@ def evaluation_text(record: Record, style: str) -> str:
         *_breakdowns(systems, len(systems) > 1 or style in ("csv", "tsv")),
         *_errors(systems),
     ]
-    return "\n".join(STYLES[style](rows, left) for rows, left in tables)
+    return "\n".join(table_text(rows, left, style) for rows, left in tables)
 
 
 def _by_file(

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from ..core.errors import InputError
-from ..trees.parse import Location, Parse
+from ..trees.parse import Parse
 from ..trees.structure import Annotation
 from .conllu_reading import ConlluSentence, Row
 from .jsonl import from_json
@@ -17,11 +17,7 @@ _LISTS = {"conjunction": "conjunctions"}
 def has_blocks(sentence: ConlluSentence) -> bool:
     """Whether we wrote it."""
     misc = sentence.rows[0].misc
-    return ("Block=" in misc and "|Derived=" in misc) or "no_parse" in sentence.comments
-
-
-def _fields(row: Row) -> dict[str, str]:
-    return dict(item.partition("=")[::2] for item in row.misc.split("|"))
+    return ("Block" in misc and "Derived" in misc) or "no_parse" in sentence.comments
 
 
 def _root(rows: list[Row]) -> dict[str, Any]:
@@ -29,7 +25,7 @@ def _root(rows: list[Row]) -> dict[str, Any]:
     to the innermost block over its head word that is still open."""
     blocks: dict[int, dict[str, Any]] = {}
     junctions: dict[int, int] = {}
-    for word, fields in enumerate(map(_fields, rows)):
+    for word, fields in enumerate(row.misc for row in rows):
         number = int(fields["Block"])
         for whose, key in ("", "Block"), ("Junction", "Junction"):
             if key in fields:
@@ -66,22 +62,6 @@ def _root(rows: list[Row]) -> dict[str, Any]:
     return blocks[numbers[0]]
 
 
-def _location(sentence: ConlluSentence) -> Location | None:
-    """What lay between the words is spaces. A word whose form is not as long as its place, as a
-    broken one's is not, is cut or padded in the text."""
-    ranges = [_fields(row).get("TokenRange") for row in sentence.rows]
-    if "source" not in sentence.comments:
-        return None
-    offsets = [(int(a), int(b)) for a, b in (each.split(":") for each in ranges if each)]
-    text, first = "", offsets[0][0] if offsets else None
-    for row, (start, end) in zip(sentence.rows, offsets, strict=False):
-        if not 0 <= start - (first or 0) - len(text) < 1 << 20 or not 0 < end - start < 1 << 20:
-            raise ValueError("its words' TokenRange are out of order")
-        text = text.ljust(start - (first or 0)) + row.form[: end - start].ljust(end - start)
-    meta = orjson.loads(sentence.comments.get("meta", "null"))
-    return Location(sentence.comments["source"], text, first, offsets, meta=meta)
-
-
 def from_blocks(sentence: ConlluSentence) -> Parse:
     """One that `has_blocks`."""
     comments, place = sentence.comments, sentence[2:]
@@ -98,15 +78,13 @@ def from_blocks(sentence: ConlluSentence) -> Parse:
             parse = from_json(line, *place)
         else:
             parse = from_json(record | {"root": _root(rows) if rows else None}, *place)
-        location = _location(sentence._replace(rows=rows))
-        confidence = float(comments["confidence"]) if "confidence" in comments else None
     except (KeyError, IndexError, ValueError) as error:
         raise InputError(f"the blocks in its MISC column do not fit: {error}", *place) from None
     if is_universal:
         return replace(
             parse, structure=replace(parse.structure, annotation=annotation_of(sentence))
         )
-    return replace(parse, location=location, confidence=confidence)
+    return parse
 
 
 def annotation_of(sentence: ConlluSentence) -> Annotation:

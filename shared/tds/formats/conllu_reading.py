@@ -9,10 +9,13 @@ from ..core.limits import MAX_WORDS
 from .files import Line
 
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
+_CORE_NLP = "ID FORM LEMMA XPOS NER HEAD DEPREL".split()
 
 
 class Row(NamedTuple):
-    """A word. `head` is a position from 0, or -1 for the root."""
+    """A word. `head` is a position from 0, or -1 for the root. `token` is what the text has for it:
+    a multiword token that does not spell its words is the first one's, and the others have none."""
 
     form: str
     lemma: str
@@ -22,8 +25,9 @@ class Row(NamedTuple):
     head: int
     relation: str
     enhanced: str
-    misc: str
+    misc: dict[str, str]
     space: bool
+    token: str
     line: int
 
 
@@ -60,14 +64,36 @@ def _checked(sentence: ConlluSentence, spans: list[tuple[int, int, str, bool]]) 
     for first, last, form, space in spans:
         is_joined = form == "".join(row.form for row in rows[first : last + 1])
         for word in range(first, min(last + 1, len(rows))):
-            rows[word] = rows[word]._replace(space=space if word == last else not is_joined)
+            token = rows[word].form if is_joined else form * (word == first)
+            rows[word] = rows[word]._replace(space=space and word == last, token=token)
     return sentence
+
+
+def _named(columns: list[str], source: str, line: int) -> list[str]:
+    """Those of CoNLL-U Plus."""
+    if lacking := [name for name in ("ID", "FORM", "HEAD", "DEPREL") if name not in columns]:
+        raise InputError(f"a dependency tree needs the column {lacking[0]}", source, line)
+    return columns
+
+
+def _cells(cells: list[str], columns: list[str], source: str, line: int) -> list[str]:
+    """CoNLL-U's ten."""
+    columns = _CORE_NLP if len(cells) == len(_CORE_NLP) and columns is _COLUMNS else columns
+    if len(cells) != len(columns) or not all(cells):
+        cause = (
+            f"expected {len(columns)} columns with tabs between them, found {sum(map(bool, cells))}"
+        )
+        raise InputError(cause, source, line)
+    if columns is _COLUMNS:
+        return cells
+    return [cells[columns.index(name)] if name in columns else "_" for name in _COLUMNS]
 
 
 def read_conllu(lines: Iterable[Line], source: str) -> Iterator[ConlluSentence]:
     """Stream them. The last needs no blank line after it."""
     current = ConlluSentence([], {}, source, 0)
     spans: list[tuple[int, int, str, bool]] = []
+    columns = _COLUMNS
     for number, line in lines:
         if not line:
             if current.rows:
@@ -78,16 +104,13 @@ def read_conllu(lines: Iterable[Line], source: str) -> Iterator[ConlluSentence]:
         if line.startswith("#"):
             key, _, value = line[1:].partition("=")
             current.comments[key.strip()] = value.strip()
+            columns = _named(value.split(), source, number) if "global.columns" in key else columns
             continue
-        if len(cells := line.split("\t")) != 10 or not all(cells):
-            cause = f"expected 10 columns with tabs between them, found {sum(map(bool, cells))}"
-            raise InputError(cause, source, number)
-        name, form, lemma, upos, xpos, features, head, relation, enhanced, misc = cells
-        found, expected, space = (
-            _ID.fullmatch(name),
-            len(current.rows) + 1,
-            "SpaceAfter=No" not in misc,
-        )
+        cells = _cells(line.split("\t"), columns, source, number)
+        name, form, lemma, upos, xpos, features, head, relation, enhanced, _ = cells
+        misc = dict(item.partition("=")[::2] for item in cells[-1].split("|"))
+        found, expected = _ID.fullmatch(name), len(current.rows) + 1
+        space = misc.get("SpaceAfter") != "No"
         if found and found[2]:
             spans += [(int(found[1]) - 1, int(found[3]) - 1, form, space)] * (found[2] == "-")
             continue
@@ -100,7 +123,7 @@ def read_conllu(lines: Iterable[Line], source: str) -> Iterator[ConlluSentence]:
             raise InputError(
                 f"the sentence is past the limit of {MAX_WORDS:,} words", source, number
             )
-        own = int(head) - 1, relation, enhanced, misc, space, number
+        own = int(head) - 1, relation, enhanced, misc, space, form, number
         current.rows.append(Row(form, lemma, upos, xpos, features, *own))
     if current.rows:
         yield _checked(current, spans)

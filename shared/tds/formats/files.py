@@ -5,9 +5,12 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from ..core.errors import InputError
 from ..core.limits import MAX_LIST_CHARACTERS
@@ -21,6 +24,7 @@ SPACE = " \t\n\r\f\v"
 """Only ASCII white space separates: a no-break space is part of its word."""
 INDENTATION = SPACE + "\xa0"
 """At the ends of a line, though, editors and web pages put no-break spaces for plain ones."""
+_PIECE = 1 << 20
 SURROGATE = re.compile("[\\ud800-\\udfff]")
 
 
@@ -83,10 +87,48 @@ def undecodable(encoding: str | None) -> str:
     return f"not {encoding or 'UTF-8'} text; {how} if it is compressed"
 
 
-def read_lines(path: StrPath, verbatim: bool = False, errors: str = "strict") -> Iterator[Line]:
-    """Stream the lines of a file, or of standard input if the path is `-`. `verbatim` lines keep
-    every character, so that places in the file can be counted."""
-    name, number, stdin = source_name(path), 0, os.fspath(path) == "-"
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[IO[bytes]]:
+    """A file, or standard input if the path is `-`, with any compression undone."""
+    stdin = os.fspath(path) == "-"
+    try:
+        with open(0 if stdin else path, "rb", closefd=not stdin) as stream:
+            yield decompressed(stream, path)
+    except DAMAGE as error:
+        raise _unreadable(error, path) from None
+
+
+def _unreadable(error: Exception, path: StrPath, line: int | None = None) -> InputError:
+    reason = getattr(error, "strerror", None) or error
+    return InputError(f"cannot read it: {reason}", source_name(path), line)
+
+
+def read_bytes(path: StrPath, limit: int) -> bytes:
+    """All of a file, which may have so many."""
+    with open_bytes(path) as file:
+        data = b"".join(islice(iter(partial(file.read, 10**6), b""), limit // 10**6 + 1))
+    if len(data) > limit:
+        raise InputError(f"it is past the limit of {limit // 10**6:,} MB", source_name(path))
+    return data
+
+
+def decoded(data: bytes, encoding: str | None, source: str) -> str:
+    """By default from UTF-8."""
+    try:
+        return data.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(undecodable(encoding), source, line) from None
+    except LookupError:
+        raise InputError(f"there is no text encoding {encoding!r}", source) from None
+
+
+def read_lines(
+    path: StrPath, verbatim: bool = False, errors: str = "strict", in_pieces: bool = False
+) -> Iterator[Line]:
+    """Stream a file's lines. `verbatim` ones keep every character, so that places in the file can
+    be counted. With `in_pieces` a long one comes in several, which have its number."""
+    name, number, is_cut = source_name(path), 0, False
     known = InputPath.of(path)
     encoding = known.encoding
     if known.lines is not None:
@@ -96,27 +138,26 @@ def read_lines(path: StrPath, verbatim: bool = False, errors: str = "strict") ->
             yield number, line if verbatim else line.removeprefix("\ufeff").strip(INDENTATION)
         return
     ends = "" if verbatim else None  # Translated line ends are found much faster.
-    try:
-        with (
-            open(0 if stdin else path, "rb", closefd=not stdin) as stream,
-            io.TextIOWrapper(decompressed(stream, path), encoding or "utf-8", errors, ends) as text,
-        ):
-            for line in iter(partial(text.readline, MAX_LIST_CHARACTERS + 1), ""):
-                number += 1
+    most = _PIECE if in_pieces else MAX_LIST_CHARACTERS + 1
+    with open_bytes(path) as stream:
+        try:
+            text = io.TextIOWrapper(stream, encoding or "utf-8", errors, ends)
+            for line in iter(partial(text.readline, most), ""):
+                number += not is_cut
+                is_cut = len(line) == most and line[-1] != "\n"
                 if len(line) > MAX_LIST_CHARACTERS:
                     cause = f"the line is past the limit of {MAX_LIST_CHARACTERS:,} characters"
                     raise InputError(cause, name, number)
                 # Files joined with `cat` have a byte-order mark where each of them began.
                 yield number, line if verbatim else line.removeprefix("\ufeff").strip(INDENTATION)
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            number += error.object.count(b"\n", 0, error.start)
-        raise InputError(undecodable(encoding), name, number + 1) from None
-    except LookupError:
-        raise InputError(f"there is no text encoding {encoding!r}", name) from None
-    except DAMAGE as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read it: {reason}", name, number or None) from None
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                number += error.object.count(b"\n", 0, error.start)
+            raise InputError(undecodable(encoding), name, number + 1) from None
+        except LookupError:
+            raise InputError(f"there is no text encoding {encoding!r}", name) from None
+        except DAMAGE as error:
+            raise _unreadable(error, path, number or None) from None
 
 
 def _files_in(folder: Path, above: list[str]) -> Iterator[Path]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import orjson
@@ -44,11 +45,11 @@ def root_json(structure: Structure) -> str:
 
 def _further_fields(parse: Parse) -> dict[str, Any]:
     tree = {"tree": parse.tree.bracketed()} if parse.tree else {}
-    if parse.structure.annotation:
-        return parse.structure.annotation._asdict()
+    own = parse.structure.annotation._asdict() if parse.structure.annotation else {}
     if (location := parse.location) is None:
-        return tree
-    fields = {"text": location.text, "source": location.source, "offsets": location.offsets, **tree}
+        return own or tree
+    fields = own | {"text": location.text, "source": location.source, "offsets": location.offsets}
+    fields |= tree
     optional = {name: getattr(location, name) for name in ("before", "after", "meta", "page")}
     optional = {"confidence": parse.confidence, "lemmas": parse.structure.lemmas, **optional}
     optional["probabilities"] = parse.probabilities and parse.probabilities._asdict()
@@ -176,17 +177,15 @@ def _location(record: Any, words: Sequence[str]) -> Location | None:
     if "offsets" not in record:
         return None
     text, pairs = _optional(record, "text", str) or "", _items(record, "offsets", list)
-    edges = [edge for pair in pairs if len(pair) == 2 for edge in pair if type(edge) is int]
-    if (
-        len(pairs) != len(words)
-        or len(edges) != 2 * len(words)
-        or [0, *edges] != sorted([0, *edges])
-    ):
+    shared = "features" in record  # The words of a multiword token have one place.
+    own = [pair for pair, _ in groupby(pairs)] if shared else pairs
+    edges = [edge for pair in own if len(pair) == 2 for edge in pair if type(edge) is int]
+    if len(pairs) != len(words) or len(edges) != 2 * len(own) or [0, *edges] != sorted([0, *edges]):
         raise ValueError("'offsets' must have a start and an end for each word, in order")
     if edges and edges[-1] > MAX_DOCUMENT_CHARACTERS:
         raise ValueError(f"an offset is past the limit of {MAX_DOCUMENT_CHARACTERS:,}")
     placed = (text[start - edges[0] : end - edges[0]] for start, end in pairs)
-    if not all(map(_is_written_as, words, placed)):
+    if not shared and not all(map(_is_written_as, words, placed)):
         raise ValueError("its 'text' does not have its 'words' at their 'offsets'")
     source, before, after = (_optional(record, key, str) for key in ("source", "before", "after"))
     start, offsets = edges[0] if edges else None, [*map(tuple, pairs)]

@@ -1,23 +1,24 @@
-"""Texts that come with other fields: JSON Lines, CSV and TSV."""
+"""Texts that come with other fields: JSON, CSV, TSV and Excel workbooks."""
 
 import csv
-import json
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
-
-import orjson
 
 from ..core.errors import InputError, excerpt, notice
 from ..core.limits import MAX_LIST_CHARACTERS
 from .files import SURROGATE, InputPath, Line, read_lines, source_name, undecodable
+from .json_records import Fields, json_records
 from .registry import TextOptions
 
 _LOOKAHEAD = 1000
 """If none of so many first records has the text field, the file is taken to lack it."""
+_MOST_TITLES = 20
 
-Fields = tuple[int, dict[str, Any] | str]
-"""A record's first line, and its fields or else what is wrong with it."""
+Row = tuple[int, list[Any] | str]
+"""A table row's first line, and its cells or else what is wrong with it."""
 
 
 class Record(NamedTuple):
@@ -28,93 +29,143 @@ class Record(NamedTuple):
     line: int
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(fields := dict(pairs)) < len(pairs):
-        raise ValueError("two fields have the same name")
-    return fields
+def _names(cells: list[Any] | str, wanted: str) -> bool:
+    return isinstance(cells, list) and wanted.lower() in (str(c).strip().lower() for c in cells)
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_unique, strict=False).decode
+def _dialect(start: list[str], format: str, wanted: str) -> tuple[str, bool, int]:
+    """The separator, whether a space follows it, and the number of columns. The header is the first
+    line to name the text. Spreadsheets in much of Europe save CSV with semicolons."""
+    said = start[0][4] if start[0].startswith("sep=") and len(start[0].rstrip("\r\n")) == 5 else ""
+
+    def fit(way: tuple[int, str]) -> tuple[bool, int, int]:
+        names = next(csv.reader([start[way[0]]], delimiter=way[1], skipinitialspace=True), [])
+        return _names(names, wanted), -way[0], len(names)
+
+    delimiters = said or ("\t" if format == "tsv" else ",;\t")
+    place, delimiter = max(((n, each) for n in range(len(start)) for each in delimiters), key=fit)
+    return delimiter, f"{delimiter} " in start[place], fit((place, delimiter))[2]
 
 
-def _json_records(lines: Iterable[Line], encoding: str | None) -> Iterator[Fields]:
-    """The standard library reads `NaN`, as pandas writes it, and never rounds a long integer."""
-    for number, line in lines:
-        if not (line := line.removeprefix("\ufeff").strip()):
-            continue
-        if not line.isascii() and SURROGATE.search(line):
-            yield number, undecodable(encoding)
-            continue
-        try:
-            fields = _decode(line)
-            orjson.dumps([[[[[[fields]]]]]])  # As deep as a message holds it.
-        except (ValueError, TypeError, RecursionError) as error:
-            fields = f"not a JSON object on one line that can be kept as it is: {error}"
-        else:
-            fields = fields if isinstance(fields, dict) else "expected one JSON object a line"
-        yield number, fields
-
-
-def _delimiter(header: str, format: str, wanted: str) -> str:
-    """Spreadsheets in much of Europe save CSV with semicolons."""
-
-    def fit(delimiter: str) -> tuple[bool, int]:
-        names = next(csv.reader([header], delimiter=delimiter), [])
-        return wanted.lower() in (name.strip().lower() for name in names), len(names)
-
-    return "\t" if format == "tsv" else max(",;\t", key=fit)
-
-
-def _rows(lines: Iterator[Line], format: str, wanted: str) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row that is not empty, or what is wrong with it."""
-    lines = ((number, line.removeprefix("\ufeff")) for number, line in lines)
-    number, header = next(((n, line) for n, line in lines if line.strip(" \t\r\n,;")), (0, ""))
-    if header.startswith("sep=") and len(header.rstrip("\r\n")) == 5:
-        delimiter = header[4]
-    else:
-        delimiter, lines = _delimiter(header, format, wanted), chain([(number, header)], lines)
-    taken: list[Line] = []
+def _rows(lines: Iterator[Line], format: str, wanted: str) -> Iterator[Row]:
+    """Each row that is not empty."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LIST_CHARACTERS))
-    remembered = (taken.append(line) or line[1] for line in lines)  # type: ignore[func-returns-value]
-    reader = csv.reader(remembered, delimiter=delimiter, strict=True)
+    lines = ((number, line.removeprefix("\ufeff")) for number, line in lines)
+    ahead, taken = deque[Line](), list[Line]()
+    for line in lines:
+        ahead += [line] * bool(ahead or line[1].strip(" \t\r\n,;"))
+        if (
+            len(ahead) > _MOST_TITLES
+            or wanted.lower()
+            in line[1].lower().replace('"', " ").replace(",", " ").replace(";", " ").split()
+        ):
+            break
+    if not ahead:
+        return
+    delimiter, is_spaced, columns = _dialect([text for _, text in ahead], format, wanted)
+    if ahead[0][1].rstrip("\r\n") == f"sep={delimiter}":
+        ahead.popleft()
+
+    def feed() -> Iterator[str]:
+        while line := ahead.popleft() if ahead else next(lines, None):
+            taken.append(line)
+            yield line[1]
+
+    def is_whole(line: Line) -> bool:
+        return delimiter == "\t" and line[1].count("\t") == columns - 1
+
     while True:
         taken.clear()
         try:
-            row = next(reader)
+            row: list[str] | str = next(
+                csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
+            )
+            if (
+                not is_spaced
+                and delimiter != "\t"
+                and any(
+                    cell.startswith(' "') and f"{delimiter}{cell}" in taken[0][1] for cell in row
+                )
+            ):
+                ahead.extendleft(reversed(taken))
+                taken.clear()
+                row = next(
+                    csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True)
+                )
         except StopIteration:
             return
         except csv.Error as error:
-            if delimiter != "\t" or len(taken) > 1:
-                through = f" by line {taken[-1][0]}" * (len(taken) > 1)
-                yield taken[0][0], f"its quotes do not pair up{through} ({error})"
-                continue
-            row = taken[0][1].rstrip("\r\n").split("\t")  # Programs write TSV with no quoting.
-        if any(cell.strip() for cell in row):
+            through = f" by line {taken[-1][0]}" * (len(taken) > 1)
+            row = f"its quotes do not pair up{through} ({error})"
+        # Programs write TSV with no quoting, where a quote mark is only text.
+        is_unquoted = columns > 1 and len(taken) > 1 and is_whole(taken[0]) and is_whole(taken[1])
+        if is_unquoted or (isinstance(row, str) and is_whole(taken[0])):
+            ahead.extendleft(reversed(taken[1:]))
+            row = taken[0][1].rstrip("\r\n").split("\t")
+        if isinstance(row, str) or any(cell.strip() for cell in row):
             yield taken[0][0], row
 
 
+def _below_titles(rows: Iterator[Row], wanted: str, source: str) -> Iterator[Row]:
+    """From the header on. A title above it has fewer cells."""
+    start: list[Row] = []
+    for number, row in islice(rows, _MOST_TITLES):
+        if _names(row, wanted):
+            filled = [sum(map(bool, cells)) for _, cells in start]
+            if max(filled, default=0) >= sum(map(bool, row)):
+                cause = "the header seems to be here, under a title; remove the rows above it"
+                raise InputError(cause, source, number)
+            return chain([(number, row)], rows)
+        start.append((number, row))
+    return chain(start, rows)
+
+
 def _table_records(
-    rows: Iterator[tuple[int, list[str] | str]], source: str, encoding: str | None
+    rows: Iterator[Row], source: str, encoding: str | None, is_sheet: bool = False
 ) -> Iterator[Fields]:
     number, header = next(rows, (0, list[str]()))
     if isinstance(header, str):
         raise InputError(header, source, number)
-    if SURROGATE.search("".join(header)) or "\0" in "".join(header):
+    names = [str(name).strip() for name in header]
+    if SURROGATE.search("".join(names)) or "\0" in "".join(names):
         raise InputError(undecodable(encoding), source, number)
-    names = list(header)
-    while names and not names[-1].strip():
+    while names and not names[-1]:
         names.pop()
-    if len(set(names)) < len(names):
+    if len(set(filter(None, names))) < sum(map(bool, names)) or (
+        names.count("") > 1 and not is_sheet
+    ):
         raise InputError("two columns have the same name in the header", source, number)
     for number, row in rows:
         if isinstance(row, str):
             yield number, row
-        elif SURROGATE.search("".join(row)):
+        elif not is_sheet and SURROGATE.search("".join(row)):
             yield number, undecodable(encoding)
-        elif len(row) < len(names) or any(row[len(names) :]):
+        elif (len(row) < len(names) and not is_sheet) or any(row[len(names) :]):
             yield number, f"it has {len(row)} cell(s), and the header has {len(names)}"
         elif row != header:  # Files that were joined repeat it.
-            yield number, dict(zip(names, row, strict=False))
+            fields = dict(zip(names, chain(row, repeat("")), strict=False))
+            yield number, {k: v for k, v in fields.items() if k or v or not is_sheet}
+
+
+def _sheet_records(path: InputPath, wanted: str) -> Iterator[Fields]:
+    """Those of every sheet with the text's column. If there are several, each has its `sheet`."""
+    from .sheets import read_sheets
+
+    with ExitStack() as stack:
+        source, tables = source_name(path), dict[str, tuple[bool, Iterator[Row]]]()
+        for name, rows in read_sheets(path, stack).items():
+            if header := next(own := _below_titles(rows, wanted, source), None):
+                tables[name] = _names(header[1], wanted), chain([header], own)
+        chosen = [name for name, (has_text, _) in tables.items() if has_text] or [*tables][:1]
+        for name in chosen:
+            for number, fields in _table_records(tables[name][1], source, None, True):
+                if isinstance(fields, dict):
+                    key = _text_key(fields, wanted)
+                    fields |= {} if key is None else {key: str(fields[key])}
+                    fields = {"sheet": name} | fields if chosen[1:] else fields
+                yield number, fields
+        for name in tables.keys() - chosen:
+            notice(f"{source}: the sheet {name!r} has no column {wanted!r}, and is left out")
 
 
 def _text_key(fields: dict[str, Any], wanted: str) -> str | None:
@@ -134,11 +185,14 @@ def _check_start(start: list[Fields], wanted: str, source: str) -> None:
 def read_records(path: InputPath, options: TextOptions) -> Iterator[Record]:
     """Stream a file's records. One with no text is given too, and counted in a warning."""
     source, wanted, format = source_name(path), options.text_field or "text", path.format or ""
-    lines = read_lines(path, True, "surrogateescape")
+    lines = read_lines(path, True, "surrogateescape", in_pieces=format == "jsonl")
     if format == "jsonl":
-        records = _json_records(lines, options.encoding)
+        records = json_records(lines, source, options.encoding)
+    elif format == "xlsx":
+        records = _sheet_records(path, wanted)
     else:
-        records = _table_records(_rows(lines, format, wanted), source, options.encoding)
+        rows = _below_titles(_rows(lines, format, wanted), wanted, source)
+        records = _table_records(rows, source, options.encoding)
     start: list[Fields] = []
     for each in islice(records, _LOOKAHEAD):
         start.append(each)

@@ -30,6 +30,7 @@ RECORDS = ("jsonl", "csv", "tsv", "xlsx")
 INPUT_FORMATS = ("text", *DOCUMENTS, *RECORDS)
 PARSED = ("trees", "tds", "conllu")
 PARSE_OUTPUTS = ("trees", "tds", "ud", "conllu")
+TREE_TABLES = ("csv", "tsv", "xlsx")
 TABLES = ("text", "csv", "tsv", "xlsx", "json", "jsonl", "markdown", "latex")
 LINE_BREAKS = ("auto", "space", "end")
 """What a single line break is: white space, or the end of a sentence. With `auto` the lines around
@@ -45,6 +46,7 @@ _BEFORE_TREES = re.compile(r"\(.*|<[^<>]*>|[0-9]+(?:\s+\S+)?|[-+0-9.eE,|\s]+(?:\
 _CONLL_ROW = re.compile(
     r"1(?:[-.][0-9]+)?(?:\t[^\t]*){5,}|1(?:-[0-9]+)?(?: +\S+){5} +[0-9_]+(?: +\S+){3}"
 )
+_JSON_START = re.compile(r'\[?\s*\{\s*"')
 _LINES_LOOKED_AT = 12
 
 
@@ -109,12 +111,14 @@ def _of_json(line: str) -> str:
             if keys & {"candidates", "text"} == {"candidates"}
             else "jsonl"
         )
-    return "tds" if line.startswith('{"words":[') else "jsonl" if line.startswith('{"') else "text"
+    if line.startswith(('{"words":[', '{"candidates":[')):
+        return "tds" if line[2] == "w" else "lists"
+    return "jsonl" if line.startswith('{"') else "text"
 
 
 def _of_content(lines: Iterator[Line], seen: list[Line]) -> str:
     """No more lines are read than it takes to tell, since a pipe may be slow."""
-    opening: list[str] = []
+    opening, start = list[str](), ""
     for line in lines:
         seen.append(line)
         text = line[1].strip("\ufeff \t\r\n\xa0")
@@ -124,10 +128,14 @@ def _of_content(lines: Iterator[Line], seen: list[Line]) -> str:
             break
         if not text or text.startswith(("#", "*x*", ";;", "%%")):
             continue
-        if not opening and text.startswith("{"):
+        if not (opening or start) and text.startswith("{") and text != "{":
             return _of_json(text)
-        if not opening and (_CONLL_ROW.fullmatch(text) or text.startswith('[{"')):
-            return "conllu" if text[0] == "1" else "jsonl"
+        if not opening and _CONLL_ROW.fullmatch(text):
+            return "conllu"
+        if not opening and _JSON_START.match(start := start + text[:400]):
+            return "jsonl"
+        if start.strip("[{ ") == "":
+            continue
         if not _BEFORE_TREES.fullmatch(text[:400]):
             break
         opening.append(text[:400])
@@ -145,7 +153,8 @@ def recognised(path: StrPath, options: TextOptions | None = None) -> InputPath:
     format = found.format or options.input_format or next((n for n in named if n in _BY_NAME), None)
     if format:
         return replace(found, format=format)
-    seen, lines, format = list[Line](), read_lines(found, True, "surrogateescape"), "text"
+    lines = read_lines(found, True, "surrogateescape", in_pieces=not is_pipe(path))
+    seen, format = list[Line](), "text"
     try:
         format = _of_content(lines, seen)
     except InputError:

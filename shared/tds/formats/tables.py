@@ -4,15 +4,16 @@ import csv
 import io
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, zip_longest
 from typing import IO, Any
 
 import orjson
 
 from ..core.printing import latex_text, printable
 
-Rows = Sequence[Sequence[object]]
+Rows = Iterable[Sequence[object]]
+_WIDEST = 60
 _NUMBER = re.compile(r"[-+]\d*\.?\d+(?:[eE][-+]?\d+)?")
 _TEXT_COLUMNS = frozenset(
     "source text head lemma sentence_text left right subject relation object agent patient "
@@ -49,42 +50,49 @@ def _delimited(rows: Iterable[Sequence[object]], delimiter: str) -> Iterator[str
         out.truncate(out.seek(0))
 
 
-def aligned_text(rows: Rows, left: int = 1) -> str:
-    """Rows in aligned columns, of which the first `left` are text and the rest numbers."""
+def _aligned(rows: Rows, left: int) -> Iterator[str]:
+    """A very long cell does not widen its column."""
     from rich.cells import cell_len
 
-    texts = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
-    lines = []
-    for row in texts:
-        pads = (" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True))
-        cells = enumerate(zip(row, pads, strict=True))
-        lines.append("  ".join(t + pad if n < left else pad + t for n, (t, pad) in cells).rstrip())
-    return "\n".join(lines) + "\n"
+    widths: list[int] = []
+    for row in rows:
+        own = (min(cell_len(printable(str(cell))), _WIDEST) for cell in row)
+        widths = [max(pair) for pair in zip_longest(widths, own, fillvalue=0)]
+    for row in rows:
+        texts = [printable(str(cell)) for cell in row]
+        pads = (" " * (width - cell_len(text)) for text, width in zip(texts, widths, strict=True))
+        cells = enumerate(zip(texts, pads, strict=True))
+        yield "  ".join(t + pad if n < left else pad + t for n, (t, pad) in cells).rstrip() + "\n"
 
 
-def _markdown(rows: Rows, left: int) -> str:
-    titles, *body = (
-        [re.sub(r"[|\\<*`]", r"\\\g<0>", printable(str(c))) for c in row] for row in rows
-    )
-    rule = ["---" if place < left else "---:" for place in range(len(titles))]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (titles, rule, *body))
+def _markdown(rows: Rows, left: int) -> Iterator[str]:
+    for number, row in enumerate(rows):
+        cells = [re.sub(r"[|\\<*`]", r"\\\g<0>", printable(str(cell))) for cell in row]
+        rule = ["---" if place < left else "---:" for place in range(len(row))]
+        yield from (f"| {' | '.join(each)} |\n" for each in (cells, rule)[: 1 + (not number)])
 
 
-def _latex(rows: Rows, left: int) -> str:
-    titles, *body = (" & ".join(latex_text(str(c)) for c in row) + r" \\" for row in rows)
-    opening = rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(rows[0]) - left)}}}"
-    return "\n".join([opening, r"\hline", titles, r"\hline", *body, r"\hline", "\\end{tabular}\n"])
+def _latex(rows: Rows, left: int) -> Iterator[str]:
+    for number, row in enumerate(rows):
+        opening = f"\\begin{{tabular}}{{{'l' * left}{'r' * (len(row) - left)}}}\n\\hline\n"
+        line = " & ".join(latex_text(str(cell)) for cell in row) + " \\\\\n"
+        yield line if number else f"{opening}{line}\\hline\n"
+    yield "\\hline\n\\end{tabular}\n"
 
 
-STYLES: Mapping[str, Callable[[Rows, int], str]] = {
-    "text": aligned_text,
+_LINES: Mapping[str, Callable[[Rows, int], Iterator[str]]] = {
+    "text": _aligned,
     "markdown": _markdown,
     "latex": _latex,
-    "csv": lambda rows, _: "".join(_delimited(rows, ",")),
-    "tsv": lambda rows, _: "".join(_delimited(rows, "\t")),
+    "csv": lambda rows, _: _delimited(rows, ","),
+    "tsv": lambda rows, _: _delimited(rows, "\t"),
 }
-"""Each takes a table whose first row has the titles, and how many of its columns are text."""
+
+
+def table_text(rows: Rows, left: int = 1, style: str = "text") -> str:
+    """A table whose first row has the titles. Its first `left` columns are text, and the rest are
+    numbers."""
+    return "".join(_LINES[style](rows, left))
 
 
 def shown(value: object) -> str:
@@ -99,10 +107,15 @@ def shown(value: object) -> str:
 
 
 def write_rows(
-    rows: Iterable[Mapping[str, Any]], format: str, file: IO[bytes], last: Sequence[str] = ()
+    rows: Iterable[Mapping[str, Any]],
+    format: str,
+    file: IO[bytes],
+    last: Sequence[str] = (),
+    optional: Collection[str] = (),
 ) -> None:
     """Records differ in their fields, so where a format has columns, the rows wait on disk until
-    all are known. The `last` ones are there even with no row."""
+    all are known. The `last` ones are there even with no row, and an `optional` one only if some
+    row has a value in it."""
     if format in ("jsonl", "json"):
         opening = b"[\n"
         for line in map(orjson.dumps, rows):
@@ -111,24 +124,39 @@ def write_rows(
         file.write(b"" if format == "jsonl" else b"[]\n" if opening == b"[\n" else b"\n]\n")
         return
     names: dict[str, object] = {}
+    empty = set(optional)
     with tempfile.TemporaryFile() as spool:
         for row in rows:
             names |= row
+            empty -= {name for name in empty if row.get(name) not in (None, "", [])}
             spool.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
-        columns = [*(name for name in names if name not in last), *last]
-        spool.seek(0)
-        cells = ([*map(row.get, columns)] for row in map(orjson.loads, spool))
+        columns = [n for n in (*(n for n in names if n not in last), *last) if n not in empty]
+
+        def cells() -> Iterator[list[Any]]:
+            spool.seek(0)
+            return ([*map(row.get, columns)] for row in map(orjson.loads, spool))
+
         if format == "xlsx":
             from .workbooks import write_workbook
 
-            write_workbook(columns, cells, file)
+            write_workbook(columns, cells(), file)
         elif format in ("csv", "tsv"):
             delimiter = "," if format == "csv" else "\t"
-            file.writelines(map(str.encode, _delimited(chain([columns], cells), delimiter)))
+            file.writelines(map(str.encode, _delimited(chain([columns], cells()), delimiter)))
         else:
-            body = list(cells)
             texts = (
-                n for row in body for n, cell in enumerate(row, 1) if isinstance(cell, str | list)
+                n for row in cells() for n, c in enumerate(row, 1) if isinstance(c, str | list)
             )
-            table = [columns, *([*map(shown, row)] for row in body)]
-            file.write(STYLES[format](table, max(texts, default=1)).encode())
+            left = max(texts, default=1)
+            table = _Again(lambda: chain([columns], ([*map(shown, row)] for row in cells())))
+            file.writelines(map(str.encode, _LINES[format](table, left)))
+
+
+class _Again:
+    """Rows that can be gone through more than once."""
+
+    def __init__(self, rows: Callable[[], Iterator[Sequence[object]]]) -> None:
+        self._rows = rows
+
+    def __iter__(self) -> Iterator[Sequence[object]]:
+        return self._rows()

@@ -9,11 +9,12 @@ from ..conversion.reading import read_parses
 from ..core.errors import notice
 from ..corpus.questions import Answer, answer_of, question_of
 from ..formats.files import InputPath, StrPath, expand_folders
+from ..formats.jsonl import from_json
 from ..formats.registry import PARSED, TextOptions, recognised
 from ..scoring.scorers import Scorers
 from ..trees.parse import Parse
 from .plan import Plan
-from .runner import Runner
+from .runner import LocalRunner, Runner
 from .sources import Source
 
 
@@ -52,3 +53,15 @@ def of_files(
             yield from of_parses(read_parses(same, function_tags=True), question)
         else:
             yield from of_text(list(same))
+
+
+def parses_of(
+    paths: Iterable[StrPath], options: TextOptions, planned: Callable[[], tuple[Plan, Scorers]]
+) -> Iterator[Parse]:
+    """The sentences of the same files, of which text is parsed here as it is needed."""
+    for path in (recognised(each, options) for each in expand_folders(paths)):
+        if path.format in PARSED:
+            yield from read_parses([path], function_tags=True)
+            continue
+        with LocalRunner().results(*planned(), Source([path], text=options)) as results:
+            yield from (from_json(line) for result in results for line in result.documents)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Final
 
-from ..core.errors import InputError
-from ..trees.block_tree import BlockTree
 from ..trees.parse import Location, Parse
 from .clauses import Filler
 from .confidence import Confidence
@@ -139,19 +137,3 @@ class Writer:
         is_whole = statement.subject is not None or statement.stance.status == REQUEST
         is_whole |= statement.frame is not None and statement.frame.clause.there is not None
         return self._confidence.of(verb, main + taken, used, edges, is_whole)
-
-
-def deep_frames(parse: Parse) -> DeepFrames:
-    """A sentence's."""
-    if not (tree := BlockTree(parse.structure)).has_roles:
-        raise InputError("this TDS has no roles; convert its tree again", *parse.place)
-    return DeepFrames(tree)
-
-
-def without_repeats(rows: list[Proposition]) -> list[Proposition]:
-    """The first of those that say the same."""
-    found: dict[str, Proposition] = {}
-    for row in rows:
-        said = row.subject, row.relation, row.object, row.adjuncts, row.negated, row.status
-        found.setdefault(str(said).lower(), row)
-    return list(found.values())

@@ -1,12 +1,13 @@
-"""The passages of a file of raw text or of records."""
+"""The passages of a file of raw text, a document, or records."""
 
 from collections import deque
 from collections.abc import Iterator
 
 from ..core.errors import InputError
-from ..formats.files import StrPath, is_pipe, plain_suffix, read_lines, source_name
+from ..formats.files import InputPath, Line, StrPath, is_pipe, plain_suffix, read_lines, source_name
 from ..formats.records import read_records
-from ..formats.registry import RECORDS, TextOptions, recognised
+from ..formats.registry import DOCUMENTS, RECORDS, TextOptions, recognised
+from .documents import document_text
 from .passages import Passage, lines_of, passages, whole_text
 
 _NO_TEXT = {
@@ -19,6 +20,21 @@ _NO_TEXT = {
 
 class SkippedFile(Exception):
     """A bad file of text has been named, and is left out."""
+
+
+def text_lines(path: InputPath) -> Iterator[Line]:
+    """Those of a file of raw text, or of a document's prose. Offsets count in them."""
+    source = source_name(path)
+    if path.format in _NO_TEXT:
+        raise InputError(f"{_NO_TEXT[path.format]}. To parse it, say --input-format text", source)
+    if path.format in RECORDS:
+        raise InputError("these are records, and each has a text of its own", source)
+    if path.format in DOCUMENTS:
+        return lines_of(document_text(path))
+    if path.format != "text":
+        kinds = "text, HTML, .docx, PDF, CSV or .xlsx"
+        raise InputError(f"a {plain_suffix(path)} file cannot be read; save it as {kinds}", source)
+    return read_lines(path, True)
 
 
 def file_passages(path: StrPath, options: TextOptions, is_whole: bool) -> Iterator[Passage]:
@@ -34,17 +50,15 @@ def file_passages(path: StrPath, options: TextOptions, is_whole: bool) -> Iterat
         return
 
     def read() -> Iterator[Passage]:
-        if path.format in _NO_TEXT:
-            raise InputError(
-                f"{_NO_TEXT[path.format]}. To parse it, say --input-format text", source
-            )
-        if path.format != "text":
-            raise InputError(f"a {plain_suffix(path)} file cannot be read; save it as text", source)
         like = whole_text(source)._replace(before="" if is_whole else None)
-        return passages(read_lines(path, True), like, options, is_pipe(path))
+        like = like._replace(page=1) if path.format == "pdf" else like
+        return passages(text_lines(path), like, options, is_pipe(path) and path.format == "text")
 
     if options.skip_bad and not is_pipe(path):
         try:
+            if path.format in DOCUMENTS:
+                yield from list(read())
+                return
             deque(read(), 0)
         except InputError as error:
             options.refuse(error, "file")

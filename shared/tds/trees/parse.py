@@ -38,7 +38,8 @@ class Parse:
     """What readers and the pipeline give, and what writers, metrics and documents take.
 
     One that was read as TDS alone has no `tree`. `written` is the tree as its file has it, and is
-    empty for a blank line. Only a parse of raw text has the last three fields.
+    empty for a blank line. Only a parse of raw text has the last four fields. `rivals` are the
+    trees that it was chosen from, with their scores, if they were asked for.
     """
 
     structure: Structure
@@ -48,6 +49,7 @@ class Parse:
     location: Location | None = None
     confidence: float | None = None
     probabilities: Probabilities | None = None
+    rivals: Sequence[tuple[str, float]] = ()
 
     def root(self) -> Node | None:
         """The phrase tree as linked nodes."""

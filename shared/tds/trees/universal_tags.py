@@ -12,6 +12,8 @@ _UPOS = {
     }.items()
     for tag in tags.split()
 }  # fmt: skip
+PENN_TAGS = frozenset([*_UPOS, "FW", "GW", "XX"])
+UNIVERSAL_TAGS = frozenset([*_UPOS.values(), "PROPN", "SCONJ", "X"])
 _PRONOUNS = frozenset(
     [first + last for first in ("some", "any", "every", "no") for last in ("one", "body", "thing")]
     + ["none"]
@@ -34,6 +36,10 @@ def universal_tag(word: str, tag: str, relation: str) -> str:
         return "AUX"
     if word in ("not", "n't", "nt") or (tag == "TO" and relation != "case"):
         return "PART"
+    if upos == "ADP" and relation == "advmod":
+        return "ADV"
+    if relation == "case" and upos in ("ADJ", "PROPN", "PRON", "DET", "NUM"):
+        return "ADP"
     if upos == "ADP" and relation == "mark":
         return "SCONJ"
     if (

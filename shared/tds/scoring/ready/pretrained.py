@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import ModelError
+from ...core.hub import from_hub, why_not_fetched
 from ...formats.files import StrPath, source_name
 from ..encoder.sentence_scores import Array
 from .catalogue import cards
@@ -43,9 +44,10 @@ def _is_intact(path: Path, expected: dict[str, Any]) -> bool:
 def _other_ways(name: str) -> str:
     encoder = cards()[name]["encoder"]
     return (
-        f"With no network, put {' and '.join(encoder['files'])} of {encoder['name']} (revision "
-        f"{encoder['revision']}) in a folder and run `tds models {name} --encoder FOLDER`; or run "
-        f"`tds models {name} -o {name}.model` elsewhere, bring that file, and give it to -m."
+        f"To do without the hub, put {' and '.join(encoder['files'])} of {encoder['name']} "
+        f"(revision {encoder['revision']}) in a folder and run `tds models {name} --encoder "
+        f"FOLDER`; or run `tds models {name} -o {name}.model` elsewhere, bring that file, and give "
+        "it to -m."
     )
 
 
@@ -60,15 +62,13 @@ def _from_hub(name: str, file: str) -> Path:
         return Path(cached)
     what = f"{file} of {repository} ({expected['bytes'] / 1e6:,.1f} MB) from {constants.ENDPOINT}"
     print(f"tds: fetching {what}, once, for the model {name}", file=sys.stderr, flush=True)
+    how: dict[str, Any] = {"revision": revision, "force_download": isinstance(cached, str)}
     try:
-        again = isinstance(cached, str)
-        path = Path(hf_hub_download(repository, file, revision=revision, force_download=again))
+        path = Path(from_hub(lambda token: hf_hub_download(repository, file, token=token, **how)))
     except Exception as error:  # The hub's client and the libraries under it have their own kinds.
-        if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):
-            cause = f"{error.strerror} in {constants.HF_HUB_CACHE}; HF_HOME names another place"
-        else:
-            cause = str(error.__cause__ or error).partition("\n")[0][:200].rstrip(".")
-        raise ModelError(f"cannot fetch {what}: {cause}.\n{_other_ways(name)}") from None
+        raise ModelError(
+            f"cannot fetch {what}: {why_not_fetched(error)}.\n{_other_ways(name)}"
+        ) from None
     if not _is_intact(path, expected):
         raise ModelError(f"{what} is not the file that {name} was built on.\n{_other_ways(name)}")
     return path

@@ -9,6 +9,7 @@ import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from ...core.errors import ModelError
+from ...core.hub import from_hub
 from ...scoring.encoder.component import Encoder
 from ...scoring.encoder.subwords import SpecialTokens
 
@@ -40,20 +41,22 @@ def load_pretrained(name: str, layers: int | None = None) -> Pretrained:
     wrong_kind = ModelError(
         f"{name} is not a BERT- or RoBERTa-like encoder with a fast tokenizer; try {_EXAMPLE}"
     )
+
+    def load(kind: Any, **how: Any) -> Any:
+        return from_hub(
+            lambda token: kind.from_pretrained(name, token=token, trust_remote_code=False, **how)
+        )
+
     try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = load(transformers.AutoConfig)
         if config.is_encoder_decoder or config.model_type not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
             raise wrong_kind
         _keep_layers(config, layers)
         # On a CPU, dropout inside attention is slow, and so is the fused kernel in bfloat16.
         config.attention_probs_dropout_prob = config.attention_dropout = 0.0
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        module = transformers.AutoModel.from_pretrained(
-            name,
-            config=config,
-            dtype="float32",
-            attn_implementation="eager",
-            trust_remote_code=False,
+        tokenizer = load(transformers.AutoTokenizer)
+        module = load(
+            transformers.AutoModel, config=config, dtype="float32", attn_implementation="eager"
         )
     except ModelError:
         raise
@@ -98,6 +101,8 @@ def _why_not(name: str, error: BaseException) -> str:
     detail = str(error).partition("\n")[0][:300]
     if os.path.isdir(name):
         return f"the folder {name} holds no encoder that `save_pretrained` wrote: {detail}"
+    if "403" in detail:
+        return f"cannot fetch {name}: the hub or a proxy refused it (403)"
     if "connect" in f"{type(error).__name__} {detail}".lower():
         return (
             f"cannot reach the Hugging Face hub for {name}; check the network and HF_ENDPOINT, or "

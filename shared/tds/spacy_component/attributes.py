@@ -1,22 +1,20 @@
-"""`nlp.add_pipe("tds")`, which spaCy finds through an entry point.
+"""The extensions of spans, tokens and documents.
 
-A `Doc` keeps its parses as TDS JSON Lines in its `user_data`, so they go wherever it goes. The
-attributes are worked out from those.
+A `Doc` keeps each sentence's parse as a line of TDS JSON in its `user_data`. The key is that of an
+extension of the sentence's first token, which spaCy moves when it cuts or joins documents.
 """
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
-from .core.errors import InputError
-from .trees.parse import Location
+from ..core.errors import InputError
+from ..trees.parse import Location, Parse
 
 if TYPE_CHECKING:
     import nltk
@@ -27,52 +25,47 @@ _KEY = "tds"
 _documents: "WeakKeyDictionary[Doc, tds.Document]" = WeakKeyDictionary()
 
 
-class Component:
-    """Parses spaCy's own sentences and tokens, less those that are white space."""
+def store(doc: Doc, sentences: list[tuple[list[Token], Parse]]) -> None:
+    """In the place of any earlier parses. Offsets count from a sentence's start."""
+    from ..formats.jsonl import to_json
 
-    def __init__(self, parser: "tds.Parser") -> None:
-        self._parser = parser
-
-    def __call__(self, doc: Doc) -> Doc:
-        """One document."""
-        return next(self.pipe([doc]))
-
-    def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
-        """Many, in batches."""
-        waiting = iter(docs)
-        while batch := list(islice(waiting, batch_size)):
-            sentences = [_sentences(doc) for doc in batch]
-            words = ([token.text for token in each] for own in sentences for each in own)
-            parsed = iter(self._parser.tokens(words).sentences)
-            for doc, own in zip(batch, sentences, strict=True):
-                doc.user_data[_KEY] = [_stored(next(parsed), tokens) for tokens in own]
-                _documents.pop(doc, None)
-                yield doc
+    for key in [key for key in doc.user_data if key == _KEY or _start_of(key) is not None]:
+        del doc.user_data[key]
+    _documents.pop(doc, None)
+    for tokens, parse in sentences:
+        first, text = tokens[0].idx, doc[tokens[0].i : tokens[-1].i + 1].text
+        offsets = [(token.idx - first, token.idx - first + len(token)) for token in tokens]
+        placed = replace(parse, location=Location(None, text, 0, offsets))
+        doc.user_data["._.", _KEY, first, None] = to_json(placed)
 
 
-def _sentences(doc: Doc) -> list[list[Token]]:
-    if len(doc) > 1 and not doc.has_annotation("SENT_START"):
-        raise InputError('tds needs sentences; add a parser or "sentencizer" to the pipeline first')
-    found = ([token for token in each if not token.is_space] for each in doc.sents)
-    return list(filter(None, found))
-
-
-def _stored(sentence: "tds.Sentence", tokens: list[Token]) -> str:
-    from .formats.jsonl import to_json
-
-    offsets = [(token.idx, token.idx + len(token)) for token in tokens]
-    text = tokens[0].doc[tokens[0].i : tokens[-1].i + 1].text
-    return to_json(replace(sentence.parse, location=Location(None, text, offsets[0][0], offsets)))
+def _start_of(key: object) -> Any:
+    return key[2] if isinstance(key, tuple) and key[:2] == ("._.", _KEY) else None
 
 
 def _document(doc: Doc) -> "tds.Document":
-    from .documents.document import Document
-    from .formats.jsonl import from_json
+    """Of the sentences that it still has whole."""
+    from ..documents.document import Document
+    from ..formats.jsonl import from_json
 
     if doc not in _documents:
-        if _KEY not in doc.user_data:
+        stored = [(0, line) for line in doc.user_data.get(_KEY, ())]  # These have their places.
+        stored += sorted(
+            (_start_of(k), v) for k, v in doc.user_data.items() if _start_of(k) is not None
+        )
+        text, parses = doc.text, []
+        if not stored and text.strip():
             raise InputError('this document has not been through the pipe "tds"')
-        _documents[doc] = Document(doc.text, list(map(from_json, doc.user_data[_KEY])))
+        for shift, line in stored:
+            own = (parse := from_json(line)).location
+            if (
+                own
+                and (start := shift + (own.start or 0)) >= 0
+                and text.startswith(own.text, start)
+            ):
+                offsets = [(shift + first, shift + last) for first, last in own.offsets]
+                parses.append(replace(parse, location=Location(None, own.text, start, offsets)))
+        _documents[doc] = Document(text, parses)
     return _documents[doc]
 
 
@@ -123,7 +116,9 @@ def _parse_string(span: Span) -> str | None:
 
 
 def _children(span: Span) -> Iterator[Span]:
-    return (_span(span.doc, child) for node in _chain(span)[-1:] for child in node.children)
+    """Words that spaCy has merged are one child, or none if they are the whole span."""
+    found = (_span(span.doc, child) for node in _chain(span)[-1:] for child in node.children)
+    return iter({(each.start, each.end): each for each in found if len(each) < len(span)}.values())
 
 
 def _constituents(span: Span) -> Iterator[Span]:
@@ -150,25 +145,26 @@ def _blocks(span: Span) -> "list[tds.BlockView]":
     return _within(span, (block for each in _overlapping(span) for block in each.blocks()))
 
 
+def _propositions(span: Span | Doc) -> "list[tds.Proposition]":
+    """Those whose verb, or for an apposition whose second name, is in it."""
+    span = span[:] if isinstance(span, Doc) else span
+    found = (each for sentence in _overlapping(span) for each in sentence.propositions)
+    ends = (
+        (each, (each.offsets.get("relation") or each.offsets["object"])[-1][1]) for each in found
+    )
+    return [each for each, end in ends if span.start_char < end <= span.end_char]
+
+
 def _of_token(getter: Callable[[Span], Any], token: Token) -> Any:
     return getter(token.doc[token.i : token.i + 1])
 
 
-def _add_attributes() -> None:
+def add_attributes() -> None:
+    """Making the pipe does this. Without one, call it before you read stored documents."""
     of_tokens = _labels, _parse_string, _parent
-    for getter in *of_tokens, _children, _constituents, _tree, _phrases, _blocks:
+    for getter in *of_tokens, _children, _constituents, _tree, _phrases, _blocks, _propositions:
         Span.set_extension(name := getter.__name__[1:], getter=getter, force=True)
         if getter in of_tokens:
             Token.set_extension(name, getter=partial(_of_token, getter), force=True)
     Doc.set_extension("tds", getter=_document, force=True)
-
-
-@Language.factory("tds", default_config={"model": None, "k": None, "fuse": False, "device": None})
-def make_component(
-    nlp: Language, name: str, model: str | None, k: int | None, fuse: bool, device: str | None
-) -> Component:
-    """The settings are those of `tds.Parser`."""
-    from .documents.parser import Parser
-
-    _add_attributes()
-    return Component(Parser(model, k=k, fuse=fuse, device=device))
+    Doc.set_extension("propositions", getter=_propositions, force=True)
