@@ -29,6 +29,7 @@ lint: $(VENV)/tools-installed
 	@ln -sfn ../../shared/tds build/packages/tds
 	@ln -sfn ../../services build/packages/tds_services
 	cd build/packages && $(BIN)/mypy --strict --config-file ../../pyproject.toml -p tds -p tds_services
+	cd build/packages && $(BIN)/mypy --strict --config-file ../../pyproject.toml ../../models
 	cd build/packages && $(BIN)/lint-imports --config ../../pyproject.toml --no-cache
 
 # The oldest release of each library that pyproject.toml allows, with the tests of the plain install.

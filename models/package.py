@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from statistics import mean
 
 import numpy as np
 import orjson
-import zstandard
 
 import tds
 from tds.decoding.grammar import count_productions
+from tds.formats.compression import zstd
 from tds.formats.treebank import read_tree_texts
 from tds.scoring.contents import ModelContents, fingerprints
 from tds.scoring.encoder.component import Encoder
@@ -20,7 +22,7 @@ from tds.scoring.model import contents_of
 from tds.scoring.model_file import model_bytes
 from tds.scoring.ready.catalogue import DATA, cards, packaged_files
 from tds.scoring.ready.pretrained import pretrained_files
-from tds.text.segmenter import learn_segmenter
+from tds.text.segmenter import Segmenter, learn_segmenter
 from tds.training.encoder.gold import GoldTrees
 from tds.training.encoder.packing import delta_bytes
 from tds.training.encoder.phases import stacker_of_own_lists
@@ -31,9 +33,9 @@ LEAST_COUNT = 2
 _COMPOUND = re.compile(r"[a-z]{4,}-[a-z]{3,}")
 
 
-def _splitter(gold):
+def _splitter(gold: GoldTrees) -> Segmenter:
     """From the documents that split compounds at their hyphens, as OntoNotes does."""
-    lead = Counter()
+    lead = Counter[str | None]()
     for text, tree in zip(gold.texts, gold.trees, strict=True):
         whole = sum(bool(_COMPOUND.fullmatch(word)) for word in tree.words)
         lead[text.source] += tree.tags.count("HYPH") - 4 * whole
@@ -42,21 +44,25 @@ def _splitter(gold):
 
 
 @cache
-def _shared(masc):
-    """The pruned counts, the splitter and the productions."""
-    gold = GoldTrees.of(read_tree_texts([masc / "train"]))
+def _shared(masc: Path) -> tuple[ModelContents, Segmenter, Mapping[str, int]]:
+    """The pruned counts, the splitter and the productions. The splitter learns only from what
+    people wrote."""
+    gold = GoldTrees.of(read_tree_texts([masc / "train", masc / "gapping.mrg"]))
+    genres = GoldTrees.of(read_tree_texts(filter(Path.is_dir, sorted((masc / "train").iterdir()))))
     weights = [np.ones(packed.candidates) for packed in gold.batches]
     seen = fingerprints(key for packed in gold.batches for key in sentence_keys(packed))
     generative = train_generative(gold.batches, weights, LEAST_COUNT)
     counts = ModelContents(generative, len(gold.texts), trained_on=seen)
-    return counts, _splitter(gold), count_productions(gold.trees)
+    return counts, _splitter(genres), count_productions(gold.trees)
 
 
-def package(name, path, masc):
+def package(name: str, path: Path, masc: Path) -> None:
     """The scorers' weights are fitted again, since the counts are now pruned."""
     counts, splitter, productions = _shared(masc)
     contents, files = contents_of(tds.load_model(path)), pretrained_files(name)
-    encoder = replace(contents.component(Encoder), productions=productions)
+    trained = contents.component(Encoder)
+    assert trained is not None
+    encoder = replace(trained, productions=productions)
     dev = GoldTrees.of(read_tree_texts([masc / "dev"]))
     words = sorted({word for tree in dev.trees for word in tree.words})
     own, hubs = (
@@ -75,22 +81,23 @@ def package(name, path, masc):
     )
     parts = delta_bytes(contents, files), model_bytes(counts), orjson.dumps(splitter)
     for target, data in zip(packaged_files(name), parts, strict=True):
-        target.write_bytes(zstandard.compress(data, 15))
+        target.write_bytes(zstd.compress(data, 15))
 
 
-def _f1(parser, path):
+def f1_from_gold_tokens(parser: tds.Parser, path: Path) -> float:
+    """The lenient one."""
     gold = [s for document in tds.read_documents(path) for s in document.sentences if s.tokens]
     parsed = parser.tokens([token.form for token in each.tokens] for each in gold).sentences
     trees = ([each.tree for each in side] for side in (gold, parsed))
-    return tds.evaluate(*trees, lenient=True).f1.f_score
+    return tds.evaluate(*trees, lenient=True).f1.f_score or 0.0
 
 
-def record_figures(name, data):
-    """Lenient F1 from gold tokens."""
-    parser, domains = tds.Parser(name), sorted(data.glob("mctb/*.mrg"))
+def record_figures(name: str, dev: Path, mctb: Path) -> None:
+    """On a model's card."""
+    parser, domains = tds.Parser(name), sorted(mctb.glob("*.mrg"))
     cards()[name]["figures"] = {
-        "F1 on MASC's dev": round(_f1(parser, data / "masc/dev"), 2),
-        "F1 on MCTB, mean of five": round(mean(_f1(parser, path) for path in domains), 2),
+        "F1 on MASC's dev": round(f1_from_gold_tokens(parser, dev), 2),
+        "F1 on MCTB, mean of five": round(mean(f1_from_gold_tokens(parser, p) for p in domains), 2),
     }
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     (DATA / "catalogue.json").write_bytes(orjson.dumps(cards(), option=options))

@@ -1,104 +1,109 @@
-"""`make models`: the ready models, from public data. Run it again to go on after a kill.
+"""`make models`: the ready models, from public data.
 
-Each step leaves a file in build/ready, and is passed over if that is there. The last ones write the
-package's own files, so this must run from an editable install.
+Each step leaves a file in build/ready and is passed over if that is there, and a training or the
+labelling goes on from where it was killed. The steps that package a model write into the source, so
+this must run from an editable install.
 """
 
 import os
-import random
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from itertools import count, groupby
 from pathlib import Path
 
+from guidelines import read_normalised
+from nltk import Tree
 from package import package, record_figures
+from variants import gapping, variants
 
 from tds.formats.files import read_lines
 from tds.formats.writing import write_whole
 from tds.scoring.ready.catalogue import cards
 
 WORK = Path("build/ready")
-TDS = [sys.executable, "-m", "tds_services"]
-SILVER_WORDS = {
-    "novels": 300_000, "speeches": 150_000, "non-fiction": 150_000, "government": 120_000,
-    "travel": 120_000, "science": 60_000,
-}  # fmt: skip
-"""Novels have the most, since only they have much dialogue."""
+GOLD = WORK / "gold"
+_WORDS_A_PART = 40_000
+_TEACHER = "--layers 18 --adapters --epochs 5 --learning-rate 4e-4 --batch-size 800"
+_STUDENT = "--layers 4 --freeze-embeddings --epochs 3 --silver-ratio 9 --learning-rate 5e-4"
+_FINISH = "--freeze-embeddings --epochs 1 --silver-ratio 1 --learning-rate 5e-5"
 
 
-def tds(*arguments, **options):
-    return subprocess.run([*TDS, *map(str, arguments)], check=True, **options)
+def _tds(*arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", "tds_services", *map(str, arguments)], check=True)
 
 
-def train(masc, name, *options):
-    if not (path := WORK / name).exists():
-        tds("train", masc / "train", "--dev", masc / "dev", "-o", path, *options)
-    return path
+def _step(name: str, work: Callable[[], object]) -> None:
+    if not (done := WORK / f"{name}.done").exists():
+        print(f"== {name}", flush=True)
+        work()
+        done.touch()
 
 
-def sample_text(folder):
-    """Whole paragraphs of each genre, drawn at random."""
-    if not (path := WORK / "sample.txt").exists():
-        with write_whole(path) as file:
-            for genre, wanted in SILVER_WORDS.items():
-                lines = read_lines(folder / f"{genre}.txt.xz", verbatim=True)
-                paragraphs = "\n".join(line.strip() for _, line in lines).split("\n\n")
-                random.Random(0).shuffle(paragraphs)
-                while wanted > 0 and paragraphs:
-                    wanted -= len(words := paragraphs.pop().split())
-                    file.write(f"{' '.join(words)}\n\n".encode())
-    return path
+def _write(path: Path, lines: Iterable[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with write_whole(path) as file:
+        file.writelines(f"{line}\n".encode() for line in lines)
 
 
-@contextmanager
-def workers():
-    """A parser for each core, and a Redis that keeps its runs on disk."""
-    options = "--parsers", os.cpu_count(), "--data", WORK / "redis", "--port", 0
-    with open(WORK / "workers.log", "ab") as log:
-        up = subprocess.Popen([*TDS, "up", *map(str, options)], stdout=subprocess.PIPE, stderr=log)
-    try:
-        if not (line := up.stdout.readline()):
-            sys.exit(f"the workers did not start; see {log.name}")
-        yield "--redis", line.split()[1].decode()
-    finally:
-        up.terminate()
-        up.wait()
+def _lines(trees: Iterable[Tree]) -> Iterable[str]:
+    return (tree.pformat(10**9) for tree in trees)
 
 
-def label(text, teacher):
-    """The teacher's trees."""
-    if not (path := WORK / "silver.jsonl").exists():
-        with workers() as redis:
-            if not (kept := WORK / "run").exists():
-                job = "submit", text, "--text", "-m", teacher, "--to", "tds", "--keep-function-tags"
-                kept.write_bytes(tds(*job, *redis, stdout=subprocess.PIPE).stdout)
-            run, start = kept.read_text().strip(), time.monotonic()
-            tds("fetch", run, "--wait", "-o", path, *redis)
-            print(f"Waited {time.monotonic() - start:.0f} s for the workers", flush=True)
-            tds("status", run, *redis)
-    return path
+def write_gold(masc: Path) -> None:
+    """MASC by the Penn guidelines, and the trees that are made from it by rule."""
+    training: list[Tree] = []
+    for part in "dev", "train":
+        for path in sorted((masc / part).rglob("*.mrg")):
+            trees = list(read_normalised(path))
+            _write(GOLD / path.relative_to(masc), _lines(trees))
+            training += trees if part == "train" else []
+    _write(GOLD / "train/variants.mrg", _lines(variants(training)))
+    _write(GOLD / "gapping.mrg", _lines(gapping(training)))
 
 
-def main():
+def write_parts(folder: Path) -> None:
+    """The raw text in small files of whole paragraphs, so that a kill loses little."""
+    for path in sorted(folder.glob("*.txt.xz")):
+        lines, numbers = (line for _, line in read_lines(path)), count(1)
+        held, words = list[str](), 0
+        for is_text, paragraph in [
+            *((k, list(own)) for k, own in groupby(lines, bool)),
+            (None, []),
+        ]:
+            held += paragraph
+            words += sum(len(line.split()) for line in paragraph)
+            if words and (is_text is None or (not is_text and words > _WORDS_A_PART)):
+                _write(WORK / "text" / f"{path.name.split('.')[0]}-{next(numbers):02}.txt", held)
+                held, words = [], 0
+
+
+def _train(name: str, *options: object) -> None:
+    _tds("train", GOLD / "train", "--dev", GOLD / "dev", "-o", WORK / f"{name}.model", *options)
+
+
+def _ship(name: str, trained: str, data: Path) -> None:
+    package(name, WORK / f"{trained}.model", GOLD)
+    record_figures(name, GOLD / "dev", data / "mctb")
+
+
+def main() -> None:
     if not os.environ.get("TDS_DATA"):
         sys.exit("set TDS_DATA to the folder that docs/development.md describes")
-    data = Path(os.environ["TDS_DATA"])
-    masc, (small, large) = (
-        data / "masc",
-        (cards()[n]["encoder"]["name"] for n in ("en", "en-large")),
-    )
+    data, silver = Path(os.environ["TDS_DATA"]), WORK / "silver"
+    small, large = (cards()[name]["encoder"]["name"] for name in ("en", "en-large"))
+    taught = GOLD / "gapping.mrg", "--silver", silver, "--min-confidence", 0
+    labelling = "parse", WORK / "text", "-m", WORK / "teacher.model", "-o", f"{silver}/"
     WORK.mkdir(parents=True, exist_ok=True)
-    teacher = train(masc, "teacher.model", "--encoder", large, "--adapters", "--epochs", 1)
-    silver = label(sample_text(data / "text"), teacher)
-    frozen = "--freeze-embeddings"
-    gold = train(masc, "gold.model", "--encoder", small, "--layers", 4, frozen, "--epochs", 2)
-    mix = "--silver", silver, "--silver-ratio", 3, "--min-confidence", 0.8
-    rest = frozen, "--learning-rate", 4e-4, "--epochs", 1
-    package("en", train(masc, "student.model", "--from", gold, *mix, *rest), masc)
-    package("en-large", teacher, masc)
-    for name in cards():
-        record_figures(name, data)
+    _step("gold", lambda: write_gold(data / "masc"))
+    _step("text", lambda: write_parts(data / "text"))
+    _step("teacher", lambda: _train("teacher", "--encoder", large, *_TEACHER.split()))
+    _step("en-large", lambda: _ship("en-large", "teacher", data))
+    _step("silver", lambda: _tds(*labelling, "--suffix", ".jsonl.zst", "-k", 1))
+    _step("student", lambda: _train("student", *taught, "--encoder", small, *_STUDENT.split()))
+    going_on = "--from", WORK / "student.model", *_FINISH.split()
+    _step("finished", lambda: _train("finished", *taught, *going_on))
+    _step("en", lambda: _ship("en", "finished", data))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """More gold trees, made from MASC's by rule, for what it has too little of."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 
 from guidelines import PUNCTUATION, is_word, name, names, text
@@ -98,6 +99,27 @@ def as_typed_in_haste(trees: list[Tree], count: int, draw: random.Random) -> Ite
         if len(tree[0]) > 1 and text(tree[0][-1]) == "." and draw.random() < 0.6:
             tree[0].pop()
         yield tree
+
+
+def gapping(trees: list[Tree]) -> Iterator[Tree]:
+    """*Ann ordered tea and Tom coffee*: two short clauses with one verb, which the second leaves
+    out. As in OntoNotes, its object keeps a VP."""
+    draw, by_verb = random.Random(0), defaultdict[str, list[tuple[Tree, Tree]]](list)
+    clauses = (node for tree in trees for node in tree.subtrees(lambda n: name(n) == "S"))
+    for subject, predicate in (each[:2] for each in clauses if names(each)[:2] == ["NP", "VP"]):
+        if names(predicate)[:2] == ["VBD", "NP"] and predicate[1].label() == "NP":
+            is_short = len(predicate[1].leaves()) < 4 and names(predicate[1])[-1] in ("NN", "NNS")
+            by_verb[text(predicate[0])] += [(subject, predicate)] * is_short
+    nodes = (node for tree in trees for node in tree.subtrees(lambda n: not is_word(n)))
+    people = [node for node in nodes if names(node) == ["NNP"] and _is_person(node)]
+    verbs = [own for own in by_verb.values() if len(own) > 1]
+    for _ in range(len(trees) // 150):
+        (_, first), (_, second) = draw.sample(draw.choice(verbs), 2)
+        one, other = (_copy(each, "NP-SBJ") for each in draw.sample(people, 2))
+        whole = Tree("S", [one, Tree("VP", [_copy(first[0]), _copy(first[1])])])
+        gapped = Tree("S", [other, Tree("VP", [_copy(second[1])])])
+        joint = [_mark(",", ",")] * (draw.random() < 0.4) + [_mark("CC", "and")]
+        yield Tree("ROOT", [Tree("S", [whole, *joint, gapped, _mark(".", ".")])])
 
 
 def variants(trees: list[Tree]) -> list[Tree]:

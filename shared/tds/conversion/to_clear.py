@@ -4,10 +4,10 @@ from ..trees.structure import Structure
 from .to_ud import Dependencies
 
 _RENAMED = {
-    "root": "ROOT", "obj": "dobj", "iobj": "dative", "nsubj:pass": "nsubjpass", "aux:pass": "auxpass",
-    "csubj:pass": "csubjpass", "nmod:poss": "poss", "acl:relcl": "relcl", "compound:prt": "prt",
-    "obl": "npadvmod", "vocative": "npadvmod", "discourse": "intj", "fixed": "pcomp",
-    "dislocated": "dep",
+    "root": "ROOT", "obj": "dobj", "iobj": "dative", "nsubj:pass": "nsubjpass",
+    "aux:pass": "auxpass", "csubj:pass": "csubjpass", "nmod:poss": "poss", "acl:relcl": "relcl",
+    "compound:prt": "prt", "obl": "npadvmod", "vocative": "npadvmod", "discourse": "intj",
+    "fixed": "pcomp", "dislocated": "dep",
 }  # fmt: skip
 _COPULAS = ("be", "become", "remain", "seem")
 

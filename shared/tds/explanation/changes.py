@@ -15,7 +15,8 @@ from ..trees.structure import Block, Structure, word_heads
 Bracket = tuple[str, int, int]
 Text = tuple[str, ...]
 """Plain text, alternating with words of the sentence."""
-_SHOWN_WORDS = 7
+_SHOWN_WORDS = 9
+_OPENING, _CLOSING = ("-LRB-", "-LSB-"), (("-RRB-",), ("-RSB-",))
 
 
 class Moved(NamedTuple):
@@ -75,7 +76,7 @@ def quote(structure: Structure, start: int, end: int) -> str:
     places = (
         [*range(start, end)]
         if end - start <= _SHOWN_WORDS
-        else [*range(start, start + 4), -1, end - 2, end - 1]
+        else [*range(start, start + 4), -1, *range(end - 4, end)]
     )
     return " ".join(shown_word(structure, place) if place >= 0 else "…" for place in places)
 
@@ -83,6 +84,15 @@ def quote(structure: Structure, start: int, end: int) -> str:
 def _extent(block: Block) -> tuple[int, int]:
     words = [word for each in block.walk() for word in each.content + each.functional]
     return min(words), max(words) + 1
+
+
+def _with_brackets(structure: Structure, start: int, end: int) -> tuple[int, int]:
+    is_enclosed = start > 0 and structure.tags[start - 1] in _OPENING
+    return (
+        (start - 1, end + 1)
+        if is_enclosed and structure.tags[end : end + 1] in _CLOSING
+        else (start, end)
+    )
 
 
 def _hanging(structure: Structure, word: int, head: int) -> Text:
@@ -103,14 +113,14 @@ def _attachments(sides: list[Structure]) -> Iterator[Change]:
         before, after = (shown_word(ours, head) if head >= 0 else "the root" for head in (old, new))
         marker = [shown_word(ours, w) for w in block.functional if ours.tags[w] in ("IN", "TO")]
         subject = ("", name, " with ", marker[0]) if marker else ("", name)
-        text: tuple[str, ...] = ("", quote(ours, *span), " moved from ", before, " to ", after)
+        if old in range(*span) or new < 0:  # Its old head is now among its own words.
+            span = word, word + 1
+        shown = quote(ours, *_with_brackets(ours, *span))
+        text: tuple[str, ...] = ("", shown, " attaches to ", after, ", and not to ", before)
         if new < 0:
-            text, span = (
-                ("", name, " now heads the sentence, and no longer hangs from ", before),
-                (word, word + 1),
-            )
+            text = ("", shown, " heads the sentence, and does not attach to ", before)
         elif old < 0:
-            text = ("", name, " no longer heads the sentence, and now hangs from ", after)
+            text = ("", shown, " attaches to ", after, ", and does not head the sentence")
         yield Change(
             text,
             tuple(each[word] for each in heads),
@@ -142,9 +152,9 @@ def _junctions(sides: list[Structure]) -> Iterator[Change]:
         lost = [each for each in lost if each != old]
         pairs.append((old, new))
     for old, new in [*pairs, *((each, ()) for each in lost)]:
-        text: Text = ("", named(new), " are now joined, in place of ", named(old))
+        text: Text = ("", named(new), " are joined, in place of ", named(old))
         if not (old and new):
-            text = ("", named(new or old), " are now joined" if new else " are no longer joined")
+            text = ("", named(new or old), " are joined" if new else " are not joined")
         analyses = tuple((old in each, new in each) for each in found)
         span = _extent(found[1][new] if new else found[0][old])
         words = tuple(dict.fromkeys((*sorted(set(old) ^ set(new), reverse=True), *new, *old)))
@@ -156,7 +166,7 @@ def _junctions(sides: list[Structure]) -> Iterator[Change]:
 def _tags(sides: list[Structure]) -> Iterator[Change]:
     for word, tags in enumerate(zip(*(side.tags for side in sides), strict=True)):
         if tags[0] != tags[1] and not any(tag.startswith("AUX") for tag in tags[:2]):
-            text = "", shown_word(sides[1], word), f" is now tagged {tags[1]}, not {tags[0]}"
+            text = "", shown_word(sides[1], word), f" is tagged {tags[1]}, not {tags[0]}"
             golds = (f"the tag {tags[-1]}",)
             yield Change(text, tags, (word,), (word, word + 1), golds=golds, is_tag=True)
 
@@ -229,14 +239,8 @@ def changes_of(parses: list[Parse]) -> list[Change]:
             owners[0].brackets += every
             continue
         old, new = (_chain(each, span) for each in brackets[:2])
-        verb = (
-            f"is now {new}, not {old}"
-            if old and new
-            else f"is now {new}"
-            if new
-            else f"is no longer {old}"
-        )
-        text = "the phrase " if old else "", quote(sides[1], *span), f" {verb}"
+        verb = f"is {new}, not {old}" if old and new else f"is {new}" if new else f"is no {old}"
+        text = "", quote(sides[1], *span), f" {verb}"
         found.append(Change(text, (old, new), (), span, brackets=every))
     found += _tags(sides)
     if parses[2:]:

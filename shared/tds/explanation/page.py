@@ -16,6 +16,7 @@ from ..events.glossary import define
 from ..formats.treebank import TreeText
 from ..trees.parse import Parse
 from .changes import Change, Moved, changes_of, quote
+from .deciding import deciding, points
 from .extremes import FIGURES
 from .pictures import draw_part, marks_of, tree_lines
 from .reasons import Explanation
@@ -60,17 +61,16 @@ def _exception(moved: Moved, explanation: Explanation, size: int) -> str:
     return "it comes with another label of the same words"
 
 
-def _changes(
-    case: Case, parses: list[Parse], marks: list[dict[int, str]]
-) -> Iterator[dict[str, Any]]:
+def _changes(case: Case, parses: list[Parse]) -> Iterator[dict[str, Any]]:
     changes, votes = changes_of(parses), case.explanation.votes
-    words = [shown_word(parses[1].structure, n) for n in range(len(parses[1].structure.words))]
-    *by_change, whole = worded(changes, case.explanation.reasons, words)
-    for place, (change, reasons) in enumerate(zip(changes, by_change, strict=True)):
+    words, sure = parses[1].structure.words, case.explanation.probabilities
+    *by_change, whole = worded(changes, case.explanation.reasons)
+    for change, reasons in zip(changes, by_change, strict=True):
         yield {
             "change": change,
             "reasons": reasons,
-            "pictures": _pictures(case, change, parses, marks) if place < _DRAWN_CHANGES else [],
+            "share": sum(each.difference for each in reasons),
+            "points": points(change, parses[1].structure, sure),
             "brackets": [
                 (
                     moved,
@@ -100,10 +100,14 @@ def _section(case: Case) -> dict[str, Any]:
     first, ours, *gold = (parse.structure for parse in parses)
     truth = gold[0] if gold else None
     marks = [marks_of(first, ours, truth), marks_of(ours, first, truth), {}]
-    *changes, whole = _changes(case, parses, marks)
+    *changes, whole = _changes(case, parses)
     counts = [Evaluation().add(parses[2], parse).f1 for parse in parses[:2] if gold]
     rivals = [parses[1:2], parses[:1], parses[:2]]
-    moved = range(*changes[0]["change"].span) if changes else ()
+    shares, every = ([each[name] for each in changes] for name in ("share", "points"))
+    main = changes[deciding(shares, every, case.explanation.difference > 0)] if changes else None
+    for each in [*changes[:_DRAWN_CHANGES], *filter(None, [main])]:
+        each["pictures"] = _pictures(case, each["change"], parses, marks)
+    moved = range(*main["change"].span) if main else ()
     reasons = case.explanation.reasons
     return {
         "number": case.number,
@@ -114,6 +118,7 @@ def _section(case: Case) -> dict[str, Any]:
         "f1": [100.0 if each.f_score is None else each.f_score for each in counts],
         "errors": [each.gold + each.test - 2 * each.matched for each in counts],
         "changes": changes,
+        "main": main,
         "whole": whole["reasons"],
         "trees": [
             (
@@ -133,10 +138,21 @@ def _signed(value: float, places: int = 2) -> str:
     return f"{value:+.{places}f}"
 
 
+def _sure(probability: float) -> str:
+    """The encoder leaves out what is under 2%."""
+    return (
+        "under 2%"
+        if probability < 0.02
+        else "over 98%"
+        if probability > 0.98
+        else f"{probability:.0%}"
+    )
+
+
 def render_page(scorer: str, summary: str, groups: dict[str, list[Case]]) -> str:
     """The page for some titled groups of sentences."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"printable": printable, "signed": _signed}
+    environment.filters |= {"printable": printable, "signed": _signed, "sure": _sure}
     page, style = (
         (files(__package__) / f"page.{kind}").read_text("utf-8") for kind in ("html", "css")
     )

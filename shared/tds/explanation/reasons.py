@@ -1,6 +1,6 @@
 """Why one candidate scored above another: each event and feature in which the two differ."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from ..batch.arrays import Floats
 from ..batch.packed_forest import PackedForest
+from ..conversion.single import convert_tree
+from ..decoding.confidence import probabilities
 from ..decoding.decode import decode, fusing
 from ..decoding.fusion import credited
 from ..formats.kbest.lists import KBestList
@@ -16,8 +18,12 @@ from ..scoring.component import Contributions
 from ..scoring.encoder.component import Encoder
 from ..scoring.scorers import BatchScorer, Scorers, Scores
 from ..trees.labels import retagged
+from ..trees.probabilities import Probabilities
+from ..trees.structure import word_heads
 
 _NEGLIGIBLE = 1e-9
+_WEIGHED = 50
+"""So many of a list's best trees hold nearly all of its probability."""
 _FUSED = "Vote"
 _JUDGES = {"encoder": "the encoder", "lstm": "the LSTM"}
 
@@ -43,6 +49,7 @@ class Explanation:
 
     `trees` are the parser's and ours. A fused tree has no `rank` and no reasons: it is explained by
     the `votes`, which give each bracket's probability by each voter, and by the `threshold`.
+    `probabilities` are the encoder's if the scorer has one, and else those of the weighed list.
     """
 
     candidates: int
@@ -53,6 +60,7 @@ class Explanation:
     totals: tuple[float, float]
     expected_gains: tuple[float, float]
     reasons: list[Reason]
+    probabilities: Probabilities | None
 
     @property
     def difference(self) -> float:
@@ -95,7 +103,28 @@ def explain(
         totals,
         expected_gains,
         reasons,
+        _probabilities(batch, scorer, scores),
     )
+
+
+def _probabilities(batch: BatchScorer, scorer: str, scores: Scores) -> Probabilities | None:
+    if (linear_model := batch.scorers.linear_model(scorer)) is None:
+        return None
+    if encoder := linear_model.component(Encoder):
+        firsts = np.array([0, len(batch.events.packed.words)])
+        return probabilities(encoder.pruned_scores(batch.events), encoder, firsts)[0]
+    shares = np.exp((scores.total - scores.total.max()) * (linear_model.inverse_temperature or 1))
+    tags, phrases, links = (Counter[tuple[int, int, str]]() for _ in range(3))
+    for rank in np.argsort(-shares)[:_WEIGHED].tolist():
+        tree, share = batch.packed.tree(rank), shares[rank] / shares.sum()
+        heads = enumerate(word_heads(convert_tree(tree).structure))
+        tags.update({(word, word, tag): share for word, tag in enumerate(tree.tags)})
+        phrases.update({(start, end - 1, chain): share for start, end, chain in tree.phrases})
+        links.update({(word, word if head < 0 else head, ""): share for word, head in heads})
+    own = [
+        [(*part, float(share)) for part, share in each.items()] for each in (tags, phrases, links)
+    ]
+    return Probabilities(own[0], own[1], [], own[2], [])
 
 
 def _votes(

@@ -46,23 +46,18 @@ def _nearest(changes: Sequence[Change], word: int, topic: str) -> int:
     return min(range(len(changes)), key=lambda place: distance(changes[place]))
 
 
-def worded(
-    changes: Sequence[Change], reasons: Sequence[Reason], words: Sequence[str]
-) -> list[list[Worded]]:
+def worded(changes: Sequence[Change], reasons: Sequence[Reason]) -> list[list[Worded]]:
     """For each change, and last for the whole tree, the sums with the largest first. An event goes
     to the change that is nearest to its word, so nothing is lost or counted twice."""
     sums: list[defaultdict[tuple[str, str, bool], float]] = [
         defaultdict(float) for _ in range(len(changes) + 1)
     ]
-    at_word = defaultdict[tuple[int, str, str], dict[int, float]](lambda: defaultdict(float))
     for reason in reasons:
         if reason.family and changes:
             topic = _TOPICS[reason.family]
             place = _nearest(changes, reason.position, topic)
             own = bool(changes[place].liking) and changes[place].words[0] == reason.position
             sums[place][reason.judge, topic, own and topic == _LINKS] += reason.difference
-            if not (own and topic == _LINKS):
-                at_word[place, reason.judge, topic][reason.position] += reason.difference
         else:
             sums[-1][
                 "", _WHOLE_LIST.get(reason.feature, f"The score of {reason.feature}"), False
@@ -76,9 +71,7 @@ def worded(
                 first, *rest = changes[place].liking if total > 0 else changes[place].disliking
                 text = (f"For {judge}, {first}", *rest)
             elif judge:
-                shares, side = at_word[place, judge, topic], "ours" if total > 0 else "the parser’s"
-                most = (max if total > 0 else min)(shares, key=shares.__getitem__)
-                text = f"For {judge}, {side} is better in {topic}, most at ", words[most]
+                text = (f"From {judge}, for {topic}",)
             rows.append(Worded(text, total))
         found.append(rows)
     return found

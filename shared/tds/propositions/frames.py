@@ -153,7 +153,11 @@ def remnants(conjunct: BlockNode) -> list[BlockNode]:
         for each in conjunct.dependents
         if each.role == Role.SUBJECT or each.tag in ("NNP", "PRP")
     ]
-    return [earlier[0], conjunct] if earlier and not earlier[0].block.functional else []
+    return (
+        [earlier[0], conjunct]
+        if earlier and (earlier[0].role == Role.SUBJECT or not earlier[0].block.functional)
+        else []
+    )
 
 
 def _gapped(first: Clause, conjunct: BlockNode) -> Clause | None:

@@ -1,7 +1,7 @@
 """spaCy's own annotations, from our parses."""
 
 import numpy as np
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, MorphAnalysis, Token
 
 from ..conversion.enhanced import Universal
 from ..conversion.to_clear import clear_dependencies
@@ -27,7 +27,7 @@ def annotate(doc: Doc, sentences: list[tuple[list[Token], Parse]]) -> None:
         token.tag_, token.pos_ = token.tag_ or tag, token.pos_ or upos
         token.lemma_ = token.lemma_ or lemma
         if "MORPH" in lacking:
-            token.set_morph(features)
+            token.morph = MorphAnalysis(doc.vocab, features)
     if links and not doc.has_annotation("DEP"):
         _set_heads(doc, links)
 
@@ -42,4 +42,4 @@ def _set_heads(doc: Doc, links: dict[int, tuple[int, str]]) -> None:
             head, name = links.get(token.i, (last, "dep"))
             last = token.i if token.i in links else last
             rows[token.i] = (head - token.i) % 2**64, doc.vocab.strings.add(name)
-    doc.from_array(["HEAD", "DEP"], rows)
+    doc.from_array(["HEAD", "DEP"], rows)  # type: ignore[arg-type]

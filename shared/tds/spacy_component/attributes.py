@@ -36,7 +36,7 @@ def store(doc: Doc, sentences: list[tuple[list[Token], Parse]]) -> None:
         first, text = tokens[0].idx, doc[tokens[0].i : tokens[-1].i + 1].text
         offsets = [(token.idx - first, token.idx - first + len(token)) for token in tokens]
         placed = replace(parse, location=Location(None, text, 0, offsets))
-        doc.user_data["._.", _KEY, first, None] = to_json(placed)
+        doc.user_data["._.", _KEY, first, None] = to_json(placed)  # type: ignore[index]
 
 
 def _start_of(key: object) -> Any:
