@@ -40,7 +40,7 @@ lowest:
 	build/lowest/bin/pytest $(or $(ARGS),tests/releases tests/formats/test_readers.py tests/scoring/test_tuned.py)
 
 bench: $(VENV)/installed
-	PYTHONPATH=tests $(BIN)/python benchmarks/bench.py $(ARGS)
+	PYTHONPATH=tests:models $(BIN)/python benchmarks/bench.py $(ARGS)
 
 chaos: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python benchmarks/chaos.py $(ARGS)

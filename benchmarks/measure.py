@@ -94,11 +94,6 @@ def cpu_so_far(process):
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
-def peak_memory(process):
-    status = Path(f"/proc/{process.popen.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
-
-
 def machine():
     named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     model = named[1] if named else platform.machine()

@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from itertools import pairwise
-from statistics import mean
+from statistics import fmean, mean
 
+from guidelines import read_normalised
 from measure import cost, medians, one_core, process_cost, table
 
 import tds
@@ -86,8 +88,13 @@ def _parsed(parser, gold):
     return parser.tokens([token.form for token in each.tokens] for each in gold).sentences
 
 
-def _gold(path):
-    return [s for document in tds.read_documents(path) for s in document.sentences if s.tokens]
+def _gold(path, is_normalised):
+    """As the models were taught it, or as it is."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        trees = read_normalised(path) if is_normalised else ()
+        print(*(tree.pformat(10**9) for tree in trees), sep="\n", file=file, flush=True)
+        documents = tds.read_documents(file.name if is_normalised else path)
+        return [each for document in documents for each in document.sentences if each.tokens]
 
 
 def accuracy(data, runs):
@@ -105,13 +112,19 @@ def _accuracy(model, masc):
         return [name, len(gold), _f1(gold, parsed).f_score, ill_formed]
 
     for path in *genres, *domains:
-        rows.append(row(path.stem, gold := _gold(path), parsed := _parsed(parser, gold)))
+        gold = _gold(path, path in genres)
+        rows.append(row(path.stem, gold, parsed := _parsed(parser, gold)))
         if path in genres:
             dev[0].extend(gold), dev[1].extend(parsed)
     means = [mean(each[column] for each in rows[len(genres) :]) for column in (2, 3)]
     rows += [["MCTB, mean", "", *means], row("MASC's dev", *dev)]
+    as_it_is = _gold(masc / "dev", False)
+    rows.append(row("MASC's dev, not normalised", as_it_is, _parsed(parser, as_it_is)))
     table(model, ["Trees", "Sentences", "Lenient F1", "Ill-formed, %"], *rows)
     print(f"\nFunction tags on MASC's dev: F1 {_function_tag_f1(*dev):.2f}")
+    confidence, sizes = zip(*((s.confidence, len(s.phrases())) for s in dev[1]), strict=True)
+    print(f"Mean confidence: {100 * fmean(confidence):.2f}")
+    print(f"The same, weighted by brackets: {100 * fmean(confidence, sizes):.2f}")
     rows = []
     for name, parsed in (
         ("first-best", _parsed(tds.Parser(model, k=1), dev[0])),

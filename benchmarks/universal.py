@@ -34,11 +34,14 @@ def scores(gold, parses):
             is_same = a.relation.partition(":")[0] == b.relation.partition(":")[0]
             counts.update(words=1, UAS=a.head == b.head, LAS=a.head == b.head and is_same)
             counts.update(UPOS=a.upos == b.upos, Lemmas=a.lemma in (b.lemma, "_"))
+            if a.upos != "PUNCT":
+                counts.update(tagged=1, XPOS=a.xpos == b.xpos)
         one, other = {*_links(wanted.rows)}, {*_links(found.rows)}
         counts.update(link[0] for link in (*one, *other))
         counts.update(f"same {link[0]}" for link in one & other)
     return (
         {name: 100 * counts[name] / counts["words"] for name in ("UAS", "LAS", "UPOS", "Lemmas")}
+        | {"Penn tags": 100 * counts["XPOS"] / counts["tagged"]}
         | {kind: 200 * counts[f"same {kind}"] / counts[kind] for kind in ("nsubj", "obj", "conj")}
         | {name.upper(): evaluation.total.score(name) for name in ("bds", "bas", "jds")}
     )

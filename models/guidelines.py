@@ -13,6 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from nltk import Tree
+from nodes import is_word, name, names, rename, retag, splice, text, word_of, words_under
 
 from tds.formats.treebank import read_tree_texts
 from tds.training.encoder.gold import with_function_tags
@@ -28,55 +29,6 @@ RULES: list[Rule] = []
 def rule(function: Rule) -> Rule:
     RULES.append(function)
     return function
-
-
-def name(node: Tree) -> str:
-    """A label without its function tags."""
-    label: str = node.label()
-    return label if label.startswith("-") else label.partition("-")[0]
-
-
-def names(node: Tree) -> list[str]:
-    return [] if is_word(node) else [name(child) for child in node]
-
-
-def is_word(node: Tree) -> bool:
-    return isinstance(node[0], str)
-
-
-def text(node: Tree) -> str:
-    return " ".join(node.leaves()).lower()
-
-
-def _word(node: Tree) -> str:
-    return node[0] if is_word(node) else ""
-
-
-def _rename(node: Tree, label: str) -> bool:
-    """Give a node another name, and keep its function tags."""
-    old = name(node)
-    node.set_label(label + node.label().removeprefix(old))
-    return old != label
-
-
-def _tag(node: Tree, words: str, old: str, new: str) -> bool:
-    return (
-        name(node) in old.split() and bool(re.fullmatch(words, _word(node))) and _rename(node, new)
-    )
-
-
-def _splice(node: Tree, is_surplus: Callable[[Tree], bool]) -> bool:
-    """Put the children of each surplus child in its place."""
-    surplus = [
-        n for n, child in enumerate(node) if names(node) and names(child) and is_surplus(child)
-    ]
-    for place in reversed(surplus):
-        node[place : place + 1] = list(node[place])
-    return bool(surplus)
-
-
-def _words_under(node: Tree) -> list[Tree]:
-    return [] if is_word(node) else [child for child in node if is_word(child)]
 
 
 # Spelling
@@ -97,7 +49,7 @@ _LOST_MARKS = {"POS": "'", "HYPH": "-", "LS": "•", ":": "—", "``": "“", "'
 @rule
 def spelling(node: Tree) -> bool:
     """The files have `RSQUOs` for 's, `$$` for a slash, and `?` for a mark that was lost."""
-    if not (old := _word(node)):
+    if not (old := word_of(node)):
         return False
     if set(old) == {"?"}:
         node[0] = _LOST_MARKS.get(name(node), old)
@@ -119,73 +71,73 @@ _PHRASES_AS_TAGS = {
 def other_tagsets(node: Tree) -> bool:
     """`PRO$` is `PRP$`, and a phrase's label is no tag."""
     tag = (_OTHER_TAGS | _PHRASES_AS_TAGS).get(name(node))
-    return is_word(node) and tag is not None and _rename(node, tag)
+    return is_word(node) and tag is not None and rename(node, tag)
 
 
 @rule
 def punctuation(node: Tree) -> bool:
     """A mark's tag follows its form, wherever it stands."""
     return (
-        _tag(node, r"[?!]+\.*|\.", ", :", ".")
-        or _tag(node, r"[:;]|-+|[–—]|\.{2,}|…", ", .", ":")
-        or _tag(node, ",", ". :", ",")
+        retag(node, r"[?!]+\.*|\.", ", :", ".")
+        or retag(node, r"[:;]|-+|[–—]|\.{2,}|…", ", .", ":")
+        or retag(node, ",", ". :", ",")
     )
 
 
 @rule
 def numbers(node: Tree) -> bool:
     """Years, dates and times are `CD`."""
-    return _tag(node, r"'?\d+(?:[-:/.,]\d+)*", "NN NNP", "CD")
+    return retag(node, r"'?\d+(?:[-:/.,]\d+)*", "NN NNP", "CD")
 
 
 @rule
 def which(node: Tree) -> bool:
     """*Which* is `WDT`, also where it stands alone."""
-    return _tag(node, "(?i)which(?:ever)?", "WP", "WDT")
+    return retag(node, "(?i)which(?:ever)?", "WP", "WDT")
 
 
 @rule
 def time_of_day(node: Tree) -> bool:
     """*AM* and *PM* are `NN`."""
-    return _tag(node, r"(?i)[ap]\.?m\.?", "FW", "NN")
+    return retag(node, r"(?i)[ap]\.?m\.?", "FW", "NN")
 
 
 @rule
 def emoticons(node: Tree) -> bool:
     """An emoticon is `NFP`, with no phrase of its own."""
     is_face = r"(?:[:;=]|\^\.).*"
-    return _splice(node, lambda n: name(n) == "INTJ" and bool(re.fullmatch(is_face, text(n)))) or (
-        _tag(node, is_face, "UH ADD", "NFP")
+    return splice(node, lambda n: name(n) == "INTJ" and bool(re.fullmatch(is_face, text(n)))) or (
+        retag(node, is_face, "UH ADD", "NFP")
     )
 
 
 @rule
 def preposition_to(node: Tree) -> bool:
     """*To* is `TO` only before a verb, as nine in ten of MASC's have it."""
-    words = _words_under(node) if name(node) in ("PP", "WHPP") else []
-    return sum(_tag(each, "(?i)to", "TO", "IN") for each in words) > 0
+    words = words_under(node) if name(node) in ("PP", "WHPP") else []
+    return sum(retag(each, "(?i)to", "TO", "IN") for each in words) > 0
 
 
 @rule
 def adverb_so(node: Tree) -> bool:
     """*So* is no `CC`."""
-    return _tag(node, "(?i)so", "CC", "RB")
+    return retag(node, "(?i)so", "CC", "RB")
 
 
 @rule
 def adverb_now(node: Tree) -> bool:
     """*Now* is an adverb, also where it opens a turn."""
     is_now = name(node) == "INTJ" and names(node) == ["UH"] and text(node) == "now"
-    return is_now and _rename(node[0], "RB") and _rename(node, "ADVP")
+    return is_now and rename(node[0], "RB") and rename(node, "ADVP")
 
 
 @rule
 def most_of(node: Tree) -> bool:
     """*Most* and *more* are adjectives where they count a noun."""
     is_counting = name(node) == "NP" or (name(node) == "QP" and text(node).endswith(" of"))
-    words = _words_under(node) if is_counting and "JJ" not in names(node) else []
+    words = words_under(node) if is_counting and "JJ" not in names(node) else []
     changed = [
-        _tag(w, "(?i)most", "RBS", "JJS") or _tag(w, "(?i)more", "RBR", "JJR") for w in words
+        retag(w, "(?i)most", "RBS", "JJS") or retag(w, "(?i)more", "RBR", "JJR") for w in words
     ]
     return any(changed)
 
@@ -198,7 +150,9 @@ def proper_nouns(node: Tree) -> bool:
         return False
     later = [word for before, word in pairwise(words) if before[0].isalpha()]
     capital = "[A-Z][a-z]{2,}"
-    return sum(_tag(w, capital, "NN", "NNP") or _tag(w, capital, "NNS", "NNPS") for w in later) > 0
+    return (
+        sum(retag(w, capital, "NN", "NNP") or retag(w, capital, "NNS", "NNPS") for w in later) > 0
+    )
 
 
 _FIXED = {
@@ -211,12 +165,12 @@ _FIXED = {
 @rule
 def fixed_phrases(node: Tree) -> bool:
     """Each word of *such as* or *at least* has its own tag, and not the whole phrase's."""
-    words, changed = [_word(child).lower() for child in node if names(node)], False
+    words, changed = [word_of(child).lower() for child in node if names(node)], False
     for phrase, tags in _FIXED.items():
         wanted = phrase.split()
         for start in range(len(words)):
             if words[start : start + len(wanted)] == wanted:
-                changed |= any([*map(_rename, node[start:], tags.split())])
+                changed |= any([*map(rename, node[start:], tags.split())])
     return changed
 
 
@@ -239,7 +193,7 @@ def of_course(node: Tree) -> bool:
     if name(node) != "ADVP" or text(node) != "of course" or names(node) != ["IN", "NN"]:
         return False
     node[1] = Tree("NP", [node[1]])
-    return _rename(node, "PP")
+    return rename(node, "PP")
 
 
 @rule
@@ -269,14 +223,14 @@ def _takes_complement(node: Tree, label: str, complements: tuple[str, ...]) -> b
 def flat_adjective_phrase(node: Tree) -> bool:
     """`(ADJP (JJ eager) (S to start))`: a complement is its adjective's sister."""
     is_nested = _takes_complement(node, "ADJP", ("PP", "S", "SBAR", "NP"))
-    return is_nested and _splice(node, lambda child: child is node[0])
+    return is_nested and splice(node, lambda child: child is node[0])
 
 
 @rule
 def flat_adverb_phrase(node: Tree) -> bool:
     """`(ADVP (RB away) (PP from home))`."""
     is_nested = _takes_complement(node, "ADVP", ("PP", "S"))
-    return is_nested and _splice(node, lambda child: child is node[0])
+    return is_nested and splice(node, lambda child: child is node[0])
 
 
 @rule
@@ -290,7 +244,7 @@ def flat_noun_complement(node: Tree) -> bool:
         names(clause)[0] == "IN" and first in ("that", "whether")
     )  # fmt: skip
     is_plain = names(noun)[-1] in ("NN", "NNS") and "CC" not in names(noun)
-    return is_complement and is_plain and _splice(node, lambda child: child is noun)
+    return is_complement and is_plain and splice(node, lambda child: child is noun)
 
 
 @rule
@@ -299,7 +253,7 @@ def partitive(node: Tree) -> bool:
     if name(node) != "NP" or len(names(node)) < 2 or names(node)[0] != "QP":
         return False
     amount, *rest = node
-    if len(amount) < 2 or _word(amount[-1]).lower() != "of":
+    if len(amount) < 2 or word_of(amount[-1]).lower() != "of":
         return False
     marks = []
     while len(rest) > 1 and name(rest[-1]) in (".", ":", ","):
@@ -320,7 +274,7 @@ def plain_amount(node: Tree) -> bool:
             is_short or is_share or text(child) in ("a few", "a couple")
         )
 
-    return name(node) == "NP" and _splice(node, is_plain)
+    return name(node) == "NP" and splice(node, is_plain)
 
 
 @rule
@@ -339,16 +293,16 @@ def speaker(node: Tree) -> bool:
 def own_labels(node: Tree) -> bool:
     """`REF`, for a citation or an address, and `EQUA` are not Penn's."""
     if name(node) == "EQUA":
-        return _rename(node, "X")
+        return rename(node, "X")
     if name(node) == "REF" and len(node) > 1:
-        return _rename(node, "NP")
-    return _splice(node, lambda child: name(child) == "REF" and len(child) == 1)
+        return rename(node, "NP")
+    return splice(node, lambda child: name(child) == "REF" and len(child) == 1)
 
 
 def _last_word_opens(node: Tree) -> Tree | None:
     """The phrase at a node's right edge that has a round bracket which it does not close."""
     while not is_word(node):
-        words = [_word(child) for child in node]
+        words = [word_of(child) for child in node]
         if words.count("-LRB-") > words.count("-RRB-"):
             return node
         node = node[-1]
@@ -359,7 +313,7 @@ def _last_word_opens(node: Tree) -> Tree | None:
 def closing_bracket(node: Tree) -> bool:
     """A closing bracket is the sister of its opening one."""
     for place in range(1, len(names(node))):
-        if _word(node[place]) == "-RRB-" and (inner := _last_word_opens(node[place - 1])):
+        if word_of(node[place]) == "-RRB-" and (inner := _last_word_opens(node[place - 1])):
             inner.append(node.pop(place))
             closing_bracket(node)
             return True
@@ -369,7 +323,7 @@ def closing_bracket(node: Tree) -> bool:
 @rule
 def parenthetical(node: Tree) -> bool:
     """An aside in round brackets is a `PRN`, with its brackets inside."""
-    words, changed = [_word(child) for child in node if names(node)], False
+    words, changed = [word_of(child) for child in node if names(node)], False
     for end in reversed([n for n, word in enumerate(words) if word == "-RRB-"]):
         start = max((n for n in range(end) if words[n] in ("-LRB-", "-RRB-")), default=end)
         if words[start] != "-LRB-" or end - start < 2 or name(node) in ("PRN", "LST"):
@@ -378,7 +332,7 @@ def parenthetical(node: Tree) -> bool:
         if outside <= PUNCTUATION or name(node[start + 1]) in ("CC", "CONJP"):
             continue
         aside = Tree("PRN", list(node[start : end + 1]))
-        _splice(aside, lambda child: name(child) == "PRN")
+        splice(aside, lambda child: name(child) == "PRN")
         node[start : end + 1], changed = [aside], True
     return changed
 
@@ -390,10 +344,10 @@ def unlike_clauses(node: Tree) -> bool:
     if name(node) != "UCP":
         return False
     if "VP" in own and any("SBJ" in child.label() for child in node):
-        return _rename(node, "S")
+        return rename(node, "S")
     if own & CLAUSES and own <= CLAUSES | {"CC", "CONJP", "RB", "ADVP", "INTJ", "FRAG", "PRN"}:
-        return _rename(node, "S")
-    return bool(own & {*CLAUSES, "FRAG"}) and not own & {"CC", "CONJP"} and _rename(node, "FRAG")
+        return rename(node, "S")
+    return bool(own & {*CLAUSES, "FRAG"}) and not own & {"CC", "CONJP"} and rename(node, "FRAG")
 
 
 @rule
@@ -416,7 +370,7 @@ def make_sure(node: Tree) -> bool:
     if text(node[0]).split()[-1] in ("sure", "certain") and name(node[1]) == "SBAR":
         node[1].set_label("SBAR")
         node[0].append(node.pop())
-    return _rename(node, "S")
+    return rename(node, "S")
 
 
 @rule
@@ -426,9 +380,9 @@ def inverted_auxiliary(node: Tree) -> bool:
         return False
     at = own.index("NP") - 1
     has_predicate = at >= 0 and own[at + 2 : at + 3] == ["VP"]
-    spliced = has_predicate and own[at] == "VP" and _splice(node, lambda child: child is node[at])
+    spliced = has_predicate and own[at] == "VP" and splice(node, lambda child: child is node[at])
     is_question = has_predicate and text(node).endswith("?") and "TPC" not in str(node)
-    return (is_question and _rename(node, "SQ")) or spliced
+    return (is_question and rename(node, "SQ")) or spliced
 
 
 rule(label_once)  # The rules since may have left more.

@@ -10,6 +10,7 @@ import pytest
 
 from support.lists import write_lists
 from support.processes import PLUGINS, TDS, environment, tds, until
+from tds.formats.files import open_bytes
 
 PARSER = "--scorer", "parser"
 SLOW = "--scorer", "waits", "-j", 1
@@ -186,3 +187,30 @@ def test_a_skipped_file_gets_no_output_and_no_output_has_a_misleading_name(neura
     Path("texts/empty.txt").touch()
     tds("parse", "texts", "-m", neural.model, "--to", "tds", "--skip-bad", "-o", "out/")
     assert list(contents("out")) == ["a.jsonl", "empty.txt"]
+
+
+def test_an_outputs_name_picks_its_format_or_is_refused(neural):
+    Path("a.txt").write_text("Cats purr.")
+    job = "parse", "a.txt", "-m", neural.model, "-j", 1
+    for name, to in ("p.conllu", "ud"), ("p.jsonl", "tds"), ("p.mrg", "trees"):
+        tds(*job, "-o", f"{name}.zst")
+        with open_bytes(f"{name}.zst") as file:
+            assert file.read().decode() == tds(*job, "--to", to).stdout
+        assert Path(f"{name}.zst").read_bytes().startswith(b"\x28\xb5\x2f\xfd")
+    for wrong in ["-o", "p.pdf"], ["--to", "tds", "-o", "p.csv"]:
+        assert "cannot be written as" in tds(*job, *wrong, status=1).stderr
+
+
+def test_every_reader_takes_an_encoding(neural):
+    Path("a.mrg").write_bytes("(S (NP (NNP Zoë)) (VP (VBZ sings)))".encode("cp1252"))
+    for job in ["search", "--tree", "NP"], ["extract"], ["split-conjuncts"], ["convert"], ["draw"]:
+        assert "Zoë" in tds(*job, "a.mrg", "--encoding", "cp1252").stdout
+        assert "--encoding" in tds(*job, "a.mrg", status=1).stderr
+
+
+def test_a_tds_file_keeps_all_that_the_parser_found(en):
+    Path("a.txt").write_text("The dog slept all day.")
+    tds("parse", "a.txt", "-j", 1, "-o", "a.jsonl")
+    for job in ["search", "--tree", "NP-SBJ|NP-TMP"], ["extract"]:
+        saved, fresh = (tds(*job, name, "--to", "jsonl").stdout for name in ("a.jsonl", "a.txt"))
+        assert saved == fresh != ""

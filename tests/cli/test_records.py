@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import csv
 import gzip
 import io
@@ -10,6 +11,7 @@ import pytest
 
 import tds
 from support.processes import tds as command
+from support.writers import libreoffice
 
 RECORDS = [
     {"id": "007", "text": 'Dogs bark; cats "purr", I think.\nMary sings.', "by": "Zoë"},
@@ -47,6 +49,9 @@ FILES = {
     "excel.csv": "\ufeff" + table(";", "\r\n", "Text") + ";;\r\n\r\n",
     "sep.csv": "sep=|\n" + table("|"),
     "a.tsv": table("\t"),
+    "titled.csv": "Reviews of May\n\n" + table(),
+    "array.json": json.dumps(RECORDS),
+    "indented.json": json.dumps(RECORDS, indent=2),
 }
 
 
@@ -88,6 +93,39 @@ def test_tsv_with_no_quoting_is_read_as_it_is(parse):
 
 
 @pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.tsv", 'id\ttext\n1\t"It was late.\n2\tWe left."\n3\tNo.\n', ['"It was late.', 'We left."', "No."]),
+        ("a.tsv", 'id\ttext\n1\t"Two\nlines."\n2\tNo.\n', ["Two\nlines.", "No."]),
+        ("a.csv", 'id, text\n1, "We left, then."\n2, No.\n', ["We left, then.", "No."]),
+        ("a.csv", 'id,text\n1, "We left, then."\n', ["We left, then."]),
+    ],
+)  # fmt: skip
+def test_quotes_and_spaces_as_programs_write_them(tmp_path, name, content, texts):
+    (tmp_path / name).write_text(content)
+    expected = [(text, {"id": str(number)}) for number, text in enumerate(texts, 1)]
+    assert list(tds.read_records(tmp_path / name)) == expected
+
+
+def test_what_is_ambiguous_or_cut_short_is_refused_with_its_cause(parse):
+    assert (
+        "a.csv:2: the header seems to be here, under a title"
+        in parse("a.csv", "My,long,title\nid,text\n1,Hi.\n", status=1).stderr
+    )
+    assert "the array is cut short" in parse("a.json", '[{"text": "Hi."},', status=1).stderr
+
+
+def test_a_workbook_that_libreoffice_saved(parse):
+    Path("r.csv").write_text('year,text,by\n1990,"Dogs bark, I think.",Zoë\n2000,12,\n')
+    libreoffice("r.csv", "xlsx", "--infilter=CSV:44,34,76")
+    assert list(tds.read_records("r.xlsx")) == [
+        ("Dogs bark, I think.", {"year": 1990, "by": "Zoë"}),
+        ("12", {"year": 2000, "by": ""}),
+    ]
+    assert "it is damaged" in parse("cut.xlsx", Path("r.xlsx").read_bytes()[:900], status=1).stderr
+
+
+@pytest.mark.parametrize(
     ("name", "bad", "cause"),
     [
         ("a.jsonl", b'{"text": "cut', "not a JSON object"),
@@ -121,11 +159,10 @@ def test_other_encodings(parse, encoding):
     assert "no text encoding" in parse("a.txt", "Hi", "--encoding", "hex", status=1).stderr
 
 
-def test_files_that_are_no_plain_text(parse):
-    for name in "a.html", "a.md":
-        assert "extract its text" in parse(name, "Dogs bark.").stderr
-    for name in "a.docx", "a.PDF":
-        assert "extract its text" in parse(name, "Dogs bark.", status=1).stderr
+def test_a_file_that_cannot_be_read_is_named_and_can_be_skipped(parse):
+    assert "a.doc: a .doc file cannot be read" in parse("a.doc", "Dogs bark.", status=1).stderr
+    assert "a.PDF: it is damaged" in parse("a.PDF", "Dogs bark.", status=1).stderr
+    Path("a.md").write_text("Dogs bark.")
     done = parse("b.txt", b"Dogs bark.\n\n" * 2000 + b"\xff", "a.md", "a.PDF", "--skip-bad")
     assert done.stdout.count("\n") == 1 and done.stderr.count("is left out") == 2
 

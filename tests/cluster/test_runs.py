@@ -319,3 +319,10 @@ def test_input_that_a_crash_lost_is_noticed(cluster, client, corpus, tmp_path, h
     assert "lost" in cluster.tds("seal", run, env=env, status=1).stderr
     cluster.tds("submit", corpus.kbest, "--to", run, "--open", env=env)
     cluster.tds("seal", run, "--expect", 240, env=env)
+
+
+def test_lists_are_lists_whatever_flags_for_text_come_with_them(cluster, corpus):
+    cluster.workers("all")
+    job = corpus.kbest, "--scorer", "parser"
+    cluster.tds("submit", *job, "--name", "lists", "--skip-bad", "--encoding", "utf-8")
+    assert cluster.tds("fetch", "lists").stdout == cluster.tds("rerank", *job).stdout

@@ -2,11 +2,15 @@ import json
 import pickle
 
 import pytest
+from hypothesis import given
 
 import tds
 from support.processes import tds as command
 from support.releases import RELEASES
-from support.trees import notation
+from support.trees import notation, trees
+from tds.conversion.mending import as_scored, mended
+from tds.conversion.single import convert_tree
+from tds.formats.nltk_trees import to_text
 
 ROLES = {
     "a time before the subject": (
@@ -36,6 +40,26 @@ ROLES = {
     "function tags overrule the shape": (
         "(S (NP-SBJ (NN Today)) (NP-TMP (NN noon)) (VP (VBZ proves) (NP-PRD (NN fun))))",
         "[PROVES [subject: TODAY] [adverbial: NOON] [predicative: FUN]]",
+    ),
+    "relative that is a subject": (
+        "(NP (NP (NN dog)) (SBAR (WHNP (WDT that)) (S (VP (VBD bit) (NP (PRP me))))))",
+        "[DOG [relative: BIT [subject: THAT] [object: ME]]]",
+    ),
+    "relative which is an object": (
+        "(NP (NP (NN lid)) (SBAR (WHNP (WDT which)) (S (NP (PRP I)) (VP (VBD broke)))))",
+        "[LID [relative: BROKE [object: WHICH] [subject: I]]]",
+    ),
+    "a stranded preposition joins the word that it governs": (
+        "(SBARQ (WHNP (WP Who)) (SQ (VBP are) (NP (PRP you)) (VP (VBG going) (PP (IN with)))))",
+        "[are GOING [adverbial: WHO with] [subject: YOU]]",
+    ),
+    "a hearer before a clause": (
+        "(VP (VB Tell) (NP (PRP me)) (SBAR (WHADVP (WRB how)) (S (NP (PRP it)) (VP (VBZ works)))))",
+        "[TELL [indirect-object: ME] [complement: how WORKS [subject: IT]]]",
+    ),
+    "a shared there": (
+        "(S (NP (EX There)) (VP (VP (VBZ is) (NP (NN tea))) (CC or) (VP (VBD was) (NP (NN rum)))))",
+        "{there &or =[IS [predicative: TEA]] =[WAS [predicative: RUM]]}",
     ),
     "be has no object, whatever the tags": (
         "(S (NP-SBJ (PRP It)) (VP (VBZ is) (NP (NN fun))))",
@@ -129,3 +153,15 @@ def test_function_tags_pass_through_workers_and_change_no_choice(cluster, tmp_pa
     assert "(NP-TMP" in command(*members, "--keep-function-tags").stdout
     cluster.workers()
     assert cluster.tds("rerank", tagged, *job, "--keep-function-tags").stdout == kept
+
+
+def test_a_junction_of_verbs_has_a_frame(en):
+    junction = en("Ann washed the cups and dried the plates.").sentences[0].blocks()[0]
+    assert junction.is_junction and junction.frame.subject.text == "Ann"
+    assert [each.text for each in junction.frame.objects] == ["the cups", "the plates"]
+
+
+@given(trees)
+def test_the_scorers_structure_comes_back_from_the_users(tree):
+    scored = convert_tree(to_text(tree)).structure
+    assert notation(as_scored(mended(scored))) == notation(as_scored(scored))

@@ -6,6 +6,7 @@ from pathlib import Path
 import nltk
 import pytest
 from nltk import tgrep
+from pytregex.tregex import TregexPattern
 
 import tds
 from support.processes import tds as command
@@ -20,6 +21,10 @@ PATTERNS = [
     "NP $ VP", "NP $. PP", "PP $,, NP", "DT . JJ", "VBD .. SBAR", "NP !< /^NN/", 'DT < i@"the"',
     "SBAR < (WHNP < WP)", "NP [< CC | < CONJP]", "NP < (PP < NP) & > VP", "the",
     "/^NP$/ <<, PRP", "@ N /^NN/; NP < @N", "* < (S !< NP)",
+]  # fmt: skip
+OF_TREGEX = [
+    "@NP $+ @VP", "@PP $- @NP", "@VP <# VBD|VBZ", "@NP < PRP$", "@NP=n < DT", "/^NP-/", "the . JJ",
+    "NN ># @NP", "@S <<# VB", "@NP $++ @PP", "@VP <+(VP) VBN", "__ < CC", "@NP <` NNS", "of !> RP",
 ]  # fmt: skip
 
 
@@ -41,6 +46,10 @@ def texts(corpus, **pattern):
         ("tree", "NP-TMP", ["today"]),
         ("tree", "NP $. (VP < VBN) | $ NP-TMP", ["the man who left"]),
         ("tree", "NP-SBJ < NP", ["the man who left"]),
+        ("tree", "the . filter", ["the"]),
+        ("tree", "filter !> NN", []),
+        ("tree", "/^NP-/ < NNP|NN", ["Ann", "today"]),
+        ("tree", "NP=n < (NP $+ (PP > =n))", ["the filter of cars"]),
         ("block", "role=object governor.lemma=replace", ["the filter of cars"]),
         ("block", "dependent.role=subject dependent.word=WHO", ["who left"]),
         ("block", "dependent.role=subject dependent.word=today", []),
@@ -68,7 +77,7 @@ def test_a_ready_pattern_is_shown_as_it_can_be_given(trees, name):
 @pytest.mark.parametrize(
     ("flag", "pattern", "place"),
     [
-        ("--tree", "NP < (PP", 9), ("--tree", "NP < /(/", 6), ("--block", "role=objet", 6),
+        ("--tree", "NP < (PP", 9), ("--tree", "NP < /(/", 7), ("--block", "role=objet", 6),
         ("--block", "tag=NN governor.colour=red", 17), ("--block", "word~(", 6), ("--block", "", 1),
     ],
 )  # fmt: skip
@@ -91,6 +100,43 @@ def test_the_matches_are_nltks(data):
             sorted((n, re.sub(r"-[LR].B-|\W", "", t)) for n, t in s) for s in (expected, found)
         ]
         assert expected and plain[0] == plain[1], pattern
+
+
+def test_the_counts_are_tregexs(data, tmp_path):
+    [document] = tds.read_documents(min((data / "masc/dev/blog").iterdir()))
+    (path := tmp_path / "a.mrg").write_text(
+        "\n".join(s.tagged_tree.pformat(1 << 30) for s in document.sentences if s.tree)
+    )
+    for pattern in OF_TREGEX:
+        spelt = pattern.replace("PRP$", r"/^PRP\$$/")  # pytregex cannot read the plain form.
+        expected = len({*map(id, TregexPattern(spelt).findall(path.read_text()))})
+        assert len(texts(path, tree=pattern)) == expected > 0, pattern
+
+
+def test_a_word_is_found_in_any_of_its_forms_and_once(en):
+    for pattern in 'RB < "n\'t"', "RB < n’t", "RB < /^n't$/":
+        assert texts(en("He didn’t go. She didn't stay."), tree=pattern) == ["n’t", "n't"]
+    assert texts(en("Cats and dogs sleep."), block="role=subject") == ["Cats", "dogs"]
+    assert len(texts(en("He has gotten arrested twice. He got arrested."), find="passives")) == 2
+
+
+def test_matches_have_their_context_and_are_filtered_by_number(en, trees):
+    Path("r.csv").write_text("year,text\n950,We saw a dog there.\n1990,They fed the cat twice.\n")
+    [row] = tds.search("r.csv", block="role=object", where=["year>1000", "confidence<=1"])
+    assert (row["left"], row["text"], row["right"]) == ("They fed", "the cat", "twice.")
+    assert not texts("r.csv", block="role=object confidence<0.1")
+
+
+def test_a_rows_source_and_number_draw_its_sentence(en, trees):
+    Path("a.txt").write_text("It rains.\n")
+    Path("b.txt").write_text("We left. The cat purrs.\n")
+    Path("r.csv").write_text("id,text\n1,We left. We ran.\n2,We sang. The cat purrs.\n")
+    command("parse", "a.txt", "b.txt", "r.csv", "-j", 1, "-o", "all.jsonl")
+    for row in tds.search("all.jsonl", tree="NN < cat"):
+        where = f"id={row['id']}" if "id" in row else f"source={row['source']}"
+        for given in "all.jsonl", row["source"]:
+            assert "purrs" in command("draw", given, "--where", where, "-n", row["sentence"]).stdout
+    assert "--where" in command("draw", "all.jsonl", "-n", 2, status=1).stderr
 
 
 def test_rows_of_records_in_csv_and_json_lines_here_and_on_workers(en, trees, cluster):

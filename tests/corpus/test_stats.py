@@ -59,10 +59,11 @@ def test_groups_and_a_plot_with_odd_names(tmp_path, monkeypatch):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(TREE)
     job = "stats", "$a_^$", "[b", "--by", "folder", "--measures", "S,C/S"
-    rows = list(csv.reader(io.StringIO(command(*job, "--to", "csv", "--plot", "p.svg").stdout)))
-    assert rows == [["folder", "S", "C/S"], ["$a_^$", "2", "2.0"], ["[b", "1", "2.0"]]
+    rows = list(csv.DictReader(io.StringIO(command(*job, "--to", "csv", "--plot", "p.svg").stdout)))
+    found = [[row[key] for key in ("folder", "S", "C/S")] for row in rows]
+    assert found == [["$a_^$", "2", "2.0"], ["[b", "1", "2.0"]]
     assert "<svg" in Path("p.svg").read_text()
-    assert "\n{[}b & 1" in command(*job, "--to", "latex").stdout
+    assert "{[}b & 1" in command(*job, "--to", "latex").stdout
     assert "nothing has the field" in command("stats", "[b", "--by", "year", status=1).stderr
 
 

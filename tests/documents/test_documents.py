@@ -252,3 +252,15 @@ def test_an_error_in_the_input_comes_after_the_results_before_it():
 
 def _same(batch, scorers):
     return batch
+
+
+def test_a_sentence_gives_its_best_trees_its_function_tags_and_its_probabilities(en):
+    [sentence] = tds.Parser(en.model, k=5)("We saw the man with the telescope.").sentences
+    trees, scores = zip(*sentence.best_trees, strict=True)
+    assert trees[0] == sentence.tree and len({*map(str, trees)}) == 5
+    assert list(scores[1:]) == sorted(scores[1:], reverse=True)
+    assert sentence.tagged_tree[0, 0].label() == "NP-SBJ"
+    sure = {phrase.text: phrase.probability for phrase in sentence.phrases("NP")}
+    assert 0.95 < sure["the telescope"] <= 1
+    links = {block.head.text: block.probability for block in sentence.blocks()}
+    assert 0.3 < links["telescope"] < links["We"] <= 1

@@ -1,8 +1,12 @@
+import pickle
+import subprocess
+import sys
+
 import pytest
 import spacy
-from spacy.tokens import DocBin
-
-import tds
+from spacy import displacy
+from spacy.matcher import DependencyMatcher
+from spacy.tokens import Doc, DocBin
 
 TEXT = "The old  dog slept.\n\nAnn and Tom put the keys on the table."
 
@@ -10,7 +14,6 @@ TEXT = "The old  dog slept.\n\nAnn and Tom put the keys on the table."
 @pytest.fixture(scope="module")
 def nlp(en):
     nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
     nlp.add_pipe("tds")
     return nlp
 
@@ -41,8 +44,69 @@ def test_phrases_and_blocks_survive_batches_and_storing(nlp):
     assert second._.tree == doc._.tds.sentences[1].tree[0] == list(nlp(TEXT).sents)[1]._.tree
 
 
-def test_sentences_are_asked_for(en):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("tds")
-    with pytest.raises(tds.InputError, match="sentencizer"):
-        nlp(TEXT)
+def check_annotations(doc, vocab):
+    assert [each.text.strip() for each in doc.sents] == TEXT.split("\n\n")
+    assert [chunk.text for chunk in doc.noun_chunks] == [
+        "The old  dog",
+        "Ann",
+        "Tom",
+        "the keys",
+        "the table",
+    ]
+    matcher, verb = (
+        DependencyMatcher(vocab),
+        {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"LEMMA": "put", "POS": "VERB"}},
+    )
+    patient = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "it", "RIGHT_ATTRS": {"DEP": "dobj"}}
+    matcher.add("putting", [[verb, patient]])
+    assert [doc[word].text for _, (_, word) in matcher(doc)] == ["keys"]
+    assert ">nsubj<" in displacy.render(doc)
+    assert [(each.agent, each.lemma) for each in doc._.propositions][1:] == [
+        ("Ann", "put"),
+        ("Tom", "put"),
+    ]
+
+
+def test_spacys_own_tools_work_also_in_two_processes_and_after_storing(nlp):
+    docs = [nlp(TEXT), *nlp.pipe([TEXT] * 2, n_process=2, batch_size=1)]
+    stored = DocBin(docs=docs[:1], store_user_data=True).to_bytes()
+    for doc in [*docs, *DocBin().from_bytes(stored).get_docs(nlp.vocab)]:
+        check_annotations(doc, nlp.vocab)
+
+
+def test_what_an_earlier_pipe_has_set_stays(nlp):
+    doc = Doc(
+        nlp.vocab, ["Dogs", "bark", "cats", "purr"], lemmas=[*"abcd"], sent_starts=[1, 0, 1, 0]
+    )
+    assert [(token.lemma_, token.head.i) for token in nlp(doc)] == [
+        ("a", 1),
+        ("b", 1),
+        ("c", 3),
+        ("d", 3),
+    ]
+
+
+def test_parses_follow_their_sentences_when_documents_are_cut_joined_and_merged(nlp):
+    purrs = "(S (NP (DT The) (NN cat)) (VP (VBZ purrs)) (. .))"
+    second = list(nlp("The dog slept. The cat purrs.").sents)[1].as_doc(copy_user_data=True)
+    assert second[:]._.parse_string == purrs
+    joined = Doc.from_docs([nlp("New York is big."), nlp("The cat purrs.")])
+    with joined.retokenize() as retokenizer:
+        retokenizer.merge(joined[:2])
+    first, second = joined.sents
+    assert [each.text for each in first._.constituents][1:] == [
+        "New York",
+        "is big",
+        "is",
+        "big",
+        ".",
+    ]
+    assert second._.parse_string == purrs
+
+
+def test_a_pickled_pipeline_works_in_a_new_process(nlp):
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer)('It rains.')[0]._.parse_string)"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(nlp))
+        == b"(NP (PRP It))\n"
+    )

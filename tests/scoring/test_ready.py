@@ -38,6 +38,9 @@ def hub(en, offline):
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
+            if status := server.refusal(self.headers.get("Authorization")):
+                self.send_error(status)
+                return
             if not (file := encoder["files"].get(self.path.rpartition("/")[2])):
                 self.send_error(404)
                 return
@@ -64,6 +67,7 @@ def hub(en, offline):
         address = f"http://127.0.0.1:{server.server_port}"
         server.env = offline | {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": address}
         server.fetched, server.go, server.handle_error = [], threading.Event(), lambda *_: None
+        server.refusal = lambda token: token and 401
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.go.set()
@@ -111,6 +115,15 @@ def test_the_first_use_survives_a_kill_and_a_crowd_and_later_ones_a_damaged_cach
     cached.write_bytes(whole[:9_000_000] + bytes(64) + whole[9_000_064:])
     assert command("parse", text, env=offline).stdout == tree
     assert cached.read_bytes() == whole
+
+
+def test_a_refusal_is_named_and_a_stale_token_stops_nothing(hub, tree):
+    hub.go.set()
+    accepting, hub.refusal = hub.refusal, lambda token: 403
+    failed = command("parse", "-", input=QUESTION, env=hub.env, status=1).stderr
+    assert "refused it (403)" in failed and "no network" not in failed
+    hub.refusal, env = accepting, hub.env | {"HF_TOKEN": "hf_stale"}
+    assert command("parse", "-", input=QUESTION, env=env).stdout == tree
 
 
 def test_a_full_disk_is_named(hub, tree, tmp_path):

@@ -49,7 +49,7 @@ def draw_measures(
             axes.set(xlabel=_plain(field), ylabel=label)
         elif is_few:
             axes.barh(range(len(rows)), value, color="#93b8e0")
-            axes.hlines(range(len(rows)), low, high, color="black")
+            axes.hlines(range(len(rows)), low, high, color="black", gid="intervals")
             axes.set_xlabel(label)
         else:
             axes.hist([each for each in value if each == each], 20, color="C0")
@@ -82,8 +82,8 @@ def _on_a_scale(values: Sequence[object]) -> list[Any] | None:
 def _line(axes: Any, places: list[Any], *columns: list[float]) -> None:
     points = sorted(each for each in zip(places, *columns, strict=True) if each[0] is not None)
     at, value, low, high = zip(*points, strict=True)
-    axes.plot(at, value, marker="o", markersize=4, color="C0")
-    axes.vlines(at, low, high, color="C0", alpha=0.6)
+    axes.plot(at, value, marker="o", markersize=4, color="C0", gid="trend")
+    axes.vlines(at, low, high, color="C0", alpha=0.6, gid="intervals")
     axes.set_ylim(bottom=0)
     axes.tick_params(axis="x", labelrotation=30 * isinstance(at[0], datetime))
     if isinstance(at[0], float):

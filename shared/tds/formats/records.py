@@ -1,24 +1,18 @@
 """Texts that come with other fields: JSON, CSV, TSV and Excel workbooks."""
 
-import csv
-from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError, excerpt, notice
-from ..core.limits import MAX_LIST_CHARACTERS
-from .files import SURROGATE, InputPath, Line, read_lines, source_name, undecodable
+from .delimited import MOST_TITLES, Row, delimited_rows, is_header
+from .files import SURROGATE, InputPath, read_lines, source_name, undecodable
 from .json_records import Fields, json_records
 from .registry import TextOptions
 
 _LOOKAHEAD = 1000
 """If none of so many first records has the text field, the file is taken to lack it."""
-_MOST_TITLES = 20
-
-Row = tuple[int, list[Any] | str]
-"""A table row's first line, and its cells or else what is wrong with it."""
 
 
 class Record(NamedTuple):
@@ -29,88 +23,11 @@ class Record(NamedTuple):
     line: int
 
 
-def _names(cells: list[Any] | str, wanted: str) -> bool:
-    return isinstance(cells, list) and wanted.lower() in (str(c).strip().lower() for c in cells)
-
-
-def _dialect(start: list[str], format: str, wanted: str) -> tuple[str, bool, int]:
-    """The separator, whether a space follows it, and the number of columns. The header is the first
-    line to name the text. Spreadsheets in much of Europe save CSV with semicolons."""
-    said = start[0][4] if start[0].startswith("sep=") and len(start[0].rstrip("\r\n")) == 5 else ""
-
-    def fit(way: tuple[int, str]) -> tuple[bool, int, int]:
-        names = next(csv.reader([start[way[0]]], delimiter=way[1], skipinitialspace=True), [])
-        return _names(names, wanted), -way[0], len(names)
-
-    delimiters = said or ("\t" if format == "tsv" else ",;\t")
-    place, delimiter = max(((n, each) for n in range(len(start)) for each in delimiters), key=fit)
-    return delimiter, f"{delimiter} " in start[place], fit((place, delimiter))[2]
-
-
-def _rows(lines: Iterator[Line], format: str, wanted: str) -> Iterator[Row]:
-    """Each row that is not empty."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LIST_CHARACTERS))
-    lines = ((number, line.removeprefix("\ufeff")) for number, line in lines)
-    ahead, taken = deque[Line](), list[Line]()
-    for line in lines:
-        ahead += [line] * bool(ahead or line[1].strip(" \t\r\n,;"))
-        if (
-            len(ahead) > _MOST_TITLES
-            or wanted.lower()
-            in line[1].lower().replace('"', " ").replace(",", " ").replace(";", " ").split()
-        ):
-            break
-    if not ahead:
-        return
-    delimiter, is_spaced, columns = _dialect([text for _, text in ahead], format, wanted)
-    if ahead[0][1].rstrip("\r\n") == f"sep={delimiter}":
-        ahead.popleft()
-
-    def feed() -> Iterator[str]:
-        while line := ahead.popleft() if ahead else next(lines, None):
-            taken.append(line)
-            yield line[1]
-
-    def is_whole(line: Line) -> bool:
-        return delimiter == "\t" and line[1].count("\t") == columns - 1
-
-    while True:
-        taken.clear()
-        try:
-            row: list[str] | str = next(
-                csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
-            )
-            if (
-                not is_spaced
-                and delimiter != "\t"
-                and any(
-                    cell.startswith(' "') and f"{delimiter}{cell}" in taken[0][1] for cell in row
-                )
-            ):
-                ahead.extendleft(reversed(taken))
-                taken.clear()
-                row = next(
-                    csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True)
-                )
-        except StopIteration:
-            return
-        except csv.Error as error:
-            through = f" by line {taken[-1][0]}" * (len(taken) > 1)
-            row = f"its quotes do not pair up{through} ({error})"
-        # Programs write TSV with no quoting, where a quote mark is only text.
-        is_unquoted = columns > 1 and len(taken) > 1 and is_whole(taken[0]) and is_whole(taken[1])
-        if is_unquoted or (isinstance(row, str) and is_whole(taken[0])):
-            ahead.extendleft(reversed(taken[1:]))
-            row = taken[0][1].rstrip("\r\n").split("\t")
-        if isinstance(row, str) or any(cell.strip() for cell in row):
-            yield taken[0][0], row
-
-
 def _below_titles(rows: Iterator[Row], wanted: str, source: str) -> Iterator[Row]:
     """From the header on. A title above it has fewer cells."""
     start: list[Row] = []
-    for number, row in islice(rows, _MOST_TITLES):
-        if _names(row, wanted):
+    for number, row in islice(rows, MOST_TITLES):
+        if is_header(row, wanted):
             filled = [sum(map(bool, cells)) for _, cells in start]
             if max(filled, default=0) >= sum(map(bool, row)):
                 cause = "the header seems to be here, under a title; remove the rows above it"
@@ -155,7 +72,7 @@ def _sheet_records(path: InputPath, wanted: str) -> Iterator[Fields]:
         source, tables = source_name(path), dict[str, tuple[bool, Iterator[Row]]]()
         for name, rows in read_sheets(path, stack).items():
             if header := next(own := _below_titles(rows, wanted, source), None):
-                tables[name] = _names(header[1], wanted), chain([header], own)
+                tables[name] = is_header(header[1], wanted), chain([header], own)
         chosen = [name for name, (has_text, _) in tables.items() if has_text] or [*tables][:1]
         for name in chosen:
             for number, fields in _table_records(tables[name][1], source, None, True):
@@ -191,7 +108,7 @@ def read_records(path: InputPath, options: TextOptions) -> Iterator[Record]:
     elif format == "xlsx":
         records = _sheet_records(path, wanted)
     else:
-        rows = _below_titles(_rows(lines, format, wanted), wanted, source)
+        rows = _below_titles(delimited_rows(lines, format, wanted), wanted, source)
         records = _table_records(rows, source, options.encoding)
     start: list[Fields] = []
     for each in islice(records, _LOOKAHEAD):

@@ -52,13 +52,8 @@ class Plan:
 
     @property
     def needs_parses(self) -> bool:
-        """Whether the chosen trees' structures are wanted."""
-        return self.to != "trees" or self.keeps_text
-
-    @property
-    def keeps_text(self) -> bool:
-        """Whether the white space between sentences is wanted."""
-        return self.to == "tds" or self.documents or bool(self.question)
+        """Whether the chosen trees' structures are wanted, and the white space between them."""
+        return self.to != "trees" or self.documents or bool(self.question)
 
     @property
     def confidence(self) -> bool:

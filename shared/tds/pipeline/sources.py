@@ -164,7 +164,7 @@ class Source:
             how = size, plan.depth, self.reading.log_base, self.reading.keep_order
             return ((item, None) for item in self._each_file(lambda path: cut_lists(path, *how)))
         options = replace(self.text, tokenized=plan.tokenized, line_breaks=plan.line_breaks)
-        of_files = self._each_file(lambda path: file_passages(path, options, plan.keeps_text))
+        of_files = self._each_file(lambda path: file_passages(path, options, plan.needs_parses))
         found = chain(of_files, self._of_texts(options))
         if not self.gold:
             return ((item, None) for item in cut_to_size(found, segmenter, plan, size))

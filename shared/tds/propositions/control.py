@@ -32,6 +32,8 @@ def mark_expletive(clause: Clause, clauses: Clauses) -> None:
         if is_said and (inner.is_finite or (has_more and inner.is_infinitive)):
             clause.is_expletive = True
             clause.extraposed = lower if has_more and clause.lemma != "make" else None
+            if clause.predicative is not None and inner.node.governor is predicate:
+                clause.predicative.without, clause.complement = inner.node, lower
 
 
 def _is_whole(node: BlockNode, clauses: Clauses) -> bool:

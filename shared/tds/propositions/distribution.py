@@ -1,6 +1,7 @@
 """Which coordinations say the same of each conjunct, by English word lists."""
 
 import re
+from itertools import pairwise
 from typing import Final
 
 from ..trees.block_tree import BlockNode
@@ -101,7 +102,8 @@ def _is_gapped(node: BlockNode) -> bool:
     conjunct is what is left of a clause."""
     first, later = node.conjuncts[0], node.conjuncts[1:]
     if node.role == Role.OBJECT and node.governor is not None:
-        return any(has_two_objects(node, each) for each in later)
+        is_paired = any(a.words.stop == b.words.start for a, b in pairwise(later))
+        return is_paired or any(has_two_objects(node, each) for each in later)
     lacking = [e for e in later if e.having(Role.SUBJECT) or e.block.original == Category.NOUN]
     return first.is_verb and _is_finite(first) and not all(_is_finite(e) for e in lacking)
 

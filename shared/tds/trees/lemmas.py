@@ -127,6 +127,7 @@ def lemma_at(words: Sequence[str], tags: Sequence[str], at: int) -> str:
         )
     if tags[verb] not in ("VBN", "VBD") or verb == at:
         return "be"
-    participle, following = words[verb].lower(), "".join(tags[verb + 1 : verb + 2])
+    participle = words[verb].lower()
+    following = next((each for each in tags[verb + 1 :] if not each.startswith("JJ")), "")
     has_object = following in _OBJECT_TAGS and participle not in _KEEPING_AN_OBJECT
     return "have" if participle in _ONLY_PERFECT or has_object else "be"

@@ -46,14 +46,30 @@ def _parts(page: LTPage) -> Iterator[object]:
         waiting += list(part)[::-1] if isinstance(part, LTFigure) else ()
 
 
+def _text(line: LTTextLine) -> str:
+    return " ".join(as_typed(line.get_text().replace("\xad\n", "-")).split())
+
+
+def _is_beside(mark: LTTextLine, line: LTTextLine) -> bool:
+    """A list's bullet or number is often a box of its own, just left of its item."""
+    return abs(mark.y0 - line.y0) < line.height / 2 and 0 <= line.x0 - mark.x1 < 4 * line.height
+
+
 def _lines(page: LTPage, number: int) -> Iterator[_Line]:
-    for box in (part for part in _parts(page) if isinstance(part, LTTextBox)):
-        for place, line in enumerate(each for each in box if isinstance(each, LTTextLine)):
+    boxes = {
+        part: [each for each in part if isinstance(each, LTTextLine)]
+        for part in _parts(page)
+        if isinstance(part, LTTextBox)
+    }
+    marks = [line for own in boxes.values() for line in own if _ITEM.fullmatch(_text(line))]
+    for box, own in boxes.items():
+        for place, line in enumerate(own):
             letters = [
                 each for each in line if isinstance(each, LTChar) and each.get_text().strip()
             ]
-            if not (text := " ".join(as_typed(line.get_text().replace("\xad\n", "-")).split())):
+            if not (text := _text(line)) or all(_ITEM.fullmatch(_text(each)) for each in own):
                 continue
+            text = "• " * any(_is_beside(mark, line) for mark in marks) + text
             size = Counter(round(each.size) for each in letters).most_common(1)[0][0]
             style = size, all("bold" in each.fontname.lower() for each in letters)
             room = (box.x1 - line.x1) * len(text) / max(line.width, 1)
@@ -69,10 +85,10 @@ def _prose(lines: list[_Line], pages: int) -> list[_Line]:
     def key(line: _Line) -> str:
         return re.sub(r"\d+", "0", line.text)
 
-    seen = Counter(
-        text for text, _ in {(key(each), each.page) for each in lines if each.is_marginal}
-    )
-    repeated = {text for text, count in seen.items() if count >= max(2, pages // 3)}
+    margins = {(key(each), each.page) for each in lines if each.is_marginal}
+    seen = Counter(text for text, _ in margins)
+    in_body = Counter(key(each) for each in lines if not each.is_marginal)
+    repeated = {text for text, n in seen.items() if n >= max(2, pages // 3, in_body[text])}
     is_typed = 2 * sum(each.is_code for each in lines) > len(lines)
     return [
         each
@@ -117,21 +133,14 @@ def pdf_text(path: InputPath) -> str:
             f"{source}: {len(scanned):,} page(s) are pictures with no text, from page {scanned[0]}"
         )
     lines = _prose(lines, pages)
-    pieces = (
-        [
-            "\f" * (lines[0].page - 1),
-            _ITEM.sub("", lines[0].text, 1) if _ITEM.match(lines[0].text) else lines[0].text,
-        ]
-        if lines
-        else []
-    )
-    for before, line in pairwise(lines):
+    pieces: list[str] = []
+    for before, line in pairwise([_Line("", 1, (0, False), 0, True, False, False), *lines]):
         turns = "\f" * (line.page - before.page)
         if _goes_on(before, line):
             pieces += "\n", turns, line.text
         else:
             item = _ITEM.match(line.text)
-            pieces += "\n\n", turns, line.text[item.end() if item else 0 :]
+            pieces += "\n\n" * bool(pieces), turns, line.text[item.end() if item else 0 :]
     return "".join(f"{_unwrapped(each)}\n\n" for each in "".join(pieces).split("\n\n"))[:-1]
 
 
