@@ -16,7 +16,7 @@ import pytest
 from support.processes import environment, free_port
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
@@ -44,21 +44,33 @@ def checkout(tmp_path, monkeypatch):
 
 def test_the_readme_from_a_sentence_to_a_fetched_result(cluster, en):
     port = str(free_port())
-    first, up, remote, local = (block.replace("6380", port) for block in blocks("README.md", "sh"))
-    assert shell(first) == blocks("README.md", "text")[0]
-    shell(local)
+    facts, files, trees, lists, up, remote = (
+        b.replace("6380", port) for b in blocks("README.md", "sh")
+    )
+    assert [shell(facts), shell(trees)] == blocks("README.md", "text")
+    shell(files + lists)
     started = cluster.spawn(["bash", "-c", f"exec {up}"], PATH)
     started.says("Monitor:")
     shell(remote)
     started.signal(signal.SIGINT)
     assert started.wait() == 0
     assert Path("fetched.mrg").read_bytes() == Path("best.mrg").read_bytes()
+    assert Path("facts-from-workers.xlsx").read_bytes() == Path("facts.xlsx").read_bytes()
     assert Path("mary.svg").read_bytes() == (ROOT / "docs/images/mary.svg").read_bytes()
 
 
-@pytest.mark.parametrize("page", ["structure", "scorers", "evaluation", "parsing", "models", "ud"])
+@pytest.mark.parametrize(
+    "page", ["structure", "scorers", "evaluation", "parsing", "models", "ud", "input"]
+)
 def test_local_commands(page, en):
     shell("".join(blocks(f"docs/{page}.md", "sh")))
+
+
+def test_the_page_on_propositions(en):
+    first, second = blocks("docs/propositions.md", "sh")
+    assert [shell(first), shell(second)] == [*blocks("docs/propositions.md", "text"), ""]
+    result = doctest.testfile(str(ROOT / "docs/propositions.md"), module_relative=False)
+    assert (result.failed, result.attempted) == (0, 5)
 
 
 def test_the_corpus_tutorial(en):
