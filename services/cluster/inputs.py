@@ -16,13 +16,14 @@ from .store import Store
 class RunFile(NamedTuple):
     """Its real `path` on the submitter's machine, the `name` of its output if it has one, and the
     `first` batch of its submission. One that the run went on without has its `error`, which
-    is empty if it was skipped."""
+    is empty if it was skipped. `size` is in bytes, and None for a pipe."""
 
     path: str
     name: str
     first: int
     error: str = ""
     is_left_out: bool = False
+    size: int | None = None
 
 
 def real_name(path: StrPath) -> str:
@@ -40,6 +41,7 @@ def files_of(source: Source, by_file: bool, first: int) -> Iterable[RunFile]:
     names, bad = dict(source.names) if by_file else {}, source.left_out
     for file in source.files:
         name = names.pop(file.source, "")
-        yield RunFile(real_name(file.path), name, first, bad.get(name, ""), name in bad)
+        size = os.path.getsize(file.path) if os.path.isfile(file.path) else None
+        yield RunFile(real_name(file.path), name, first, bad.get(name, ""), name in bad, size)
     for path in expand_folders([*source.gold, *source.others]):
         yield RunFile(real_name(path), "", first)

@@ -177,6 +177,12 @@ class Submission:
         return RunError(f"the input is not the one that run {self._run} was given: {detail}")
 
     def _skip_sent(self) -> None:
+        """What was sent is compared by its digests, and the rest by the sizes of its files."""
+        given = files_of(self._source, False, self._first)
+        earlier = (each for each in run_files(self._store, self._run) if each.first == self._first)
+        sizes = [[each.size for each in own if each.size is not None] for own in (earlier, given)]
+        if all(sizes) and sizes[0] != sizes[1]:
+            raise self._changed("the files have changed")
         entries = self._store.command("lrange", ("run", self._run, "batches"), self._first, -1)
         for entry in entries[: self._status.batches - self._first]:
             _, size, stored, items, *_ = *entry.decode().split(), ""
