@@ -71,6 +71,16 @@ def test_tuning_finds_the_parser_that_is_right(files):
     assert done.stdout == f"(TOP {RIGHT})\n" * 6 and "first 3 sentences" in done.stderr
 
 
+def test_tuning_reports_a_score_on_sentences_that_it_did_not_see(files):
+    """The one sentence that tells who is right cannot also show that the weights were right."""
+    names = files(a=[RIGHT] * 3 + [A], b=[RIGHT] * 3 + [A], c=[RIGHT] * 4)
+    files(gold=[RIGHT] * 4, untuned=[RIGHT] * 3 + [A])
+    done = combine(*names, "--tune", "gold")
+    unseen = tds.evaluate(tds.read_treebank("gold"), tds.read_treebank("untuned")).score("f1")
+    assert done.stdout == f"(TOP {RIGHT})\n" * 4 and unseen < 100
+    assert f"{unseen:.2f}" in done.stderr and "100.00" not in done.stderr
+
+
 def test_files_out_of_step_are_refused_with_the_place(files):
     other = "(S (NN other))"
     files(a=[A, other, A], b=[B, B, B], short=[A, other])

@@ -43,18 +43,20 @@ def test_a_change_is_said_judged_drawn_and_given_its_reasons(explain, corpus, tm
         assert outcome in section.locator("h2").inner_text()
         [change] = section.locator(".changes li").all_inner_texts()
         assert re.fullmatch(
-            f"with a knife moved from cake to cut. . The gold {verdict}", change.strip()
+            f"with a knife attaches to cut, and not to cake. . The gold {verdict}", change.strip()
         )
+    assert "attaches to cut" in section.locator(".why h3").inner_text()
+    section.locator(".each summary").click()
     assert (
         "knife with with is likelier under cut than under cake"
         in section.locator(".worded").inner_text()
     )
-    features = section.locator(".pair svg")
+    features = section.locator(".why .pair svg")
     assert (
         features.count() == features.locator(".changed").count() == 2
         and "She" not in features.first.text_content()
     )
-    assert "moved from cake to cut" in features.first.get_attribute("aria-label")
+    assert "attaches to cut, and not to cake" in features.first.get_attribute("aria-label")
     assert (
         section.locator(".whole .wrong").count() == 2
         and not section.locator(".whole svg").first.is_visible()
@@ -81,7 +83,7 @@ def test_the_whole_page(explain, corpus, neural, kind, tmp_path, page):
         figures = list(map(int, index.locator("td.number").all_inner_texts()))
         assert figures == sorted(figures, reverse=True)
     assert first.locator("h2 a").get_attribute("href") == "#top"
-    assert ("Encoder" in first.locator(".brackets").first.inner_text()) == (kind != "tuned")
+    assert ("Encoder" in first.locator(".brackets").first.text_content()) == (kind != "tuned")
     for section in page.locator("section").all() if kind != "fused" else ():
         lead = exact(section.locator(".difference"))
         assert exact(section.locator(".worded .number")) == pytest.approx(lead, abs=1e-4)
@@ -125,6 +127,18 @@ def test_the_main_change_agrees_with_its_heading_and_says_what_the_gold_has(
         assert is_usual or re.search(r"\((it|a sentence) ", row), row
 
 
+def test_each_reason_is_its_own_and_is_seen_with_the_difference(explain, page, data, en):
+    lists, gold = data / "craft/dev200.1000best.xz", data / "craft/dev200.gold.mrg"
+    explain(lists, "-k", 20, "-m", "en", "--gold", gold)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    reasons = page.locator(".why .reason").all_inner_texts()
+    assert len(set(reasons)) == len(reasons) == 20 and " moved " not in page.inner_text("body")
+    assert sum("%" in reason for reason in reasons) >= 18
+    for section in page.locator("section").all():
+        top, sides = section.bounding_box(), section.locator(".why .sides").bounding_box()
+        assert sides["y"] + sides["height"] - top["y"] <= 720
+
+
 def test_brackets_are_judged_as_f1_counts_them(explain, tmp_path):
     gold = "(S (NP (NNS Cats)) (VP (VBP purr) (PRT (RP on))) (. .))"
     (tmp_path / "gold").write_text(gold)
@@ -146,5 +160,5 @@ def test_a_changed_tag_does_not_take_the_reasons_of_a_bracket(explain, corpus, t
     low = LOW.replace("(NP (PRP She))", "(NP (NP (NN She)))")
     kbest = write_lists(tmp_path / "k", [[(-1.0, low), (-2.0, LOW)]])
     section = explain(kbest, "-m", corpus.model, "--scorer", "pcfg", "--sentence", 1)
-    bracket, tag = (each.inner_text() for each in section.locator(".worded").all()[:2])
+    bracket, tag = section.locator(".worded").all_text_contents()[:2]
     assert "make-up" in bracket and "make-up" not in tag

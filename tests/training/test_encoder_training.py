@@ -51,7 +51,9 @@ def test_the_exported_network_is_the_trained_one(kind, tmp_path):
         for weights in network.heads.parameters():
             weights += 0.05 * torch.randn_like(weights)
         padded, losses = network(examples), [float(network.loss([each])) for each in examples]
-    graphs, long = export(network, [*found.special_tokens] * 2), subwords.split(["dog", "is"] * 80)
+    usual = [torch.from_numpy(example.pieces.ids) for example in examples]
+    graphs = export(network, [*found.special_tokens] * 2, usual)
+    long = subwords.split(["dog", "is"] * 80)
     longs = []
     for device, tolerance in ("cuda", 0.01), ("cpu", 0.15):
         runtime = Runtime([blob.data for blob in graphs[device]], "cpu", found.window)

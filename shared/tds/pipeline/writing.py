@@ -16,7 +16,7 @@ from .plan import Plan
 from .ranked import ranked_lines
 from .results import parses, written_lists, written_trees
 
-_NUMBER = re.compile(r'\A(# sent_id = |\{"id":)(?:[0-9]+|null)')
+_NUMBER = re.compile(r'\A((?:# newdoc\n)?# sent_id = |\{"id":)(?:[0-9]+|null)')
 
 
 @dataclass(frozen=True)
