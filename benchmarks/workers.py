@@ -6,6 +6,7 @@ from statistics import median
 from measure import cluster, cost, cpu_so_far, table
 
 from support.processes import PLUGINS, STAGES
+from tds_services import Client
 
 _WAIT = 5
 """Seconds that the sleeping scorer takes for a batch."""
@@ -13,7 +14,7 @@ _WAIT = 5
 
 def _submitted(job, started):
     started.redis.flushall()
-    return cost("submit", *job, "--name", "run", "--redis", started.url).cpu
+    return cost("submit", *job, "--redis", started.url).cpu
 
 
 def _spent(job, stages, runs):
@@ -25,7 +26,8 @@ def _spent(job, stages, runs):
     with cluster() as started:
         _submitted(job, started)
         workers = started.workers(*stages)
-        sentences = started.tds("fetch", "run", "--wait", timeout=3600).stdout.count("\n")
+        [run] = Client(started.url).runs()
+        sentences = started.tds("fetch", run.id, "--wait", timeout=3600).stdout.count("\n")
         info = started.redis.info()
         moved = info["total_net_input_bytes"] + info["total_net_output_bytes"]
         redis = info["used_cpu_user"] + info["used_cpu_sys"]
@@ -73,8 +75,6 @@ def scale(data, _):
 
 def latency(data, runs):
     """One sentence, from Python, on a worker that has the model."""
-    from tds_services import Client
-
     (path := data.folder / "one.txt").write_text("The dog slept in the garden.\n")
     with cluster() as started:
         started.workers("all")

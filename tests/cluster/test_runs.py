@@ -10,7 +10,7 @@ import pytest
 
 from support.lists import EXAMPLES, write_lists
 from support.processes import PLUGINS, STAGES, Cluster, free_port, program, tds, until
-from tds import InputError, search
+from tds import InputError, Parser, search
 from tds_services import Client, RunError
 
 SMALL = 6000
@@ -188,7 +188,8 @@ def test_only_the_counters_stay(cluster, client, corpus):
     client.delete(held)
     client.cancel(client.submit(corpus.kbest, corpus.model, keep=1))
     until(lambda: cluster.redis.keys("tds:*") == [b"tds:counters"])
-    assert not cluster.redis.keys("rq:job:*")
+    for job in cluster.redis.keys("rq:job:*"):  # RQ's tools show those that failed, for a minute.
+        assert cluster.redis.hget(job, "status") == b"failed" and 0 < cluster.redis.ttl(job) <= 60
 
 
 def test_a_broken_tree_fails_its_run_by_file_and_line(cluster, client, corpus, tmp_path):
@@ -261,7 +262,7 @@ def test_a_run_in_one_go_is_deleted_once_its_output_is_safe(cluster, client, cor
     cluster.workers("all")
     job = "rerank", corpus.kbest, "-m", corpus.model
     cluster.tds(*job)
-    rows = search(EXAMPLES / "texts", find="clauses", model=neural.model, workers=client)
+    rows = search(EXAMPLES / "texts", find="clauses", parser=Parser(neural.model), workers=client)
     assert next(rows) and len(client.runs()) == 1
     del rows
     assert not client.runs() and not cluster.redis.keys("tds:run:*")
@@ -324,5 +325,5 @@ def test_input_that_a_crash_lost_is_noticed(cluster, client, corpus, tmp_path, h
 def test_lists_are_lists_whatever_flags_for_text_come_with_them(cluster, corpus):
     cluster.workers("all")
     job = corpus.kbest, "--scorer", "parser"
-    cluster.tds("submit", *job, "--name", "lists", "--skip-bad", "--encoding", "utf-8")
-    assert cluster.tds("fetch", "lists").stdout == cluster.tds("rerank", *job).stdout
+    run = cluster.tds("submit", *job, "--skip-bad", "--encoding", "utf-8").stdout.strip()
+    assert cluster.tds("fetch", run).stdout == cluster.tds("rerank", *job).stdout

@@ -5,6 +5,7 @@ import json
 import lzma
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import conllu
@@ -167,7 +168,8 @@ def test_our_own_conllu_is_read_by_its_blocks(data, en):
         assert [b.role for b in read.structure.blocks()] == [
             b.role for b in parse.structure.blocks()
         ]
-    assert (read.location, read.confidence) == (parse.location, parse.confidence)
+    place = replace(parse.location, before=None, after=None)  # CoNLL-U has no room for those.
+    assert (read.location, read.confidence) == (place, parse.confidence)
 
 
 @pytest.mark.parametrize("language", ["de", "en", "fi", "fr", "wo", "zh"])

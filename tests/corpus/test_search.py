@@ -104,10 +104,10 @@ def test_the_matches_are_nltks(data):
 
 def test_the_counts_are_tregexs(data, tmp_path):
     [document] = tds.read_documents(min((data / "masc/dev/blog").iterdir()))
-    (path := tmp_path / "a.mrg").write_text(
-        "\n".join(s.tagged_tree.pformat(1 << 30) for s in document.sentences if s.tree)
-    )
     for pattern in OF_TREGEX:
+        # pytregex finds no head in a phrase that has a function tag.
+        trees = (s.tree if "#" in pattern else s.tagged_tree for s in document.sentences if s.tree)
+        (path := tmp_path / "a.mrg").write_text("\n".join(each.pformat(1 << 30) for each in trees))
         spelt = pattern.replace("PRP$", r"/^PRP\$$/")  # pytregex cannot read the plain form.
         expected = len({*map(id, TregexPattern(spelt).findall(path.read_text()))})
         assert len(texts(path, tree=pattern)) == expected > 0, pattern

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import tds
 from support.lists import EXAMPLES, TREEBANK, write_lists
 from support.processes import tds as command
 

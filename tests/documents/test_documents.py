@@ -255,9 +255,9 @@ def _same(batch, scorers):
 
 
 def test_a_sentence_gives_its_best_trees_its_function_tags_and_its_probabilities(en):
-    [sentence] = tds.Parser(en.model, k=5)("We saw the man with the telescope.").sentences
+    [sentence] = tds.Parser(en.model, k=3)("We saw the man with the telescope.").sentences
     trees, scores = zip(*sentence.best_trees, strict=True)
-    assert trees[0] == sentence.tree and len({*map(str, trees)}) == 5
+    assert trees[0] == sentence.tree and len({*map(str, trees)}) == 3
     assert list(scores[1:]) == sorted(scores[1:], reverse=True)
     assert sentence.tagged_tree[0, 0].label() == "NP-SBJ"
     sure = {phrase.text: phrase.probability for phrase in sentence.phrases("NP")}

@@ -59,7 +59,9 @@ def _mend_clause(
         block = fronted[0].block
         is_predicate = node.lemma == "be" and not node.having(Role.PREDICATIVE) and owner is node
         role = Role.PREDICATIVE if is_predicate else Role.ADVERBIAL
-        changed[fronted[0]] = replace(block, functional=(*block.functional, *stranded), role=role)
+        derived = block.derived if is_predicate else Category.ADVERB
+        marks = (*block.functional, *stranded)
+        changed[fronted[0]] = replace(block, derived=derived, functional=marks, role=role)
 
 
 def _mend_existential(node: BlockNode, changed: dict[BlockNode, Block]) -> None:

@@ -170,6 +170,8 @@ def to_conllu(parse: Parse, number: int, with_tree: bool = False) -> str:
             rows |= dict.fromkeys(words, (relation, f"{misc}|Role={role}"))
         for word in block.content[:-1]:
             heads[word] = block.content[-1]
+    for word, relation in enumerate(structure.annotation.relations if structure.annotation else ()):
+        rows[word] = rows[word][0], f"{rows[word][1]}|Deprel={relation}"
     links = [(head, rows[word][0], "_", rows[word][1]) for word, head in enumerate(heads)]
     found = None if structure.annotation else Universal(structure)
     return _sentence(parse, lines, list(map(_spaced, structure.words)), found, links)

@@ -90,11 +90,15 @@ def from_blocks(sentence: ConlluSentence) -> Parse:
 def annotation_of(sentence: ConlluSentence) -> Annotation:
     """A word with no lemma is its own."""
     rows = sentence.rows
+    is_ours = has_blocks(sentence)
+    relations = tuple(row.misc.get("Deprel", "") if is_ours else row.relation for row in rows)
     return Annotation(
         sentence.comments.get("sent_id"),
         tuple(row.form if row.lemma == "_" else row.lemma for row in rows),
         tuple(row.xpos for row in rows),
         tuple(row.features for row in rows),
         tuple(row.space for row in rows),
-        () if has_blocks(sentence) else tuple(row.relation for row in rows),
+        kept * (len(kept) == len(rows))
+        if has_blocks(sentence)
+        else tuple(r.relation for r in rows),
     )

@@ -76,6 +76,8 @@ def located(sentences: Iterable[ConlluSentence]) -> Iterator[tuple[ConlluSentenc
         except ValueError as error:
             raise InputError(f"its places do not fit: {error}", *sentence[2:]) from None
         start += len(location.text) + 1
+        if is_new and is_ours and (location.start or 0) < _WIDEST:
+            location = replace(location, before=" " * (location.start or 0))
         if held:
             yield held[0], replace(held[1], after="") if is_new else held[1]
         held = sentence, replace(location, meta=meta)

@@ -37,7 +37,7 @@ def statements(frames: DeepFrames) -> list[Statement]:
     for frame in frames.stated():
         found += [(frame.node.head, each) for each in _of_frame(frame, frames)]
     for node in frames.tree.nodes:
-        if node.block.kind == JunctionKind.APPOSITION:
+        if node.block.kind == JunctionKind.APPOSITION and node not in frames.gapped:
             found += [
                 (node.conjuncts[1].words.start, each) for each in _of_apposition(node, frames)
             ]

@@ -73,7 +73,7 @@ def item_starts(paragraph: str) -> Iterator[int]:
     """Where the later items begin, of a list that opens a paragraph and runs on in its line. Their
     marks count up, in one style.
 
-    >>> list(item_starts("1) Boil it 2) Add 5) Salt 3) Stir"))
+    >>> list(item_starts("1) Boil it 2) Add 5) salt 3) Stir"))
     [11, 26]
     """
     if not (last := _MARK.match(paragraph, len(paragraph) - len(paragraph.lstrip()))):
