@@ -80,7 +80,7 @@ def test_a_long_sentence_is_cut_at_a_pause_with_a_warning(segmenter):
     [
         ("fine\nD\0o\0g\0s\0", "file:2: this is binary"),
         ("name.txt" + "\0" * 92, "file:1: this is binary"),
-        ("( (S (NP (NNS Dogs)) (VP (VBP bark))))", "file:1: this is a treebank"),
+        ("( (S (NP (NNS Dogs)) (VP (VBP bark))))", "file: this is a treebank"),
         ("(ROOT\n  (S\n    (NP (NNS Dogs))\n (VP (VBP bark))))", "this is a treebank"),
     ],
 )

@@ -98,7 +98,5 @@ def annotation_of(sentence: ConlluSentence) -> Annotation:
         tuple(row.xpos for row in rows),
         tuple(row.features for row in rows),
         tuple(row.space for row in rows),
-        kept * (len(kept) == len(rows))
-        if has_blocks(sentence)
-        else tuple(r.relation for r in rows),
+        relations if all(relations) else (),
     )
