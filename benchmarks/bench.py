@@ -1,10 +1,10 @@
 """`make bench`: accuracy, speed, memory and scale-out, as Markdown tables."""
 
 import argparse
+from statistics import median
 
 from asking import asking
 from measure import Data, cost, machine, medians, nltk_seconds, side_by_side, table
-from neural import encoder
 from openie import openie
 from parsing import accuracy, parsing
 from splitting import splitting
@@ -12,63 +12,62 @@ from traces import traces
 from universal import universal
 from workers import latency, scale, sizing
 
-from tds.pipeline.batching import cut_batches
-from tds.pipeline.options import BATCH_SIZE
 from tds.pipeline.sources import Source
-
-MAIN_SCORERS = ("tds-tagged", "tuned")
 
 
 def count(path, k=None):
     return sum(len(kbest.trees) for kbest, _ in Source([path]).sentences(k))
 
 
-def job(data, scorer, lists=None):
-    return ["rerank", lists or data.lists(), "-m", data.model(tuned=True), "--scorer", scorer]
+def job(data, scorer="tds-tagged", lists=None):
+    model = data.model(tuned=scorer == "tuned")
+    return ["rerank", lists or data.lists(), "-m", model, "--scorer", scorer]
 
 
-def speed(data, runs):
-    """The whole command on one core, against NLTK merely reading the same trees."""
+def _one_core(data, runs, jobs):
+    """Whole commands, against NLTK merely reading the same trees."""
     candidates, trials = count(data.lists()), {}
     for _ in range(runs):
         reading = nltk_seconds(data.lists())
-        for scorer in "parser", "pcfg", "tds", *MAIN_SCORERS:
-            one = cost(*job(data, scorer), "--jobs", 1)
+        for name, arguments in jobs.items():
+            one = cost(*arguments, "--jobs", 1)
             row = one.cpu, reading, reading / one.cpu, candidates / one.cpu, one.memory
-            trials.setdefault(scorer, []).append(row)
-    rows = [[scorer, *medians(measured)] for scorer, measured in trials.items()]
+            trials.setdefault(name, []).append(row)
+    rows = [[name, *medians(measured)] for name, measured in trials.items()]
     titles = "Scorer", "CPU s", "NLTK s", "Multiple", "Candidates a second", "Peak MB"
     table("One core", titles, *([*row[:4], f"{row[4]:,.0f}", round(row[5])] for row in rows))
 
 
+def speed(data, runs):
+    jobs = {scorer: job(data, scorer) for scorer in ("parser", "pcfg", "tds", "tds-tagged")}
+    _one_core(data, runs, jobs | {"-m en": ["rerank", data.lists(), "-m", "en"]})
+
+
+def tuned(data, runs):
+    """Its model is trained first, which takes over 20 minutes."""
+    _one_core(data, runs, {"tuned": job(data, "tuned")})
+
+
 def cores(data, runs):
     """Two jobs against one. Two separate runs at once show what the machine's second core gives."""
-    rows = []
-    for scorer in MAIN_SCORERS:
-        trials = []
-        for _ in range(runs):
-            one, two = (cost(*job(data, scorer), "--jobs", jobs).wall for jobs in (1, 2))
-            pair = side_by_side(*job(data, scorer), "--jobs", 1)
-            trials.append([one, two, one / two, 2 * one / pair])
-        rows.append([scorer, *medians(trials)])
-    titles = "Scorer", "1 job, s", "2 jobs, s", "Speed-up", "Speed-up of two separate runs"
-    table("Two cores", titles, *rows)
+    trials = []
+    for _ in range(runs):
+        one, two = (cost(*job(data), "--jobs", jobs).wall for jobs in (1, 2))
+        trials.append([one, two, one / two, 2 * one / side_by_side(*job(data), "--jobs", 1)])
+    titles = "1 job, s", "2 jobs, s", "Speed-up", "Speed-up of two separate runs"
+    table("Two cores", titles, medians(trials))
 
 
 def growth(data, runs):
     """The cost of a candidate by k, and ten times the lists."""
     rows = []
     for name, k in ("dev.50best", 5), ("dev.50best", 50), ("dev200.1000best", 1000):
-        lists = data.lists(name)
-        spent = medians(
-            [cost(*job(data, s, lists), "-k", k, "-j", 1).cpu for s in MAIN_SCORERS]
-            for _ in range(runs)
-        )
-        batches = sum(1 for _ in cut_batches(Source([lists]).sentences(k), BATCH_SIZE))
-        rows.append([f"{name}, k={k}", batches, *(1e6 * cpu / count(lists, k) for cpu in spent)])
-    table("CPU microseconds a candidate", ["Lists", "Batches", *MAIN_SCORERS], *rows)
-    rows = [[n, *cost(*job(data, "tuned", data.lists(times=n)), "-j", 1)[1:]] for n in (1, 10)]
-    table("Growth, tuned, timed once", ["Times dev", "CPU s", "Peak MB"], *rows)
+        own = job(data, lists=(lists := data.lists(name)))
+        cpu = median(cost(*own, "-k", k, "-j", 1).cpu for _ in range(runs))
+        rows.append([f"{name}, k={k}", 1e6 * cpu / count(lists, k)])
+    table("A candidate's cost", ["Lists", "CPU microseconds"], *rows)
+    rows = [[n, *cost(*job(data, lists=data.lists(times=n)), "-j", 1)[1:]] for n in (1, 10)]
+    table("Growth, timed once", ["Times dev", "CPU s", "Peak MB"], *rows)
 
 
 def training(data, runs):
@@ -81,7 +80,7 @@ def training(data, runs):
 
 
 # The later parts load NumPy here, which children would count in their peak memory.
-COSTS = speed, cores, growth, training, encoder, parsing, asking, sizing, scale, latency
+COSTS = speed, tuned, cores, growth, training, parsing, asking, sizing, scale, latency
 FIGURES = accuracy, splitting, universal, openie, traces
 PARTS = {part.__name__: part for part in COSTS + FIGURES}
 

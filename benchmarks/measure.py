@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 from support.processes import TDS, Cluster, environment, tds
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _NLTK = """
 import sys, time, nltk
 trees = [line for path in sys.argv[1:] for line in open(path, encoding="utf-8") if line[0] == "("]
@@ -130,12 +129,11 @@ class Data:
         path.write_bytes((self.craft / "dev.txt").read_bytes() * times)
         return path
 
-    def model(self, tuned, encoder=False):
-        path = self.folder / f"{'encoder' if encoder else 'tuned' if tuned else 'generative'}.model"
+    def model(self, tuned):
+        path = self.folder / f"{'tuned' if tuned else 'generative'}.model"
         if not path.exists():
             tune = ["--tune", self.craft / "train.50best.xz", self.craft / "train.gold.mrg.xz"]
-            options = tune * tuned + ["--encoder", ENCODER, "--epochs", 2] * encoder
-            spent = cost("train", self.craft / "train", "-o", path, *options)
+            spent = cost("train", self.craft / "train", "-o", path, *tune * tuned)
             print(f"Trained {path} in {spent.wall:.0f} s and {spent.memory:.0f} MB", flush=True)
         return path
 
