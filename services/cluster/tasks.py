@@ -16,6 +16,7 @@ from .migration import read_message
 from .models import ModelCache
 from .plans import RunPlan
 from .store import Store
+from .watchdog import Watchdog
 
 if TYPE_CHECKING:
     from tds.scoring.scorers import Scorers
@@ -31,6 +32,7 @@ class RedisTask:
     run_plan: RunPlan
     models: ModelCache
     stages: Sequence[str]
+    watchdog: Watchdog
     latest: Any = None
 
     @property
@@ -42,27 +44,30 @@ class RedisTask:
         """What the stage before made."""
         if isinstance(self.latest, kind):
             return self.latest
-        return read_message(kind, _found(self.store.read("message", "task", self.id)))
+        return read_message(kind, self._read("message", "task", self.id))
 
     @cached_property
     def batch(self) -> Batch:
         """The task's sentences. The first to split a text leaves its sentences in its place."""
         run, number, start, end = self.id.split("-")
-        given = read_message(InputBatch, _found(self.store.read(number, "run", run, "input")))
+        given = read_message(InputBatch, self._read(number, "run", run, "input"))
         if not any(isinstance(item, Passage) for item in given.items):
             return given.read().slice(int(start), int(end) or None)
         read = given.read(self.scorers().segmenter(self.plan.tokenized), self.plan.line_breaks)
         data = encode(InputBatch([*read.lists], read.gold, read.names, read.notices))
-        self.store.do("read", run, number, len(read.lists), data)
+        with self.watchdog.excused():
+            self.store.do("read", run, number, len(read.lists), data)
         return read
 
     def scorers(self) -> "Scorers":
         """The run's model and plug-ins. The weights are fetched only where the encoder runs."""
-        return self.models.scorers(self.run_plan, "parser" in self.stages or not self.plan.is_text)
+        with self.watchdog.excused():
+            with_weights = "parser" in self.stages or not self.plan.is_text
+            return self.models.scorers(self.run_plan, with_weights)
 
-
-def _found(data: bytes | None) -> bytes:
-    """Data is also gone when another worker finished first, but then the error is ignored."""
-    if data is None:
-        raise RunError("Redis lost part of this run; is its maxmemory-policy noeviction?")
-    return data
+    def _read(self, field: str, *key: str) -> bytes:
+        """Data is also gone when another worker finished first, but then the error is ignored."""
+        with self.watchdog.excused():
+            if (data := self.store.read(field, *key)) is None:
+                raise RunError("Redis lost part of this run; is its maxmemory-policy noeviction?")
+        return data

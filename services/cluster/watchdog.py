@@ -55,6 +55,16 @@ class Watchdog:
         finally:
             self.release()
 
+    @contextmanager
+    def excused(self) -> Iterator[None]:
+        """Stop the deadline's clock. No batch is to blame for a slow Redis or a large model."""
+        job = self._job or _Guarded(math.inf, "")
+        left, job.due = job.due - time.monotonic(), job.due if job.signalled else math.inf
+        try:
+            yield
+        finally:
+            job.due = min(job.due, time.monotonic() + left)
+
     def release(self) -> None:
         """The job's own work is over, and waiting for Redis is no fault of it."""
         self._job = None
@@ -75,8 +85,11 @@ class Watchdog:
     def _watch(self) -> None:
         armed = 0.0
         while True:
+            waited = time.monotonic() - time.process_time()
             time.sleep(_TICK)
             job, now = self._job, time.monotonic()
+            if job and (frozen := now - time.process_time() - waited) > 5 * _TICK:
+                job.due += frozen
             if job and now - armed > 1:
                 faulthandler.dump_traceback_later(self._locked, exit=True)
                 armed = now

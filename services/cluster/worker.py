@@ -246,7 +246,8 @@ class StageWorker(rq.SimpleWorker):
         self._say("claimed", stage=stages[0], run=run, batch=unit)
         begun = time.perf_counter()
         try:
-            own = RedisTask(store, task, RunPlan.of(found["plan"]), self._models, stages)
+            plan = RunPlan.of(found["plan"])
+            own = RedisTask(store, task, plan, self._models, stages, self._watchdog)
             for self._stage in stages:
                 start = time.perf_counter()
                 own.latest = message = self._jobs[self._stage](own)

@@ -33,6 +33,16 @@ def test_a_deadline_blames_the_sentence_that_hangs(cluster, client, corpus):
     assert [(f.sentence, "deadline of 1 s" in f.cause) for f in status.failures] == [(31, True)]
 
 
+def test_a_deadline_does_not_count_the_fetching_of_a_model(cluster, client, corpus):
+    run = client.submit(corpus.kbest, corpus.model, deadline=2, batch_size=6000)
+    with Link(cluster.port) as link:
+        cluster.workers("converter", "evaluator")
+        link.stall_at = b"tds:model:"
+        cluster.worker("scorer", env={"TDS_REDIS_URL": link.url})
+        status = client.wait(run)
+    assert (status.state, status.retries, link.stall_at) == ("done", 0, None)
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_plugin_that_exits_is_an_error_locally(corpus, jobs):
     done = tds("rerank", corpus.kbest, "--scorer", "exits", "-j", jobs, env=PLUGINS, status=1)

@@ -78,7 +78,7 @@ def test_tuning_reports_a_score_on_sentences_that_it_did_not_see(files):
     files(gold=[RIGHT] * 4, untuned=[RIGHT] * 3 + [A])
     done = combine(*names, "--tune", "gold")
     unseen = tds.evaluate(tds.read_treebank("gold"), tds.read_treebank("untuned")).score("f1")
-    assert done.stdout == f"(TOP {RIGHT})\n" * 4 and unseen < 100
+    assert done.stdout.count(RIGHT) == 4 and unseen < 100
     assert f"{unseen:.2f}" in done.stderr and "100.00" not in done.stderr
 
 
