@@ -5,6 +5,11 @@ from collections.abc import Callable
 
 from nltk import Tree
 
+PUNCTUATION = {",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"}
+CLAUSES = {"S", "SINV", "SQ", "SBARQ"}
+
+Rule = Callable[[Tree], bool]
+
 
 def name(node: Tree) -> str:
     """A label without its function tags."""

@@ -4,9 +4,8 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 
-from guidelines import PUNCTUATION
 from nltk import Tree
-from nodes import is_word, name, names, text
+from nodes import PUNCTUATION, is_word, name, names, text
 
 _SPEECH = """said said said said said said asked replied cried answered added whispered shouted
 exclaimed continued muttered explained returned remarked observed insisted agreed called repeated

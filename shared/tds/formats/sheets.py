@@ -16,7 +16,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from ..core.errors import InputError, describe_error
+from ..core.errors import InputError
 from ..core.limits import MAX_WORKBOOK_BYTES
 from .archives import check_archive
 from .files import InputPath, open_bytes, source_name
@@ -66,7 +66,7 @@ def _value(cell: Any) -> object:
 
 
 def _damaged(error: Exception, path: InputPath) -> InputError:
-    cause = f"it is damaged, or is no xlsx file ({describe_error(error)[:200]})"
+    cause = f"it is damaged, or is no xlsx file ({str(error)[:200]})"
     return error if isinstance(error, InputError) else InputError(cause, source_name(path))
 
 

@@ -16,6 +16,6 @@ def document_text(path: InputPath) -> str:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each library has its own kinds.
-        cause = f"it is damaged, or is no {path.format} file ({describe_error(error)[:200]})"
+        cause = f"it is damaged, or is no {path.format} file ({str(error)[:200]})"
         raise InputError(cause, source_name(path)) from None
     return text
