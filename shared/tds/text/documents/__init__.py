@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from ...core.errors import InputError, describe_error
+from ...core.errors import InputError
 from ...formats.files import InputPath, source_name
 
 _READERS = {"html": "markup", "markdown": "markup", "docx": "markup", "pdf": "pdf"}
