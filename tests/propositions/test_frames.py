@@ -34,6 +34,10 @@ FROM_TEXT = [
     ('Tom and Ann hurt themselves.', 'Tom and Ann|hurt|themselves'),
 ]  # fmt: skip
 FROM_TREES = [
+    ("(S (NP (PRP We)) (VP (VBD put) (PRT (RP up)) (PP (IN with) (NP (DT the) (NN noise)))))", "we|put up with|the noise"),
+    ("(S (NP (PRP He)) (VP (VBD was) (VP (VBN tired) (PP (IN by) (NP (DT a) (JJ long) (NN day))))))", "a long day|tire|he"),
+    ("(S (NP (PRP We)) (VP (VBD made) (S (NP (PRP it)) (ADJP (JJ clear)) (SBAR (IN that) (S (NP (PRP he)) (VP (VBD left)))))))", "we|make|that he left; he|leave"),
+    ("(S (NP (PRP It)) (VP (VBD broke)) (: :) (S (NP (PRP we)) (VP (VBD wept))))", "it|break; we|weep"),
     ("(S (NP (NP (DT The) (NN phone)) (SBAR (S (NP (PRP I)) (VP (VBD bought))))) (VP (VBD broke)))", "I|buy|the phone; the phone I bought|break"),
     ("(S (NP-SBJ (NP (DT The) (NN phone)) (SBAR (WHNP-1 (-NONE- 0)) (S (NP-SBJ (PRP I)) (VP (VBD bought) (NP (-NONE- *T*-1)))))) (VP (VBD broke)))", "I|buy|the phone; the phone I bought|break"),
     ("(S (S (NP (NNP Ann)) (VP (VBD ordered) (NP (NN tea)))) (CC and) (S (NP (NNP Tom)) (NP (NN coffee))))", "Ann|order|tea; Tom|order|coffee"),

@@ -59,3 +59,17 @@ def test_a_condition_with_no_if(tmp_path):
     )
     [document] = tds.read_documents(tmp_path / "a.mrg")
     assert said(document, holding) == "know conditional; leave would conditional"
+
+
+@pytest.mark.parametrize(
+    ("tree", "expected"),
+    [
+        ("(S (NP (NN Restaurant)) (RB not) (VP (TO to) (VP (VB recommend))))", "recommend negated unrealised"),
+        ("(S (SBAR (IN If) (S (NP (PRP it)) (VP (VBD were) (S (VP (TO to) (VP (VB break))))))) (NP (PRP we)) (VP (MD would) (VP (VB pay))))", "be conditional; break conditional; pay would conditional"),
+        ("(S (S (NP (NNP Ann)) (VP (VBD shouted) (ADVP (RB loudly)))) (CC and) (`` ``) (S (NP (PRP it)) (VP (VBD broke))) ('' ''))", "shout; break reported by Ann"),
+    ],
+)  # fmt: skip
+def test_from_a_tree(tmp_path, tree, expected):
+    (tmp_path / "a.mrg").write_text(tree)
+    [document] = tds.read_documents(tmp_path / "a.mrg")
+    assert said(document, holding) == expected

@@ -83,9 +83,11 @@ def is_clause(node: BlockNode) -> bool:
     return not (node.role == Role.PREDICATIVE and node.tag == "VBN" and not node.junction)
 
 
-def _is_connective(filler: Filler) -> bool:
-    """A phrase such as *for example*, which is about the text and not the event."""
+def _is_aside(filler: Filler) -> bool:
+    """So is a phrase such as *for example*, which is about the text and not the event."""
     node = filler.node
+    if node.role == Role.ASIDE or node.tag in ("UH", "LS"):
+        return True
     if node.role != Role.ADVERBIAL or not filler.marks or len(node.words) > 4:
         return False
     return " ".join(node.tree.words[node.words.start : node.words.stop]) in lex.SIGNPOSTS
@@ -185,9 +187,9 @@ class Clause:
             self.particles.append(node.head)
         elif is_bare and node.tag in PREPOSITIONS and node.head > self.node.head:
             self.stranded.append(node.head)
-        elif role == Role.ASIDE or node.tag == "UH" or node.tag == "LS" or _is_connective(filler):
+        elif _is_aside(filler) or (role == Role.COMPLEMENT and self._is_run_on(node)):
             self.asides.append(node)
-        elif role == Role.SUBJECT and self.subject is None:
+        elif role == Role.SUBJECT and (self.subject is None or node.head < self.node.head):
             self.subject, filler.marks = filler, []
         elif role == Role.INDIRECT_OBJECT and self.indirect is None:
             self.indirect = filler
@@ -199,6 +201,19 @@ class Clause:
             self.complement = filler
         elif role != Role.RELATIVE:
             self.adjuncts.append(filler)
+
+    def _is_run_on(self, node: BlockNode) -> bool:
+        """Whether a clause is a sentence of its own, which the parser has put under this verb."""
+        first, tags = node.members()[0], self.tree.tags
+        if self.lemma in lex.TAKING_CLAUSES or not first.having(Role.SUBJECT):
+            return False
+        own = [tags[word] for word in (*node.block.functional, *first.block.functional, first.head)]
+        if own[0] not in FINITE or tags[node.words.start] in WH_TAGS:
+            return False
+        if self.object is not None and self.lemma not in lex.TWO_OBJECTS:
+            return True
+        is_apart = node.head < self.node.head or is_set_off(node)
+        return is_apart and self.lemma != "be" and {"``", "''"}.isdisjoint(tags)
 
     def _is_particle(self, node: BlockNode) -> bool:
         is_next = node.head == self.node.head + 1 and node.role == Role.ADVERBIAL

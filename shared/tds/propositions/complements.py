@@ -87,6 +87,8 @@ def _non_finite(clause: Clause, word: BlockNode, above: Clause, outer: Stance) -
     lemma, negated, is_gerund = word.lemma, bool(outer.negated), not clause.is_infinitive
     if lemma == "let" and outer.status == REQUEST:
         return outer.below(REQUEST, negated)
+    if lemma == "be" and not outer.is_real:  # If it were to break.
+        return outer.below(outer.status, negated)
     if clause.node.role == Role.SUBJECT and is_gerund:
         return outer.below(UNREALISED if outer.is_open else outer.status)
     if word.block.original == Category.NOUN:

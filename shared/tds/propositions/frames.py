@@ -47,7 +47,9 @@ class DeepFrame:
         if clause.there is not None and clause.lemma == "be":
             self.agent, self.patient = None, subject or self.patient
         elif clause.object is not None and second is not None and clause.tree.is_english:
-            if clause.lemma in lex.TWO_OBJECTS and clause.lemma not in lex.WHOLE_CLAUSE and said:
+            if clause.object.node.word == "it" and clause.predicative and said:
+                self.patient = said  # We made it clear that...
+            elif clause.lemma in lex.TWO_OBJECTS and clause.lemma not in lex.WHOLE_CLAUSE and said:
                 self.recipient, self.patient = clause.object, said
             elif clause.lemma in lex.WHOLE_CLAUSE:
                 self.patient = clause.object.moved(clause.object.rule, second.node)
@@ -60,6 +62,7 @@ class DeepFrame:
         for each in own:
             is_near = each.node.head > clause.node.head or bool(each.rule)
             is_governed = (clause.lemma, each.preposition) in lex.GOVERNED
+            is_governed |= f"{self.lemma} {each.preposition}" in lex.PHRASAL
             if (
                 each.marks
                 and is_near
@@ -96,7 +99,8 @@ def _is_measure(node: BlockNode) -> bool:
     if node.tag in ("CD", "VBG") or node.word in ("%", "percent", "then", "now", "far"):
         return True
     is_bare = len(node.words) == 2 and node.tag == "NN"
-    return node.lemma in lex.DEADLINES or (is_bare and node.lemma in lex.MEANS)
+    is_time = node.lemma in lex.DEADLINES and {"a", "an"}.isdisjoint(node.functional)
+    return is_time or (is_bare and node.lemma in lex.MEANS)
 
 
 class DeepFrames:
@@ -200,6 +204,13 @@ def _says_something(frame: DeepFrame, clauses: Clauses) -> bool:
         return False
     if clause.lemma == "let" and clause.object is not None and clause.object.node.word == "'s":
         return False
+    if (
+        clause.lemma == "do"
+        and clause.is_infinitive
+        and clause.antecedent
+        and clause.marked("with")
+    ):
+        return False  # It has nothing to do with us.
     if clause.subject is None and clause.there is None:
         host = modal_host(clause, clauses) or clause
         is_main = host.is_finite or frame.stance.status == "request"

@@ -74,6 +74,8 @@ def _add_own(stance: Stance, clause: Clause, clauses: Clauses) -> None:
     adverbs += [each.node.word for each in clause.adjuncts if len(each.node.words) <= 2]
     stance.modal = " ".join(modals or [w for w in adverbs if w in lex.HEDGES][:1]) or stance.modal
     source, is_reported = _reporter(clause, clauses)
+    if not (is_reported or stance.is_quoted) and (speaker := _speaker(clause, clauses)):
+        source, is_reported = speaker.subject, True
     if is_reported or not lex.HEARSAY.isdisjoint(adverbs):
         stance.attribution, stance.is_quoted = source, True
         stance.status = REPORTED if stance.status == ASSERTED else stance.status
@@ -141,3 +143,20 @@ def _reporter(clause: Clause, clauses: Clauses) -> tuple[Filler | None, bool]:
         ):
             return other.subject, True
     return None, False
+
+
+def _speaker(clause: Clause, clauses: Clauses) -> Clause | None:
+    """The verb of saying outside the quotation marks that a whole clause is in, however the parser
+    has joined the two."""
+    tags = clause.tree.tags
+    marks = [word for word, tag in enumerate(tags) if tag in ("``", "''")]
+
+    def is_quoted(word: int) -> bool:
+        before = [mark for mark in marks if mark < word]
+        return tags[before[-1]] == "``" if before else tags[marks[0]] == "''"
+
+    subject = clause.subject.node if clause.subject else clause.node
+    if not (marks and clause.is_finite and is_quoted(clause.node.head) and is_quoted(subject.head)):
+        return None
+    outside = (e for e in clauses.values() if e.lemma in lex.SAYING and not is_quoted(e.node.head))
+    return next((each for each in outside if each.is_finite and not each.is_passive), None)

@@ -56,6 +56,7 @@ NEGATIVE_WORDS: Final = _words("negative_words")
 HEDGES: Final = _words("hedges")
 HEARSAY: Final = _words("hearsay")
 CONNECTIVES: Final = _words("connectives")
+PHRASAL: Final = frozenset(_LISTS["phrasal"])
 SIGNPOSTS: Final = frozenset(_LISTS["signposts"])
 PARTICLES: Final = _words("particles")
 TAKING_CLAUSES: Final = FACTIVE | SHOWING | DENYING | WISHING | SAYING | TOUGH | {"sure"}

@@ -26,8 +26,8 @@ def as_sentence(clause: Clause, voice: Stance) -> Stance:
         return voice.below(REQUEST)
     if _CONDITIONS.intersection(clause.opening[:1]):
         return voice.below(CONDITIONAL)
-    is_fragment = clause.is_infinitive and not clause.has_own_subject
-    return voice.below(UNREALISED if is_fragment else ASSERTED, bool(NOT_DONE & {*clause.opening}))
+    status = UNREALISED if clause.is_infinitive else ASSERTED
+    return voice.below(status, bool(NOT_DONE & {*clause.opening}))
 
 
 def _is_inverted(clause: Clause) -> bool:

@@ -160,7 +160,10 @@ class Wording:
             return False
         if self._tags[word + 1 : word + 2] == ("NNP",) and self._tags[word].startswith("NN"):
             return False
-        if not (all(self._is_mark[:word]) or self._tags[word - 1] == "``") or not self._is_english:
+        if (
+            not (all(self._is_mark[:word]) or self._tags[word - 1] in ("``", ":"))
+            or not self._is_english
+        ):
             return False
         return self._tags[word] not in ("JJ", "NN", "NNS") or is_common(text.lower())
 
