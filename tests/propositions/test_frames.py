@@ -34,6 +34,9 @@ FROM_TEXT = [
     ('Tom and Ann hurt themselves.', 'Tom and Ann|hurt|themselves'),
 ]  # fmt: skip
 FROM_TREES = [
+    ("(S (NP (PRP I)) (VP (VBD told) (NP (NNP Ann))))", "I|tell||Ann"),
+    ("(S (NP (PRP It)) (VP (VBD was) (VP (VBN made) (PP (PP (IN by) (NP (NNP Ann))) (CC and) (PP (IN by) (NP (NNP Tom)))))))", "Ann|make|it; Tom|make|it"),
+    ("(S (NP (PRP We)) (VP (VBD got) (NP (NN permission)) (S (VP (TO to) (VP (VB leave))))))", "we|get|permission; we|leave"),
     ("(S (NP (PRP We)) (VP (VBD put) (PRT (RP up)) (PP (IN with) (NP (DT the) (NN noise)))))", "we|put up with|the noise"),
     ("(S (NP (PRP He)) (VP (VBD was) (VP (VBN tired) (PP (IN by) (NP (DT a) (JJ long) (NN day))))))", "a long day|tire|he"),
     ("(S (NP (PRP We)) (VP (VBD made) (S (NP (PRP it)) (ADJP (JJ clear)) (SBAR (IN that) (S (NP (PRP he)) (VP (VBD left)))))))", "we|make|that he left; he|leave"),

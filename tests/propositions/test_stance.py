@@ -65,7 +65,9 @@ def test_a_condition_with_no_if(tmp_path):
     ("tree", "expected"),
     [
         ("(S (NP (NN Restaurant)) (RB not) (VP (TO to) (VP (VB recommend))))", "recommend negated unrealised"),
-        ("(S (SBAR (IN If) (S (NP (PRP it)) (VP (VBD were) (S (VP (TO to) (VP (VB break))))))) (NP (PRP we)) (VP (MD would) (VP (VB pay))))", "be conditional; break conditional; pay would conditional"),
+        ("(S (SBAR (IN If) (S (NP (PRP it)) (VP (VBD were) (S (VP (TO to) (VP (VB break))))))) (NP (PRP we)) (VP (MD would) (VP (VB pay))))", "break be to conditional; pay would conditional"),
+        ("(S (NP (PRP We)) (VP (VBP need) (RB not) (VP (VB decide) (NP (PRP it)))))", "decide negated need"),
+        ("(S (NP (PRP It)) (VP (VBD was) (ADJP (JJ small)) (SBAR (S (NP (NNS waiters)) (VP (VBD ran))))))", "be; run"),
         ("(S (S (NP (NNP Ann)) (VP (VBD shouted) (ADVP (RB loudly)))) (CC and) (`` ``) (S (NP (PRP it)) (VP (VBD broke))) ('' ''))", "shout; break reported by Ann"),
     ],
 )  # fmt: skip

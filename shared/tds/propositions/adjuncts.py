@@ -7,7 +7,7 @@ from ..trees.structure import Role
 from . import lexicon as lex
 from .clauses import Clause, is_set_off
 from .mood import NOT_DONE, is_condition
-from .stance import ASSERTED, CONDITIONAL, UNREALISED, Stance
+from .stance import ASSERTED, CONDITIONAL, QUESTION, UNREALISED, Stance
 
 _TIMES: Final = frozenset("when where once after until till before while soon".split())
 _HAPPENING: Final = _TIMES | {
@@ -24,7 +24,12 @@ def relative(clause: Clause, noun: BlockNode, above: Clause, outer: Stance) -> S
     """It is taken for granted, unless its noun is nothing in particular."""
     own = {*noun.functional, *(each.word for each in noun.dependents if each.head < noun.head)}
     if clause.is_infinitive:
-        is_done = bool(_RANKS & {noun.word, *own}) and not outer.negated and not outer.modal
+        is_done = (
+            bool(_RANKS & {noun.word, *own})
+            and "the" in own
+            and not outer.negated
+            and not outer.modal
+        )
         return outer.below(outer.status if is_done else UNREALISED)
     if is_set_off(clause.node.with_junctions()[-1]) or noun.is_verb:
         return outer.below(ASSERTED)
@@ -61,6 +66,8 @@ def _opening(clause: Clause, is_direct: bool) -> set[str]:
 def adverbial(clause: Clause, above: Clause, outer: Stance, is_direct: bool) -> Stance:
     """One that `is_direct` hangs from the verb `above` itself."""
     opening = _opening(clause, is_direct)
+    if "whether" in clause.opening[1:]:
+        return outer.below(QUESTION)
     if is_condition(clause) or "long" in opening:
         return outer.below(CONDITIONAL)
     if opening & NOT_DONE:

@@ -205,13 +205,17 @@ class Clause:
     def _is_run_on(self, node: BlockNode) -> bool:
         """Whether a clause is a sentence of its own, which the parser has put under this verb."""
         first, tags = node.members()[0], self.tree.tags
-        if self.lemma in lex.TAKING_CLAUSES or not first.having(Role.SUBJECT):
-            return False
         own = [tags[word] for word in (*node.block.functional, *first.block.functional, first.head)]
         if own[0] not in FINITE or tags[node.words.start] in WH_TAGS:
             return False
+        if self.complement is not None and self.complement.node.head < self.node.head:
+            return not first.having(Role.SUBJECT)  # "No," said Ann; then added, "not yet."
+        if self.lemma in lex.TAKING_CLAUSES or not first.having(Role.SUBJECT):
+            return False
         if self.object is not None and self.lemma not in lex.TWO_OBJECTS:
             return True
+        if self.predicative is not None and self.subject and self.subject.node.word != "it":
+            return self.predicative.node.lemma not in lex.TAKING_CLAUSES
         is_apart = node.head < self.node.head or is_set_off(node)
         return is_apart and self.lemma != "be" and {"``", "''"}.isdisjoint(tags)
 
@@ -294,7 +298,8 @@ class Clause:
     def marked(self, preposition: str) -> Filler | None:
         """Its first dependent with that."""
         for each in self.adjuncts:
-            if each.marks and each.preposition == preposition:
+            own = [each] if each.marks else [Filler(node) for node in each.node.conjuncts]
+            if own and all(filler.preposition == preposition for filler in own):
                 return each
         return None
 
@@ -323,3 +328,8 @@ def is_set_off(node: BlockNode) -> bool:
     return tags[first] in (",", ":", "-LRB-") or (
         first > 0 and tags[first - 1] in (",", ":", "-LRB-")
     )
+
+
+def is_person(node: BlockNode) -> bool:
+    """A name or a personal pronoun."""
+    return node.tag == "NNP" or (node.tag == "PRP" and node.word != "it")

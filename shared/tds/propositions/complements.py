@@ -44,7 +44,11 @@ def _source(word: BlockNode, above: Clause) -> Filler | None:
     if word.block.original == Category.NOUN:
         owners = [each for each in word.dependents if each.tag == "PRP$" or "'s" in each.functional]
         is_held = word.role == Role.OBJECT and above.lemma in ("make", "have", "get")
-        return Filler(owners[0]) if owners else above.subject if is_held else None
+        if not owners:
+            return above.subject if is_held else None
+        owner, tags = Filler(owners[0]), word.tree.tags
+        owner.marks = [each for each in owners[0].block.functional if tags[each] == "POS"]
+        return owner
     if above.is_passive and word is above.node and word.lemma not in lex.FEELING:
         return above.marked("by")
     return None if above.is_expletive or word.lemma == "be" else above.subject
@@ -87,8 +91,6 @@ def _non_finite(clause: Clause, word: BlockNode, above: Clause, outer: Stance) -
     lemma, negated, is_gerund = word.lemma, bool(outer.negated), not clause.is_infinitive
     if lemma == "let" and outer.status == REQUEST:
         return outer.below(REQUEST, negated)
-    if lemma == "be" and not outer.is_real:  # If it were to break.
-        return outer.below(outer.status, negated)
     if clause.node.role == Role.SUBJECT and is_gerund:
         return outer.below(UNREALISED if outer.is_open else outer.status)
     if word.block.original == Category.NOUN:
@@ -100,6 +102,7 @@ def _non_finite(clause: Clause, word: BlockNode, above: Clause, outer: Stance) -
     if lemma in lex.ENDING and (is_gerund or lemma == "cease") and not outer.is_open:
         return outer.below(outer.status, not negated)
     is_implied = lemma in lex.IMPLYING and (is_gerund or lemma not in _ONLY_WITH_GERUND)
+    is_implied |= lemma == "have" and is_gerund
     if not is_implied or (negated and lemma not in _CARRYING_NEGATION):
         return outer.below(UNREALISED)
     if outer.modal and lemma not in lex.PHASES:

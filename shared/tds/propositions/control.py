@@ -54,9 +54,13 @@ def fill_subject(clause: Clause, clauses: Clauses, gaps: Gaps) -> None:
     has_only = "only" in clause.tree.words[top.head : clause.node.head]  # Ann not only sang.
     if has_only and clause.subject is None and clause.is_finite and not top.members()[0].is_verb:
         clause.subject = Filler(top.members()[0], "shared")
-    if clause.subject is not None or clause.there is not None or clause.is_finite or not governor:
+    if clause.subject is not None or clause.there is not None or not governor:
         return
     above, rule = clause_of(governor, clauses), "control"
+    if clause.is_finite:
+        is_run_on = above is not None and top.role == Role.COMPLEMENT and top in above.asides
+        clause.subject = above.subject if above is not None and is_run_on else None
+        return
     if above is None:
         found = _under_word(clause, governor, clauses, gaps)
     elif above.extraposed is not None and above.extraposed.node is top:
@@ -83,6 +87,8 @@ def _of_complement(clause: Clause, above: Clause) -> Filler | None:
         return None
     if target is not None and target.node.word in ("'s", "s"):
         return None  # Let's go.
+    if target is not None and target.node.lemma in lex.INTENTS and clause.is_infinitive:
+        return above.indirect or above.subject  # They got permission to leave.
     if target is not None and not target.node.is_verb and lemma not in lex.SUBJECT_CONTROL:
         return target
     if target is not None and lemma == "have" and not clause.is_infinitive:
@@ -99,7 +105,7 @@ def _of_complement(clause: Clause, above: Clause) -> Filler | None:
 def _of_adjunct(clause: Clause, above: Clause) -> Filler | None:
     opening, is_after = clause.opening, clause.node.head > above.node.head
     target = above.object
-    if above.is_expletive or above.there is not None:
+    if above.is_expletive or above.there is not None or (opening == ["as"] and clause.is_passive):
         return None
     if target is not None and is_after and not is_set_off(clause.node):
         if opening and opening[-1] in _OF_THE_OBJECT and above.lemma not in ("use", "have", "get"):

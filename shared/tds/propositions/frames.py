@@ -3,7 +3,7 @@
 from ..trees.block_tree import BlockNode, BlockTree
 from ..trees.structure import Category, JunctionKind, Role
 from . import lexicon as lex
-from .clauses import Clause, Clauses, Filler, clause_of, is_clause
+from .clauses import Clause, Clauses, Filler, clause_of, is_clause, is_person
 from .control import fill_subject, mark_expletive
 from .gaps import Gaps
 from .holding import stances
@@ -44,6 +44,7 @@ class DeepFrame:
         said = None if clause.extraposed else clause.complement
         second = clause.predicative or said
         self.patient = clause.object or clause.predicative or said
+        is_told = clause.lemma in lex.HEARING and clause.indirect is None
         if clause.there is not None and clause.lemma == "be":
             self.agent, self.patient = None, subject or self.patient
         elif clause.object is not None and second is not None and clause.tree.is_english:
@@ -51,11 +52,13 @@ class DeepFrame:
                 self.patient = said  # We made it clear that...
             elif clause.lemma in lex.TWO_OBJECTS and clause.lemma not in lex.WHOLE_CLAUSE and said:
                 self.recipient, self.patient = clause.object, said
-            elif clause.lemma in lex.WHOLE_CLAUSE:
+            elif clause.lemma in lex.WHOLE_CLAUSE and second.preposition != "into":
                 self.patient = clause.object.moved(clause.object.rule, second.node)
                 self.patient.rest = [second.node]
         elif clause.object is None and clause.tree.is_english:
             self._govern(clause)
+        elif clause.object and is_told and is_person(clause.object.node):
+            self.recipient, self.patient = clause.object, None
 
     def _govern(self, clause: Clause) -> None:
         own = [*([] if clause.predicative is None else [clause.predicative]), *clause.adjuncts]

@@ -47,13 +47,13 @@ def _under_no_verb(clause: Clause) -> Stance:
 
 
 def _embedded(clause: Clause, above: Clause, outer: Stance, clauses: Clauses) -> Stance:
-    role, governor = clause.node.role, clause.node.governor
+    role, governor, top = clause.node.role, clause.node.governor, clause.node.with_junctions()[-1]
     assert governor is not None
     if modal_host(clause, clauses) is not None:
         stance = outer.below(outer.status, bool(outer.negated) != (governor.lemma == "unable"))
         stance.modal = f"{outer.modal} {modal_name(governor)}".strip()
         return stance
-    if role == Role.ASIDE:
+    if role == Role.ASIDE or (role == Role.COMPLEMENT and top in above.asides):
         return as_sentence(clause, outer)
     if clause.antecedent is not None:
         return relative(clause, clause.antecedent.node, above, outer)
@@ -70,6 +70,7 @@ def _add_own(stance: Stance, clause: Clause, clauses: Clauses) -> None:
     stance.negated, stance.is_tag = bool(stance.negated) != is_negated(clause), _is_tag(clause)
     lemmas = [tree.lemma(word) for word in clause.auxiliaries]
     modals = [tree.lemma(word) for word in clause.auxiliaries if tree.tags[word] == "MD"]
+    modals = modals or [lemma for lemma in lemmas if lemma in ("need", "dare", "ought")]
     adverbs = [each.word for each in clause.adverbs + clause.asides]
     adverbs += [each.node.word for each in clause.adjuncts if len(each.node.words) <= 2]
     stance.modal = " ".join(modals or [w for w in adverbs if w in lex.HEDGES][:1]) or stance.modal

@@ -5,7 +5,7 @@ from typing import Final
 from ..trees.block_tree import BlockNode
 from ..trees.structure import Role
 from . import lexicon as lex
-from .clauses import WH_TAGS, Clause, Clauses, clause_of
+from .clauses import WH_TAGS, Clause, Clauses, clause_of, is_person
 from .stance import ASSERTED, CONDITIONAL, QUESTION, REQUEST, UNREALISED, Stance
 
 NOT_DONE: Final = frozenset("without instead rather".split())
@@ -55,7 +55,7 @@ def _has_question_mark(clause: Clause) -> bool:
     if end == len(words) or "?" not in words[end]:
         return False
     is_quoted = end + 1 < len(words) and tags[end + 1] == "''" and "``" in tags[head:end]
-    return not (is_quoted and clause.complement is not None)
+    return not (is_quoted and clause.complement is not None and clause.lemma in lex.SAYING)
 
 
 def _is_question(clause: Clause) -> bool:
@@ -121,6 +121,10 @@ def modal_host(clause: Clause, clauses: Clauses) -> Clause | None:
         is_taken = word.word == "used" and not host.is_passive
     elif word.lemma == "get":
         is_taken = word.word == "got" and (bool(host.auxiliaries) or "ta" in word.tree.words)
+    elif word.lemma == "be":
+        is_own = host.subject is not None and is_person(host.subject.node)
+        is_alone = host.predicative is None or host.predicative.node is clause.node
+        is_taken = is_alone and (is_own or "if" in host.opening)
     elif word.lemma == "suppose":
         is_taken = host.is_passive
     return host if is_taken and (word is host.node or host.lemma == "be") else None

@@ -66,8 +66,9 @@ def _adjuncts(clause: Clause, frames: DeepFrames) -> list[Filler]:
 
     def stands_apart(node: BlockNode) -> bool:
         frame = frames.by_verb.get(node.members()[0])
-        is_apart = frame is not None and (is_set_off(node) or node.head < clause.node.head)
-        return is_apart and frame is not None and frame.stance.is_real
+        if frame is None or frame.clause.antecedent is not None:
+            return frame is not None
+        return (is_set_off(node) or node.head < clause.node.head) and frame.stance.is_real
 
     return [each for each in found if not stands_apart(each.node)]
 

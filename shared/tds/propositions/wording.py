@@ -72,6 +72,7 @@ class Wording:
                     stack.append(each)
         left_out = set() if marked else {*filler.marks, *marks_of(node)}
         if node in choices:
+            left_out |= set() if marked else {*marks_of(choices[node])}
             left_out |= {
                 w for w in words if node.tree.words[w] in _FLOATING and w < choices[node].head
             }
