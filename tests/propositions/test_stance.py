@@ -67,7 +67,10 @@ def test_a_condition_with_no_if(tmp_path):
         ("(S (NP (NN Restaurant)) (RB not) (VP (TO to) (VP (VB recommend))))", "recommend negated unrealised"),
         ("(S (SBAR (IN If) (S (NP (PRP it)) (VP (VBD were) (S (VP (TO to) (VP (VB break))))))) (NP (PRP we)) (VP (MD would) (VP (VB pay))))", "break be to conditional; pay would conditional"),
         ("(S (NP (PRP We)) (VP (VBP need) (RB not) (VP (VB decide) (NP (PRP it)))))", "decide negated need"),
-        ("(S (NP (PRP It)) (VP (VBD was) (ADJP (JJ small)) (SBAR (S (NP (NNS waiters)) (VP (VBD ran))))))", "be; run"),
+        ("(S (NP (PRP We)) (VP (MD must) (VP (VB have) (NP (NN notice) (SBAR (IN that) (S (NP (PRP he)) (VP (VBZ complains))))))))", "have must; complain unrealised"),
+        ("(S (NP (PRP I)) (VP (MD would) (VP (VB sleep) (SBAR (WHADVP (RB whenever)) (S (NP (PRP I)) (VP (VBD wanted) (NP (NN rest))))))))", "sleep would; want conditional"),
+        ("(SINV (`` ``) (SBARQ (WHADVP (WRB How)) (SQ (VBP do) (NP (PRP you)) (VP (VB like) (NP (PRP it)))) (. ?)) ('' '') (VP (VBD laughed)) (NP (NNP Tom)))", "like question by Tom; laugh"),
+        ("(S (NP (NNS Tables)) (VP (VBD were) (ADJP (JJ small)) (SBAR (S (NP (NNS waiters)) (VP (VBD ran))))))", "be; run"),
         ("(S (S (NP (NNP Ann)) (VP (VBD shouted) (ADVP (RB loudly)))) (CC and) (`` ``) (S (NP (PRP it)) (VP (VBD broke))) ('' ''))", "shout; break reported by Ann"),
     ],
 )  # fmt: skip

@@ -58,7 +58,7 @@ def _opening(clause: Clause, is_direct: bool) -> set[str]:
     above = {governor.word} if governor is not None and not is_direct else set()
     return (
         {*clause.opening}
-        | (adverbs & {"instead", "rather", "so", "once"})
+        | (adverbs & {"instead", "rather", "so", "once", "whenever", "wherever"})
         | (above & {"long", "soon", "instead", "rather"})
     )
 
@@ -69,6 +69,8 @@ def adverbial(clause: Clause, above: Clause, outer: Stance, is_direct: bool) -> 
     if "whether" in clause.opening[1:]:
         return outer.below(QUESTION)
     if is_condition(clause) or "long" in opening:
+        return outer.below(CONDITIONAL)
+    if opening & {"whenever", "wherever"} and outer.is_open:
         return outer.below(CONDITIONAL)
     if opening & NOT_DONE:
         return outer.below(UNREALISED if outer.is_open or outer.negated else ASSERTED, True)

@@ -20,6 +20,9 @@ def complement(clause: Clause, word: BlockNode, above: Clause, outer: Stance) ->
         other = above.subject if clause.node.role == Role.PREDICATIVE else above.predicative
         if above.lemma in lex.COPULAS and other is not None:
             word = other.node  # It is odd that, or the claim is that.
+    is_fronted = clause.node.role == Role.COMPLEMENT and clause.node.head < above.node.head
+    if is_fronted and as_sentence(clause, outer).status == QUESTION:
+        return outer.report(_source(word, above)).below(QUESTION)
     if is_wh_clause(clause) or {"if", "whether"} & {*clause.opening}:
         return _wh_clause(clause, word, outer)
     is_quotation = above.lemma in lex.SAYING and above.object is None and clause.first_tag == "VB"
@@ -72,6 +75,8 @@ def _finite(clause: Clause, word: BlockNode, above: Clause, outer: Stance) -> St
         return outer.below(UNREALISED if outer.is_open or outer.negated else ASSERTED)
     if lemma in lex.FACTIVE or (negated and lemma == "believe" and outer.modal in ("can", "could")):
         return outer.below(ASSERTED)
+    if lemma in lex.SHOWING and is_apart and outer.is_open:
+        return outer.below(UNREALISED)
     if lemma in lex.SHOWING and not negated:
         return outer.below(
             outer.status if outer.is_real or outer.status == QUESTION else UNREALISED

@@ -5,6 +5,7 @@ from ..trees.structure import Category, Role
 from . import lexicon as lex
 from .clauses import Clause, Clauses, Filler, clause_of, is_set_off
 from .gaps import Gaps
+from .mood import modal_host
 
 _OF_THE_OBJECT = frozenset("from for of into with as".split())
 _IT_VERBS = frozenset(
@@ -65,6 +66,8 @@ def fill_subject(clause: Clause, clauses: Clauses, gaps: Gaps) -> None:
         found = _under_word(clause, governor, clauses, gaps)
     elif above.extraposed is not None and above.extraposed.node is top:
         found = above.indirect or above.marked("for")
+    elif modal_host(clause, clauses) is above:
+        found = above.subject
     elif top.role in (Role.COMPLEMENT, Role.OBJECT, Role.PREDICATIVE):
         found = _of_complement(clause, above)
     elif top.role == Role.SUBJECT or top.role == Role.ASIDE:
@@ -105,6 +108,8 @@ def _of_complement(clause: Clause, above: Clause) -> Filler | None:
 def _of_adjunct(clause: Clause, above: Clause) -> Filler | None:
     opening, is_after = clause.opening, clause.node.head > above.node.head
     target = above.object
+    if above.is_infinitive and above.antecedent is not None and not above.has_own_subject:
+        return None
     if above.is_expletive or above.there is not None or (opening == ["as"] and clause.is_passive):
         return None
     if target is not None and is_after and not is_set_off(clause.node):

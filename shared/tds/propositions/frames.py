@@ -50,7 +50,7 @@ class DeepFrame:
         elif clause.object is not None and second is not None and clause.tree.is_english:
             if clause.object.node.word == "it" and clause.predicative and said:
                 self.patient = said  # We made it clear that...
-            elif clause.lemma in lex.TWO_OBJECTS and clause.lemma not in lex.WHOLE_CLAUSE and said:
+            elif said and clause.lemma not in lex.WHOLE_CLAUSE and _is_told(clause, said):
                 self.recipient, self.patient = clause.object, said
             elif clause.lemma in lex.WHOLE_CLAUSE and second.preposition != "into":
                 self.patient = clause.object.moved(clause.object.rule, second.node)
@@ -95,6 +95,12 @@ class DeepFrame:
         """Those that it has, by name."""
         named = ("agent", self.agent), ("patient", self.patient), ("recipient", self.recipient)
         return [(name, filler) for name, filler in named if filler is not None]
+
+
+def _is_told(clause: Clause, said: Filler) -> bool:
+    """Whether the object is the one who gets or hears a clause."""
+    is_person_told = clause.object is not None and is_person(clause.object.node)
+    return clause.lemma in lex.TWO_OBJECTS or (is_person_told and "that" in said.node.functional)
 
 
 def _is_measure(node: BlockNode) -> bool:

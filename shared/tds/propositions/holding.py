@@ -60,7 +60,7 @@ def _embedded(clause: Clause, above: Clause, outer: Stance, clauses: Clauses) ->
     is_modifying = role == Role.MODIFIER and (
         bool(clause.openers) or governor.block.original == Category.ADVERB
     )
-    if role == Role.ADVERBIAL or is_modifying:
+    if role == Role.ADVERBIAL or is_modifying or (clause.is_finite and clause.opening == ["for"]):
         return adverbial(clause, above, outer, clause_of(governor, clauses) is above)
     return complement(clause, governor, above, outer)
 

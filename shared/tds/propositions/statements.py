@@ -68,6 +68,8 @@ def _adjuncts(clause: Clause, frames: DeepFrames) -> list[Filler]:
         frame = frames.by_verb.get(node.members()[0])
         if frame is None or frame.clause.antecedent is not None:
             return frame is not None
+        if frame.clause.openers and not frame.clause.is_finite:
+            return False
         return (is_set_off(node) or node.head < clause.node.head) and frame.stance.is_real
 
     return [each for each in found if not stands_apart(each.node)]
