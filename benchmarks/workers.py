@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-from measure import cluster, cost, cpu_so_far, table
+from measure import cluster, cost, cpu_so_far, medians, table
 
 from support.processes import PLUGINS, STAGES
 from tds_services import Client
@@ -12,45 +12,58 @@ _WAIT = 5
 """Seconds that the sleeping scorer takes for a batch."""
 
 
+def _redis_cpu(started):
+    """Without the children that rewrite its append-only file, since they run on other cores."""
+    info = started.redis.info()
+    return info["used_cpu_user"] + info["used_cpu_sys"]
+
+
 def _submitted(job, started):
     started.redis.flushall()
     return cost("submit", *job, "--redis", started.url).cpu
 
 
-def _spent(job, stages, runs):
-    """The CPU of the submitter, Redis and the workers, the bytes through Redis, and the sentences.
-    The first is short and varies much, so it is a median. Redis's is without the children that
-    rewrite its append-only file, since they run on other cores."""
+def _spent(small, large, stages, runs):
+    """What a large run costs on workers that have its model, beyond a submitter's start-up and
+    what Redis spends with no client at all."""
     with cluster() as started:
-        client = median(_submitted(job, started) for _ in range(3 * runs))
+        trials = [[_submitted(job, started) for job in (small, large)] for _ in range(3 * runs)]
+        start_up, submitter = medians(trials)
     with cluster() as started:
-        _submitted(job, started)
+        before = _redis_cpu(started)
+        time.sleep(5)
+        at_rest, client = (_redis_cpu(started) - before) / 5, Client(started.url)
         workers = started.workers(*stages)
-        [run] = Client(started.url).runs()
-        sentences = started.tds("fetch", run.id, "--wait", timeout=3600).stdout.count("\n")
-        info = started.redis.info()
-        moved = info["total_net_input_bytes"] + info["total_net_output_bytes"]
-        redis = info["used_cpu_user"] + info["used_cpu_sys"]
-        return client, redis, sum(map(cpu_so_far, workers)), moved, sentences
+        client.wait(started.tds("submit", *small).stdout.strip())
+
+        def totals():
+            info = started.redis.info()
+            moved = info["total_net_input_bytes"] + info["total_net_output_bytes"]
+            redis = _redis_cpu(started) - at_rest * time.monotonic()
+            return sum(map(cpu_so_far, workers)), redis, moved
+
+        first, run = totals(), started.tds("submit", *large).stdout.strip()
+        while (status := client.status(run)).state == "running":
+            time.sleep(3)
+        started.tds("fetch", run)
+        busy, redis, moved = (b - a for a, b in zip(first, totals(), strict=True))
+    return busy, max(submitter - start_up, 0.01), redis, moved / status.sentences / 1000
 
 
 def sizing(data, runs):
-    """A long run on busy workers, and how many that lets the submitter and Redis keep busy. What a
-    run of one sentence costs is left out: start-up and the model."""
+    """A long run on busy workers, and how many that lets the submitter and Redis keep busy."""
     (sentence := data.folder / "one.txt").write_text("Dogs bark.\n")
     (tree := data.folder / "one.mrg").write_text("(S (NP (NNS Dogs)) (VP (VBP bark)))\n")
     lists, model, rows = data.lists(times=5), ["-m", data.model(tuned=False)], []
     gold = [argument for _ in range(5) for argument in ("--gold", data.gold)]
     for name, stages, large, small in (
-        ("lists, tds-tagged", ["all"] * 2, [lists, *model], [tree, *model]),
-        ("the same, with gold", ["all"] * 2, [lists, *model, *gold], [tree, *model]),
+        ("lists, tds-tagged", ["all"], [lists, *model], [tree, *model]),
+        ("the same, with gold", ["all"], [lists, *model, *gold], [tree, *model]),
         ("the same, no gold, a worker a stage", STAGES, [lists, *model], [tree, *model]),
-        ("raw text, en", ["all"] * 2, [data.text(5)], [sentence]),
+        ("raw text, en", ["all"], [data.text(3)], [sentence]),
     ):
-        pairs = zip(*(_spent(job, stages, runs) for job in (small, large)), strict=True)
-        client, redis, workers, moved, sentences = (b - a for a, b in pairs)
-        limits = round(workers / max(client, 0.01)), round(workers / redis)
-        rows.append([name, workers, client, redis, moved / sentences / 1000, *limits])
+        busy, submitter, redis, _ = spent = _spent(small, large, stages, runs)
+        rows.append([name, *spent, round(busy / submitter), round(busy / redis)])
     titles = "Input", "Workers' CPU s", "Submitter's", "Redis's", "kB a sentence"
     limits = "Workers that one submitter feeds", "Workers that one Redis serves"
     table("Sizing", [*titles, *limits], *rows)

@@ -4,7 +4,8 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from tds.api.options import Paths, paths_of
@@ -17,7 +18,8 @@ from tds.pipeline.planning import make_plan
 from tds.pipeline.sources import Source, Texts
 from tds.pipeline.totals import Totals
 from tds.pipeline.writing import Result, numbered
-from tds.scoring.model import Model
+from tds.scoring.model import Model, as_parser
+from tds.scoring.ready.catalogue import is_ready_name
 from tds.scoring.scorers import Scorers
 
 from ..protocol.defaults import BUDGET, KEEP, PREFIX, RunOptions
@@ -93,6 +95,7 @@ class Client:
             raise ClusterError("give a Redis URL, or set TDS_REDIS_URL")
         prefix = prefix or os.environ.get("TDS_REDIS_PREFIX") or PREFIX
         self._runs = Runs(Connection(url, prefix, notify))
+        self._ready_model = lru_cache(1)(as_parser)
 
     def submit(
         self,
@@ -136,6 +139,8 @@ class Client:
         scoring = ScoringOptions(model, scorer, k, aim, fuse, device, options, files)
         source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
         source.others, is_text = scoring.paths, source.is_text(text or texts is not None)
+        if is_text and (model is None or is_ready_name(model)):
+            scoring = replace(scoring, model=self._ready_model(model, device))
         running = RunOptions(
             batch_size=batch_size,
             name=name,

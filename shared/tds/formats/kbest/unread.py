@@ -13,6 +13,8 @@ from .lists import KBestList
 from .reading import read_lists
 
 _SCORE_STARTS = b"-+0123456789.Ii"
+_BLOCK = 1 << 17
+"""Line ends are looked for in so many bytes at once, which fit in the processor's cache."""
 
 
 class UnreadLists(NamedTuple):
@@ -33,14 +35,15 @@ class UnreadLists(NamedTuple):
         return read_lists(path, "charniak", self.log_base, self.keep_order)
 
 
-def _whole_lists(data: bytes, depth: int | None) -> tuple[int, int, int, int]:
+def _whole_lists(data: bytearray, depth: int | None) -> tuple[int, int, int, int]:
     """How many bytes, lines, lists and candidates there are at the start of some data, as far as
     each list is as Charniak's parser writes it, with a line for each score and for each tree. A
     list with more candidates than are wanted is not worth sending whole."""
     import numpy as np
 
     codes = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(codes == 10)
+    blocks = range(0, len(data) + 1, _BLOCK)
+    ends = np.concatenate([np.flatnonzero(codes[n : n + _BLOCK] == 10) + n for n in blocks])
     starts = np.append(0, ends + 1)
     firsts, lasts = codes[starts[:-1]].tobytes(), codes[ends - 1].tobytes()
     line = lists = candidates = 0
@@ -73,11 +76,16 @@ def cut_lists(
     source, line, done = source_name(path), 1, 0
     if not (is_pipe(path) or InputPath.of(path).encoding):
         with suppress(*DAMAGE), open(path, "rb") as file, decompressed(file, path) as stream:
-            data = stream.read(size)
+            data = bytearray(stream.read(size))
             while (found := _whole_lists(data, depth))[2]:
                 end, lines, lists, candidates = found
-                yield UnreadLists(source, line, data[:end], lists, candidates, log_base, keep_order)
-                data, line, done = data[end:] + stream.read(end), line + lines, done + lists
+                with memoryview(data) as view:
+                    whole, left = bytes(view[:end]), len(data) - end
+                    view[:left] = view[end:]
+                    filled = left + stream.readinto(view[left:])
+                del data[filled:]
+                yield UnreadLists(source, line, whole, lists, candidates, log_base, keep_order)
+                line, done = line + lines, done + lists
             if done and not data.strip() and not stream.read(1):
                 return
     rest = islice(read_lists(path, None, log_base, keep_order), done, None)
