@@ -4,7 +4,7 @@ import argparse
 from statistics import median
 
 from asking import asking
-from measure import Data, cost, machine, medians, nltk_seconds, side_by_side, table
+from measure import MODELS, Data, cost, machine, medians, nltk_seconds, side_by_side, table
 from openie import openie
 from parsing import accuracy, parsing
 from splitting import splitting
@@ -88,10 +88,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(PARTS)}")
     parser.add_argument("--runs", type=int, default=3, help="how many runs a median is of")
+    parser.add_argument("--model", choices=MODELS, help="measure only this ready model")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
-    craft = Data()
+    craft = Data([options.model] if options.model else MODELS)
     print(f"{machine()}. Medians of {options.runs} runs.")
     for name, part in PARTS.items():
         if name in (options.parts or PARTS):

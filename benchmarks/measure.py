@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from support.processes import TDS, Cluster, environment, tds
 
+MODELS = ("en", "en-large")
 _NLTK = """
 import sys, time, nltk
 trees = [line for path in sys.argv[1:] for line in open(path, encoding="utf-8") if line[0] == "("]
@@ -104,7 +105,8 @@ def machine():
 class Data:
     """CRAFT's and MASC's files, with uncompressed lists and trained models kept under build/."""
 
-    def __init__(self):
+    def __init__(self, models=MODELS):
+        self.models = models
         if not os.environ.get("TDS_DATA"):
             sys.exit(
                 "set TDS_DATA to the folder that holds craft/; docs/development.md describes it"

@@ -133,7 +133,7 @@ def openie(data, runs):
     """With each ready model."""
     folder, rows = data.masc.parent / "openie", []
     tuples, facts = carb_gold(folder / "carb-dev.tsv"), benchie_gold(folder / "benchie-dev.txt")
-    for name in "en", "en-large":
+    for name in data.models:
         parser = tds.Parser(name)
         every, (*best, threshold) = carb(tuples, extracted(parser, tuples))
         rows += [

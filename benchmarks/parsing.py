@@ -30,11 +30,11 @@ def parsing(data, runs):
         len(path.read_text("utf-8").split()) for path in folder.rglob("*") if path.is_file()
     )
     job = "parse", folder, "--jobs", 1
-    cost("models", "en"), cost("models", "en-large")
+    for model in data.models:
+        cost("models", model)
     jobs = {
-        "tds parse": lambda: cost(*job),
+        **{f"tds parse -m {m}": lambda m=m: cost(*job, "-m", m) for m in data.models},
         "tds parse --to tds": lambda: cost(*job, "--to", "tds"),
-        "tds parse -m en-large": lambda: cost(*job, "-m", "en-large"),
         "spaCy's en_core_web_sm": lambda: process_cost([python, "-I", "-c", _SPACY, folder]),
     }
     if subprocess.run([python, "-c", "import en_core_web_sm"], capture_output=True).returncode:
@@ -99,7 +99,7 @@ def _gold(path, is_normalised):
 
 def accuracy(data, runs):
     """From gold tokens, on each genre of MASC's dev and on each domain of MCTB."""
-    for model in "en", "en-large":
+    for model in data.models:
         _accuracy(model, data.masc)
 
 

@@ -51,7 +51,7 @@ def universal(data, runs):
     """`--to ud` from the gold tokens of English-EWT's dev, and the TDS against that of its UD."""
     path = data.masc.with_name("ud") / "en_ewt-ud-dev.conllu.xz"
     gold, rows = list(read_conllu(read_lines(path), "")), []
-    for model in "en", "en-large":
+    for model in data.models:
         parsed = tds.Parser(model).tokens([row.form for row in each.rows] for each in gold)
         found = scores(gold, [sentence.parse for sentence in parsed.sentences])
         rows.append([model, *found.values()])

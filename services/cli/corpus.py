@@ -202,6 +202,7 @@ def search(
     """
     from tds.corpus.groups import OF_A_DIFFERENCE, rates
     from tds.corpus.questions import rows_of
+    from tds.corpus.row_tests import with_known_fields
     from tds.corpus.search import COLUMNS, Search, tally
     from tds.drawing.plots import draw_measures, plot_format
 
@@ -210,8 +211,10 @@ def search(
         return print(f"--{query.language} {shlex.quote(query.text)}")
     if not corpus:
         raise TdsError("give the files or folders to search")
-    if (count and by) or ((plot or per) and not by):
-        raise TdsError("--plot and --per go with --by, and --count does not")
+    if count and by:
+        raise TdsError("give --count or --by, and not both")
+    if (plot or per) and not by:
+        raise TdsError(f"{'--plot' if plot else '--per'} needs --by")
     check_outputs([*corpus, *scoring.paths], [output, plot])
     format = output_format(output, to, *TABLES, *["html"] * (not (count or by)))
     question = {
@@ -227,6 +230,7 @@ def search(
         _opened(output, plot, not (count or by)) as (file, picture),
         answers_of(corpus, question, scoring, text, run) as answers,
     ):
+        answers = with_known_fields(answers, where or [], COLUMNS)
         if by:
             groups = list(rates(answers, by, per or "words"))
             _write_groups(groups, groups, format, file, OF_A_DIFFERENCE)

@@ -46,7 +46,7 @@ class Command(TyperCommand):
         for option in self.params:  # Typer has no type for pairs that can be repeated.
             option.multiple |= option.nargs == 2
         rest, given = super().parse_args(ctx, list(args)), self.make_parser(ctx).parse_args(args)[2]
-        _given.set({each.name or "": each.opts[0] for each in given})
+        _given.set({each.name or "": each.opts[0] for each in given if each.opts[0][0] == "-"})
         for option, times in Counter(given).items():
             if times > 1 and not option.multiple:
                 warn(f"{option.opts[0]} is given {times} times, and only the last counts")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_dir
+from redis import RedisError
 
 from tds.core.errors import TdsError
 
@@ -151,6 +152,16 @@ def _await_redis(connection: Connection, server: Child, folder: Path) -> None:
     raise TdsError(" ".join(["redis-server did not start.", *last]))
 
 
+def _erase_deleted(connection: Connection) -> None:
+    """The texts of deleted runs stay in the append-only file until it is rewritten."""
+    deadline = time.monotonic() + _START_SECONDS
+    with suppress(RedisError):
+        connection.redis.bgrewriteaof()
+    with suppress(RedisError):
+        while time.monotonic() < deadline and connection.redis.info()["aof_rewrite_in_progress"]:
+            time.sleep(0.05)
+
+
 def _monitor(connection: Connection, host: str, port: int | None) -> Monitor:
     if port is None:
         with suppress(ClusterError):
@@ -187,7 +198,8 @@ def run_cluster(
             url, command = _private_redis(stack, redis_port, folder)
             stack.callback(_stop, servers)
             servers.append(Child("redis-server", command, os.environ, keeper))
-            _await_redis(Connection(url, prefix), servers[0], folder)
+            _await_redis(own := Connection(url, prefix), servers[0], folder)
+            stack.callback(_erase_deleted, own)
         stack.callback(_stop, workers)
         connection = Connection(url, prefix)
         connection.check()

@@ -15,8 +15,8 @@ from .store import Store
 
 class RunFile(NamedTuple):
     """Its real `path` on the submitter's machine, the `name` of its output if it has one, and the
-    `first` batch of its submission. One that the run went on without has its `error`, which
-    is empty if it was skipped. `size` is in bytes, and None for a pipe."""
+    `first` batch of its submission. One that the run went on without has its `error`, which is
+    empty if it was skipped or had its output already. `size` is in bytes, or None for a pipe."""
 
     path: str
     name: str
@@ -42,6 +42,7 @@ def files_of(source: Source, by_file: bool, first: int) -> Iterable[RunFile]:
     for file in source.files:
         name = names.pop(file.source, "")
         size = os.path.getsize(file.path) if os.path.isfile(file.path) else None
-        yield RunFile(real_name(file.path), name, first, bad.get(name, ""), name in bad, size)
+        is_left_out = name in bad or bool(name and source.kept(name))
+        yield RunFile(real_name(file.path), name, first, bad.get(name, ""), is_left_out, size)
     for path in expand_folders([*source.gold, *source.others]):
         yield RunFile(real_name(path), "", first)

@@ -280,6 +280,9 @@ class Runs:
         except (GeneratorExit, BrokenPipeError):
             is_over = True
             raise
+        except KeyboardInterrupt:
+            is_over = source.is_followed  # Its input is gone, so it could never be sealed.
+            raise
         except TdsError as error:
             if sender.is_alive():
                 sender.join(2)

@@ -158,6 +158,7 @@ class Submission:
                 on_batch(self._add(number, batch))
                 number += 1
         except InputError:
+            self._store.do("note", self._run, "to_mend", self._first)
             if number == self._first and self._field("completed"):  # Nothing is left to resume.
                 with suppress(RunError):
                     self._do("complete", self._token, number, 0)
@@ -177,11 +178,12 @@ class Submission:
         return RunError(f"the input is not the one that run {self._run} was given: {detail}")
 
     def _skip_sent(self) -> None:
-        """What was sent is compared by its digests, and the rest by the sizes of its files."""
+        """What was sent is compared by its digests, and the rest by the sizes of its files, unless
+        the rest was bad."""
         given = files_of(self._source, False, self._first)
         earlier = (each for each in run_files(self._store, self._run) if each.first == self._first)
         sizes = [[each.size for each in own if each.size is not None] for own in (earlier, given)]
-        if all(sizes) and sizes[0] != sizes[1]:
+        if all(sizes) and sizes[0] != sizes[1] and self._field("to_mend") != str(self._first):
             raise self._changed("the files have changed")
         entries = self._store.command("lrange", ("run", self._run, "batches"), self._first, -1)
         for entry in entries[: self._status.batches - self._first]:

@@ -1,6 +1,7 @@
 """A task that a worker has begun."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,6 @@ from .migration import read_message
 from .models import ModelCache
 from .plans import RunPlan
 from .store import Store
-from .watchdog import Watchdog
 
 if TYPE_CHECKING:
     from tds.scoring.scorers import Scorers
@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 @dataclass
 class RedisTask:
     """Its data is read from Redis when a job asks for it. `latest` is what the last of its `stages`
-    in this worker gave."""
+    in this worker gave. What is `excused` does not count towards the deadline."""
 
     store: Store
     id: str
     run_plan: RunPlan
     models: ModelCache
     stages: Sequence[str]
-    watchdog: Watchdog
+    excused: Callable[[], AbstractContextManager[None]] = nullcontext
     latest: Any = None
 
     @property
@@ -55,19 +55,19 @@ class RedisTask:
             return given.read().slice(int(start), int(end) or None)
         read = given.read(self.scorers().segmenter(self.plan.tokenized), self.plan.line_breaks)
         data = encode(InputBatch([*read.lists], read.gold, read.names, read.notices))
-        with self.watchdog.excused():
+        with self.excused():
             self.store.do("read", run, number, len(read.lists), data)
         return read
 
     def scorers(self) -> "Scorers":
         """The run's model and plug-ins. The weights are fetched only where the encoder runs."""
-        with self.watchdog.excused():
+        with self.excused():
             with_weights = "parser" in self.stages or not self.plan.is_text
             return self.models.scorers(self.run_plan, with_weights)
 
     def _read(self, field: str, *key: str) -> bytes:
         """Data is also gone when another worker finished first, but then the error is ignored."""
-        with self.watchdog.excused():
+        with self.excused():
             if (data := self.store.read(field, *key)) is None:
                 raise RunError("Redis lost part of this run; is its maxmemory-policy noeviction?")
         return data

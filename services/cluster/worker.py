@@ -247,7 +247,7 @@ class StageWorker(rq.SimpleWorker):
         begun = time.perf_counter()
         try:
             plan = RunPlan.of(found["plan"])
-            own = RedisTask(store, task, plan, self._models, stages, self._watchdog)
+            own = RedisTask(store, task, plan, self._models, stages, self._watchdog.excused)
             for self._stage in stages:
                 start = time.perf_counter()
                 own.latest = message = self._jobs[self._stage](own)

@@ -25,6 +25,8 @@ from .metrics import exposition
 
 _SHOWN_RUNS = 50
 _PATIENCE = 1.5
+_QUOTED = re.compile(r"(?<!\w)['\"].*['\"]", re.DOTALL)
+"""A cause may quote the input, which is not for all who can open the monitor."""
 _FILES = {
     "/": ("index.html", "text/html"),
     "/page.js": ("page.js", "text/javascript"),
@@ -87,6 +89,9 @@ class Monitor(ThreadingHTTPServer):
         level, advice, news = advise(snapshot, self._history, read)
         more = {"advice": advice, "level": level, "news": news, "rates": self._history.rates()}
         record = orjson.loads(orjson.dumps({"redis": address, **vars(snapshot), **more}))
+        for run in record["runs"] + record["further"]:
+            for each, key in (run, "error"), *((failure, "cause") for failure in run["failures"]):
+                each[key] = each[key] and _QUOTED.sub("'…'", each[key])
         for key in "advice", "runs", "further", "workers":
             record[key] = _spelled_out(record[key])
         return orjson.dumps(record)

@@ -146,6 +146,44 @@ def test_a_submission_waits_at_its_budget_and_resumes(
     assert (result.trees, result.report) == local
 
 
+def test_mended_input_is_resumed(cluster, client, corpus, tmp_path):
+    run, text = client.submit(corpus.kbest, scorer="parser", seal=False), corpus.kbest.read_text()
+    (path := tmp_path / "more").write_text(text + "2 broken\n-1.0\n")
+    assert "--resume" in cluster.tds("submit", path, "--to", run, status=1).stderr
+    path.write_text(text)
+    cluster.tds("submit", path, "--resume", run)
+    assert client.status(run).sentences == 240
+
+
+def test_text_that_no_worker_has_read_is_counted_to_seal_it(client, neural):
+    run = client.submit(model=neural.model, texts=["Dogs bark. Cats sleep."], seal=False)
+    client.seal(run, expect=2)
+    assert (client.status(run).sealed, client.status(run).sentences) == (True, 2)
+
+
+def test_fetching_leaves_the_outputs_that_the_run_had_no_need_to_make(cluster, corpus, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    shutil.copy(corpus.kbest, folder / "a")
+    (folder / "b").write_text("1 x\n-1.0\n(S (NN broken\n")
+    job, out = ["rerank", folder, "--scorer", "parser"], f"{tmp_path}/out/"
+    tds(*job, "-o", out, status=1)
+    shutil.copy(corpus.kbest, folder / "b")
+    first = cluster.start(*job, "-o", out)
+    until(lambda: [each for each in Client(cluster.url).runs() if each.sealed])
+    first.kill()
+    cluster.workers("all")
+    cluster.tds("fetch", Client(cluster.url).runs()[0].id, "--wait", "-o", out)
+    assert [len((tmp_path / "out" / n).read_text().splitlines()) for n in "ab"] == [120, 120]
+
+
+def test_a_followed_run_goes_when_its_command_is_stopped(cluster, client, corpus):
+    job = "rerank", "-", "--scorer", "parser", "--follow"
+    started = cluster.start(*job, stdin=subprocess.PIPE)
+    until(lambda: [each for each in client.runs() if each.submitting])
+    started.signal(signal.SIGINT)
+    assert started.wait() != 0 and not client.runs()
+
+
 def test_a_small_run_passes_a_large_one_and_tasks_are_bounded(cluster, client, corpus, local):
     large = client.submit([corpus.kbest] * 10, scorer="waits", batch_size=1)
     cluster.workers(env=QUICK)

@@ -17,6 +17,7 @@ FRUIT = "(S (NP (PRP We)) (VP (VBD ate) (NP (DT an) (ADJP (JJ old) (CC and) (JJ 
     ("tree", "expected"),
     [
         (CUPS, "Ann washed the cups.|Ann dried the cups."),
+        ("(NP (DT a) (NN dog) (CC and) (NNS cats))", "a dog and cats"),
         (FRUIT, "We ate an old apple.|We ate a red apple."),
         ("(S (NP (CC Both) (NP (DT the) (NN cat)) (CC and) (NP (PRP I)) (CC and) (NP (DT the) (NNS dogs))) (VP (VBP are) (ADJP (JJ wet))) (. .))", "The cat is wet.|I am wet.|The dogs are wet."),
         (f"(S {BOTH} (VP (VBP sing) (CC and) (VBP fly)) (. !))", "Ann sings!|Ann flies!|Tom sings!|Tom flies!"),

@@ -120,6 +120,29 @@ def test_a_word_is_found_in_any_of_its_forms_and_once(en):
     assert len(texts(en("He has gotten arrested twice. He got arrested."), find="passives")) == 2
 
 
+def test_a_filter_compares_what_it_names_or_says_why_not(en, trees):
+    big = 1234567890123456788
+    rows = zip((big, big + 1, "007", 7), (1999, 2010, "n/a", ""), strict=True)
+    Path("r.csv").write_text("id,year,text\n" + "".join(f"{a},{b},We left.\n" for a, b in rows))
+    command("parse", "r.csv", "-o", saved := "r.jsonl")
+    documents = list(tds.read_documents(saved))
+
+    def ids(test):
+        return [row["id"] for row in tds.search(documents, tree="ROOT", where=test)]
+
+    assert ids("year>=2000") == ids("year==2010") == ids(f"id={big + 1}") == [str(big + 1)]
+    assert (ids("id=7"), ids("id=007")) == (["7"], ["007"])
+    for test, cause in ("yaer>1", "nothing has the field 'yaer'"), ("year>1 and id<9", "one test"):
+        assert cause in command("search", saved, "--tree", "S", "--where", test, status=1).stderr
+
+
+def test_our_own_ud_is_searched_by_its_penn_tags(en, trees):
+    command("parse", "-", "-o", "own.conllu", input="The lid was broken by Ann.")
+    assert (
+        len(texts("own.conllu", find="passives")) == len(texts("own.conllu", block="tag~^VB")) == 1
+    )
+
+
 def test_matches_have_their_context_and_are_filtered_by_number(en, trees):
     Path("r.csv").write_text("year,text\n950,We saw a dog there.\n1990,They fed the cat twice.\n")
     [row] = tds.search("r.csv", block="role=object", where=["year>1000", "confidence<=1"])

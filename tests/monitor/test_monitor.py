@@ -130,8 +130,19 @@ def test_up_has_a_password_keeps_its_runs_and_refuses_a_second(cluster, corpus, 
     assert up.wait() == 0
     address(up := cluster.spawn(command, env), "Redis")
     assert tds("fetch", run, "--wait", "--redis", url).stdout.count("\n") == 120
+    tds("delete", run, "--redis", url)
     up.signal(signal.SIGINT)
     assert up.wait() == 0
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "tds").rglob("*.*"))
+    assert f"{run}:input".encode() not in stored and f"{run}:results".encode() not in stored
+
+
+def test_the_monitor_quotes_no_input(cluster, client, tmp_path):
+    (path := tmp_path / "a").write_text("1 x\n-1.0\n(S (NN a) secret (NN b))\n")
+    cluster.workers("all")
+    assert "secret" in client.wait(client.submit(path, scorer="parser")).error
+    state = get(address(cluster.start("monitor", "--port", 0), "Monitor") + "state")
+    assert "secret" not in state and "a:3" in state
 
 
 def children(pid):

@@ -4,6 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from pdfminer.high_level import extract_text
 from PIL import Image
@@ -93,6 +94,29 @@ def test_only_a_pages_prose_is_read():
         b"<table><tr><td>It leaks<td>It sticks</table><pre>x = 1</pre>"
     )
     assert tds.read_text("a.html") == "Cafés & bars close\nlate.\n\nIt leaks\n\nIt sticks\n"
+
+
+def test_what_is_struck_out_and_what_programs_leave_in_a_folder_is_not_read(en):
+    Path("web/a_files").mkdir(parents=True)
+    Path("web/a.html").write_text("<p>It costs <del>ten</del> <ins>five</ins> dollars.")
+    Path("web/b.md").write_text("It was ~~not~~ cheap.")
+    for name in "a_files/s.js", "desktop.ini", "~$c.docx":
+        Path("web", name).write_text("var dogs = bark;")
+    found = [row["text"] for row in tds.search("web", tree="ROOT")]
+    assert found == ["It costs five dollars.", "It was cheap."]
+
+
+def test_a_stray_quote_costs_only_its_own_record(en):
+    Path("q.csv").write_text('id,text\n1,"Dogs bark.\n2,Cats sleep.\n3,"Birds sing."\n')
+    with pytest.warns(UserWarning, match="q.csv:2: its quotes"):
+        assert [row["id"] for row in tds.stats("q.csv", skip_bad=True)] == ["2", "3"]
+
+
+def test_a_mapping_names_its_texts_and_a_table_is_refused(en):
+    assert [each.text for each in en.pipe({"a": "Dogs bark."})] == ["Dogs bark."]
+    for call in en.pipe, tds.extract:
+        with pytest.raises(tds.InputError, match="give one column"):
+            call(pd.DataFrame({"text": ["Dogs bark."]}))
 
 
 @pytest.mark.xdist_group("documents")

@@ -12,11 +12,13 @@ from functools import cache
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from ..core.errors import InputError
+from ..core.errors import InputError, require_many
 from ..corpus.conjuncts import LIMIT
 from ..corpus.groups import rates
 from ..corpus.measures import measure
 from ..corpus.questions import Answer, question_of, rows_of
+from ..corpus.row_tests import with_known_fields
+from ..corpus.search import COLUMNS
 from ..corpus.sentence import Row
 from ..documents.document import Document
 from ..documents.parser import Parser
@@ -40,6 +42,8 @@ def _answers(
     **options: Any,
 ) -> Iterator[Answer]:
     question_of(question)
+    if not isinstance(corpus, str | os.PathLike | Document):
+        require_many(corpus, "the corpus")
     text, runner = (
         replace(parser.text_options if parser else TextOptions(), **options),
         workers or LocalRunner(jobs),
@@ -78,7 +82,7 @@ def search(
     """`tds search`: a row for each match, or with `by` for each value of a field."""
     tests = [where] if isinstance(where, str) else list(where)
     question = {"kind": "search", "tree": tree, "block": block, "find": find, "where": tests}
-    answers = _answers(corpus, question, **options)
+    answers = with_known_fields(_answers(corpus, question, **options), tests, COLUMNS)
     return rows_of(answers) if by is None else rates(answers, by, per)
 
 

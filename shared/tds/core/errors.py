@@ -84,6 +84,8 @@ def collecting_notices() -> Iterator[list[tuple[str, str]]]:
 
 def require_many(items: object, name: str) -> None:
     """A path, a string and a tree can all be iterated, and would be misread piece by piece."""
+    if hasattr(items, "columns"):
+        raise InputError(f"{name} cannot be a table; give one column, as in frame['text']")
     if isinstance(items, str | bytes | os.PathLike) or callable(getattr(items, "label", None)):
         raise InputError(
             f"{name} must be a list or other iterable, not one {type(items).__name__}; "

@@ -50,7 +50,7 @@ _FIELDS: dict[str, Values] = {
     "derived": lambda node, _: [node.block.derived],
     "word": lambda node, own: [_typed(canonical(own.parse.structure.words[node.head]))],
     "lemma": _lemmas,
-    "tag": lambda node, own: [own.parse.structure.tags[node.head]],
+    "tag": lambda node, own: [own.parse.structure.tags[node.head], own.tree.tags[node.head]],
     "functional": lambda node, own: [
         _typed(canonical(own.parse.structure.words[word]))
         for word in node.block.functional + node.block.conjunctions

@@ -2,38 +2,54 @@
 
 import operator
 import re
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
 
 from ..core.errors import InputError
-from .questions import document_fields, field_value, no_such_field
+from .questions import Answer, document_fields, field_value, no_such_field
 from .sentence import CorpusSentence, Row
 
 COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
     "!=": operator.ne,
 }  # fmt: skip
+_TEST = re.compile(r"\s*([^<>=!]+?)\s*([<>!=]=|[<>=])\s*([^<>=]*?|\S*)\s*")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_CODE = re.compile(r"0[0-9]+")
 
 
 class RowTest:
     """Such as `confidence<0.8`. Two numbers are compared as such, and anything else as text, which
-    puts dates in order too. A missing value is neither less nor more."""
+    puts dates in order too. What is missing, or no number, is neither less nor more than one."""
 
     def __init__(self, text: str) -> None:
-        if not (found := re.fullmatch(r"\s*([^<>=!]+?)\s*([<>!]=|[<>=])\s*(.*?)\s*", text)):
-            raise InputError(f"expected a test such as confidence<0.8, and not {text!r}")
-        self._name, self._sign, self._value = found.groups()
+        if not (found := _TEST.fullmatch(text)):
+            raise InputError(f"expected one test, such as confidence<0.8, and not {text!r}")
+        self.name, self._sign, self._value = found[1], found[2].replace("==", "="), found[3]
 
     def __call__(self, row: Row, sentence: CorpusSentence) -> bool:
-        location = sentence.location
+        location, compare = sentence.location, COMPARISONS[self._sign]
         row = document_fields(location.source, location.meta, row) | row | {"page": location.page}
-        if (
-            (value := field_value(row, self._name)) is None
-            and self._name not in row
-            and not location.meta
-        ):
-            raise no_such_field(self._name, row)
-        if value is None or value == "":
+        if (value := field_value(row, self.name)) is None or value == "":
             return self._sign == "!="
-        with suppress(ValueError):
-            return bool(COMPARISONS[self._sign](float(str(value)), float(self._value)))
-        return bool(COMPARISONS[self._sign](str(value).lower(), self._value.lower()))
+        pair, is_order = (str(value).strip(), self._value), self._sign[0] in "<>"
+        if all(map(_NUMBER.fullmatch, pair)) and (is_order or not any(map(_CODE.fullmatch, pair))):
+            return bool(compare(*map(Decimal, pair)))
+        if is_order and _NUMBER.fullmatch(self._value) and not pair[0][:1].isdigit():
+            return False
+        return bool(compare(*map(str.lower, pair)))
+
+
+def with_known_fields(
+    answers: Iterable[Answer], tests: Iterable[str], columns: Iterable[str]
+) -> Iterator[Answer]:
+    """The same answers, and after them an error if a test names a field that none has."""
+    own = dict.fromkeys(columns)
+    unknown, first = {RowTest(each).name for each in tests} - {*own, "file", "folder", "page"}, None
+    for answer in answers:
+        if unknown:
+            fields = answer.fields(own)
+            unknown, first = unknown - {*fields}, first or fields
+        yield answer
+    if unknown and first:
+        raise no_such_field(min(unknown), first | own)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from ..core.errors import InputError
 from ..core.printing import printable
 from ..formats.tables import shown
+from ..trees.block_tree import BlockTree
 from ..trees.parse import Parse
 from ..trees.structure import Structure
 from .block_patterns import BlockPattern
@@ -68,9 +69,10 @@ class Search:
         self._needs_penn_tags, self._outlines = find == "passives", outlines
 
     def _found(self, parse: Parse) -> Iterable[tuple[range, int]]:
-        if self._needs_penn_tags and parse.structure.annotation:
+        is_ud = self._needs_penn_tags and parse.structure.annotation
+        if is_ud and not BlockTree(parse.structure).is_english:
             raise InputError(
-                "`passives` needs English with Penn's tags, and this is UD", *parse.place
+                "`passives` needs English with Penn's tags, and this UD has none", *parse.place
             )
         if isinstance(self._pattern, BlockPattern):
             return self._pattern.matches(parse)

@@ -1,7 +1,7 @@
 """The pipeline for texts in memory."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -74,7 +74,8 @@ class Parser:
     def pipe(
         self, texts: Iterable[str | tuple[str, Any]], *, jobs: int = 1, errors: str = "raise"
     ) -> Iterator[Document]:
-        """A document for each text, or pair of a text and its `meta`, lazily and in order.
+        """A document for each text, or pair of a text and its `meta`, lazily and in order. A
+        mapping's keys name its texts.
 
         `jobs` processes share the work. A bad text raises its error after the documents before it,
         or with `errors="report"` gives a warning and a document that has the `error`.
@@ -83,6 +84,8 @@ class Parser:
         if errors not in ("raise", "report"):
             raise InputError('errors must be "raise" or "report"')
         named = ((f"<text {number}>", item) for number, item in enumerate(texts, 1))
+        if isinstance(texts, Mapping):
+            named = ((str(name), item) for name, item in texts.items())
         return self._documents(named, LocalRunner(jobs), errors == "report")
 
     def _documents(

@@ -89,6 +89,8 @@ def delimited_rows(lines: Iterator[Line], format: str, wanted: str) -> Iterator[
             if (isinstance(row, str) and whole[0]) or (columns > 1 and whole == [True, True]):
                 reader.put_back(1)
                 row = first.rstrip("\r\n").split("\t")
+        elif isinstance(row, str):
+            reader.put_back(1)  # The records that a stray quote took with it.
         elif not is_spaced and any(c.startswith(' "') and delimiter + c in first for c in row):
             reader.put_back(0)
             row = reader.read(True) or []

@@ -160,14 +160,20 @@ def read_lines(
             raise _unreadable(error, path, number or None) from None
 
 
+_OF_WINDOWS = ("desktop.ini", "thumbs.db")
+
+
 def _files_in(folder: Path, above: list[str]) -> Iterator[Path]:
     """Links are followed. `above` has the real folders on the way here."""
     real = os.path.realpath(folder)
     if any(os.path.commonpath([real, each]) == real for each in above):
         raise InputError("this link leads back to a folder that holds it", source_name(folder))
     for entry in sorted(os.scandir(folder), key=lambda each: each.name):
-        if entry.name.startswith("."):
+        if entry.name.startswith((".", "~$")) or entry.name.lower() in _OF_WINDOWS:
             continue
+        page = folder / entry.name.removesuffix("_files")
+        if entry.name != page.name and any(os.path.exists(f"{page}.{s}") for s in ("html", "htm")):
+            continue  # The scripts and pictures that a browser saves beside a page.
         if entry.is_dir():
             yield from _files_in(folder / entry.name, [*above, real])
         else:

@@ -126,6 +126,8 @@ def _is_fixed(node: BlockNode) -> bool:
     is_bare = all(not each.dependents for each in conjuncts)
     if is_bare and (tuple(heads) in _IDIOMS or len(set(heads)) == 1):
         return True
+    if "NNS" in tags and {"a", "an"} & {*node.functional}:  # The article is not theirs.
+        return True
     if heads[0] in ("try", "go", "come") and not conjuncts[0].dependents:
         return True
     last = conjuncts[-1].words.start

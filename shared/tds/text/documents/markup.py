@@ -20,6 +20,7 @@ _BLOCKS = frozenset(
 )
 _NO_PROSE = (
     "head title script style noscript template pre svg math iframe object select textarea rt nav"
+    " del s strike"
 )
 _LEFT_OUT = lxml.etree.XPath(
     " | ".join(f"//{tag}" for tag in _NO_PROSE.split())
