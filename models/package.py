@@ -29,7 +29,8 @@ from tds.training.encoder.phases import stacker_of_own_lists
 from tds.training.generative.counting import train_generative
 from tds.training.generative.folds import sentence_keys
 
-LEAST_COUNT = 2
+LEAST_COUNT = 3
+"""Rarer events are pruned, which keeps the package within 30 MB."""
 _COMPOUND = re.compile(r"[a-z]{4,}-[a-z]{3,}")
 
 

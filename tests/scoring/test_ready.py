@@ -156,7 +156,7 @@ def test_the_generative_scorers_and_the_card_need_no_download(offline):
     job = "rerank", KBEST, "-m", "en-large", "--scorer", "tds-tagged"
     assert command(*job, env=offline).stdout.count("\n") == 12
     card = command("info", "en-large", env=offline).stdout
-    assert all(word in card for word in ("MASC", "CC BY", "NML", "roberta-base", "MCTB"))
+    assert all(word in card for word in ("MASC", "CC BY", "NML", "roberta-large", "MCTB"))
 
 
 def test_other_parsers_lists_are_judged_by_it(en, tmp_path):
