@@ -70,17 +70,18 @@ def sizing(data, runs):
 
 
 def scale(data, _):
-    """A scorer that sleeps, timed once from starting the command to its result."""
+    """A scorer that sleeps, timed once from starting the command to its result. A short run comes
+    first, in which each worker loads its code."""
     rows, path = [], data.folder / "short.mrg"
+    job = "rerank", path, "--format", "trees", "--scorer", "waits", "--batch-size", 1
     for count in 1, 20, 200:
-        path.write_text("(S (NP (NNS Dogs)) (VP (VBP bark)))\n" * (batches := 24 * count))
         with cluster() as started:
             for _ in range(max(1, count // 10)):
-                started.workers(
-                    *["all"] * min(count, 10), env=PLUGINS | {"SCORER_WAIT": f"{_WAIT}"}
-                )
-            job = "rerank", path, "--scorer", "waits", "--batch-size", 1, "--redis", started.url
-            seconds = cost(*job, env=PLUGINS).wall
+                env = PLUGINS | {"SCORER_WAIT": f"{_WAIT}"}
+                started.workers(*["all"] * min(count, 10), env=env)
+            for batches in 2 * count, 24 * count:
+                path.write_text("(S (NP (NNS Dogs)) (VP (VBP bark)))\n" * batches)
+                seconds = cost(*job, "--redis", started.url, env=PLUGINS).wall
             rows.append([count, batches, seconds, batches / seconds])
     titles = "Workers", "Batches", "Seconds", "Speed-up"
     table("Scale-out", titles, *([*row[:3], row[3] / rows[0][3]] for row in rows))

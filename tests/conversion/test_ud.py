@@ -183,3 +183,9 @@ def test_a_treebank_converts_with_all_its_words_and_coordinations(data, language
         assert sorted(own) == list(range(len(rows)))
         heads = {row[6] for row in rows if row[7].split(":")[0] == "conj"}
         assert sum(block.kind == "coordination" for block in blocks) == len(heads), text
+
+
+def test_a_broken_word_alone_is_no_placeholder():
+    Path("gold").write_text("1\ts\ts\tX\tGW\t_\t0\troot\t_\t_\n\n")
+    Path("test").write_text("(ROOT (FRAG (XX s)))\n")
+    assert json.loads(command("evaluate", "gold", "test", "--json").stdout)["uas"] == 100

@@ -27,6 +27,8 @@ from .metrics import (
 
 _LENGTHS = ((10, "1-10"), (20, "11-20"), (30, "21-30"), (40, "31-40"), (60, "41-60"))
 _LONGEST = "61+"
+_BROKEN_WORDS = 2
+"""`XX` is also the tag of a broken word, and a sentence this short may have no other."""
 
 
 def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Parse, Parse]]:
@@ -47,6 +49,8 @@ def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Pars
 def with_gold_tags(gold: Parse, test: Parse) -> Parse:
     """The test, with the gold's tags if its tree has only placeholders for them."""
     if test.tree and is_untagged(test.tree.tags):
+        if gold.structure.annotation and len(test.tree.tags) <= _BROKEN_WORDS:
+            return test
         if gold.structure.annotation:
             raise InputError(
                 "its tags are placeholders, and UD gold has none of Penn's", *test.place
