@@ -16,7 +16,7 @@ from tds.pipeline.sources import Source
 
 
 def count(path, k=None):
-    return sum(len(kbest.trees) for kbest, _ in Source([path]).sentences(k))
+    return sum(len(kbest.trees) for kbest, _ in Source([path]).lists(k))
 
 
 def job(data, scorer="tds-tagged", lists=None):

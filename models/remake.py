@@ -24,9 +24,9 @@ from tds.scoring.ready.catalogue import cards
 WORK = Path("build/ready")
 GOLD = WORK / "gold"
 _WORDS_A_PART = 40_000
-_TEACHER = "--layers 18 --adapters --epochs 5 --learning-rate 4e-4 --batch-size 800"
-_STUDENT = "--layers 4 --freeze-embeddings --epochs 3 --silver-ratio 9 --learning-rate 5e-4"
-_FINISH = "--freeze-embeddings --epochs 1 --silver-ratio 1 --learning-rate 5e-5"
+_TEACHER = "--layers 18 --adapters --epochs 3 --learning-rate 4e-4 --batch-size 800"
+_BEGINNER = "--layers 4 --freeze-embeddings --epochs 3"
+_STUDENT = "--freeze-embeddings --epochs 2 --silver-ratio 3 --learning-rate 3e-4"
 
 
 def _tds(*arguments: object) -> None:
@@ -100,10 +100,10 @@ def main() -> None:
     _step("teacher", lambda: _train("teacher", "--encoder", large, *_TEACHER.split()))
     _step("en-large", lambda: _ship("en-large", "teacher", data))
     _step("silver", lambda: _tds(*labelling, "--suffix", ".jsonl.zst", "-k", 1))
-    _step("student", lambda: _train("student", *taught, "--encoder", small, *_STUDENT.split()))
-    going_on = "--from", WORK / "student.model", *_FINISH.split()
-    _step("finished", lambda: _train("finished", *taught, *going_on))
-    _step("en", lambda: _ship("en", "finished", data))
+    _step("beginner", lambda: _train("beginner", "--encoder", small, *_BEGINNER.split()))
+    going_on = "--from", WORK / "beginner.model", *_STUDENT.split()
+    _step("student", lambda: _train("student", *taught, *going_on))
+    _step("en", lambda: _ship("en", "student", data))
 
 
 if __name__ == "__main__":

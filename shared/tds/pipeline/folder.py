@@ -15,7 +15,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 import orjson
-from filelock import FileLock, Timeout
 
 from ..core.errors import TdsError
 from ..formats.files import file_hash, plain_suffix
@@ -82,6 +81,8 @@ class Folder(ExitStack):
 
     def __enter__(self) -> "Folder":
         """Refuses to start if a live run has any of the same outputs."""
+        from filelock import FileLock
+
         self._path.mkdir(parents=True, exist_ok=True)
         own = self._path / f"{_MANIFEST}{uuid.uuid4().hex[:12]}.jsonl"
         with ExitStack() as stack:
@@ -97,6 +98,8 @@ class Folder(ExitStack):
         return self
 
     def _take_over(self, manifest: Path, file: IO[bytes], shared: str) -> None:
+        from filelock import FileLock, Timeout
+
         try:
             FileLock(manifest.with_suffix(".lock")).acquire(0).lock.release()
         except Timeout:
