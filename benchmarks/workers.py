@@ -1,7 +1,6 @@
 """The parts of `make bench` for runs in Redis."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from measure import cluster, cost, cpu_so_far, medians, table
@@ -9,6 +8,7 @@ from measure import cluster, cost, cpu_so_far, medians, table
 from support.processes import PLUGINS, STAGES
 from tds_services import Client
 
+_WORKERS = 200
 _WAIT = 15
 """Seconds that the sleeping scorer takes for a batch."""
 
@@ -71,24 +71,18 @@ def sizing(data, runs):
 
 
 def scale(data, _):
-    """A scorer that sleeps, timed once from starting the command to its result. A short run comes
-    first, in which each worker loads its code."""
-
-    def row(count):
-        path, env = data.folder / f"short-{count}.mrg", PLUGINS | {"SCORER_WAIT": f"{_WAIT}"}
-        job = "rerank", path, "--format", "trees", "--scorer", "waits", "--batch-size", 1
-        with cluster() as started:
-            for _ in range(max(1, count // 10)):
-                started.workers(*["all"] * min(count, 10), env=env)
-            for batches in count, 12 * count:
-                path.write_text("(S (NP (NNS Dogs)) (VP (VBP bark)))\n" * batches)
-                seconds = cost(*job, "--redis", started.url, env=PLUGINS).wall
-        return [count, batches, seconds, batches / seconds]
-
-    with ThreadPoolExecutor() as threads:
-        rows = list(threads.map(row, (1, 20, 200)))
-    titles = "Workers", "Batches", "Seconds", "Speed-up"
-    table("Scale-out", titles, *([*row[:3], row[3] / rows[0][3]] for row in rows))
+    """A scorer that sleeps, timed once from starting the command to its result, against the time
+    that one worker would sleep. A short run comes first, in which each worker loads its code."""
+    path, env = data.folder / "short.mrg", PLUGINS | {"SCORER_WAIT": f"{_WAIT}"}
+    job = "rerank", path, "--format", "trees", "--scorer", "waits", "--batch-size", 1
+    with cluster() as started:
+        for _ in range(_WORKERS // 10):
+            started.workers(*["all"] * 10, env=env)
+        for batches in _WORKERS, 12 * _WORKERS:
+            path.write_text("(S (NP (NNS Dogs)) (VP (VBP bark)))\n" * batches)
+            seconds = cost(*job, "--redis", started.url, env=PLUGINS).wall
+    row = _WORKERS, batches, seconds, _WAIT * batches / seconds
+    table("Scale-out", ["Workers", "Batches", "Seconds", "Speed-up"], row)
 
 
 def latency(data, runs):

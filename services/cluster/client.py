@@ -140,7 +140,7 @@ class Client:
         source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
         source.others, is_text = scoring.paths, source.is_text(text or texts is not None)
         if is_text and (model is None or is_ready_name(model)):
-            scoring = replace(scoring, model=self._ready_model(model, device))
+            scoring = replace(scoring, model=self._ready_model(model and str(model), device))
         running = RunOptions(
             batch_size=batch_size,
             name=name,
