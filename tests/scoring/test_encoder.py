@@ -10,7 +10,7 @@ from support.lists import EXAMPLES
 from support.processes import hiding
 from support.processes import tds as command
 from tds.batch.packed_forest import PackedForest
-from tds.events.part_scores import FLOOR
+from tds.events.part_scores import FLOOR, scores_from_record, scores_to_record
 from tds.scoring.checks import check_batch
 from tds.scoring.encoder.runtime import Runtime
 from tds.scoring.encoder.subwords import Subwords
@@ -51,12 +51,13 @@ def test_a_candidates_features_are_sums_of_the_encoders_scores(neural, loaded):
         assert features[feature] == pytest.approx(weights[feature] * value, abs=1e-6)
 
 
-def test_pruned_scores_ignore_their_neighbours(loaded):
+def test_pruned_scores_survive_a_message_and_ignore_their_neighbours(loaded):
     encoder, words = Scorers(loaded).encoder(), ["Mary", "is", "singing"]
     alone, second = encoder.predict([words]), encoder.predict([["Dogs"] * 90, [], words])
+    carried = scores_from_record(json.loads(json.dumps(scores_to_record(second))))
     for layer in alone:
         rows = alone[layer]
-        found = second[layer].find(rows.left + 90, rows.right + 90, rows.label)
+        found = carried[layer].find(rows.left + 90, rows.right + 90, rows.label)
         assert found.tolist() == rows.value.tolist()
 
 

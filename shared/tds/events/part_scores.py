@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..batch.arrays import Floats, Ints
+from ..batch.arrays import Floats, Ints, decode_column, encode_column
 from ..core.limits import MAX_WORDS
 
 FLOOR = -9.0
@@ -49,3 +50,31 @@ PrunedScores = Mapping[str, PartScores]
 """By output layer: the log-probability of a `tag` and of a `governor`, the log-odds of a `phrase`
 and of a `junction`, and those of `chain` and `link`, which add to their pair's score the
 log-probability of its label."""
+
+
+def scores_to_record(pruned_scores: PrunedScores) -> dict[str, Any]:
+    """As JSON data, in columns of small numbers."""
+    return {
+        layer: [
+            encode_column(column)
+            for column in (
+                np.diff(rows.left, prepend=0),
+                rows.right - rows.left + MAX_WORDS,
+                rows.label,
+                ((rows.value - FLOOR) / STEP).astype(np.int64),
+            )
+        ]
+        for layer, rows in pruned_scores.items()
+    }
+
+
+def scores_from_record(record: dict[str, Any]) -> PrunedScores:
+    """The reverse of `scores_to_record`."""
+    pruned_scores = {}
+    for layer, columns in record.items():
+        steps, apart, label, value = (decode_column(column).astype(np.int64) for column in columns)
+        left = np.cumsum(steps)
+        pruned_scores[layer] = PartScores(
+            left, left + apart - MAX_WORDS, label, FLOOR + value * STEP
+        )
+    return pruned_scores
