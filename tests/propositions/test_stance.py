@@ -16,6 +16,7 @@ CASES = [
     ('She left without paying the bill.', 'leave; pay negated'),
     ('He not only sings but also dances.', 'sing; dance'),
     ('It may not fit or work.', 'fit negated may; work negated may'),
+    ('It rarely works.', 'work rarely'),
     ('You have to pay.', 'pay have to'),
     ('We must wash and dry the cups.', 'wash must; dry must'),
     ('We left because it rained.', 'leave; rain'),
