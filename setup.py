@@ -14,6 +14,7 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 HOT = [
     "trees/forest",
     "trees/markup",
+    "trees/node_table",
     "trees/spelling",
     "conversion/adverbials",
     "conversion/appositions",

@@ -11,7 +11,7 @@ from ..formats.conllu_blocks import from_blocks, has_blocks
 from ..formats.conllu_places import located
 from ..formats.conllu_reading import ConlluSentence, read_conllu
 from ..formats.files import StrPath, expand_folders, read_lines, source_name
-from ..formats.jsonl import from_json
+from ..formats.jsonl import from_json, without_probabilities
 from ..formats.registry import recognised
 from ..formats.treebank import TreeText, root_label, split_trees
 from ..trees.labels import tally_tree, tally_warnings
@@ -23,12 +23,13 @@ from .single import convert_tree
 
 
 def _read(
-    paths: Iterable[StrPath], blanks: bool, by_line: bool = False
+    paths: Iterable[StrPath], blanks: bool, by_line: bool = False, probabilities: bool = True
 ) -> Iterator[Parse | TreeText]:
     for path in map(recognised, expand_folders(paths)):
         source, lines = source_name(path), read_lines(path)
         if path.format in ("tds", "jsonl"):
-            yield from (from_json(text, source, number) for number, text in lines if text)
+            wanted = str if probabilities else without_probabilities
+            yield from (from_json(wanted(text), source, number) for number, text in lines if text)
         elif path.format == "conllu":
             yield from starmap(_of_conllu, located(read_conllu(lines, source)))
         else:
@@ -59,11 +60,14 @@ def _a_line_each(trees: Iterator[TreeText]) -> Iterator[TreeText]:
 
 
 def read_parses(
-    paths: Iterable[StrPath], function_tags: bool = False, blanks: bool = False
+    paths: Iterable[StrPath],
+    function_tags: bool = False,
+    blanks: bool = False,
+    probabilities: bool = True,
 ) -> Iterator[Parse]:
     """Stream treebanks, TDS JSON Lines and CoNLL-U files, in any mixture. With `blanks`, a blank
     line among trees that have a line each is a parse whose `written` is empty."""
-    for item in _read(paths, blanks):
+    for item in _read(paths, blanks, probabilities=probabilities):
         if isinstance(item, Parse):
             yield item
         elif item.text:

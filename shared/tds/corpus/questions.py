@@ -18,6 +18,7 @@ from ..trees.universal_tags import is_punctuation
 from .sentence import CorpusSentence, Row
 
 Question = Callable[[CorpusSentence], list[Row]]
+_is_mark = lru_cache(1000)(is_punctuation)
 _KINDS = {
     "search": ("search", "Search"),
     "stats": ("measures", "Counting"),
@@ -71,7 +72,7 @@ def answer_of(question: Question, parse: Parse) -> Answer:
     location, structure = parse.location, parse.structure
     assert location
     found = question(CorpusSentence(parse, location)) if structure.root else []
-    words = len(structure.tags) - sum(map(is_punctuation, structure.tags))
+    words = len(structure.tags) - sum(map(_is_mark, structure.tags))
     name = structure.annotation and structure.annotation.sent_id
     own = location.source, location.meta, location.page, name, location.after is not None
     return Answer(found, words, *own)

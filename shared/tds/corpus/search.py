@@ -36,14 +36,17 @@ COLUMNS = ("start", "end", "text", "head", "lemma", "left", "right", "sentence_t
 def _ranks(structure: Structure) -> list[tuple[int, int, int]]:
     """A phrase's head is its word that ranks first: content before functional words and those
     before the rest, then the highest block, then the first. In a block it is the last word."""
-    ranks, depths = [(2, 0, 0)] * len(structure.words), {id(structure.root): 0}
-    for block in structure.blocks():
-        depth = depths[id(block)]
-        depths.update((id(other), depth + 1) for other in block.dependents)
-        depths.update((id(other), depth) for other in block.conjuncts)
-        for kind, words in enumerate((block.content, block.functional)):
-            for word in words:
-                ranks[word] = kind, depth, words[0]
+    ranks = [(2, 0, 0)] * len(structure.words)
+    blocks = [(structure.root, 0)] if structure.root else []
+    for block, depth in blocks:
+        for other in block.dependents:
+            blocks.append((other, depth + 1))
+        for other in block.conjuncts:
+            blocks.append((other, depth))
+        for word in block.content:
+            ranks[word] = 0, depth, block.content[0]
+        for word in block.functional:
+            ranks[word] = 1, depth, block.functional[0]
     return ranks
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -21,6 +22,9 @@ from .treebank import one_line
 _SHALLOW = 400
 _LINE_BREAK = re.compile(r"[-\xad\u2010\s]")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^"{}]+')
+
+
+_category, _role = cache(Category), cache(Role)
 
 
 def to_json(parse: Parse) -> str:
@@ -97,6 +101,19 @@ def from_json(record: Any, source: str | None = None, number: int | None = None)
     except (ValueError, TypeError, IndexError, RecursionError) as error:
         cause = str(error)
     raise InputError(f"not a TDS line: {cause}", source, number)
+
+
+def without_probabilities(line: str) -> str:
+    """They are half of a line, and come last.
+
+    >>> without_probabilities('{"words":[],"probabilities":{"tags":[]}}')
+    '{"words":[]}'
+    >>> without_probabilities('{"meta":{"id":1,"probabilities":{"a":1}}}')
+    '{"meta":{"id":1,"probabilities":{"a":1}}}'
+    """
+    start = line.rfind(',"probabilities":{')
+    is_last = start > 0 and line.endswith("}}") and line.count("}", start) == 2
+    return line[:start] + "}" if is_last else line
 
 
 def read_probabilities(record: Any, words: int) -> Probabilities | None:
@@ -207,8 +224,10 @@ def _annotation(record: Any, words: int) -> Annotation | None:
 
 
 def _places(block: Any, key: str) -> tuple[int, ...]:
-    places = _items(block, key, int)
-    return tuple(sorted(places)) if len(places) > 1 else places
+    if not (places := block.get(key, [])) and isinstance(places, list):
+        return ()
+    own = _items(block, key, int)
+    return tuple(sorted(own)) if len(own) > 1 else own
 
 
 def _structure(record: Any) -> Structure:
@@ -230,10 +249,10 @@ def _structure(record: Any) -> Structure:
         if bool(content) == bool(conjuncts) or (content and conjunctions):
             raise ValueError("a block must have either content words or conjuncts")
         placed += content + functional + punctuation + conjunctions
-        categories = Category(item["original"]), Category(item["derived"])
+        categories = _category(item["original"]), _category(item["derived"])
         blocks[id(item)] = Block(
             *categories, content, functional, punctuation, dependents, conjuncts, conjunctions,
-            Role(role) if (role := item.get("role")) is not None else None,
+            _role(role) if (role := item.get("role")) is not None else None,
             JunctionKind(kind) if (kind := item.get("kind")) is not None else None,
         )  # fmt: skip
     if sorted(placed) != list(range(len(words))):

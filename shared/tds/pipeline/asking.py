@@ -50,7 +50,8 @@ def of_files(
     files = (recognised(path, options) for path in expand_folders(paths))
     for is_parsed, same in groupby(files, lambda path: path.format in PARSED):
         if is_parsed:
-            yield from of_parses(read_parses(same, function_tags=True), question)
+            parses = read_parses(same, True, probabilities=question["kind"] == "extract")
+            yield from of_parses(parses, question)
         else:
             yield from of_text(list(same))
 
