@@ -95,7 +95,7 @@ class Client:
             raise ClusterError("give a Redis URL, or set TDS_REDIS_URL")
         prefix = prefix or os.environ.get("TDS_REDIS_PREFIX") or PREFIX
         self._runs = Runs(Connection(url, prefix, notify))
-        self._ready_model = lru_cache(1)(as_parser)
+        self._ready_model: Callable[..., Model] = lru_cache(1)(as_parser)
 
     def submit(
         self,
@@ -140,7 +140,7 @@ class Client:
         source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
         source.others, is_text = scoring.paths, source.is_text(text or texts is not None)
         if is_text and (model is None or is_ready_name(model)):
-            scoring = replace(scoring, model=self._ready_model(model and str(model), device))
+            scoring = replace(scoring, model=self._ready_model(model, device))
         running = RunOptions(
             batch_size=batch_size,
             name=name,
