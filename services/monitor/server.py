@@ -25,7 +25,7 @@ from .metrics import exposition
 
 _SHOWN_RUNS = 50
 _PATIENCE = 1.5
-_QUOTED = re.compile(r"(?<!\w)['\"].*['\"]", re.DOTALL)
+_QUOTED = re.compile(r"(?<!\w)(?<!scorer )['\"].*['\"]", re.DOTALL)
 """A cause may quote the input, which is not for all who can open the monitor."""
 _FILES = {
     "/": ("index.html", "text/html"),
