@@ -49,7 +49,8 @@ def _shared(masc: Path) -> tuple[ModelContents, Segmenter, Mapping[str, int]]:
     """The pruned counts, the splitter and the productions. The splitter learns only from what
     people wrote."""
     gold = GoldTrees.of(read_tree_texts([masc / "train", masc / "gapping.mrg"]))
-    genres = GoldTrees.of(read_tree_texts(filter(Path.is_dir, sorted((masc / "train").iterdir()))))
+    folders = [each for each in sorted((masc / "train").iterdir()) if each.is_dir()]
+    genres = GoldTrees.of(read_tree_texts(folders))
     weights = [np.ones(packed.candidates) for packed in gold.batches]
     seen = fingerprints(key for packed in gold.batches for key in sentence_keys(packed))
     generative = train_generative(gold.batches, weights, LEAST_COUNT)

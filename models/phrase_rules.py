@@ -90,7 +90,7 @@ def partitive(node: Tree) -> bool:
     amount, *rest = node
     if len(amount) < 2 or word_of(amount[-1]).lower() != "of":
         return False
-    marks = []
+    marks: list[Tree] = []
     while len(rest) > 1 and name(rest[-1]) in (".", ":", ","):
         marks.insert(0, rest.pop())
     whole = rest[0] if [name(each) for each in rest] == ["NP"] else Tree("NP", rest)
@@ -190,7 +190,7 @@ def bare_verb_phrase(node: Tree) -> bool:
     """A sentence with no subject is still an `S`."""
     if name(node) != "ROOT" or names(node) != ["VP"]:
         return False
-    marks = []
+    marks: list[Tree] = []
     while len(node[0]) > 1 and name(node[0][-1]) in (".", ":"):
         marks.insert(0, node[0].pop())
     node[0] = Tree("S", [node[0], *marks])
