@@ -42,8 +42,8 @@ def _answers(
     **options: Any,
 ) -> Iterator[Answer]:
     question_of(question)
-    if not isinstance(corpus, str | os.PathLike | Document):
-        require_many(corpus, "the corpus")
+    items = [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus
+    require_many(items, "the corpus")
     text, runner = (
         replace(parser.text_options if parser else TextOptions(), **options),
         workers or LocalRunner(jobs),
@@ -56,7 +56,6 @@ def _answers(
         return replace(own.plan, documents=False, question=dict(question), **how), own.scorers  # type: ignore[arg-type]
 
     def answers() -> Iterator[Answer]:
-        items = [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus
         for is_path, same in groupby(items, lambda item: isinstance(item, str | os.PathLike)):
             if is_path:
                 yield from of_files(same, question, text, planned, runner)  # type: ignore[arg-type]

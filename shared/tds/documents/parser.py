@@ -1,7 +1,7 @@
 """The pipeline for texts in memory."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,7 +18,7 @@ from ..pipeline.runner import LocalRunner, outcome_of
 from ..pipeline.sources import cut_to_size
 from ..scoring.model import Model, as_parser
 from ..scoring.scorers import Scorers
-from ..text.passages import lines_of, passages, text_and_meta, whole_text
+from ..text.passages import lines_of, named_texts, passages, text_and_meta, whole_text
 from ..text.sentences import given_sentences, sentences_of
 from ..trees.parse import Parse
 from .document import Document
@@ -83,10 +83,7 @@ class Parser:
         require_many(texts, "texts")
         if errors not in ("raise", "report"):
             raise InputError('errors must be "raise" or "report"')
-        named = ((f"<text {number}>", item) for number, item in enumerate(texts, 1))
-        if isinstance(texts, Mapping):
-            named = ((str(name), item) for name, item in texts.items())
-        return self._documents(named, LocalRunner(jobs), errors == "report")
+        return self._documents(named_texts(texts), LocalRunner(jobs), errors == "report")
 
     def _documents(
         self, named: Iterable[tuple[str, object]], runner: LocalRunner, reports: bool

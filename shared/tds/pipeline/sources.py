@@ -21,7 +21,7 @@ from ..formats.kbest.unread import cut_lists
 from ..formats.registry import INPUT_FORMATS, SUFFIXES, TextOptions, recognised
 from ..formats.treebank import TreeText, read_tree_texts
 from ..text.files import SkippedFile, file_passages
-from ..text.passages import Passage, lines_of, passages, text_and_meta, whole_text
+from ..text.passages import Passage, lines_of, named_texts, passages, text_and_meta, whole_text
 from ..text.sentences import sentences_of
 from ..trees.spelling import sentence_key
 from .batching import TEXT_WEIGHT, Input, Item
@@ -199,9 +199,8 @@ class Source:
 
     def _of_texts(self, options: TextOptions) -> Iterator[Passage]:
         require_many(self.texts, "texts")
-        numbered = ((f"<text {number}>", item) for number, item in enumerate(self.texts, 1))
-        for name, item in self.texts.items() if isinstance(self.texts, Mapping) else numbered:
-            text, meta = text_and_meta(item, name := str(name))
+        for name, item in named_texts(self.texts):
+            text, meta = text_and_meta(item, name)
             try:
                 orjson.dumps(meta)
             except TypeError as error:

@@ -295,6 +295,10 @@ class Clause:
         own = self.subject, self.indirect, self.object, self.predicative, self.complement
         return [each for each in own if each is not None] + self.adjuncts
 
+    def has_run_on(self, node: BlockNode) -> bool:
+        """Whether a clause under it was found to be a sentence of its own."""
+        return node.role == Role.COMPLEMENT and node.with_junctions()[-1] in self.asides
+
     def marked(self, preposition: str) -> Filler | None:
         """Its first dependent with that."""
         for each in self.adjuncts:

@@ -59,8 +59,8 @@ def fill_subject(clause: Clause, clauses: Clauses, gaps: Gaps) -> None:
         return
     above, rule = clause_of(governor, clauses), "control"
     if clause.is_finite:
-        is_run_on = above is not None and top.role == Role.COMPLEMENT and top in above.asides
-        clause.subject = above.subject if above is not None and is_run_on else None
+        if above is not None and above.has_run_on(top):
+            clause.subject = above.subject
         return
     if above is None:
         found = _under_word(clause, governor, clauses, gaps)

@@ -47,13 +47,13 @@ def _under_no_verb(clause: Clause) -> Stance:
 
 
 def _embedded(clause: Clause, above: Clause, outer: Stance, clauses: Clauses) -> Stance:
-    role, governor, top = clause.node.role, clause.node.governor, clause.node.with_junctions()[-1]
+    role, governor = clause.node.role, clause.node.governor
     assert governor is not None
     if modal_host(clause, clauses) is not None:
         stance = outer.below(outer.status, bool(outer.negated) != (governor.lemma == "unable"))
         stance.modal = f"{outer.modal} {modal_name(governor)}".strip()
         return stance
-    if role == Role.ASIDE or (role == Role.COMPLEMENT and top in above.asides):
+    if role == Role.ASIDE or above.has_run_on(clause.node):
         return as_sentence(clause, outer)
     if clause.antecedent is not None:
         return relative(clause, clause.antecedent.node, above, outer)

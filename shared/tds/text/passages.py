@@ -3,7 +3,7 @@ that can be wrong with a text, so that workers can do the splitting."""
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError
@@ -107,6 +107,13 @@ def passages(
 def whole_text(source: str, meta: Any = None, record_line: int = 0) -> Passage:
     """What the passages of a text are like, if it must be given back whole."""
     return Passage(source, record_line or 1, 0, "", "", None, meta, bool(record_line))
+
+
+def named_texts(texts: Iterable[object]) -> Iterator[tuple[str, object]]:
+    """Each after its key if they are a mapping, and else after its number."""
+    if isinstance(texts, Mapping):
+        return ((str(name), item) for name, item in texts.items())
+    return ((f"<text {number}>", item) for number, item in enumerate(texts, 1))
 
 
 def text_and_meta(item: object, source: str) -> tuple[str, Any]:
