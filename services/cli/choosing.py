@@ -1,14 +1,12 @@
 """The commands that choose trees: parse, rerank and combine."""
 
-from dataclasses import replace
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from tds.core.errors import TdsError
 from tds.formats.files import plain_suffix
 from tds.formats.paths import check_outputs
-from tds.formats.registry import TREE_TABLES, TextOptions
+from tds.formats.registry import TABLES, TREE_TABLES, TextOptions, output_format
+from tds.formats.tables import write_rows
 from tds.formats.writing import is_folder
 from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
 from tds.pipeline.outputs import format_of
@@ -16,36 +14,25 @@ from tds.pipeline.sources import Source
 
 from ..protocol.defaults import RunOptions
 from . import options as o
-from .corpus import write_trees
+from .corpus import asked
 from .execution import command_plan, run_command
-from .groups import Without
+from .flags import argument, flag, group
 from .terminal import say, warn
 
 
 def parse(
-    texts: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="TEXT...", help="Files or folders of text or records, or - for standard input."
-        ),
-    ],
     *,
-    scoring: Annotated[ScoringOptions, Without("k")],
-    k: Annotated[
-        int | None,
-        typer.Option(
-            "-k",
-            min=1,
-            max=10_000,
-            metavar="N",
-            help="Trees to choose from.  [default: the likely ones]",
-        ),
-    ] = None,
-    to: o.ParseFormat = None,
+    texts: list[str] = argument(
+        "TEXT...", "Files or folders of text or records, or - for standard input."
+    ),
+    scoring: ScoringOptions = group(
+        k=flag("-k N", "Trees to choose from.  [default: the likely ones]", within=(1, 10_000))
+    ),
+    to: str | None = o.format_flag([*o.PARSES, *TREE_TABLES], f"{o.FORMATS} Or a table of trees."),
     text: TextOptions,
-    gold: o.Gold = None,
-    keep_function_tags: o.KeepFunctionTags = False,
-    follow: o.Follow = False,
+    gold: list[str] | None,
+    keep_function_tags: bool,
+    follow: bool,
     paths: OutputPaths,
     run: RunOptions,
 ) -> None:
@@ -63,30 +50,31 @@ def parse(
     """
     check_outputs([*texts, *(gold or ()), *scoring.paths], paths.taken)
     if to in TREE_TABLES or (not to and plain_suffix(paths.output or "")[1:] in TREE_TABLES):
+        from tds.corpus.questions import rows_of
+        from tds.corpus.trees import COLUMNS
+
         if gold or follow or any(paths.taken[1:]) or is_folder(paths.output):
             raise TdsError("a table of trees is one file, with no gold, lists or report beside it")
-        return write_trees(
-            texts, to, keep_function_tags, paths.output, replace(scoring, k=k), text, run
-        )
+        question = {"kind": "trees", "function_tags": keep_function_tags}
+        format = output_format(paths.output, to, *TABLES)
+        with asked(texts, question, scoring, text, run, paths.output) as (answers, file, _):
+            return write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
     kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
     written: dict[str, Any] = {"to": format_of(paths, to), "function_tags": keep_function_tags}
     source = Source(texts, gold or (), text=text, others=scoring.paths, is_followed=follow)
-    run_command(
-        *command_plan(replace(scoring, k=k), text, run, **written, **kept), source, run, paths
-    )
-    return None
+    return run_command(*command_plan(scoring, text, run, **written, **kept), source, run, paths)
 
 
 def rerank(
-    kbest: o.KBest,
     *,
+    kbest: list[str],
     scoring: ScoringOptions,
-    gold: o.Gold = None,
+    gold: list[str] | None,
     reading: ListOptions,
-    to: o.To = None,
-    keep_function_tags: o.KeepFunctionTags = False,
-    follow: o.Follow = False,
-    paths: Annotated[OutputPaths, Without("lists")],
+    to: str | None,
+    keep_function_tags: bool,
+    follow: bool,
+    paths: OutputPaths = group("lists"),
     run: RunOptions,
 ) -> None:
     """Choose the best tree of each k-best list.
@@ -115,36 +103,23 @@ def rerank(
 
 
 def combine(
-    members: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="FILE...", help="Each parser's trees or lists for the same sentences."
-        ),
-    ],
     *,
-    scoring: Annotated[ScoringOptions, Without("aim", "fuse", "options", "files")],
-    weights: Annotated[
-        str | None,
-        typer.Option(
-            metavar="W,W,...", help="The weight of each file's vote, and optionally the model's."
-        ),
-    ] = None,
-    threshold: Annotated[
-        float | None,
-        typer.Option(
-            metavar="SHARE",
-            help="Keep a bracket that has over this share of the vote.  [default: 0.5]",
-        ),
-    ] = None,
-    tune: Annotated[
-        str | None,
-        typer.Option(metavar="GOLD", help="Learn the weights from gold for the first sentences."),
-    ] = None,
-    gold: o.Gold = None,
-    reading: Annotated[ListOptions, Without("log_base", "keep_order")],
-    to: o.To = None,
-    keep_function_tags: o.KeepFunctionTags = False,
-    paths: Annotated[OutputPaths, Without("lists", "suffix")],
+    members: list[str] = argument(
+        "FILE...", "Each parser's trees or lists for the same sentences."
+    ),
+    scoring: ScoringOptions = group("aim fuse options files"),
+    weights: str | None = flag(
+        "W,W,...", "The weight of each file's vote, and optionally the model's."
+    ),
+    threshold: float | None = flag(
+        "SHARE", "Keep a bracket that has over this share of the vote.  [default: 0.5]"
+    ),
+    tune: str | None = flag("GOLD", "Learn the weights from gold for the first sentences."),
+    gold: list[str] | None,
+    reading: ListOptions = group("log_base keep_order"),
+    to: str | None,
+    keep_function_tags: bool,
+    paths: OutputPaths = group("lists suffix"),
     run: RunOptions,
 ) -> None:
     """Fuse several parsers' outputs into one better tree a sentence.

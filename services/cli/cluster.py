@@ -3,23 +3,16 @@
 import math
 import os
 from contextlib import suppress
-from enum import StrEnum
-from typing import Annotated
 
 import typer
 
 from tds.core.errors import TdsError
 
 from ..protocol import defaults
+from ..protocol.defaults import Address
 from ..protocol.stages import STAGES
 from . import options as o
-
-Stage = StrEnum("Stage", (*STAGES, "all"))  # type: ignore[misc]
-
-
-class LogFormat(StrEnum):
-    text = "text"
-    json = "json"
+from .flags import argument, flag
 
 
 def _a_number(value: float) -> float:
@@ -28,58 +21,44 @@ def _a_number(value: float) -> float:
     return value
 
 
-Logs = Annotated[
-    LogFormat, typer.Option("--log-format", envvar="TDS_LOG_FORMAT", help="One line an event.")
-]
-Lease = Annotated[
-    float,
-    typer.Option(
-        "--lease",
-        min=0.5,
-        max=3600,
-        callback=_a_number,
-        envvar="TDS_LEASE",
-        metavar="SECONDS",
-        help="How long a silent worker keeps its batch.",
-    ),
-]
-Host = Annotated[str, typer.Option("--host", help="The address to listen on.")]
-Port = Annotated[
-    int,
-    typer.Option(
-        "--port", min=0, max=65535, metavar="N", help="The monitor's port; 0 picks a free one."
-    ),
-]
-Count = Annotated[int, typer.Option(min=0, max=256, metavar="N", help="How many to run.")]
+_LOGS = flag("", "One line an event.", "text", among=["text", "json"], envvar="TDS_LOG_FORMAT")
+_LEASE = flag(
+    "SECONDS",
+    "How long a silent worker keeps its batch.",
+    defaults.LEASE,
+    within=(0.5, 3600),
+    callback=_a_number,
+    envvar="TDS_LEASE",
+)
+_HOST = flag("", "The address to listen on.", "127.0.0.1")
+_COUNT = flag("N", "How many to run.", 1, within=(0, 256))
+_PORTS = 0, 65535
 
 
 def worker(
-    stages: Annotated[
-        list[Stage], typer.Argument(help="The stages to serve. With all, every one.")
-    ],
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
-    lease: Lease = defaults.LEASE,
-    device: Annotated[
-        o.DeviceName, typer.Option(help="With cuda it also serves the runs that ask for a GPU.")
-    ] = "cpu",
-    exit_when_idle: Annotated[
-        float,
-        typer.Option(
-            min=0,
-            callback=_a_number,
-            metavar="SECONDS",
-            show_default="never",
-            help="Exit after so long with no work.",
-        ),
-    ] = math.inf,
-    model_cache: o.ModelCache = defaults.MODEL_CACHE,
-    metrics_port: Annotated[
-        int | None,
-        typer.Option(min=1, max=65535, metavar="N", help="Serve this worker's /metrics."),
-    ] = None,
-    metrics_host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
-    log_format: Logs = LogFormat.text,
+    *,
+    stages: list[str] = argument(
+        "", "The stages to serve. With all, every one.", among=[*STAGES, "all"]
+    ),
+    address: Address,
+    lease: float = _LEASE,
+    device: str = flag(
+        "", "With cuda it also serves the runs that ask for a GPU.", "cpu", among=o.DEVICES
+    ),
+    exit_when_idle: float = flag(
+        "SECONDS",
+        "Exit after so long with no work.",
+        math.inf,
+        within=(0, None),
+        callback=_a_number,
+        show_default="never",
+    ),
+    model_cache: int = flag(
+        "SIZE", "Memory for models.", defaults.MODEL_CACHE, parser=o.size, show_default="2GB"
+    ),
+    metrics_port: int | None = flag("N", "Serve this worker's /metrics.", within=(1, 65535)),
+    metrics_host: str = flag("", "The address to serve them on.", "127.0.0.1"),
+    log_format: str = _LOGS,
 ) -> None:
     """Serve some stages until stopped. Run any number, wherever Redis can be reached.
 
@@ -98,19 +77,20 @@ def worker(
         from tds.scoring.encoder.runtime import check_device
 
         check_device(device)
-    connection, name = o.connect(redis, prefix), worker_name()
+    connection, name = o.connect(address), worker_name()
     connection.check()
     metrics = WorkerMetrics(served, metrics_host, metrics_port) if metrics_port else None
-    log = Log(log_format == LogFormat.json, stage=" ".join(served), worker=name)
+    log = Log(log_format == "json", stage=" ".join(served), worker=name)
     settings = WorkerSettings(served, lease, device, max(exit_when_idle, 0.01), model_cache)
     StageWorker(connection, settings, name, log, metrics).serve()
 
 
 def monitor(
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
-    host: Host = "127.0.0.1",
-    port: Port = defaults.MONITOR_PORT,
+    address: Address,
+    host: str = _HOST,
+    port: int = flag(
+        "N", "The monitor's port; 0 picks a free one.", defaults.MONITOR_PORT, within=_PORTS
+    ),
 ) -> None:
     """Serve the cluster's live page at / and its Prometheus metrics at /metrics.
 
@@ -120,44 +100,31 @@ def monitor(
     """
     from ..monitor.server import Monitor
 
-    with Monitor(o.connect(redis, prefix), host, port) as server, suppress(KeyboardInterrupt):
+    with Monitor(o.connect(address), host, port) as server, suppress(KeyboardInterrupt):
         with suppress(OSError):
             print(f"Monitor: {server.url}", flush=True)
         server.serve_forever()
 
 
 def up(
-    parsers: Count = 1,
-    converters: Count = 1,
-    scorers: Count = 1,
-    evaluators: Count = 1,
-    redis: o.Redis = None,
-    redis_port: Annotated[
-        int,
-        typer.Option(
-            min=0, max=65535, metavar="N", help="The private Redis's port; 0 picks a free one."
-        ),
-    ] = 0,
-    data: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FOLDER",
-            help="Where the private Redis keeps its runs.  [default: the user's data folder]",
-        ),
-    ] = None,
-    prefix: o.Prefix = defaults.PREFIX,
-    host: Host = "127.0.0.1",
-    port: Annotated[
-        int | None,
-        typer.Option(
-            min=0,
-            max=65535,
-            metavar="N",
-            help=f"The monitor's port.  [default: {defaults.MONITOR_PORT}, or a free one]",
-        ),
-    ] = None,
-    lease: Lease = defaults.LEASE,
-    log_format: Logs = LogFormat.text,
+    *,
+    parsers: int = _COUNT,
+    converters: int = _COUNT,
+    scorers: int = _COUNT,
+    evaluators: int = _COUNT,
+    address: Address,
+    redis_port: int = flag("N", "The private Redis's port; 0 picks a free one.", 0, within=_PORTS),
+    data: str | None = flag(
+        "FOLDER", "Where the private Redis keeps its runs.  [default: the user's data folder]"
+    ),
+    host: str = _HOST,
+    port: int | None = flag(
+        "N",
+        f"The monitor's port.  [default: {defaults.MONITOR_PORT}, or a free one]",
+        within=_PORTS,
+    ),
+    lease: float = _LEASE,
+    log_format: str = _LOGS,
 ) -> None:
     """Run workers and the monitor on this machine until Ctrl-C.
 
@@ -170,6 +137,7 @@ def up(
     """
     from .supervisor import run_cluster
 
+    redis, prefix = address.redis, address.prefix
     if redis and (data or redis_port):
         if redis != os.environ.get("TDS_REDIS_URL"):
             raise TdsError("--data and --redis-port are for a private Redis; leave out --redis")

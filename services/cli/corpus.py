@@ -7,9 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from itertools import chain
-from typing import IO, TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import IO, TYPE_CHECKING, Any
 
 from tds.core.errors import TdsError
 from tds.core.printing import printable
@@ -17,77 +15,61 @@ from tds.formats.files import source_name
 from tds.formats.paths import check_outputs
 from tds.formats.registry import TABLES, TextOptions, output_format
 from tds.formats.tables import shown, write_rows
-from tds.formats.writing import write_at_once, write_together, write_whole
+from tds.formats.writing import write_together
 from tds.pipeline.options import ScoringOptions
 
 from ..protocol.defaults import RunOptions
 from . import options as o
 from .execution import CommandRunner, command_plan
-from .groups import Without
+from .flags import argument, flag, group
 from .terminal import say
 
-Corpus = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="CORPUS...",
-        help="Files or folders of text, documents, records, trees, TDS or CoNLL-U, or -.",
-    ),
-]
-Parsing = Annotated[ScoringOptions, Without("scorer", "k", "aim", "fuse", "options", "files")]
-Row = dict[str, Any]
-_FOR_READING = ("text", "markdown", "latex")
 if TYPE_CHECKING:
-    Listing = str
-    Per = str
-else:
-    Listing, Per = o.choice(*TABLES, "html"), o.choice("words", "sentence")
-ListingFormat = Annotated[
-    Listing | None, typer.Option("--to", help="[default: by the output's name, else text]")
-]
-By = Annotated[
-    str | None,
-    typer.Option(
-        metavar="FIELD",
-        help="Compare the groups with each value of a records' field, source or folder.",
-    ),
-]
-Plot = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Draw it too, as .png, .svg or .pdf.")
-]
+    from tds.corpus.questions import Answer
 
+Row = dict[str, Any]
 
-def answers_of(
-    paths: list[str], question: Row, scoring: ScoringOptions, text: TextOptions, run: RunOptions
-) -> Any:
-    """To be closed, so that a pool of processes ends with its reader."""
-    from tds.pipeline.asking import of_files
-
-    planned = cache(lambda: command_plan(scoring, text, run, question=question))
-    return closing(
-        of_files(paths, question, text, planned, CommandRunner(run), sys.stdout.isatty())
-    )
+_FOR_READING = ("text", "markdown", "latex")
+_PARSING = group("scorer k aim fuse options files")
+_TABLE, _LISTING = o.format_flag(TABLES), o.format_flag([*TABLES, "html"])
+_BY = flag("FIELD", "Compare the groups with each value of a records' field, source or folder.")
+_PLOT = flag("FILE", "Draw it too, as .png, .svg or .pdf.")
 
 
 @contextmanager
-def _opened(output: str | None, plot: str | None, is_live: bool) -> Iterator[list[Any]]:
-    """If it `is_live`, a terminal gets each line as it comes."""
-    if is_live and output is None and sys.stdout.isatty():
-        with write_at_once("-") as file:
-            yield [file, None]
-    else:
-        with write_together([output or "-", plot]) as files:
-            yield files
+def asked(
+    corpus: list[str],
+    question: Row,
+    scoring: ScoringOptions,
+    text: TextOptions,
+    run: RunOptions,
+    output: str | None,
+    plot: str | None = None,
+    is_live: bool = False,
+) -> Iterator[tuple[Iterator["Answer"], Any, Any]]:
+    """The answers, and the open files for the output and the plot. If it `is_live`, a terminal gets
+    each line as it comes."""
+    from tds.pipeline.asking import ask
+
+    check_outputs([*corpus, *scoring.paths], [output, plot])
+    planned = cache(lambda: command_plan(scoring, text, run, question=question))
+    is_live &= output is None and sys.stdout.isatty()
+    with (
+        write_together([output or "-", plot], growing=[0] * is_live) as (file, picture),
+        closing(
+            ask(corpus, question, text, planned, CommandRunner(run), sys.stdout.isatty())
+        ) as answers,
+    ):
+        yield answers, file, picture
 
 
 def extract(
-    corpus: Corpus,
     *,
-    triples: Annotated[
-        bool, typer.Option("--triples", help="Give the shortest facts, and not a row a clause.")
-    ] = False,
-    output: o.Output = None,
-    to: ListingFormat = None,
-    scoring: Parsing,
+    corpus: list[str],
+    triples: bool = flag("", "Give the shortest facts, and not a row a clause."),
+    output: str | None,
+    to: str | None = _LISTING,
+    scoring: ScoringOptions = _PARSING,
     text: TextOptions,
     run: RunOptions,
 ) -> None:
@@ -105,13 +87,9 @@ def extract(
     from tds.corpus.extraction import COLUMNS, for_reading
     from tds.corpus.questions import rows_of
 
-    check_outputs([*corpus, *scoring.paths], [output])
     format = output_format(output, to, *TABLES, "html")
     question = {"kind": "extract", "triples": triples, "outlines": format == "html"}
-    with (
-        write_whole(output or "-") as file,
-        answers_of(corpus, question, scoring, text, run) as answers,
-    ):
+    with asked(corpus, question, scoring, text, run, output) as (answers, file, _):
         if format == "html":
             _write_page(rows_of(answers), "triples" if triples else "propositions", corpus, file)
         elif format in _FOR_READING:
@@ -128,52 +106,28 @@ def _write_page(rows: Iterator[Row], kind: str, about: list[str], file: IO[bytes
 
 
 def search(
-    corpus: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="CORPUS...",
-            help="Files or folders of text, documents, records, trees, TDS or CoNLL-U, or -.",
-        ),
-    ] = None,
     *,
-    tree: Annotated[
-        str | None, typer.Option(metavar="PATTERN", help="A Tregex or TGrep2 pattern.")
-    ] = None,
-    block: Annotated[
-        str | None, typer.Option(metavar="PATTERN", help="Conditions on a block.")
-    ] = None,
-    find: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="noun-phrases, clauses, relative-clauses, passives, questions or coordinations.",
-        ),
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="TEST",
-            help="Keep the matches with a field such as confidence<0.8 or year>=1900.",
-        ),
-    ] = None,
-    show_pattern: Annotated[
-        bool, typer.Option("--show-pattern", help="Only print the pattern.")
-    ] = False,
-    count: Annotated[
-        str | None,
-        typer.Option(metavar="FIELD", help="Tally the matches by a field, such as lemma."),
-    ] = None,
-    by: By = None,
-    per: Annotated[
-        Per | None,
-        typer.Option(
-            help="With --by, a rate per thousand words or per sentence.  [default: words]"
-        ),
-    ] = None,
-    plot: Plot = None,
-    output: o.Output = None,
-    to: ListingFormat = None,
-    scoring: Parsing,
+    corpus: list[str] | None = argument("CORPUS...", o.SHARED["corpus"].help, None),
+    tree: str | None = flag("PATTERN", "A Tregex or TGrep2 pattern."),
+    block: str | None = flag("PATTERN", "Conditions on a block."),
+    find: str | None = flag(
+        "NAME", "noun-phrases, clauses, relative-clauses, passives, questions or coordinations."
+    ),
+    where: list[str] | None = flag(
+        "TEST", "Keep the matches with a field such as confidence<0.8 or year>=1900."
+    ),
+    show_pattern: bool = flag("", "Only print the pattern."),
+    count: str | None = flag("FIELD", "Tally the matches by a field, such as lemma."),
+    by: str | None = _BY,
+    per: str | None = flag(
+        "",
+        "With --by, a rate per thousand words or per sentence.  [default: words]",
+        among=["words", "sentence"],
+    ),
+    plot: str | None = _PLOT,
+    output: str | None,
+    to: str | None = _LISTING,
+    scoring: ScoringOptions = _PARSING,
     text: TextOptions,
     run: RunOptions,
 ) -> None:
@@ -202,7 +156,6 @@ def search(
     """
     from tds.corpus.groups import OF_A_DIFFERENCE, rates
     from tds.corpus.questions import rows_of
-    from tds.corpus.row_tests import with_known_fields
     from tds.corpus.search import COLUMNS, Search, tally
     from tds.drawing.plots import draw_measures, plot_format
 
@@ -215,22 +168,11 @@ def search(
         raise TdsError("give --count or --by, and not both")
     if (plot or per) and not by:
         raise TdsError(f"{'--plot' if plot else '--per'} needs --by")
-    check_outputs([*corpus, *scoring.paths], [output, plot])
     format = output_format(output, to, *TABLES, *["html"] * (not (count or by)))
-    question = {
-        "kind": "search",
-        "tree": tree,
-        "block": block,
-        "find": find,
-        "where": where or [],
-        "outlines": format == "html",
-    }
+    question = {"kind": "search", "tree": tree, "block": block, "find": find, "where": where or []}
+    how = question | {"outlines": format == "html"}, scoring, text, run
     kind = plot and plot_format(plot)
-    with (
-        _opened(output, plot, not (count or by)) as (file, picture),
-        answers_of(corpus, question, scoring, text, run) as answers,
-    ):
-        answers = with_known_fields(answers, where or [], COLUMNS)
+    with asked(corpus, *how, output, plot, not (count or by)) as (answers, file, picture):
         if by:
             groups = list(rates(answers, by, per or "words"))
             _write_groups(groups, groups, format, file, OF_A_DIFFERENCE)
@@ -274,16 +216,14 @@ def _write_groups(
 
 
 def stats(
-    corpus: Corpus,
     *,
-    by: By = None,
-    measures: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="Only these, such as MLS,DC/C,depth.")
-    ] = None,
-    plot: Plot = None,
-    output: o.Output = None,
-    to: o.TableFormat = None,
-    scoring: Parsing,
+    corpus: list[str],
+    by: str | None = _BY,
+    measures: str | None = flag("A,B,...", "Only these, such as MLS,DC/C,depth."),
+    plot: str | None = _PLOT,
+    output: str | None,
+    to: str | None = _TABLE,
+    scoring: ScoringOptions = _PARSING,
     text: TextOptions,
     run: RunOptions,
 ) -> None:
@@ -302,12 +242,9 @@ def stats(
 
     if not {*(chosen := o.items([measures or ""]) or MEASURES)} <= {*MEASURES}:
         raise TdsError(f"the measures are {', '.join(MEASURES)}")
-    check_outputs([*corpus, *scoring.paths], [output, plot])
     format, kind = output_format(output, to, *TABLES), plot and plot_format(plot)
-    with (
-        _opened(output, plot, False) as (file, picture),
-        answers_of(corpus, {"kind": "stats"}, scoring, text, run) as answers,
-    ):
+    how = {"kind": "stats"}, scoring, text, run
+    with asked(corpus, *how, output, plot) as (answers, file, picture):
         rows = measure(answers, by, chosen)
         held = list(rows) if by or plot else []
         if by:
@@ -322,16 +259,13 @@ def stats(
 
 
 def split_conjuncts(
-    corpus: Corpus,
     *,
-    split_or: Annotated[bool, typer.Option("--or", help="Split at `or` too.")] = False,
-    limit: Annotated[
-        int,
-        typer.Option(min=1, max=100_000, metavar="N", help="The most sentences that one may give."),
-    ] = 16,
-    output: o.Output = None,
-    to: o.TableFormat = None,
-    scoring: Parsing,
+    corpus: list[str],
+    split_or: bool = flag("--or", "Split at `or` too."),
+    limit: int = flag("N", "The most sentences that one may give.", 16, within=(1, 100_000)),
+    output: str | None,
+    to: str | None = _TABLE,
+    scoring: ScoringOptions = _PARSING,
     text: TextOptions,
     run: RunOptions,
 ) -> None:
@@ -347,39 +281,11 @@ def split_conjuncts(
     """
     from tds.corpus.questions import rows_of
 
-    check_outputs([*corpus, *scoring.paths], [output])
-    question, format = (
-        {"kind": "split", "split_or": split_or, "limit": limit},
-        output_format(output, to, *TABLES),
-    )
-    with (
-        _opened(output, None, True) as (file, _),
-        answers_of(corpus, question, scoring, text, run) as answers,
-    ):
+    question = {"kind": "split", "split_or": split_or, "limit": limit}
+    format = output_format(output, to, *TABLES)
+    with asked(corpus, question, scoring, text, run, output, is_live=True) as (answers, file, _):
+        rows = rows_of(answers)
         if format == "text":
-            file.writelines(
-                f"{printable(shown(row['text']))}\n".encode() for row in rows_of(answers)
-            )
+            file.writelines(f"{printable(shown(row['text']))}\n".encode() for row in rows)
         else:
-            write_rows(
-                rows_of(answers), format, file, ["sentence", "text", "parts", "sentence_text"]
-            )
-
-
-def write_trees(
-    corpus: list[str],
-    to: str | None,
-    function_tags: bool,
-    output: str | None,
-    *how: Any,
-) -> None:
-    """What `parse` writes as a table. The rest of the arguments are as for `answers_of`."""
-    from tds.corpus.questions import rows_of
-    from tds.corpus.trees import COLUMNS
-
-    format, question = (
-        output_format(output, to, *TABLES),
-        {"kind": "trees", "function_tags": function_tags},
-    )
-    with write_whole(output or "-") as file, answers_of(corpus, question, *how) as answers:
-        write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
+            write_rows(rows, format, file, ["sentence", "text", "parts", "sentence_text"])

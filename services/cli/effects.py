@@ -1,7 +1,7 @@
 """Warnings about options that are given twice, or that can have no effect."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
@@ -20,6 +20,10 @@ _WITHOUT_EFFECT: list[tuple[str, Callable[[Mapping[str, Any]], object], str, str
     ("kbest", lambda p: p.get("scorer") == "parser", "model", "with --scorer parser"),
     ("epochs", lambda p: not (p["tune"] or p["encoder"] or p["base"]), "seed",
      "without --tune or --encoder"),
+    ("epochs", lambda p: not (p["encoder"] or p["base"]),
+     "freeze_embeddings learning_rate batch_size", "without --encoder or --from"),
+    ("silver", lambda p: not p["silver"], "min_confidence silver_ratio", "without --silver"),
+    ("component", lambda p: not p["component"], "options files", "without --component"),
     ("suffix", lambda p: not is_folder(p["output"]), "suffix", "unless -o is a folder"),
     ("top", lambda p: p["sentence"], "top", "with --sentence"),
     ("metrics_port", lambda p: not p["metrics_port"], "metrics_host", "without --metrics-port"),
@@ -28,15 +32,11 @@ _WITHOUT_EFFECT: list[tuple[str, Callable[[Mapping[str, Any]], object], str, str
 _given: ContextVar[dict[str, str]] = ContextVar("flags")
 
 
-def is_given(parameter: str) -> bool:
-    """Whether the command line has it."""
-    return parameter in _given.get()
-
-
-def no_effect(parameters: Iterable[str], when: str) -> None:
-    """Warn of each of these that was given."""
-    for name in filter(is_given, parameters):
-        warn(f"{_given.get().pop(name)} has no effect {when}")
+def no_effect(parameters: str, when: str) -> None:
+    """Warn of each of these that the command line has."""
+    for name in parameters.split():
+        if given := _given.get().pop(name, None):
+            warn(f"{given} has no effect {when}")
 
 
 class Command(TyperCommand):
@@ -52,5 +52,5 @@ class Command(TyperCommand):
                 warn(f"{option.opts[0]} is given {times} times, and only the last counts")
         for parameter, applies, parameters, when in _WITHOUT_EFFECT:
             if parameter in ctx.params and applies(ctx.params):
-                no_effect(parameters.split(), when)
+                no_effect(parameters, when)
         return rest

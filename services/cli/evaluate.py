@@ -2,11 +2,8 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from tds.core.errors import InputError, TdsError
 from tds.core.printing import printable
@@ -22,45 +19,26 @@ from ..protocol.defaults import RunOptions
 from . import options as o
 from .effects import no_effect
 from .execution import CommandRunner, command_plan
-from .groups import Without
+from .flags import REQUIRED, argument, flag, group
 from .terminal import progress, warn
 
 
 def evaluate(
-    gold: Annotated[
-        str,
-        typer.Argument(
-            metavar="GOLD", help="Trees, TDS JSON Lines or CoNLL-U, in a file or a folder."
-        ),
-    ],
-    tests: Annotated[
-        list[str], typer.Argument(metavar="TEST...", help="The same sentences, by each system.")
-    ],
-    as_json: o.Json = False,
-    breakdown: Annotated[
-        bool, typer.Option("--breakdown", help="Add tables by length, label and category.")
-    ] = False,
-    errors: Annotated[bool, typer.Option("--errors", help="Add the kinds of error.")] = False,
-    lenient: Annotated[
-        bool, typer.Option("--lenient", help="F1 without NML, NX, NAC or a label twice on a span.")
-    ] = False,
-    evalb: Annotated[
-        bool, typer.Option("--evalb", help="Give evalb's figures and report instead.")
-    ] = False,
-    prm: Annotated[
-        str | None, typer.Option(metavar="FILE", help="evalb's parameters.  [default: Collins's]")
-    ] = None,
-    sentences: Annotated[
-        str | None,
-        typer.Option(
-            "--sentences", metavar="FILE", help="Write each sentence's counts, by default as TSV."
-        ),
-    ] = None,
-    output: o.Output = None,
-    to: o.TableStyle = None,
-    encoding: o.Encoding = None,
-    samples: o.Samples = 10_000,
-    seed: o.BootstrapSeed = 0,
+    *,
+    gold: str = argument("GOLD", "Trees, TDS JSON Lines or CoNLL-U, in a file or a folder."),
+    tests: list[str] = argument("TEST...", "The same sentences, by each system."),
+    as_json: bool,
+    breakdown: bool = flag("", "Add tables by length, label and category."),
+    errors: bool = flag("", "Add the kinds of error."),
+    lenient: bool = flag("", "F1 without NML, NX, NAC or a label twice on a span."),
+    evalb: bool = flag("", "Give evalb's figures and report instead."),
+    prm: str | None = flag("FILE", "evalb's parameters.  [default: Collins's]"),
+    sentences: str | None = flag("FILE", "Write each sentence's counts, by default as TSV."),
+    output: str | None,
+    to: str | None = o.format_flag(o.STYLES),
+    encoding: str | None,
+    samples: int,
+    seed: int,
 ) -> None:
     """Score parses against gold: F1, UAS, BDS, BAS and JDS.
 
@@ -78,9 +56,9 @@ def evaluate(
 
     check_outputs([gold, *tests, prm], [sentences, output])
     if len(tests) == 1:
-        no_effect(["samples", "seed"], "with one system")
+        no_effect("samples seed", "with one system")
     if evalb or prm:
-        no_effect(["as_json", "breakdown", "errors", "lenient", "sentences", "to"], "with --evalb")
+        no_effect("as_json breakdown errors lenient sentences to", "with --evalb")
         output_format(output, None, "text")
         return _evalb(encoded([gold, *tests], encoding), prm, output or "-")
     style = output_format(output, "json" if as_json else to, *o.STYLES)
@@ -120,38 +98,22 @@ def _evalb(paths: Sequence[StrPath], prm: str | None, output: str) -> None:
 
 
 def experiment(
-    kbest: o.KBest,
-    gold: Annotated[list[str], typer.Option("--gold", metavar="GOLD", help="The gold trees.")],
     *,
-    models: Annotated[
-        list[str] | None,
-        typer.Option("--model", "-m", metavar="MODEL", help="A file from `tds train`. Repeat it."),
-    ] = None,
-    scorers: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--scorer",
-            metavar="NAMES",
-            help="With commas.  [default: all that the model has]",
-        ),
-    ] = None,
-    ks: Annotated[
-        list[str] | None, typer.Option("-k", metavar="N,N,...", help="[default: 5,10,50]")
-    ] = None,
-    scoring: Annotated[ScoringOptions, Without("model", "scorer", "k", "fuse")],
-    fuse: Annotated[bool, typer.Option("--fuse", help="Add a fused row for each.")] = False,
+    kbest: list[str],
+    gold: list[str] = flag("GOLD", "The gold trees.", REQUIRED),
+    models: list[str] | None = flag("--model -m MODEL", "A file from `tds train`. Repeat it."),
+    scorers: list[str] | None = flag(
+        "--scorer NAMES", "With commas.  [default: all that the model has]"
+    ),
+    ks: list[str] | None = flag("-k N,N,...", "[default: 5,10,50]"),
+    scoring: ScoringOptions = group("model scorer k", fuse=flag("", "Add a fused row for each.")),
     reading: ListOptions,
-    output: o.Output = None,
-    to: o.TableStyle = None,
-    plot: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Plot F1 against k, as .png, .svg or .pdf.")
-    ] = None,
-    baseline: Annotated[
-        str | None,
-        typer.Option(metavar="ROW", help="Compare with this scorer.  [default: first-best]"),
-    ] = None,
-    samples: o.Samples = 10_000,
-    seed: o.BootstrapSeed = 0,
+    output: str | None,
+    to: str | None = o.format_flag(o.STYLES),
+    plot: str | None = flag("FILE", "Plot F1 against k, as .png, .svg or .pdf."),
+    baseline: str | None = flag("ROW", "Compare with this scorer.  [default: first-best]"),
+    samples: int,
+    seed: int,
     run: RunOptions,
 ) -> None:
     """Tabulate scorers by k on all five metrics, in one pass.
@@ -174,8 +136,8 @@ def experiment(
     what = models or (), o.items(scorers), [*map(int, o.items(ks))] if ks else (5, 10, 50)
     with write_together([output or "-", plot]) as (table, picture):
         source, planner = Source(kbest, gold, reading), partial(command_plan, run=run)
-        scoring, runner = replace(scoring, fuse=fuse), CommandRunner(run)
-        record = run_experiment(source, *what, scoring, runner, baseline, (samples, seed), planner)
+        runner, bootstrap = CommandRunner(run), (samples, seed)
+        record = run_experiment(source, *what, scoring, runner, baseline, bootstrap, planner)
         assert table is not None
         table.write(experiment_text(record, style).encode())
         if picture and kind:
@@ -185,21 +147,14 @@ def experiment(
 
 
 def explain(
-    kbest: o.KBest,
     *,
+    kbest: list[str],
     scoring: ScoringOptions,
-    gold: o.Gold = None,
-    sentence: Annotated[
-        int | None,
-        typer.Option(
-            "--sentence", "-n", min=1, max=10**12, metavar="N", help="Only this one, from 1."
-        ),
-    ] = None,
-    top: Annotated[
-        int, typer.Option(min=1, max=100, metavar="N", help="How many gains, and how many losses.")
-    ] = 10,
+    gold: list[str] | None,
+    sentence: int | None = flag("--sentence -n N", "Only this one, from 1.", within=(1, 10**12)),
+    top: int = flag("N", "How many gains, and how many losses.", 10, within=(1, 100)),
     reading: ListOptions,
-    output: o.Output = None,
+    output: str | None,
 ) -> None:
     """Write an HTML page that shows why parses won.
 

@@ -18,6 +18,7 @@ from tds.pipeline.outputs import Report, run_to_files
 from tds.pipeline.plan import Plan
 from tds.pipeline.sources import Source
 from tds.pipeline.writing import Result
+from tds.scoring.plugin_setup import installed
 
 from ..protocol.defaults import RunOptions
 from .effects import no_effect
@@ -39,11 +40,10 @@ def command_plan(
     from tds.pipeline.planning import make_plan
 
     plan, scorers = make_plan(scoring, text, **more)
-    models = map(scorers.linear_model, plan.scorers)
-    if not any(model and model.inverse_temperature for model in models):
-        no_effect(["aim"], f"with the scorer {plan.scorers[0]}")
+    if not any(each.inverse_temperature for each in scorers.linear_models(plan.scorers)):
+        no_effect("aim", f"with the scorer {plan.scorers[0]}")
     if not (plugins := scorers.plugin_names(plan.scorers)):
-        no_effect(["options", "files"], "without a plug-in")
+        no_effect("options files", "without a plug-in")
     if not (run and run.redis):
         import_classes(scorers.setup, [name for name in plan.scorers if name in plugins])
     return plan, scorers
@@ -51,7 +51,7 @@ def command_plan(
 
 def import_classes(setup: "PluginSetup", names: Iterable[str]) -> None:
     """Those of some scorers that are named as `module:Class`, unless a plug-in has such a name."""
-    from tds.scoring.plugins import installed, plugin_code
+    from tds.scoring.plugins import plugin_code
 
     for name in (name for name in names if ":" in name and name not in installed()):
         sys.path.append(os.getcwd())
@@ -76,9 +76,7 @@ class CommandRunner:
 
         options, own = self.options, runtime_kind(plan.device) if self.options.runtime else ""
         if options.redis:
-            running = open_runs(options.redis, options.prefix).results(
-                plan, scorers, source, options
-            )
+            running = open_runs(options).results(plan, scorers, source, options)
         elif options.runtime not in (None, "here", own):
             raise TdsError(f"--runtime asks for {options.runtime}, and this machine has {own}")
         else:

@@ -7,7 +7,7 @@ from tds.formats.tables import json_text, percent, table_text
 from . import options as o
 
 
-def info(model: o.ModelArgument, as_json: o.Json = False) -> None:
+def info(*, model: str = o.MODEL, as_json: bool) -> None:
     """Say what a model holds, what it was made from, and how it did on held-out lists."""
     from tds.scoring.description import describe_model
 

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import chain, pairwise
 from types import FrameType
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperGroup
@@ -23,10 +23,12 @@ from tds.version import __version__
 
 from . import choosing, cluster, corpus, evaluate, info, models, runs, training, trees
 from .effects import Command
-from .groups import with_groups
+from .flags import with_flags
+from .options import SHARED
 from .terminal import say, warn
 
 _NOTICES_OF_A_KIND = 4
+_VERSION = "Show the version and exit."
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Parse and rerank": [choosing.parse, choosing.rerank, choosing.combine],
@@ -63,7 +65,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _command in chain(*COMMANDS.values()):
-    app.command(cls=Command)(with_groups(_command))
+    app.command(cls=Command)(with_flags(_command, SHARED))
 
 
 def _print_version(wanted: bool) -> None:
@@ -77,9 +79,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
+    version: bool = typer.Option(False, "--version", callback=_print_version, help=_VERSION),
 ) -> None:
     """Parse raw text, or pick the best parse of each sentence from a parser's k-best list.
 

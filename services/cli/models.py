@@ -1,27 +1,16 @@
 """`tds models`."""
 
-from typing import Annotated
-
-import typer
-
 from tds.core.errors import TdsError
 from tds.formats.tables import table_text
 
+from .flags import argument, flag
 from .terminal import say
 
 
 def models(
-    name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Make this one ready for use.")
-    ] = None,
-    output: Annotated[
-        str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Also write it as one whole file."),
-    ] = None,
-    encoder: Annotated[
-        str | None,
-        typer.Option(metavar="FOLDER", help="Take its pretrained encoder from here, not the hub."),
-    ] = None,
+    name: str | None = argument("[NAME]", "Make this one ready for use.", None),
+    output: str | None = flag("--output -o FILE", "Also write it as one whole file."),
+    encoder: str | None = flag("FOLDER", "Take its pretrained encoder from here, not the hub."),
 ) -> None:
     """List the ready models, or fetch one for use with no network.
 
@@ -35,19 +24,14 @@ def models(
     from tds.scoring.ready.catalogue import cards
 
     if name is None and not (output or encoder):
-        rows = [
-            [
-                each,
-                card["summary"],
-                card["encoder"]["name"],
-                "yes" if cached_path(each).exists() else "no",
-                f"{sum(f['bytes'] for f in card['encoder']['files'].values()) / 1e6:.0f} MB",
+        rows = [["name", "what", "encoder", "cached", "download"]]
+        for each, card in cards().items():
+            size = sum(file["bytes"] for file in card["encoder"]["files"].values())
+            cached = "yes" if cached_path(each).exists() else "no"
+            rows += [
+                [each, card["summary"], card["encoder"]["name"], cached, f"{size / 1e6:.0f} MB"]
             ]
-            for each, card in cards().items()
-        ]
-        print(
-            table_text([["name", "what", "encoder", "cached", "download"], *rows], left=4), end=""
-        )
+        print(table_text(rows, left=4), end="")
         return
     if name is None or name not in cards():
         raise TdsError(f"name a ready model: {' or '.join(cards())}")

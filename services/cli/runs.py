@@ -5,9 +5,7 @@ import sys
 import time
 from collections import Counter
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from tds.core.errors import TdsError
 from tds.core.printing import printable
@@ -21,12 +19,11 @@ from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
 from tds.pipeline.outputs import format_of, writing_results
 from tds.pipeline.sources import Source
 
-from ..protocol import defaults
-from ..protocol.defaults import RunOptions
+from ..protocol.defaults import Address, RunOptions
 from . import options as o
 from .effects import no_effect
 from .execution import command_plan, summarise
-from .groups import Without
+from .flags import flag, group
 from .terminal import duration, say, warn
 
 if TYPE_CHECKING:
@@ -36,37 +33,23 @@ _WATCH_SECONDS = 1.0
 
 
 def submit(
-    kbest: o.KBest,
     *,
+    kbest: list[str],
     scoring: ScoringOptions,
-    gold: o.Gold = None,
-    reading: Annotated[ListOptions, Without("encoding")],
-    ranked: Annotated[
-        bool, typer.Option("--ranked", help="Keep every candidate's scores for `fetch --ranked`.")
-    ] = False,
-    is_text: Annotated[
-        bool, typer.Option("--text", help="The input is raw text, to be parsed as by `tds parse`.")
-    ] = False,
+    gold: list[str] | None,
+    reading: ListOptions = group("encoding"),
+    ranked: bool = flag("", "Keep every candidate's scores for `fetch --ranked`."),
+    is_text: bool = flag("--text", "The input is raw text, to be parsed as by `tds parse`."),
     text: TextOptions,
-    write: Annotated[
-        o.OutputFormat | None,
-        typer.Option(help="What `fetch` writes; also as --to.  [default: trees]"),
-    ] = None,
-    lists: Annotated[
-        bool, typer.Option("--kbest", help="For text, keep the parser's lists for `fetch --kbest`.")
-    ] = False,
-    keep_function_tags: o.KeepFunctionTags = False,
-    leave_open: Annotated[
-        bool, typer.Option("--open", help="Leave the run open for more input.")
-    ] = False,
-    to: Annotated[
-        str | None, typer.Option("--to", metavar="RUN", help="Add the input to this open run.")
-    ] = None,
-    resume: Annotated[
-        str | None,
-        typer.Option("--resume", metavar="RUN", help="Go on with an interrupted submission."),
-    ] = None,
-    running: Annotated[RunOptions, Without("jobs")],
+    write: str | None = flag(
+        "", "What `fetch` writes; also as --to.  [default: trees]", among=o.PARSES
+    ),
+    lists: bool = flag("--kbest", "For text, keep the parser's lists for `fetch --kbest`."),
+    keep_function_tags: bool,
+    leave_open: bool = flag("--open", "Leave the run open for more input."),
+    to: str | None = flag("RUN", "Add the input to this open run."),
+    resume: str | None = flag("RUN", "Go on with an interrupted submission."),
+    running: RunOptions = group("jobs"),
 ) -> None:
     """Start a run in Redis, print its id, and return once the input is in.
 
@@ -80,18 +63,15 @@ def submit(
       tds submit articles/ --text -m my.model --to conllu
       tds submit part2.50best --to RUN
     """
-    if to in (*PARSE_OUTPUTS, "jsonl"):  # No run has such an id.
+    if to in o.PARSES:  # No run has such an id.
         write, to = to, None
     if to and resume:
         raise TdsError("give --to or --resume, not both")
     source = Source(kbest, gold or (), reading, text, others=scoring.paths)
-    runs, scorers = o.open_runs(running.redis, running.prefix), None
+    runs, scorers = o.open_runs(running), None
     format = write and output_format(None, write, *PARSE_OUTPUTS)
     if run := to or resume:
-        no_effect(
-            ["name", "keep", "budget", "deadline", "runtime", "options", "files"],
-            "on a run that exists",
-        )
+        no_effect("name keep budget deadline runtime options files", "on a run that exists")
         flags = {
             "--ranked": ("ranked", ranked), "--fuse": ("fuse", scoring.fuse),
             "--text": ("is_text", is_text), "--tokenized": ("tokenized", text.tokenized),
@@ -102,7 +82,7 @@ def submit(
         runs.check_settings(run, scoring, flags)
     else:
         if not (is_text := source.is_text(is_text or lists, bool(write))):
-            no_effect(["skip_bad"], "on k-best lists")
+            no_effect("skip_bad", "on k-best lists")
         kept = {"gold": bool(gold), "ranked": ranked, "lists": lists, "by_file": source.is_corpus}
         written = {"to": format or "trees", "function_tags": keep_function_tags}
         plan, scorers = command_plan(scoring, text if is_text else None, running, **written, **kept)
@@ -114,30 +94,23 @@ def submit(
 
 
 def seal(
-    run: o.Run,
-    force: Annotated[
-        bool, typer.Option("--force", help="Seal it although a submission is unfinished.")
-    ] = False,
-    expect: Annotated[
-        int | None,
-        typer.Option(min=0, max=10**15, metavar="N", help="Refuse unless it has N sentences."),
-    ] = None,
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
+    *,
+    run: str,
+    force: bool = flag("", "Seal it although a submission is unfinished."),
+    expect: int | None = flag("N", "Refuse unless it has N sentences.", within=(0, 10**15)),
+    address: Address,
 ) -> None:
     """Say that an open run has all its input."""
-    o.open_runs(redis, prefix).seal(run, force, expect)
+    o.open_runs(address).seal(run, force, expect)
     say(f"run {run} is sealed")
 
 
-def runs(
-    as_json: o.Json = False, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX
-) -> None:
+def runs(as_json: bool, address: Address) -> None:
     """List the runs, newest first."""
 
     from ..cluster.status import read_snapshot
 
-    snapshot = read_snapshot(o.open_runs(redis, prefix).store, 1 << 30)
+    snapshot = read_snapshot(o.open_runs(address).store, 1 << 30)
     snapshot.runs.sort(key=lambda run: -run.created)
     if as_json:
         sys.stdout.buffer.write(json_text(snapshot.runs))
@@ -186,18 +159,18 @@ def _describe(run: "RunStatus") -> str:
 
 
 def status(
-    run: o.Run,
-    watch: Annotated[bool, typer.Option("--watch", help="Keep showing it until it ends.")] = False,
-    as_json: o.Json = False,
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
+    *,
+    run: str,
+    watch: bool = flag("", "Keep showing it until it ends."),
+    as_json: bool,
+    address: Address,
 ) -> None:
     """Show a run's progress by stage, its metrics so far and the time left."""
     import orjson
     from rich.console import Console
 
     shown = 0.0
-    for current in o.open_runs(redis, prefix).watch(run, strict=False):
+    for current in o.open_runs(address).watch(run, strict=False):
         if shown and not current.ended and time.monotonic() - shown < _WATCH_SECONDS:
             continue
         shown = time.monotonic()
@@ -212,16 +185,13 @@ def status(
 
 
 def fetch(
-    run: o.Run,
     *,
+    run: str,
     paths: OutputPaths,
-    wait: Annotated[bool, typer.Option("--wait", help="Wait for the run to end.")] = False,
-    follow: o.Follow = False,
-    fall_back: Annotated[
-        bool, typer.Option("--fall-back", help="Take the parser's choice for a failed sentence.")
-    ] = False,
-    redis: o.Redis = None,
-    prefix: o.Prefix = defaults.PREFIX,
+    wait: bool = flag("", "Wait for the run to end."),
+    follow: bool,
+    fall_back: bool = flag("", "Take the parser's choice for a failed sentence."),
+    address: Address,
 ) -> None:
     """Write a run's trees and report, as `tds rerank` does.
 
@@ -234,16 +204,13 @@ def fetch(
     from ..cluster.results import run_plan
 
     check_outputs([], paths.taken)
-    cluster = o.open_runs(redis, prefix)
+    cluster = o.open_runs(address)
     plan, files = run_plan(cluster.store, run).plan, run_files(cluster.store, run)
     format_of(paths, plan.to)
-    if (paths.ranked and not plan.ranked) or (paths.lists and not plan.lists):
-        kept, how = (
-            ("candidates' scores", "--ranked")
-            if paths.ranked
-            else ("lists of its own", "--text and --kbest")
-        )
-        raise TdsError(f"this run kept no {kept}; submit it with {how}")
+    if paths.ranked and not plan.ranked:
+        raise TdsError("this run kept no candidates' scores; submit it with --ranked")
+    if paths.lists and not plan.lists:
+        raise TdsError("this run kept no lists of its own; submit it with --text and --kbest")
     folder, places = None, [*filter(None, paths.taken)]
     if wait and not follow:
         cluster.wait(run)
@@ -252,12 +219,10 @@ def fetch(
     if paths.output and is_folder(paths.output):
         if not plan.by_file:
             raise TdsError("this run was given one file, so give -o a file and no folder")
-        names = [file.name for file in files if file.name] or [
-            *dict.fromkeys(r.file for r in cluster.fetch(run, fall_back))
-        ]
-        folder = Folder(
-            paths.output, {n: output_name(n, paths.suffix, plan.to) for n in names}, left_out
-        )
+        names = [file.name for file in files if file.name]
+        names = names or [*dict.fromkeys(each.file for each in cluster.fetch(run, fall_back))]
+        outputs = {name: output_name(name, paths.suffix, plan.to) for name in names}
+        folder = Folder(paths.output, outputs, left_out)
         check_outputs([], places := [*places[1:], *(str(folder.place(name)) for name in names)])
     elif bad := next(filter(None, left_out.values()), ""):
         raise TdsError(f"run {run} lacks a file, so fetch it into a folder: {bad}")
@@ -269,24 +234,24 @@ def fetch(
     summarise(report, paths)
 
 
-def cancel(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
+def cancel(run: str, address: Address) -> None:
     """Stop a run. Until it expires, `tds retry` can go on with it."""
-    o.open_runs(redis, prefix).change("cancel", run)
+    o.open_runs(address).change("cancel", run)
     say(f"run {run} is cancelled")
 
 
-def retry(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
+def retry(run: str, address: Address) -> None:
     """Go on with a failed or cancelled run, and try its failed sentences again."""
     from ..cluster.status import interruption, read_status
 
-    cluster = o.open_runs(redis, prefix)
+    cluster = o.open_runs(address)
     cluster.change("retry", run)
     say(f"run {run} goes on")
     if read_status(cluster.store, run).interrupted:
         warn(interruption(run))
 
 
-def delete(run: o.Run, redis: o.Redis = None, prefix: o.Prefix = defaults.PREFIX) -> None:
+def delete(run: str, address: Address) -> None:
     """Remove a run and its results from Redis."""
-    o.open_runs(redis, prefix).change("delete", run)
+    o.open_runs(address).change("delete", run)
     say(f"run {run} is deleted")

@@ -23,18 +23,6 @@ def warn(message: str) -> None:
     say(f"warning: {message}")
 
 
-def say_once() -> Callable[[str], None]:
-    """A `say` that does not repeat itself."""
-    said: set[str] = set()
-
-    def tell(message: str) -> None:
-        if message not in said:
-            said.add(message)
-            say(message)
-
-    return tell
-
-
 @contextmanager
 def progress(steps_in_log: bool = False, quiet: bool = False) -> Iterator[Report]:
     """A bar for each step on a terminal. Elsewhere, with `steps_in_log`, a line as each step starts

@@ -4,24 +4,22 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from enum import StrEnum
 from itertools import chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from tds.core.errors import InputError
 from tds.formats.files import encoded, expand_folders, file_hash, is_pipe, source_name
 from tds.formats.paths import check_outputs
 from tds.formats.writing import is_stream, write_whole
-from tds.pipeline.options import ListOptions, model_file
+from tds.pipeline.options import ListOptions, ScoringOptions, model_file
 from tds.pipeline.sources import Source
+from tds.training.loglinear.ablations import ABLATIONS
+from tds.training.settings import DEVICES, TrainingSettings
 
 from . import options as o
-from .effects import no_effect
-from .groups import key_values
-from .terminal import progress, say, warn
+from .flags import REQUIRED, argument, flag, group
+from .terminal import progress, say
 
 if TYPE_CHECKING:
     from tds.formats.kbest.lists import KBestList
@@ -30,26 +28,29 @@ if TYPE_CHECKING:
     from tds.scoring.plugin_score import PluginScore
     from tds.training.progress import Progress
 
-ModelOutput = Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="Write it here.")]
-Components = Annotated[
-    list[str] | None,
-    typer.Option("--component", metavar="NAME", help="Tune this plug-in's score in. Repeat it."),
-]
-Seed = Annotated[int, typer.Option(min=0, help="Seeds the order of training.")]
-
-
-class Features(StrEnum):
-    all = "all"
-    linear = "linear"
-    tds = "tds"
-    phrase = "phrase"
-    dense = "dense"
-
-
-class TrainingDevice(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
+_OUTPUT = flag("--output -o MODEL", "Write it here.", REQUIRED)
+_COMPONENTS = flag("NAME", "Tune this plug-in's score in. Repeat it.")
+_SEED = flag("N", "Seeds the order of training.", 0, within=(0, None))
+_SETTINGS = group(
+    "plugins base",
+    features=flag("", "Tune only some features, for an ablation.", among=[*ABLATIONS]),
+    seed=_SEED,
+    encoder=flag(
+        "NAME_OR_FOLDER", "Fine-tune this BERT- or RoBERTa-like encoder, for reranking and parsing."
+    ),
+    epochs=flag("N", "The encoder's passes.  [default: by its size]", within=(1, 1000)),
+    device=flag("", "Where the encoder is trained; auto takes a GPU if any.", among=DEVICES),
+    layers=flag("N", "Keep only the encoder's first N layers.", within=(1, None)),
+    adapters=flag("", "Freeze the encoder, and train low-rank adapters."),
+    freeze_embeddings=flag("", "Leave the word pieces' vectors as they are."),
+    learning_rate=flag("", "The encoder's peak rate.  [default: by its size]", within=(None, 1)),
+    batch_size=flag("PIECES", "Word pieces in a step.", within=(1, None)),
+    silver=flag(
+        "PARSED", "Also learn from what `parse --to tds` wrote. Repeat it.", kind=list[str]
+    ),
+    min_confidence=flag("", "That of a silver sentence.", within=(0, 1)),
+    silver_ratio=flag("", "Steps on silver for each step on gold.", within=(None, 1000)),
+)
 
 
 @contextmanager
@@ -59,80 +60,25 @@ def _reporting(steps_in_log: bool) -> Iterator["Progress"]:
 
     prepare_for_batches()
     with progress(steps_in_log) as report:
-        yield Progress(report, say, warn)
+        yield Progress(report, say)
 
 
 def train(
-    treebanks: o.Treebanks,
     *,
-    output: ModelOutput,
-    tune: Annotated[
-        tuple[str, str] | None,
-        typer.Option(
-            metavar="KBEST GOLD", help="Also fit the tuned scorer to these lists. Repeat it."
-        ),
-    ] = None,
-    component: Components = None,
-    options: o.Options = None,
-    files: o.Files = None,
+    treebanks: list[str],
+    output: str = _OUTPUT,
+    tune: tuple[str, str] | None = flag(
+        "KBEST GOLD", "Also fit the tuned scorer to these lists. Repeat it."
+    ),
+    component: list[str] | None = _COMPONENTS,
+    options: dict[str, str] | None,
+    files: dict[str, str] | None,
     reading: ListOptions,
-    encoder: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME_OR_FOLDER",
-            help="Fine-tune this BERT- or RoBERTa-like encoder, for reranking and parsing.",
-        ),
-    ] = None,
-    base: Annotated[
-        str | None,
-        typer.Option("--from", metavar="MODEL", help="Go on training this parser instead."),
-    ] = None,
-    dev: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="TREES",
-            help="Pick the epoch and weights on these. Repeat it.  [default: a held-out sample]",
-        ),
-    ] = None,
-    silver: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="PARSED", help="Also learn from what `parse --to tds` wrote. Repeat it."
-        ),
-    ] = None,
-    min_confidence: Annotated[
-        float, typer.Option(min=0, max=1, help="That of a silver sentence.")
-    ] = 0.9,
-    silver_ratio: Annotated[
-        float, typer.Option(max=1000, help="Steps on silver for each step on gold.")
-    ] = 1.0,
-    layers: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Keep only the encoder's first N layers.")
-    ] = None,
-    adapters: Annotated[
-        bool, typer.Option("--adapters", help="Freeze the encoder, and train low-rank adapters.")
-    ] = False,
-    freeze_embeddings: Annotated[
-        bool,
-        typer.Option("--freeze-embeddings", help="Leave the word pieces' vectors as they are."),
-    ] = False,
-    learning_rate: Annotated[
-        float | None, typer.Option(max=1, help="The encoder's peak rate.  [default: by its size]")
-    ] = None,
-    batch_size: Annotated[
-        int, typer.Option(min=1, metavar="PIECES", help="Word pieces in a step.")
-    ] = 1000,
-    epochs: Annotated[
-        int | None,
-        typer.Option(min=1, max=1000, help="The encoder's passes.  [default: by its size]"),
-    ] = None,
-    device: Annotated[
-        TrainingDevice, typer.Option(help="Where the encoder is trained; auto takes a GPU if any.")
-    ] = TrainingDevice.auto,
-    features: Annotated[
-        Features, typer.Option(help="Tune only some features, for an ablation.")
-    ] = Features.all,
-    seed: Seed = 0,
+    base: str | None = flag("--from MODEL", "Go on training this parser instead."),
+    dev: list[str] | None = flag(
+        "TREES", "Pick the epoch and weights on these. Repeat it.  [default: a held-out sample]"
+    ),
+    settings: TrainingSettings = _SETTINGS,
 ) -> None:
     """Train a model on a treebank.
 
@@ -150,61 +96,25 @@ def train(
     from tds.scoring.model import contents_of, load_model
     from tds.scoring.model_file import model_bytes
     from tds.training.checkpoints import Checkpoints
-    from tds.training.settings import TrainingSettings
     from tds.training.train import train_model
 
-    if not tune and (reading.format or features != Features.all):
+    neural = settings.encoder is not None or base is not None
+    if not tune and (reading.format or settings.features != "all"):
         raise InputError("--format and --features are about tuning; add --tune KBEST GOLD")
-    if encoder is None and base is None and (epochs or device != TrainingDevice.auto):
+    if not neural and (settings.epochs or settings.device != "auto"):
         raise InputError("--epochs and --device are about the encoder; add --encoder NAME")
-    if encoder is None and base is None:
-        no_effect(
-            ["freeze_embeddings", "learning_rate", "batch_size"], "without --encoder or --from"
-        )
-    if not silver:
-        no_effect(["min_confidence", "silver_ratio"], "without --silver")
     pairs: Any = tune or []  # It may be repeated.
-    inputs = {
-        "treebank": treebanks,
-        "tuning": [*chain(*pairs)],
-        "dev": dev or [],
-        "silver": silver or [],
-        "base": [*filter(None, [model_file(base)])],
-    }
+    inputs = {"treebank": treebanks, "tuning": [*chain(*pairs)], "dev": dev or []}
+    inputs |= {"silver": [*map(str, settings.silver)], "base": ScoringOptions(base).paths}
     check_outputs([*chain(*inputs.values())], [output])
-    sources = [Source([a], [b], reading) for a, b in pairs]
-    tuning, plugins = _examples(sources) if pairs else None, _plugins(component, options, files)
-    settings = TrainingSettings(
-        features,
-        seed,
-        encoder,
-        epochs,
-        device,
-        plugins,
-        base=None if base is None else contents_of(load_model(base)),
-        layers=layers,
-        adapters=adapters,
-        freeze_embeddings=freeze_embeddings,
-        learning_rate=learning_rate,
-        batch_size=batch_size,
-        silver=silver or (),
-        min_confidence=min_confidence,
-        silver_ratio=silver_ratio,
-    )
-    neural, dev_trees = (
-        settings.has_encoder,
-        read_tree_texts(encoded(dev, reading.encoding)) if dev else None,
-    )
+    tuning = _examples([Source([a], [b], reading) for a, b in pairs]) if pairs else None
+    settings = replace(settings, plugins=_plugins(component, options, files))
+    settings = replace(settings, base=None if base is None else contents_of(load_model(base)))
+    trees = read_tree_texts(encoded(treebanks, reading.encoding))
+    dev_trees = read_tree_texts(encoded(dev, reading.encoding)) if dev else None
     folder = Path(f"{output}.checkpoint") if neural and not is_stream(output) else None
     with write_whole(output, compress=False) as out, _reporting(bool(tune or neural)) as reporter:
-        contents = train_model(
-            read_tree_texts(encoded(treebanks, reading.encoding)),
-            tuning,
-            settings,
-            reporter,
-            folder,
-            dev_trees,
-        )
+        contents = train_model(trees, tuning, settings, reporter, folder, dev_trees)
         out.write(model_bytes(_with_files(contents, inputs)))
     Checkpoints(folder, reporter).clear()
     say(f"trained on {contents.sentences:,} sentences")
@@ -212,17 +122,17 @@ def train(
 
 
 def tune(
-    model: o.ModelArgument,
-    kbest: Annotated[str, typer.Argument(metavar="KBEST", help="The parser's lists.")],
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="Their gold trees.")],
     *,
-    output: ModelOutput,
-    component: Components = None,
-    options: o.Options = None,
-    files: o.Files = None,
+    model: str = o.MODEL,
+    kbest: str = argument("KBEST", "The parser's lists."),
+    gold: str = argument("GOLD", "Their gold trees."),
+    output: str = _OUTPUT,
+    component: list[str] | None = _COMPONENTS,
+    options: dict[str, str] | None,
+    files: dict[str, str] | None,
     reading: ListOptions,
-    device: o.Device = None,
-    seed: Seed = 0,
+    device: str | None,
+    seed: int = _SEED,
 ) -> None:
     """Fit a model to another parser's lists, with no treebank.
 
@@ -254,16 +164,14 @@ def _examples(sources: list[Source]) -> tuple[Iterator["KBestList"], Iterator["T
 
 
 def _plugins(
-    names: list[str] | None, options: list[str] | None, files: list[str] | None
+    names: list[str] | None, options: dict[str, str] | None, files: dict[str, str] | None
 ) -> tuple["PluginScore", ...]:
     from tds.scoring.plugin_score import PluginScore
     from tds.scoring.plugin_setup import PluginSetup
 
     from .execution import import_classes
 
-    if not names:
-        no_effect(["options", "files"], "without --component")
-    setup = PluginSetup.of(key_values(options), key_values(files))
+    setup = PluginSetup.of(options, files)
     import_classes(setup, names or ())
     return tuple(PluginScore(name, setup) for name in dict.fromkeys(names or ()))
 

@@ -4,9 +4,6 @@ import os
 import shutil
 import sys
 from functools import cache
-from typing import TYPE_CHECKING, Annotated
-
-import typer
 
 from tds.conversion.writing import write_parse
 from tds.core.errors import InputError
@@ -18,31 +15,27 @@ from tds.pipeline.options import ScoringOptions, model_file
 
 from . import options as o
 from .execution import command_plan
+from .flags import argument, flag
 from .terminal import progress, warn
 
 _MEDIA = "text", "svg", "png", "pdf", "latex"
 _DOCUMENTS = {suffix for name in DOCUMENTS for suffix in SUFFIXES[name]}
-if TYPE_CHECKING:
-    Medium = str
-    Converted = str
-else:
-    Medium, Converted = o.choice(*_MEDIA), o.choice(*PARSE_OUTPUTS, "jsonl", "text")
 
 
 def convert(
-    treebanks: o.Treebanks,
-    output: o.Output = None,
-    to: Annotated[
-        Converted | None,
-        typer.Option(
-            help=f"{o.FORMATS} Or text, for a document's prose.  [default: by the output's name]"
-        ),
-    ] = None,
-    function_tags: Annotated[
-        bool, typer.Option(help="Let function tags such as -TMP decide categories and roles.")
-    ] = True,
-    keep_function_tags: o.KeepFunctionTags = False,
-    encoding: o.Encoding = None,
+    *,
+    treebanks: list[str],
+    output: str | None,
+    to: str | None = o.format_flag(
+        [*o.PARSES, "text"], f"{o.FORMATS} Or text, for a document's prose."
+    ),
+    function_tags: bool = flag(
+        "--function-tags/--no-function-tags",
+        "Let function tags such as -TMP decide categories and roles.",
+        True,
+    ),
+    keep_function_tags: bool,
+    encoding: str | None,
 ) -> None:
     """Convert phrase trees or UD to Tesnière Dependency Structures, or a document to text.
 
@@ -80,45 +73,25 @@ def _write_text(paths: list[str], output: str | None, encoding: str | None) -> N
 
 
 def draw(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="FILE...", help="Files or folders of anything that `search` takes."),
-    ] = None,
     *,
-    sentence: Annotated[
-        int | None,
-        typer.Option(
-            "--sentence",
-            "-n",
-            min=1,
-            max=10**12,
-            metavar="N",
-            help="Its number in its document, as rows have it.  [default: 1]",
-        ),
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FIELD=VALUE", help="Which document, by its source or a record's field."
-        ),
-    ] = None,
-    given: Annotated[
-        str | None,
-        typer.Option("--text", metavar="SENTENCE", help="Parse this, in the place of a file."),
-    ] = None,
-    tree: Annotated[
-        bool, typer.Option("--tree", help="Draw the phrase tree, not the TDS.")
-    ] = False,
-    deep: Annotated[
-        bool,
-        typer.Option("--deep", help="Add each verb's links to its agent, patient and recipient."),
-    ] = False,
-    model: o.ModelPath = None,
+    files: list[str] | None = argument(
+        "FILE...", "Files or folders of anything that `search` takes.", None
+    ),
+    sentence: int | None = flag(
+        "--sentence -n N",
+        "Its number in its document, as rows have it.  [default: 1]",
+        within=(1, 10**12),
+    ),
+    where: list[str] | None = flag(
+        "FIELD=VALUE", "Which document, by its source or a record's field."
+    ),
+    given: str | None = flag("--text SENTENCE", "Parse this, in the place of a file."),
+    tree: bool = flag("", "Draw the phrase tree, not the TDS."),
+    deep: bool = flag("", "Add each verb's links to its agent, patient and recipient."),
+    model: str | None,
     text: TextOptions,
-    output: o.Output = None,
-    to: Annotated[
-        Medium | None, typer.Option(help="[default: by the output's name, else text]")
-    ] = None,
+    output: str | None,
+    to: str | None = o.format_flag(_MEDIA),
 ) -> None:
     """Draw a sentence's TDS or phrase tree, as text, SVG, PNG, PDF or LaTeX.
 
@@ -149,9 +122,8 @@ def draw(
         if len(found) > 1 and not sentence:
             warn(f"the text has {len(found)} sentences, and the first is drawn; -n picks another")
         parses = (each.parse for each in found)
-    if (
-        parse := picked(parses, sentence, dict(each.split("=", 1) for each in where or ()))
-    ) is None:
+    parse = picked(parses, sentence, dict(each.split("=", 1) for each in where or ()))
+    if parse is None:
         name = source_name((files or ["--text"])[-1])
         raise InputError(f"there is no sentence {sentence or 1}{' there' * bool(where)}", name)
     (parse,) = warning_of_labels([parse])

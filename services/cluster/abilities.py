@@ -4,17 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from tds.core.runtime_kind import RUNTIME, runtime_kind
 from tds.pipeline.plan import Plan
+from tds.scoring.plugin_setup import installed
 from tds.version import __version__
 
 _PLUGIN = "plug-in "
-
-
-def plugin_versions() -> dict[str, str]:
-    """The plug-in scorers that this Python has."""
-    from importlib.metadata import entry_points
-
-    found = entry_points(group="tds.scorers")
-    return {each.name: each.dist.version if each.dist else "" for each in reversed([*found])}
 
 
 def own_abilities(stages: Sequence[str], device: str) -> str:
@@ -23,15 +16,15 @@ def own_abilities(stages: Sequence[str], device: str) -> str:
     lines += [f"device {device}"] * (device != "cpu")
     if {"parser", "scorer"}.intersection(stages):
         lines += sorted({RUNTIME + runtime_kind(each) for each in ("cpu", device)})
-    for name, version in sorted(plugin_versions().items()) if "scorer" in stages else ():
-        lines += [f"{_PLUGIN}{name}", f"{_PLUGIN}{name}=={version}"]
+    for name, entry in installed().items() if "scorer" in stages else ():
+        lines += [f"{_PLUGIN}{name}", f"{_PLUGIN}{name}=={entry.dist.version}"]
     return "".join(f"\n{line}" for line in lines) + "\n"
 
 
 def requirements(plan: Plan, plugins: Sequence[str], runtime: str | None) -> dict[str, str]:
     """For each stage at which not every worker will do. Plug-ins that are installed here are
     pinned to their versions here."""
-    versions = plugin_versions() if plugins else {}
+    versions = {n: entry.dist.version for n, entry in installed().items()} if plugins else {}
     pinned = [f"{_PLUGIN}{n}=={versions[n]}" if n in versions else _PLUGIN + n for n in plugins]
     found = {"parser": [], "scorer": pinned}
     kind = runtime_kind(plan.device) if runtime == "here" else runtime

@@ -16,10 +16,11 @@ from tds.pipeline.options import ScoringOptions
 from tds.pipeline.plan import Plan
 from tds.pipeline.sources import Source
 from tds.pipeline.writing import Result
+from tds.scoring.plugin_setup import installed
 
 from ..protocol.defaults import KEEP, RunOptions
 from ..protocol.stages import route_of
-from .abilities import plugin_versions, requirements
+from .abilities import requirements
 from .connection import Connection
 from .errors import ClusterError, RunError
 from .models import ModelCache, has_model, read_run_model, shipped
@@ -110,7 +111,7 @@ class Runs:
         from tds.scoring.plugins import names_a_class, not_installed
 
         names = {name for name in scorers.plugin_names(plan.scorers) if not names_a_class(name)}
-        for name in sorted(names and names - plugin_versions().keys()):
+        for name in sorted(names and names - installed().keys()):
             live = [w for w in read_snapshot(self.store, 0).workers if "scorer" in w["stages"]]
             if live and not any(f"\nplug-in {name}\n" in worker["about"] for worker in live):
                 raise ScorerError(f"{not_installed(name)}; no worker has it either")

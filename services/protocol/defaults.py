@@ -23,14 +23,20 @@ MONITOR_PORT = 9108
 
 
 @dataclass(frozen=True)
-class RunOptions:
+class Address:
+    """A Redis's URL, and what our keys in it start with."""
+
+    redis: str | None = None
+    prefix: str = PREFIX
+
+
+@dataclass(frozen=True)
+class RunOptions(Address):
     """Where a plan runs: in `jobs` local processes, or on the workers of a Redis. With no
     `keep`, a run that is fetched in the same go is deleted then, and any other stays for `KEEP`."""
 
     jobs: int | None = None
     batch_size: int = BATCH_SIZE
-    redis: str | None = None
-    prefix: str = PREFIX
     name: str = ""
     keep: float | None = None
     budget: int = BUDGET

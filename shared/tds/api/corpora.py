@@ -9,7 +9,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
 from typing import Any, TypeAlias
 
 from ..core.errors import InputError, require_many
@@ -17,14 +16,12 @@ from ..corpus.conjuncts import LIMIT
 from ..corpus.groups import rates
 from ..corpus.measures import measure
 from ..corpus.questions import Answer, question_of, rows_of
-from ..corpus.row_tests import with_known_fields
-from ..corpus.search import COLUMNS
 from ..corpus.sentence import Row
 from ..documents.document import Document
 from ..documents.parser import Parser
 from ..formats.files import StrPath
 from ..formats.registry import TextOptions
-from ..pipeline.asking import of_files, of_parses
+from ..pipeline.asking import Item, ask
 from ..pipeline.plan import Plan
 from ..pipeline.runner import LocalRunner, Runner
 from ..scoring.scorers import Scorers
@@ -44,10 +41,7 @@ def _answers(
     question_of(question)
     items = [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus
     require_many(items, "the corpus")
-    text, runner = (
-        replace(parser.text_options if parser else TextOptions(), **options),
-        workers or LocalRunner(jobs),
-    )
+    text = replace(parser.text_options if parser else TextOptions(), **options)
 
     @cache
     def planned() -> tuple[Plan, Scorers]:
@@ -55,16 +49,13 @@ def _answers(
         how = {"tokenized": text.tokenized, "line_breaks": text.line_breaks or "auto"}
         return replace(own.plan, documents=False, question=dict(question), **how), own.scorers  # type: ignore[arg-type]
 
-    def answers() -> Iterator[Answer]:
-        for is_path, same in groupby(items, lambda item: isinstance(item, str | os.PathLike)):
-            if is_path:
-                yield from of_files(same, question, text, planned, runner)  # type: ignore[arg-type]
-            for item in () if is_path else same:
-                if not isinstance(item, Document):
-                    raise InputError(f"a corpus has paths or documents, not {type(item).__name__}")
-                yield from of_parses(item.parses(), question)
+    return ask(map(_item, items), question, text, planned, workers or LocalRunner(jobs))
 
-    return answers()
+
+def _item(item: StrPath | Document) -> Item:
+    if not isinstance(item, str | os.PathLike | Document):
+        raise InputError(f"a corpus has paths or documents, not {type(item).__name__}")
+    return item.parses() if isinstance(item, Document) else item
 
 
 def search(
@@ -81,7 +72,7 @@ def search(
     """`tds search`: a row for each match, or with `by` for each value of a field."""
     tests = [where] if isinstance(where, str) else list(where)
     question = {"kind": "search", "tree": tree, "block": block, "find": find, "where": tests}
-    answers = with_known_fields(_answers(corpus, question, **options), tests, COLUMNS)
+    answers = _answers(corpus, question, **options)
     return rows_of(answers) if by is None else rates(answers, by, per)
 
 

@@ -26,7 +26,7 @@ from ..pipeline.totals import Totals
 from ..pipeline.writing import write_outcome
 from ..scoring.model import Model, as_model, contents_of
 from ..scoring.plugins import Scorer
-from ..training.progress import Progress
+from ..training.progress import SILENT
 from ..training.settings import TrainingSettings
 from ..training.train import train_model
 from ..trees.forest import NO_PARSE
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 Candidates: TypeAlias = "KBestList | Sequence[TreeLike | tuple[TreeLike, float]]"
 """One sentence's list: from `read_kbest`, or trees, or pairs of tree and natural-log score."""
-_WARNING = Progress(warn=notice)
 
 
 def convert(tree: TreeLike) -> Structure:
@@ -93,7 +92,7 @@ def train(
     )
     dev_trees = None if dev is None else _texts(dev, "dev")
     folder = None if checkpoints is None else Path(checkpoints)
-    return Model(train_model(_texts(trees, "trees"), tuning, settings, _WARNING, folder, dev_trees))
+    return Model(train_model(_texts(trees, "trees"), tuning, settings, SILENT, folder, dev_trees))
 
 
 def tune(
@@ -102,9 +101,8 @@ def tune(
     """A copy of a model that is fitted to another parser's lists."""
     from ..training.stacking.retuning import retune
 
-    return Model(
-        retune(contents_of(as_model(model)), _lists(lists), _texts(gold, "gold"), seed, _WARNING)
-    )
+    contents = contents_of(as_model(model))
+    return Model(retune(contents, _lists(lists), _texts(gold, "gold"), seed, SILENT))
 
 
 def parse(

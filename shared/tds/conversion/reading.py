@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, starmap
 
-from ..core.errors import InputError, notice
+from ..core.errors import notice
 from ..formats.conllu_blocks import from_blocks, has_blocks
 from ..formats.conllu_places import located
 from ..formats.conllu_reading import ConlluSentence, read_conllu
@@ -81,10 +81,8 @@ def read_written_trees(paths: Iterable[StrPath], blanks: bool = False) -> Iterat
     for item in _read(paths, blanks, by_line=True):
         if isinstance(item, TreeText):
             yield item
-        elif item.written is None:
-            raise InputError("this sentence has a TDS and no phrase tree", *item.place)
         else:
-            yield TreeText(item.written, *item.place)
+            yield TreeText(item.written or item.phrase_tree().bracketed(), *item.place)
 
 
 def warning_of_labels(parses: Iterable[Parse]) -> Iterator[Parse]:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..core.errors import InputError
 from ..formats.jsonl import to_json
 from ..trees.parse import Parse
 
@@ -18,6 +17,4 @@ def write_parse(parse: Parse, number: int, format: str, function_tags: bool = Fa
         from .to_conllu import to_conllu, to_ud
 
         return (to_ud if format == "ud" else to_conllu)(parse, number, function_tags)
-    if parse.tree is None:
-        raise InputError("this sentence has a TDS and no phrase tree to write", *parse.place)
-    return parse.tree.bracketed()
+    return parse.phrase_tree().bracketed()

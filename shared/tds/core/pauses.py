@@ -9,9 +9,10 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def with_pauses(items: Iterator[T], seconds: float) -> Iterator[T | None]:
-    """The items, with a None every few `seconds`, so that a slow parser's output gets going."""
-    ready: queue.Queue[T | Exception | None] = queue.Queue(maxsize=16)
+def with_pauses(items: Iterator[T], seconds: float | None, ahead: int = 16) -> Iterator[T | None]:
+    """The items, with a None every few `seconds`, so that a slow parser's output gets going.
+    Another thread reads them, up to so many `ahead`."""
+    ready: queue.Queue[T | Exception | None] = queue.Queue(ahead)
 
     def read() -> None:
         try:
@@ -26,7 +27,7 @@ def with_pauses(items: Iterator[T], seconds: float) -> Iterator[T | None]:
     while True:
         start = time.monotonic()
         try:
-            item = ready.get(timeout=max(0.0, seconds - waited))
+            item = ready.get(timeout=seconds and max(0.0, seconds - waited))
         except queue.Empty:
             waited = 0.0
             yield None

@@ -56,24 +56,16 @@ class Groups:
 
         ratios = Ratios(*([self._names.index(r[n]) for r in self._ratios.values()] for n in (0, 1)))
         groups = [np.reshape(own, (-1, len(self._names))) for own in self._rows.values()]
-        is_pair, samples = len(groups) == 2, list[Any]()
-        can_compare = is_pair and min(map(len, groups)) >= FEWEST_DOCUMENTS
+        titles, samples = OF_AN_INTERVAL + OF_A_DIFFERENCE * (len(groups) == 2), list[Any]()
+        note = f"too few documents for an interval or a test: under {FEWEST_DOCUMENTS}"
         for seed, counts in enumerate(groups):
-            found: list[list[float | None]] = [
-                [None] * (2 + is_pair * len(OF_A_DIFFERENCE)) for _ in self._ratios
-            ]
-            note = f"too few documents for an interval or a test: under {FEWEST_DOCUMENTS}"
+            found = np.full((len(self._ratios), len(titles)), np.nan)
             if is_enough := len(counts) >= FEWEST_DOCUMENTS:
                 samples = [*samples[-1:], resampled(counts, ratios, seed)]
-                for row, own in zip(found, samples[-1].T, strict=True):
-                    row[:2] = map(_rounded, interval(own))
-            if can_compare and seed:
-                for row, difference in zip(
-                    found, differences(groups, samples, ratios), strict=True
-                ):
-                    row[2:] = map(_rounded, difference)
-            titles = OF_AN_INTERVAL + OF_A_DIFFERENCE
-            rows = (dict(zip(titles, row, strict=False)) for row in found)
+                found[:, :2] = list(map(interval, samples[-1].T))
+            if len(groups) == len(samples) == 2:
+                found[:, 2:] = differences(groups, samples, ratios)
+            rows = (dict(zip(titles, map(_rounded, row), strict=True)) for row in found.tolist())
             yield dict(zip(self._ratios, rows, strict=True)), None if is_enough else note
 
 
@@ -104,8 +96,5 @@ def rates(answers: Iterable[Answer], by: str, per: str = "words") -> Iterator[Ro
     for (value, sums), (found, note) in zip(groups.sums.items(), groups.estimates(), strict=True):
         below = sums[PER[per].partition("/")[2]]
         row = {name: value} | {each: sums[each] for each in ("documents", *sizes)}
-        yield row | {
-            "rate": round(sums["count"] / below, 4) if below else None,
-            **found["rate"],
-            "note": note,
-        }
+        rate = round(sums["count"] / below, 4) if below else None
+        yield row | {"rate": rate, **found["rate"], "note": note}

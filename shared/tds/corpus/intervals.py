@@ -15,17 +15,6 @@ _CELLS = 2_000_000
 """The most weights that are held at once."""
 
 
-class Difference(NamedTuple):
-    """The second group's ratio less the first's, with its 95% interval; Hedges' g of the documents'
-    own ratios; and the two-sided p of a permutation test."""
-
-    difference: float
-    difference_low: float
-    difference_high: float
-    effect_size: float
-    p: float
-
-
 class Ratios(NamedTuple):
     """The columns of counts that stand above and below the line, for each measure."""
 
@@ -84,15 +73,12 @@ def _p_values(first: Floats, second: Floats, ratios: Ratios, observed: Floats) -
     return found
 
 
-def differences(groups: list[Floats], samples: list[Floats], ratios: Ratios) -> list[Difference]:
-    """For each measure, between two groups whose bootstrap `samples` are at hand."""
+def differences(groups: list[Floats], samples: list[Floats], ratios: Ratios) -> Floats:
+    """For each measure, between two groups whose bootstrap `samples` are at hand: the second's
+    ratio less the first's, with its 95% interval; Hedges' g of the documents' own ratios; and the
+    two-sided p of a permutation test."""
     first, second = groups
-    observed = ratios.of(second.sum(0)) - ratios.of(first.sum(0))
-    size, p_values = min(map(len, samples)), _p_values(first, second, ratios, observed)
-    gaps, own = samples[1][:size] - samples[0][:size], [ratios.of(each) for each in groups]
-    return [
-        Difference(
-            value, *interval(gaps[:, n]), _hedges_g(own[0][:, n], own[1][:, n]), p_values[n].item()
-        )
-        for n, value in enumerate(observed.tolist())
-    ]
+    observed, size = ratios.of(second.sum(0)) - ratios.of(first.sum(0)), min(map(len, samples))
+    ends = list(map(interval, (samples[1][:size] - samples[0][:size]).T))
+    effects = list(map(_hedges_g, ratios.of(first).T, ratios.of(second).T))
+    return np.column_stack([observed, ends, effects, _p_values(first, second, ratios, observed)])

@@ -82,11 +82,8 @@ def measure(
     estimates = groups.estimates() if ratios else repeat((dict[str, Row](), None))
     for (value, sums), (found, note) in zip(groups.sums.items(), estimates, strict=False):
         row = {title(by, MEASURES): value, **_measures(sums, chosen)}
-        more = {
-            f"{m}_{k}": None if row[m] is None else v
-            for m, own in found.items()
-            for k, v in own.items()
-        }
+        own = ((name, *figure) for name, figures in found.items() for figure in figures.items())
+        more = {f"{name}_{end}": None if row[name] is None else v for name, end, v in own}
         yield row | ({"documents": sums["documents"], **more, "note": note} if ratios else {})
 
 

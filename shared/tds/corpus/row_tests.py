@@ -2,11 +2,10 @@
 
 import operator
 import re
-from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from ..core.errors import InputError
-from .questions import Answer, document_fields, field_value, no_such_field
+from .questions import document_fields, field_value
 from .sentence import CorpusSentence, Row
 
 COMPARISONS = {
@@ -38,18 +37,3 @@ class RowTest:
         if is_order and _NUMBER.fullmatch(self._value) and not pair[0][:1].isdigit():
             return False
         return bool(compare(*map(str.lower, pair)))
-
-
-def with_known_fields(
-    answers: Iterable[Answer], tests: Iterable[str], columns: Iterable[str]
-) -> Iterator[Answer]:
-    """The same answers, and after them an error if a test names a field that none has."""
-    own = dict.fromkeys(columns)
-    unknown, first = {RowTest(each).name for each in tests} - {*own, "file", "folder", "page"}, None
-    for answer in answers:
-        if unknown:
-            fields = answer.fields(own)
-            unknown, first = unknown - {*fields}, first or fields
-        yield answer
-    if unknown and first:
-        raise no_such_field(min(unknown), first | own)

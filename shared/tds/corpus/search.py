@@ -1,7 +1,7 @@
 """Finding phrases and blocks."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..core.errors import InputError
 from ..core.printing import printable
@@ -11,7 +11,7 @@ from ..trees.parse import Parse
 from ..trees.structure import Structure
 from .block_patterns import BlockPattern
 from .outlines import outline
-from .questions import field_value, no_such_field
+from .questions import Answer, field_value, no_such_field
 from .row_tests import RowTest
 from .sentence import CorpusSentence, Row
 from .tree_patterns import TreePattern
@@ -86,17 +86,10 @@ class Search:
     def __call__(self, sentence: CorpusSentence) -> list[Row]:
         """From the left, and the outer before the inner."""
         parse, rows = sentence.parse, []
+        first, lemma = sentence.location.start or 0, parse.structure.lemma
         for words, head in sorted(self._found(parse), key=lambda m: (m[0].start, -m[0].stop)):
-            own = (
-                sentence.text(words),
-                sentence.text(range(head, head + 1)),
-                parse.structure.lemma(head),
-            )
-            (start, end), text, first = (
-                sentence.bounds(words),
-                sentence.location.text,
-                sentence.location.start or 0,
-            )
+            (start, end), text = sentence.bounds(words), sentence.location.text
+            own = sentence.text(words), sentence.text(range(head, head + 1)), lemma(head)
             context = text[: start - first].rstrip(), text[end - first :].lstrip()
             values = start, end, *own, *context, text, parse.confidence
             rows.append(dict(zip(COLUMNS, values, strict=True)))
@@ -133,3 +126,16 @@ def tally(rows: Iterable[Row], name: str) -> list[Row]:
         raise no_such_field(name, first)
     title = f"meta.{name}" if name == "count" else name
     return [{title: value, "count": count} for value, count in counts.most_common()]
+
+
+def with_known_fields(answers: Iterable[Answer], tests: Iterable[str]) -> Iterator[Answer]:
+    """The same answers, and after them an error if a test names a field that none has."""
+    own = dict.fromkeys(COLUMNS)
+    unknown, first = {RowTest(each).name for each in tests} - {*own, "file", "folder", "page"}, None
+    for answer in answers:
+        if unknown:
+            fields = answer.fields(own)
+            unknown, first = unknown - {*fields}, first or fields
+        yield answer
+    if unknown and first:
+        raise no_such_field(min(unknown), first | own)

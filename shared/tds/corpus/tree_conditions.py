@@ -2,148 +2,87 @@
 search goes back only over those that do."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
+from typing import NamedTuple
 
 from ..trees.node_table import NodeTable
 from .tree_relations import Relation
 
 Named = Mapping[str, int]
+Ways = Callable[[NodeTable, int, Named], Iterator[Named]]
 
 
-class Condition:
-    """A kind of condition defines `holds`, or if it can name nodes, `ways` too."""
+class Condition(NamedTuple):
+    """`naming` gives the named nodes after each way in which it holds, if it names any."""
 
-    @property
-    def names_nodes(self) -> bool:
-        """Whether it names one that the pattern refers to."""
-        return False
-
-    def holds(self, table: NodeTable, node: int, named: Named) -> bool:
-        """Whether there is some way."""
-        return any(True for _ in self.ways(table, node, named))
+    holds: Callable[[NodeTable, int, Named], bool]
+    naming: Ways | None = None
 
     def ways(self, table: NodeTable, node: int, named: Named) -> Iterator[Named]:
-        """The named nodes after each way in which it holds."""
+        """The same for any condition."""
+        if self.naming:
+            return self.naming(table, node, named)
         return iter([named] * self.holds(table, node, named))
 
 
-@dataclass
-class Label(Condition):
+def _of_ways(ways: Ways) -> Condition:
+    return Condition(lambda *at: any(True for _ in ways(*at)), ways)
+
+
+def label(test: Callable[[str, bool], bool]) -> Condition:
     """`test` is asked of a label, and whether it is a word."""
-
-    test: Callable[[str, bool], bool]
-    _known: tuple[dict[str, bool], dict[str, bool]] = field(default_factory=lambda: ({}, {}))
-
-    def holds(self, table: NodeTable, node: int, named: Named) -> bool:
-        label, is_word = table.labels[node], not table.children[node]
-        if (found := self._known[is_word].get(label)) is None:
-            if len(self._known[is_word]) > 100_000:
-                self._known[is_word].clear()
-            found = self._known[is_word][label] = self.test(label, is_word)
-        return found
+    known = lru_cache(100_000)(test)
+    return Condition(lambda table, node, _: known(table.labels[node], not table.children[node]))
 
 
-@dataclass
-class Naming(Condition):
-    """`NP=n`, which matters only if its name is among those that are `used`."""
-
-    name: str
-    used: set[str]
-
-    @property
-    def names_nodes(self) -> bool:
-        return self.name in self.used
-
-    def ways(self, table: NodeTable, node: int, named: Named) -> Iterator[Named]:
-        yield {**named, self.name: node}
+def naming(name: str) -> Condition:
+    """The `=n` of `NP=n`."""
+    return _of_ways(lambda _, node, named: iter([{**named, name: node}]))
 
 
-@dataclass
-class Same(Condition):
+def same(name: str, is_label: bool) -> Condition:
     """`=n`, or `~n` for a node that has only the same label."""
-
-    name: str
-    is_label: bool
-
-    def holds(self, table: NodeTable, node: int, named: Named) -> bool:
-        other = named.get(self.name, -1)
-        return other == node or (
-            self.is_label and other >= 0 and table.labels[other] == table.labels[node]
-        )
+    if is_label:
+        return Condition(lambda t, n, named: name in named and t.labels[named[name]] == t.labels[n])
+    return Condition(lambda _, node, named: named.get(name) == node)
 
 
-@dataclass
-class Not(Condition):
+def negated(inner: Condition) -> Condition:
     """`!`."""
-
-    inner: Condition
-
-    def holds(self, table: NodeTable, node: int, named: Named) -> bool:
-        return not self.inner.holds(table, node, named)
+    return Condition(lambda *at: not inner.holds(*at))
 
 
-@dataclass
-class Related(Condition):
+def related(relation: Relation, inner: Condition) -> Condition:
     """Some node in a relation to this one meets the `inner` condition."""
+    meets = inner.holds
 
-    relation: Relation
-    inner: Condition
-
-    @cached_property
-    def names_nodes(self) -> bool:
-        return self.inner.names_nodes
-
-    def holds(self, table: NodeTable, node: int, named: Named) -> bool:
-        holds = self.inner.holds
-        for other in self.relation(table, node):  # noqa: SIM110
-            if holds(table, other, named):
+    def holds(table: NodeTable, node: int, named: Named) -> bool:
+        for other in relation(table, node):  # noqa: SIM110
+            if meets(table, other, named):
                 return True
         return False
 
-    def ways(self, table: NodeTable, node: int, named: Named) -> Iterator[Named]:
-        if not self.names_nodes:
-            return super().ways(table, node, named)
-        return (w for n in self.relation(table, node) for w in self.inner.ways(table, n, named))
+    def ways(table: NodeTable, node: int, named: Named) -> Iterator[Named]:
+        return (way for n in relation(table, node) for way in inner.ways(table, n, named))
+
+    return Condition(holds, inner.naming and ways)
 
 
-@dataclass
-class Either(Condition):
+def either(parts: Sequence[Condition]) -> Condition:
     """`|`."""
-
-    parts: Sequence[Condition]
-
-    @cached_property
-    def names_nodes(self) -> bool:
-        return any(part.names_nodes for part in self.parts)
-
-    def holds(self, table: NodeTable, node: int, named: Named) -> bool:
-        return any(part.holds(table, node, named) for part in self.parts)
-
-    def ways(self, table: NodeTable, node: int, named: Named) -> Iterator[Named]:
-        if not self.names_nodes:
-            return super().ways(table, node, named)
-        return (way for part in self.parts for way in part.ways(table, node, named))
+    if any(part.naming for part in parts):
+        return _of_ways(lambda *at: (way for part in parts for way in part.ways(*at)))
+    return Condition(lambda *at: any(p.holds(*at) for p in parts)) if parts[1:] else parts[0]
 
 
-@dataclass
-class Both(Condition):
+def both(first: Condition, second: Condition) -> Condition:
     """`&`, or nothing."""
 
-    first: Condition
-    second: Condition
+    def ways(table: NodeTable, node: int, named: Named) -> Iterator[Named]:
+        firsts = first.ways(table, node, named)
+        return (way for each in firsts for way in second.ways(table, node, each))
 
-    @cached_property
-    def names_nodes(self) -> bool:
-        return self.first.names_nodes or self.second.names_nodes
-
-    def holds(self, table: NodeTable, node: int, named: Named) -> bool:
-        if self.names_nodes:
-            return super().holds(table, node, named)
-        return self.first.holds(table, node, named) and self.second.holds(table, node, named)
-
-    def ways(self, table: NodeTable, node: int, named: Named) -> Iterator[Named]:
-        if not self.names_nodes:
-            return super().ways(table, node, named)
-        firsts = self.first.ways(table, node, named)
-        return (way for first in firsts for way in self.second.ways(table, node, first))
+    if first.naming or second.naming:
+        return _of_ways(ways)
+    one, other = first.holds, second.holds
+    return Condition(lambda t, node, named: one(t, node, named) and other(t, node, named))

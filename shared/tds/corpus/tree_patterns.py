@@ -9,7 +9,7 @@ from ..core.errors import InputError, notice
 from ..trees.node_table import NodeTable
 from ..trees.parse import Parse
 from ..trees.spelling import folded
-from .tree_conditions import Both, Condition, Either, Label, Naming, Not, Related, Same
+from .tree_conditions import Condition, both, either, label, naming, negated, related, same
 from .tree_relations import OPERATOR, basic_label, chained, everywhere, relation_of
 
 _FUNCTION_TAG = re.compile(
@@ -21,7 +21,7 @@ _PLAIN = (
 )
 _NAME = re.compile(rf"""(i@)?(?:"((?:[^"\\]|\\.)*)"|/((?:[^/\\]|\\.)*)/|({_PLAIN}))""")
 _MACRO = re.compile(r"@\s+(\w+)")
-_ANYTHING = Label(lambda *_: True)
+_ANYTHING = label(lambda *_: True)
 
 
 def marked(pattern: str, place: int, cause: str) -> InputError:
@@ -38,13 +38,13 @@ def _spelt(word: str) -> str:
 def _equal_to(name: str, any_case: bool) -> Callable[[str, bool], bool]:
     """A label is equal with any further function tags, and a word in any of its spellings."""
     word = _spelt(name.lower() if any_case else name)
-    label = name.upper() if any_case else name
-    tags = {*label.removeprefix(basic_label(label)).split("-")}
+    full = name.upper() if any_case else name
+    tags = {*full.removeprefix(basic_label(full)).split("-")}
 
     def test(found: str, is_word: bool) -> bool:
         if is_word:
             return (_spelt(found).lower() if any_case else _spelt(found)) == word
-        return basic_label(found) == basic_label(label) and tags <= {"", *found.split("-")[1:]}
+        return basic_label(found) == basic_label(full) and tags <= {"", *found.split("-")[1:]}
 
     return test
 
@@ -58,12 +58,13 @@ def _matching(pattern: re.Pattern[str], sees_tags: bool) -> Callable[[str, bool]
 
 
 class _Reader:
-    """Recursive descent. Each method reads one part of the grammar, and gives its condition."""
+    """Recursive descent. Each method reads one part of the grammar, and gives its condition.
+    A name matters only if it is among those that are `used`, which a first reading finds."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, used: set[str]) -> None:
         self.text, self.at, self.wants_tags = text, 0, False
         self._macros: dict[str, Condition] = {}
-        self._defined, self._used = set[str](), set[str]()
+        self._defined, self._used = set[str](), used
 
     def _take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         self.at += len(self.text[self.at :]) - len(self.text[self.at :].lstrip())
@@ -85,14 +86,14 @@ class _Reader:
             else:
                 found.append(self._node())
                 while self._take(":"):
-                    found[-1] = Both(found[-1], Related(everywhere, self._node()))
+                    found[-1] = both(found[-1], related(everywhere, self._node()))
             if not self._take(";") or self._take(r"\Z"):
                 self._expect(r"\Z" if found else "(?!)", "a relation, such as < or $+")
-                return Either(found) if found[1:] else found[0]
+                return either(found)
 
     def _node(self) -> Condition:
         own = self._operand()
-        return Both(own, self._alternatives()) if self._is_at_relation() else own
+        return both(own, self._alternatives()) if self._is_at_relation() else own
 
     def _is_at_relation(self, before: str = "") -> bool:
         return bool(self._take(rf"(?={before}[\s!?\[(]*(?:{OPERATOR.pattern}))"))
@@ -106,16 +107,16 @@ class _Reader:
             if found[2] not in self._defined:
                 raise marked(self.text, found.start(), f"{found[0]} is not defined")
             self._used.add(found[2])
-            own = Same(found[2], found[1] == "~")
+            own = same(found[2], found[1] == "~")
         else:
             is_negated, names = self._take("!"), [self._name()]
             while not self._is_at_relation(r"\|") and self._take(r"\|"):
                 names.append(self._name())
-            own = Either(names) if names[1:] else names[0]
-            own = Not(own) if is_negated else own
+            own = either(names)
+            own = negated(own) if is_negated else own
         if self.text.startswith("=", self.at) and (found := self._take(r"=(\w+)")):
             self._defined.add(found[1])
-            own = Both(own, Naming(found[1], self._used))
+            own = both(own, naming(found[1])) if found[1] in self._used else own
         return own
 
     def _name(self) -> Condition:
@@ -129,11 +130,11 @@ class _Reader:
         if regex is None:
             name = plain or re.sub(r"\\(.)", r"\1", quoted) or " "
             self.wants_tags |= bool(re.fullmatch("[A-Z]+(-[A-Z]{3})+", name))
-            return Label(_equal_to(name, bool(any_case)))
+            return label(_equal_to(name, bool(any_case)))
         sees_tags = bool(_FUNCTION_TAG.search(regex)) and not is_basic
         self.wants_tags |= sees_tags and bool(re.search("[A-Z]", regex))
         try:
-            return Label(_matching(re.compile(regex, re.IGNORECASE * bool(any_case)), sees_tags))
+            return label(_matching(re.compile(regex, re.IGNORECASE * bool(any_case)), sees_tags))
         except re.error as error:
             raise marked(self.text, found.start(3) + (error.pos or 0), error.msg) from None
 
@@ -141,19 +142,19 @@ class _Reader:
         found = [self._relations()]
         while self._take(r"\|"):
             found.append(self._relations())
-        return Either(found) if found[1:] else found[0]
+        return either(found)
 
     def _relations(self) -> Condition:
         found = [self._relation()]
         while self._take("&") or self._is_at_relation():
             found.append(self._relation())
-        return reduce(Both, found)
+        return reduce(both, found)
 
     def _relation(self) -> Condition:
         if self._take("!"):
-            return Not(self._relation())
+            return negated(self._relation())
         if self._take(r"\?"):
-            return Either([self._relation(), _ANYTHING])
+            return either([self._relation(), _ANYTHING])
         if opening := self._take(r"[\[(]"):
             inner = self._alternatives()
             self._expect(r"\]" if opening[0] == "[" else r"\)", "a closing bracket")
@@ -163,7 +164,7 @@ class _Reader:
         if operator in ("<+", ">+", ".+", ",+"):
             through = self._operand()
             relation = chained(relation, lambda table, node: through.holds(table, node, {}))
-        return Related(relation, self._operand())
+        return related(relation, self._operand())
 
 
 class TreePattern:
@@ -171,12 +172,11 @@ class TreePattern:
 
     def __init__(self, pattern: str) -> None:
         try:
-            self._condition = (reader := _Reader(pattern)).patterns()
+            _Reader(pattern, used := set[str]()).patterns()
+            self._holds = (reader := _Reader(pattern, used)).patterns().holds
         except RecursionError:
             raise marked(pattern, 0, "it is nested too deeply") from None
-        self._lacks_tags, self._first = reader.wants_tags, self._condition
-        while isinstance(self._first, Both):
-            self._first = self._first.first
+        self._lacks_tags = reader.wants_tags
 
     def matches(self, parse: Parse) -> list[range]:
         """The words of each node that matches, once, from the top down."""
@@ -187,14 +187,6 @@ class TreePattern:
             self._lacks_tags = False
         elif self._lacks_tags and {"S", "NP", "VP"} <= {chain for *_, chain in tree.phrases}:
             notice("the pattern names a function tag, and some trees have none")
-        table, first, holds, none = (
-            NodeTable(tree),
-            self._first.holds,
-            self._condition.holds,
-            dict[str, int](),
-        )
-        return [
-            range(table.starts[node], table.ends[node])
-            for node in range(len(table.labels))
-            if first(table, node, none) and holds(table, node, none)
-        ]
+        table, holds, none = NodeTable(tree), self._holds, dict[str, int]()
+        nodes = (node for node in range(len(table.labels)) if holds(table, node, none))
+        return [range(table.starts[node], table.ends[node]) for node in nodes]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..formats.kbest.lists import KBestList
-from ..formats.treebank import root_label, with_root
-from ..trees.forest import NO_PARSE, Forest
+from ..formats.treebank import TreeText, root_label, with_root
+from ..trees.forest import NO_PARSE
 from ..trees.span_tree import SpanTree
 
 
@@ -31,5 +31,4 @@ class Choice:
         """The reverse of `to_record`."""
         if isinstance(record, int):
             return cls(record if record >= 0 else None)
-        forest = Forest(is_own=True)
-        return cls(built=SpanTree.of(forest, forest.add(record)))
+        return cls(built=TreeText(record).spans(is_own=True))

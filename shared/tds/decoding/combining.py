@@ -9,7 +9,7 @@ from ..scoring.encoder.component import Encoder
 from ..scoring.lists.features import ListFeatures
 from ..scoring.scorers import BatchScorer, Scorers, Scores
 from .choice import Choice
-from .decode import DEFAULT_INVERSE_TEMPERATURE, Decision
+from .decode import NO_MODEL, Decision, shares_of
 from .fusion import Fused, SpanPosteriors
 
 _ENCODERS_SHARE = 0.85
@@ -21,14 +21,9 @@ THRESHOLD = 0.5
 def model_weight(scorers: Scorers, scorer: str) -> float:
     """The weight of a model's vote, where a parser's is 1. It is 3 with an encoder. Any other model
     only chooses among the parsers' trees, and so breaks ties."""
-    linear_model = scorers.linear_model(scorer)
-    return (
-        3.0
-        if linear_model and linear_model.component(Encoder)
-        else 0.0
-        if scorer == "parser"
-        else 0.9
-    )
+    if (scorers.linear_model(scorer) or NO_MODEL).component(Encoder):
+        return 3.0
+    return 0.0 if scorer == "parser" else 0.9
 
 
 class ParseCombination:
@@ -36,18 +31,17 @@ class ParseCombination:
     since a pool's ranks and scores are not those of a parser."""
 
     def __init__(self, batch: BatchScorer, scorer: str) -> None:
-        self._packed, linear_model = batch.packed, batch.scorers.linear_model(scorer)
-        encoder = linear_model.component(Encoder) if linear_model else None
-        self._span_posteriors, self._mix = SpanPosteriors(batch.events, encoder), 0.0
-        scores, inverse_temperature = batch.scores(scorer), DEFAULT_INVERSE_TEMPERATURE
-        total = scores.total
-        if linear_model and linear_model.inverse_temperature:
-            lists = linear_model.component(ListFeatures)
-            own = lists.features if lists else ()
-            total = np.sum([v for name, v in scores.features.items() if name not in own], axis=0)
-            inverse_temperature = linear_model.inverse_temperature
-            self._mix = _ENCODERS_SHARE if encoder else 0.0
-        self._shares = posterior(self._packed, inverse_temperature * np.clip(total, -1e300, 1e300))
+        model, scores = batch.scorers.linear_model(scorer) or NO_MODEL, batch.scores(scorer)
+        encoder, lists, total = (
+            model.component(Encoder),
+            model.component(ListFeatures),
+            scores.total,
+        )
+        if lists:
+            total = np.sum([v for n, v in scores.features.items() if n not in lists.features], 0)
+        self._packed, self._span_posteriors = batch.packed, SpanPosteriors(batch.events, encoder)
+        self._mix = _ENCODERS_SHARE if encoder else 0.0
+        self._shares = shares_of(batch, model, total, None)
 
     def trees(self, votes: Floats, vote_weight: float, threshold: float) -> list[Fused | None]:
         """`votes` are the candidates' logs, and `vote_weight` is the model's share of all."""

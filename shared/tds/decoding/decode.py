@@ -6,14 +6,15 @@ import numpy as np
 
 from ..batch.arrays import Floats
 from ..events.items import posterior
-from ..scoring.contents import Fusion
+from ..scoring.contents import Fusion, LinearModel
 from ..scoring.encoder.component import Encoder
 from ..scoring.lists.features import ListFeatures
 from ..scoring.scorers import BatchScorer, Scores
 from .choice import Choice
 from .fusion import SpanPosteriors
 
-DEFAULT_INVERSE_TEMPERATURE = 0.5
+NO_MODEL = LinearModel((), {})
+_INVERSE_TEMPERATURE = 0.5
 """What turns the scores of a scorer that was not fitted into log-probabilities, for fusion."""
 
 
@@ -38,15 +39,10 @@ def decode(
         batch.scorers.linear_model(scorer),
     )
     expected_gain = -packed.candidate_rank.astype(float) if scorer == "parser" else scores.total
-    if (
-        linear_model
-        and linear_model.inverse_temperature is not None
-        and aim != "none"
-        and packed.candidates
-    ):
-        expected_gain = batch.events.items(aim).gains(
-            posterior(packed, linear_model.inverse_temperature * scores.total, k)
-        )
+    inverse_temperature = linear_model and linear_model.inverse_temperature
+    if inverse_temperature and aim != "none" and packed.candidates:
+        shares = posterior(packed, inverse_temperature * scores.total, k)
+        expected_gain = batch.events.items(aim).gains(shares)
     if not (fuse and packed.candidates):
         ranks = packed.best(expected_gain, k).tolist()
         return Decision(scores, expected_gain, list(map(Choice.from_record, ranks)))
@@ -61,21 +57,15 @@ def decode(
 
 def fusing(batch: BatchScorer, scorer: str, k: int | None) -> tuple[SpanPosteriors, Floats, Fusion]:
     """What a scorer fuses: span posteriors, each candidate's share of its list, and settings."""
-    packed, linear_model, total = (
-        batch.packed,
-        batch.scorers.linear_model(scorer),
-        batch.scores(scorer, k).total,
-    )
+    model, total = batch.scorers.linear_model(scorer) or NO_MODEL, batch.scores(scorer, k).total
     if scorer == "parser":
-        total = ListFeatures(typical_gap=1.0).margins(packed)
-    inverse_temperature = (
-        DEFAULT_INVERSE_TEMPERATURE
-        if linear_model is None
-        else linear_model.inverse_temperature or DEFAULT_INVERSE_TEMPERATURE
-    )
-    # A plug-in may give infinities, whose differences would be no numbers.
-    list_posteriors = posterior(packed, inverse_temperature * np.clip(total, -1e300, 1e300), k)
-    posteriors = SpanPosteriors(
-        batch.events, linear_model.component(Encoder) if linear_model else None
-    )
-    return posteriors, list_posteriors, (linear_model and linear_model.fusion) or Fusion()
+        total = ListFeatures(typical_gap=1.0).margins(batch.packed)
+    posteriors = SpanPosteriors(batch.events, model.component(Encoder))
+    return posteriors, shares_of(batch, model, total, k), model.fusion or Fusion()
+
+
+def shares_of(batch: BatchScorer, model: LinearModel, total: Floats, k: int | None) -> Floats:
+    """Each candidate's, of its list. A plug-in may give infinities, whose differences would be no
+    numbers."""
+    scale = model.inverse_temperature or _INVERSE_TEMPERATURE
+    return posterior(batch.packed, scale * np.clip(total, -1e300, 1e300), k)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import pairwise
+from operator import neg
 from typing import NamedTuple
 
 import numpy as np
@@ -85,19 +86,14 @@ class SpanPosteriors:
             for layer, values in likelihoods.items():
                 rows, kept = pruned_scores[layer], values > _NEGLIGIBLE
                 texts = [encoder.labels[layer][label] for label in rows.label[kept].tolist()]
-                self._from_encoder[layer] = (
-                    _Rows(rows.left[kept], rows.right[kept], texts),
-                    values[kept],
-                )
+                own_rows = _Rows(rows.left[kept], rows.right[kept], texts)
+                self._from_encoder[layer] = own_rows, values[kept]
         # A tag that is scored as another, as AUX is, is written as the list writes it.
         packed, texts_of = batch.packed, batch.view.texts
         own = batch.view.symbols(packed.labels).take(packed.node_label)
-        self._spellings = {
-            (int(packed.node_start[leaf]), texts_of[int(batch.view.label[leaf])]): texts_of[
-                int(own[leaf])
-            ]
-            for leaf in np.flatnonzero(own != batch.view.label)[::-1]
-        }
+        leaves = np.flatnonzero(own != batch.view.label)[::-1]
+        columns = (each[leaves].tolist() for each in (packed.node_start, batch.view.label, own))
+        self._spellings = {(w, texts_of[a]): texts_of[b] for w, a, b in zip(*columns, strict=True)}
 
     def _parts_of(self, family: str) -> _Rows:
         events = self._batch[family]
@@ -108,14 +104,10 @@ class SpanPosteriors:
     def votes(self, layer: str, list_posteriors: Floats, mix: float) -> LabelPosteriors:
         """Those for chains or tags, given each candidate's share of its list."""
         votes: LabelPosteriors = defaultdict(dict)
-        from_encoder = self._from_encoder.get(layer)
-        listed = self._batch[f"{layer} claims"].counts(list_posteriors) * (
-            1 - mix if from_encoder else 1
-        )
-        voters = [
-            (self._from_lists[layer], listed),
-            *([(from_encoder[0], mix * from_encoder[1])] if from_encoder else []),
-        ]
+        listed = self._batch[f"{layer} claims"].counts(list_posteriors)
+        voters = [(self._from_lists[layer], listed)]
+        if own := self._from_encoder.get(layer):
+            voters = [(self._from_lists[layer], listed * (1 - mix)), (own[0], mix * own[1])]
         for rows, values in voters:
             kept = np.flatnonzero(values > 0)
             columns = (column[kept].tolist() for column in (rows.left, rows.right, values))
@@ -128,7 +120,7 @@ class SpanPosteriors:
         """A tree for each sentence that has a list. Ties go to the first in the alphabet."""
         packed, bounds = self._batch.packed, self._batch.packed.first_word.tolist()
         span_scores: list[dict[Phrase, float]] = [{} for _ in bounds[1:]]
-        is_one_phrase = [False] * len(span_scores)
+        is_whole = [False] * len(span_scores)
         spans = self.votes("chain", list_posteriors, settings.mix)
         for (left, right), labels in credited(spans, settings.threshold).items():
             chains = spans[left, right]
@@ -136,17 +128,11 @@ class SpanPosteriors:
             first, end = bounds[sentence : sentence + 2]
             whole = (left, right + 1) == (first, end) and total >= 0.5
             if whole or max(labels.values()) > settings.threshold:
-                loss, chain = min(
-                    (
-                        sum(settings.threshold - labels[name] for name in each.split(" ")),
-                        -likely,
-                        each,
-                    )
-                    for each, likely in chains.items()
-                )[::2]
+                losses = (sum(settings.threshold - labels[n] for n in c.split(" ")) for c in chains)
+                loss, _, chain = min(zip(losses, map(neg, chains.values()), chains, strict=True))
                 if whole or loss < 0:
                     span_scores[sentence][left - first, right + 1 - first, chain] = -loss
-                is_one_phrase[sentence] |= whole
+                is_whole[sentence] |= whole
         votes = self.votes("tag", list_posteriors, settings.mix)
         tags = [min((-p, tag) for tag, p in votes[w, w].items())[1] for w in range(bounds[-1])]
         trees: list[Fused | None] = []
@@ -154,9 +140,7 @@ class SpanPosteriors:
             if first == end:
                 trees.append(None)
                 continue
-            phrases = Chart(end - first, span_scores[sentence]).best(1, is_one_phrase[sentence])[0][
-                1
-            ]
+            [(_, phrases)] = Chart(end - first, span_scores[sentence]).best(1, is_whole[sentence])
             written = [self._spellings.get((w, tags[w]), tags[w]) for w in range(first, end)]
             tree = SpanTree(packed.words[first:end], written, phrases)
             trees.append(Fused(tree, tags[first:end]))

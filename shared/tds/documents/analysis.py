@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 from ..conversion.node_rows import NodeRow, node_rows
-from ..core.errors import InputError
 from ..propositions.extraction import deep_frames
 from ..propositions.frames import DeepFrames
 from ..trees.block_tree import BlockNode, BlockTree
@@ -23,9 +22,7 @@ class Analysis:
     @cached_property
     def node_rows(self) -> list[NodeRow]:
         """The phrase tree's."""
-        if self.parse.tree is None:
-            raise InputError("this sentence has a TDS and no phrase tree", *self.parse.place)
-        return node_rows(self.parse.tree)
+        return node_rows(self.parse.phrase_tree())
 
     @cached_property
     def block_tree(self) -> BlockTree:

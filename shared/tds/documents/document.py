@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..conversion.placing import placed
 from ..core.errors import TdsError, excerpt
 from ..drawing.svg import draw_svg
-from ..formats.nltk_trees import span_tree_to_nltk, to_nltk
+from ..formats.nltk_trees import to_nltk
 from ..propositions.extraction import propositions
 from ..propositions.rows import Proposition
 from ..trees.parse import Location, Parse
@@ -99,22 +99,21 @@ class Sentence(Analysis):
     def tree(self) -> "nltk.Tree | None":
         """Its phrase tree under `ROOT`, without function tags. None if it has none."""
         tree = self.parse.tree
-        return span_tree_to_nltk(tree.bare()) if tree and tree.words else None
+        return to_nltk(tree.bare().bracketed()) if tree and tree.words else None
 
     @property
     def tagged_tree(self) -> "nltk.Tree | None":
         """The same with function tags, such as `NP-SBJ`."""
         tree = self.parse.tree
-        return span_tree_to_nltk(tree) if tree and tree.words else None
+        return to_nltk(tree.bracketed()) if tree and tree.words else None
 
     @property
     def best_trees(self) -> "list[tuple[nltk.Tree, float | None]]":
         """Its `tree`, and then the others of a `Parser`'s `k` best, with the parser's scores."""
         rivals = [(to_nltk(text), score) for text, score in self.parse.rivals]
         own = next((score for tree, score in rivals if tree == self.tree), None)
-        return [(self.tree, own), *(each for each in rivals if each[0] != self.tree)] * bool(
-            self.tree
-        )
+        others = [each for each in rivals if each[0] != self.tree]
+        return [(self.tree, own), *others] if self.tree else []
 
     @cached_property
     def propositions(self) -> list[Proposition]:
@@ -128,30 +127,18 @@ class Sentence(Analysis):
 
     def to_dict(self) -> dict[str, Any]:
         """As plain data: its place, tokens, tree, blocks from the root down, and propositions."""
-        tree = self.parse.tree.bracketed() if self.parse.tree and self.parse.tree.words else None
-        own = {
-            "text": self.text,
-            "start": self.start,
-            "end": self.end,
-            "confidence": self.confidence,
-        }
-        return own | {
+        tree, stated = self.parse.tree, self.propositions if self.block_tree.has_roles else []
+        return {name: getattr(self, name) for name in ("text", "start", "end", "confidence")} | {
             "tokens": [token.to_dict() for token in self.tokens],
-            "tree": tree,
+            "tree": tree.bracketed() if tree and tree.words else None,
             "blocks": [block.to_dict() for block in self.blocks()],
-            "propositions": [e.to_dict() for e in self.propositions]
-            if self.block_tree.has_roles
-            else [],
+            "propositions": [each.to_dict() for each in stated],
         }
 
     def phrases(self, *labels: str) -> list[Span]:
         """Those with any of these labels, or all: from the left, and the outer before the inner."""
-        rows = enumerate(self.node_rows)
-        return [
-            Span(self, n)
-            for n, row in rows
-            if row.children and row.label in (labels or [row.label])
-        ]
+        rows = ((n, row) for n, row in enumerate(self.node_rows) if row.children)
+        return [Span(self, n) for n, row in rows if not labels or row.label in labels]
 
     def blocks(self) -> list[BlockView]:
         """Every block of the TDS, from the root down."""

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..conversion.node_rows import NodeRow
 from ..trees.block_tree import BlockNode, own_positions
 from ..trees.structure import Block, Category, Frame, JunctionKind, Role
 from .analysis import Analysis
@@ -78,32 +79,33 @@ class Span(_View):
     """A node of the phrase tree: a phrase, or among a phrase's `children` a tagged word."""
 
     @property
+    def _row(self) -> NodeRow:
+        return self.sentence.node_rows[self.index]
+
+    @property
     def _words(self) -> range:
-        return self.sentence.node_rows[self.index].words
+        return self._row.words
 
     @property
     def label(self) -> str:
         """A phrase's label, or a word's tag."""
-        return self.sentence.node_rows[self.index].label
+        return self._row.label
 
     @property
     def function_tags(self) -> tuple[str, ...]:
         """Those that the parser or its treebank gave it, such as `SBJ`."""
-        return self.sentence.node_rows[self.index].function_tags
+        return self._row.function_tags
 
     @property
     def probability(self) -> float | None:
         """How likely the parser finds a phrase with these words and this label, or a word's tag.
         None if the tree was not made from text."""
         sentence, words = self.sentence, self._words
-        if (
-            parts := sentence.parse.probabilities
-        ) is None or sentence.bracket_probabilities is None:
+        parts = sentence.parse.probabilities
+        if parts is None or sentence.bracket_probabilities is None:
             return None
-        if not sentence.node_rows[self.index].children:
-            return next(
-                (p for at, _, tag, p in parts.tags if (at, tag) == (words[0], self.label)), 0.0
-            )
+        if not self._row.children:
+            return {(at, tag): p for at, _, tag, p in parts.tags}.get((words[0], self.label), 0.0)
         return sentence.bracket_probabilities.get((words[0], words[-1], self.label), 0.0)
 
     @property
@@ -114,20 +116,18 @@ class Span(_View):
     @property
     def head(self) -> Token:
         """The head word of its TDS block. That is a content word, so a PP's is its noun."""
-        return Token(self.sentence, self.sentence.node_rows[self.index].head)
+        return Token(self.sentence, self._row.head)
 
     @property
     def parent(self) -> "Span | None":
         """The phrase above it, or None at the top."""
-        parent = self.sentence.node_rows[self.index].parent
+        parent = self._row.parent
         return None if parent is None else Span(self.sentence, parent)
 
     @property
     def children(self) -> "list[Span]":
         """The phrases and tagged words just below it, in order."""
-        return [
-            Span(self.sentence, child) for child in self.sentence.node_rows[self.index].children
-        ]
+        return [Span(self.sentence, child) for child in self._row.children]
 
     def __repr__(self) -> str:
         return f"<Span {self.label} {self.text!r}>"
@@ -235,23 +235,15 @@ class BlockView(_View):
     def to_dict(self) -> dict[str, Any]:
         """As plain data. Words and other blocks are named by their `index`."""
         node, block = self._node, self.block
-        labels = {
-            "original": block.original,
-            "derived": block.derived,
-            "role": node.role,
-            "kind": block.kind,
+        labels = {name: getattr(self, name) for name in ("original", "derived", "role", "kind")}
+        return self._place() | {
+            **{name: value and value.value for name, value in labels.items()},
+            "head": node.head,
+            **{name: [*getattr(block, name)] for name in ("content", "functional", "conjunctions")},
+            "governor": node.governor and node.governor.number,
+            "dependents": [each.number for each in node.dependents],
+            "conjuncts": [each.number for each in node.conjuncts],
         }
-        return (
-            self._place()
-            | {name: value and value.value for name, value in labels.items()}
-            | {"head": node.head, "content": [*block.content], "functional": [*block.functional]}
-            | {
-                "conjunctions": [*block.conjunctions],
-                "governor": node.governor and node.governor.number,
-            }
-            | {"dependents": [each.number for each in node.dependents]}
-            | {"conjuncts": [each.number for each in node.conjuncts]}
-        )
 
     def _other(self, node: BlockNode | None) -> "BlockView | None":
         return None if node is None else BlockView(self.sentence, node.number)

@@ -7,7 +7,8 @@ from ..trees.block_tree import BlockTree
 from ..trees.structure import Block, Role, Structure
 from .words import shown_word
 
-_ON_THE_SURFACE = {"agent": Role.SUBJECT, "patient": Role.OBJECT, "recipient": Role.INDIRECT_OBJECT}
+_ON_THE_SURFACE = {"agent": [Role.SUBJECT], "recipient": [Role.INDIRECT_OBJECT]}
+_ON_THE_SURFACE["patient"] = [Role.OBJECT, Role.PREDICATIVE, Role.COMPLEMENT]
 
 
 class DeepLink(NamedTuple):
@@ -25,10 +26,7 @@ def deep_links(structure: Structure) -> list[DeepLink]:
     for node, frame in DeepFrames(BlockTree(structure)).by_verb.items():
         for name, filler in frame.actants():
             actant = filler.node
-            shown = (
-                _ON_THE_SURFACE[name],
-                *(Role.PREDICATIVE, Role.COMPLEMENT) * (name == "patient"),
-            )
+            shown = _ON_THE_SURFACE[name]
             if actant.governor not in node.with_junctions() or actant.role not in shown:
                 verb, word = (shown_word(structure, each.head) for each in (node, actant))
                 found.append(DeepLink(node.block, actant.block, name, f"{verb}: {name} {word}"))

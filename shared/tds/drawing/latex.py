@@ -29,13 +29,10 @@ def tree_as_latex(rows: Iterable[TreeRow]) -> str:
 
 
 def _block(structure: Structure, block: Block) -> str:
-    words = {
-        word: rf"\underline{{{latex_text(shown_word(structure, word))}}}"
-        for word in block.conjunctions
-    }
+    words = [rf"\underline{{{latex_text(shown_word(structure, w))}}}" for w in block.conjunctions]
     own = [_STYLES[role] % latex_text(word) for word, role in own_words(structure, block)]
     label = latex_text(f"{block.role}, " * bool(block.role) + heading(block))
-    return rf"{{\scriptsize {label}}}\\{{}}{' '.join([*own, *words.values()])}"
+    return rf"{{\scriptsize {label}}}\\{{}}{' '.join([*own, *words])}"
 
 
 def structure_as_latex(structure: Structure, links: Sequence[DeepLink] = ()) -> str:

@@ -118,8 +118,6 @@ def _place(box: Box, units: Units) -> None:
         box.gap_centres.append(x + width // 2)
         x += width
         if place < len(box.conjuncts):
-            box.conjuncts[place].x, box.conjuncts[place].y = (
-                x,
-                box.y + box.top + units.header_height,
-            )
-            x += box.conjuncts[place].reach
+            other = box.conjuncts[place]
+            other.x, other.y = x, box.y + box.top + units.header_height
+            x += other.reach

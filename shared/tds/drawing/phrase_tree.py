@@ -6,9 +6,11 @@ from html import escape
 from rich.cells import cell_len
 
 from ..core.printing import printable
-from ..trees.forest import Forest
+from ..trees.node_table import NodeTable
 from ..trees.span_tree import SpanTree
 from ..trees.spelling import canonical
+from .svg import framed
+from .text import branching
 
 _CHARACTER, _LEVEL, _MARGIN = 9, 44, 12
 
@@ -29,19 +31,15 @@ class TreeRow:
 
 def tree_rows(tree: SpanTree) -> list[TreeRow]:
     """From the top down and from the left, laid out. The root is left out above a single phrase."""
-    root, rows = tree.add_to(Forest()), list[TreeRow]()
-    top = root.children[0] if root and len(root.children) == 1 else root
-    stack = [(top, 0, -1)] if top else []
-    while stack:
-        node, depth, parent = stack.pop()
-        rows.append(TreeRow(printable(node.label.name), depth, parent if depth else None))
-        stack += [(child, depth + 1, len(rows) - 1) for child in reversed(node.children)]
-        if not node.children:
-            rows.append(
-                TreeRow(
-                    printable(canonical(tree.words[node.start])), depth + 1, len(rows) - 1, True
-                )
-            )
+    table, rows = NodeTable(tree.bare()), list[TreeRow]()
+    first = int(len(table.children[0]) == 1) if tree.words else len(table.labels)
+    for node in range(first, len(table.labels)):
+        text, is_word = table.labels[node], not table.children[node]
+        parent = table.parents[node] - first if rows else None
+        depth = 0 if parent is None else rows[parent].depth + 1
+        rows.append(
+            TreeRow(printable(canonical(text) if is_word else text), depth, parent, is_word)
+        )
     for row in reversed(rows):
         row.width = max(cell_len(row.text) + 2, sum(each.width for each in row.children))
         if row.parent is not None:
@@ -54,9 +52,8 @@ def tree_rows(tree: SpanTree) -> list[TreeRow]:
         ends = [each.centre for each in row.children[:1] + row.children[-1:]]
         half = cell_len(row.text) // 2
         middle = sum(ends) // 2 if ends else row.left + row.width // 2
-        row.centre = min(
-            max(middle, row.left + half + 1), row.left + row.width - (cell_len(row.text) - half)
-        )
+        last = row.left + row.width - (cell_len(row.text) - half)
+        row.centre = min(max(middle, row.left + half + 1), last)
     return rows
 
 
@@ -69,22 +66,12 @@ def tree_as_text(rows: list[TreeRow], width: int) -> str:
         return "".join(start + row.text for start, row in zip(starts, rows, strict=True))[1:] + "\n"
     lines = [""] * (2 * max(row.depth for row in rows) + 1)
     for row in rows:
-        lines[2 * row.depth] += (
-            " " * (row.centre - cell_len(row.text) // 2 - cell_len(lines[2 * row.depth])) + row.text
-        )
+        y, start = 2 * row.depth, row.centre - cell_len(row.text) // 2
+        lines[y] += " " * (start - cell_len(lines[y])) + row.text
         if row.children:
-            below = {each.centre for each in row.children}
-            first, last = min(*below, row.centre), max(*below, row.centre)
-            joints = (
-                _joint(at == row.centre, at in below, at > first, at < last)
-                for at in range(first, last + 1)
-            )
-            lines[2 * row.depth + 1] = lines[2 * row.depth + 1].ljust(first) + "".join(joints)
+            first, line = branching(row.centre, {each.centre for each in row.children})
+            lines[y + 1] = lines[y + 1].ljust(first) + line
     return "".join(f"{line}\n" for line in lines)
-
-
-def _joint(up: bool, down: bool, left: bool, right: bool) -> str:
-    return ("────", "│┌┐┬", "│└┘┴", "│├┤┼")[2 * up + down][2 * left + right]
 
 
 def tree_as_svg(rows: list[TreeRow]) -> str:
@@ -99,11 +86,4 @@ def tree_as_svg(rows: list[TreeRow]) -> str:
         for child in row.children:
             end = f"{_MARGIN + child.centre * _CHARACTER} {y + _LEVEL - 15}"
             parts.append(f'<path d="M{x} {y + 5}L{end}" stroke="#1e293b"/>')
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-size="15" fill="#0f172a" text-anchor="middle" '
-        'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">\n'
-        f'<rect width="{width}" height="{height}" fill="white"/>\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
-    )
+    return framed("\n".join(parts), width, height, 0, ' text-anchor="middle"')

@@ -1,6 +1,5 @@
 """One sentence in any medium."""
 
-from ..core.errors import InputError
 from ..core.extras import require_extra
 from ..trees.parse import Parse
 from .deep import deep_links
@@ -36,9 +35,7 @@ def _source(parse: Parse, medium: str, is_tree: bool, is_deep: bool, width: int)
         if medium == "svg":
             return draw_marked(parse.structure, {}, links=links)
         return structure_as_latex(parse.structure, links)
-    if parse.tree is None:
-        raise InputError("this sentence has a TDS and no phrase tree", *parse.place)
-    rows = tree_rows(parse.tree)
+    rows = tree_rows(parse.phrase_tree())
     if medium == "text":
         return tree_as_text(rows, width)
     return tree_as_svg(rows) if medium == "svg" else tree_as_latex(rows)

@@ -43,14 +43,18 @@ def draw_marked(
     for number, (link, lane) in enumerate(zip(links, lanes, strict=True)):
         ends = by_block[id(link.verb)], by_block[id(link.actant)]
         parts.append(_deep_link(*ends, link, lane, 5 + 7 * (number % 4)))
-    label = f' aria-label="{escape(name)}"' if name else ""
+    body = "\n".join(parts) or _text("no parse", 0, 16, _STYLES["functional"])
+    return framed(body, width, height, -_MARGIN, f' aria-label="{escape(name)}"' * bool(name))
+
+
+def framed(body: str, width: int, height: int, corner: int, attributes: str) -> str:
+    """A whole picture on white, whose top left is at (`corner`, `corner`)."""
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
-        f'viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" font-size="15" fill="#0f172a" '
-        f'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace"{label}>\n'
-        f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{width}" height="{height}" fill="white"/>\n'
-        + ("\n".join(parts) or _text("no parse", 0, 16, _STYLES["functional"]))
-        + "\n</svg>\n"
+        f'viewBox="{corner} {corner} {width} {height}" font-size="15" fill="#0f172a" '
+        f'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace"{attributes}>\n'
+        f'<rect x="{corner}" y="{corner}" width="{width}" height="{height}" fill="white"/>\n'
+        f"{body}\n</svg>\n"
     )
 
 

@@ -1,6 +1,7 @@
 """A structure as text for a terminal: boxes if they fit, else an outline."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from rich.cells import cell_len
 
@@ -9,10 +10,6 @@ from .layout import Box, Units, lay_out
 from .words import categories, conjunction_gaps, heading, own_words
 
 _UNITS = Units(1, 1, 2, 4, 3, 1, 1, 1, 1, bracketed=True)
-_JOINTS = {
-    "lr": "─", "du": "│", "dlr": "┬", "lru": "┴", "dlru": "┼", "dr": "┌", "dl": "┐",
-    "ru": "└", "lu": "┘", "dru": "├", "dlu": "┤",
-}  # fmt: skip
 
 Canvas = defaultdict[int, dict[int, str]]
 
@@ -49,29 +46,30 @@ def _frame(canvas: Canvas, box: Box) -> None:
     corners = "╔╗╚╝═║" if box.conjuncts else "┌┐└┘─│"
     right, bottom = box.x + box.width - 1, box.y + box.height - 1
     for y, ends in (box.y, corners[:2]), (bottom, corners[2:4]):
-        canvas[y] |= dict.fromkeys(range(box.x, right), corners[4]) | {
-            box.x: ends[0],
-            right: ends[1],
-        }
+        canvas[y] |= enumerate(ends[0] + corners[4] * (box.width - 2) + ends[1], box.x)
     for y in range(box.y + 1, bottom):
         canvas[y][box.x] = canvas[y][right] = corners[5]
     lines = [*filter(None, [box.block.role]), heading(box.block), _spelled(box.words)]
     for row, text in enumerate(lines, 1):
         _write(canvas, text, box.x + (box.width - cell_len(text)) // 2, box.y + row)
     for text, centre in zip(box.gaps, box.gap_centres, strict=False):
-        _write(
-            canvas, text, centre - cell_len(text) // 2, box.y + box.top + _UNITS.header_height + 2
-        )
+        y = box.y + box.top + _UNITS.header_height + 2
+        _write(canvas, text, centre - cell_len(text) // 2, y)
+
+
+def branching(above: int, below: Collection[int]) -> tuple[int, str]:
+    """The line that joins a column to some below it, and where that starts."""
+    left, right, joints = min(above, *below), max(above, *below), ("────", "│┌┐┬", "│└┘┴", "│├┤┼")
+    rows = ((x, joints[2 * (x == above) + (x in below)]) for x in range(left, right + 1))
+    return left, "".join(row[2 * (x > left) + (x < right)] for x, row in rows)
 
 
 def _branches(canvas: Canvas, box: Box) -> None:
     if not box.dependents:
         return
-    y, below = box.y + box.height, {other.centre for other in box.dependents}
-    left, right = min(box.centre, *below), max(box.centre, *below)
-    for x in range(left, right + 1):
-        arms = "d" * (x in below) + "l" * (x > left) + "r" * (x < right) + "u" * (x == box.centre)
-        canvas[y][x] = _JOINTS[arms]
+    y = box.y + box.height
+    left, line = branching(box.centre, {other.centre for other in box.dependents})
+    canvas[y] |= enumerate(line, left)
     canvas[y - 1][box.centre] = "╤" if box.conjuncts else "┬"
     for other in box.dependents:
         canvas[other.y][other.centre] = "╧" if other.conjuncts else "┴"

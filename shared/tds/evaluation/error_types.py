@@ -56,12 +56,7 @@ def _attachments(gold: Structure, test: Structure) -> Iterator[Error]:
 def _junctions(gold: Structure, test: Structure) -> Iterator[Error]:
     """A wrong junction that shares a conjunct with a missed one is the same error."""
 
-    def conjuncts(structure: Structure) -> set[tuple[int, ...]]:
-        heads = structure.head_words()
-        every = (tuple(heads[id(each)] for each in block.conjuncts) for block in structure.blocks())
-        return {each for each in every if len(each) > 1}
-
-    wanted, found = conjuncts(gold), conjuncts(test)
+    wanted, found = gold.junctions().keys(), test.junctions().keys()
     missed = {word for each in wanted - found for word in each}
     extra = [each for each in found - wanted if missed.isdisjoint(each)]
     for verdict, junctions in ("missed", wanted - found), ("made up", extra):

@@ -34,6 +34,11 @@ class Match(NamedTuple):
         return Match(self.gold + other.gold, self.test + other.test, self.matched + other.matched)
 
     @property
+    def errors(self) -> int:
+        """How many items only one side has."""
+        return self.gold + self.test - 2 * self.matched
+
+    @property
     def f_score(self) -> float | None:
         """A percentage, or None if neither side has an item."""
         return 200 * self.matched / (self.gold + self.test) if self.gold + self.test else None

@@ -45,16 +45,8 @@ def paired_bootstrap(rows: Ints, baseline: int, samples: int, seed: int) -> list
     gains, seen = scores - scores[:, [baseline]], observed - observed[baseline]
     low, high = np.percentile(gains, [2.5, 97.5], axis=0)
     p = ((np.abs(gains - seen) >= np.abs(seen)).sum(axis=0) + 1) / (samples + 1)
-    return [
-        dict(
-            zip(
-                METRICS,
-                map(Gain, *(column[system].tolist() for column in (low, high, p))),
-                strict=True,
-            )
-        )
-        for system in range(rows.shape[1])
-    ]
+    figures = np.stack([low, high, p], -1).tolist()
+    return [dict(zip(METRICS, map(Gain._make, own), strict=True)) for own in figures]
 
 
 def compare_systems(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 
-from ..core.errors import InputError, ScorerError, TdsError, describe_error
+from ..core.errors import InputError
 from ..formats.files import source_name
 from ..pipeline.batching import cut_batches
 from ..pipeline.options import BATCH_SIZE
@@ -25,7 +25,7 @@ def explanation_page(
 ) -> str:
     """For one `sentence`, from 1, or else for the `top` gains and losses."""
     how, sentences = (plan.scorers[0], plan.aim, plan.fuse), source.lists(plan.depth)
-    try:
+    with scorers.blaming_plugins(plan.scorers):
         if sentence is None:
             extremes = Extremes(scorers, *how, top)
             for batch in cut_batches(sentences, BATCH_SIZE):
@@ -41,19 +41,9 @@ def explanation_page(
             summary, groups = "", {"": [(sentence, 0.0, found)]}
         cases = {
             title: [
-                Case(
-                    number,
-                    size,
-                    gold,
-                    explain(own, scorers, *how),
-                    f"{own.source}, line {own.line}",
-                )
-                for number, size, (own, gold) in group
+                Case(n, size, gold, own, explain(own, scorers, *how))
+                for n, size, (own, gold) in group
             ]
             for title, group in groups.items()
         }
-    except Exception as error:
-        if isinstance(error, TdsError) or not scorers.plugin_names(plan.scorers):
-            raise
-        raise ScorerError(f"the scorer failed: {describe_error(error)}") from error
     return render_page(plan.scorers[0] + " fused" * plan.fuse, summary, cases)

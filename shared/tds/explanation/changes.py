@@ -65,19 +65,15 @@ class Change:
 
 def written_brackets(parse: Parse) -> Counter[Bracket]:
     """A tree's phrases, less its root."""
-    nodes = list(root.children) if (root := parse.root()) else []
-    for node in nodes:
-        nodes += node.children
-    return Counter((node.label.name, node.start, node.end) for node in nodes if node.children)
+    phrases = parse.phrase_tree().bare().phrases
+    return Counter((name, start, end) for start, end, chain in phrases for name in chain.split(" "))
 
 
 def quote(structure: Structure, start: int, end: int) -> str:
     """Some words, with the middle of a long stretch left out."""
-    places = (
-        [*range(start, end)]
-        if end - start <= _SHOWN_WORDS
-        else [*range(start, start + 4), -1, *range(end - 4, end)]
-    )
+    places = [*range(start, end)]
+    if len(places) > _SHOWN_WORDS:
+        places[4:-4] = [-1]
     return " ".join(shown_word(structure, place) if place >= 0 else "…" for place in places)
 
 
@@ -88,11 +84,8 @@ def _extent(block: Block) -> tuple[int, int]:
 
 def _with_brackets(structure: Structure, start: int, end: int) -> tuple[int, int]:
     is_enclosed = start > 0 and structure.tags[start - 1] in _OPENING
-    return (
-        (start - 1, end + 1)
-        if is_enclosed and structure.tags[end : end + 1] in _CLOSING
-        else (start, end)
-    )
+    is_enclosed &= structure.tags[end : end + 1] in _CLOSING
+    return start - is_enclosed, end + is_enclosed
 
 
 def _hanging(structure: Structure, word: int, head: int) -> Text:
@@ -102,7 +95,7 @@ def _hanging(structure: Structure, word: int, head: int) -> Text:
 
 def _attachments(sides: list[Structure]) -> Iterator[Change]:
     ours, heads = sides[1], [word_heads(side) for side in sides]
-    head_words, joined = ours.head_words(), _conjuncts(sides[0])
+    head_words, joined = ours.head_words(), sides[0].junctions()
     for block in [ours.root, *(each for above in ours.blocks() for each in above.dependents)]:
         assert block is not None
         word = head_words[id(block)]
@@ -132,15 +125,9 @@ def _attachments(sides: list[Structure]) -> Iterator[Change]:
         )
 
 
-def _conjuncts(structure: Structure) -> dict[tuple[int, ...], Block]:
-    heads = structure.head_words()
-    junctions = (block for block in structure.blocks() if len(block.conjuncts) > 1)
-    return {tuple(heads[id(each)] for each in block.conjuncts): block for block in junctions}
-
-
 def _junctions(sides: list[Structure]) -> Iterator[Change]:
     """One that was lost and one that was gained are one change if they share a conjunct."""
-    found = [_conjuncts(side) for side in sides]
+    found = [side.junctions() for side in sides]
     lost, gained = ([j for j in found[a] if j not in found[1 - a]] for a in (0, 1))
 
     def named(junction: tuple[int, ...]) -> str:
@@ -176,9 +163,7 @@ def _edges(structure: Structure, start: int, end: int) -> set[int]:
     marks = {word for word, tag in enumerate(structure.tags) if tag in PUNCTUATION}
     gaps = {start, end}
     for _ in range(2):
-        gaps |= {gap - 1 for gap in gaps if gap - 1 in marks} | {
-            gap + 1 for gap in gaps if gap in marks
-        }
+        gaps |= {gap - 1 for gap in gaps} & marks | {gap + 1 for gap in gaps & marks}
     return gaps
 
 

@@ -36,14 +36,10 @@ def _attachment(change: Change, structure: Structure, sure: Probabilities | None
 
     def side(head: object) -> Side:
         assert isinstance(head, int)
-        text = (
-            ("attaching it to ", shown_word(structure, head))
-            if head >= 0
-            else ("making it the sentence's head",)
-        )
-        return Side(
-            text, None if links is None else links.get((word, word if head < 0 else head), 0)
-        )
+        odds = None if links is None else links.get((word, word if head < 0 else head), 0)
+        if head < 0:
+            return Side(("making it the sentence's head",), odds)
+        return Side(("attaching it to ", shown_word(structure, head)), odds)
 
     return Point(("Where ", change.text[1], " attaches"), *map(side, change.analyses[:2]))
 
@@ -74,11 +70,8 @@ def _phrases(change: Change, structure: Structure, sure: Probabilities | None) -
     for old, new in product(dropped, added):
         if sum(a == b for a, b in zip(old, new, strict=True)) == 2:
             paired |= {old, new}
-            name = (
-                "What a phrase is"
-                if old[0] != new[0]
-                else f"Where a phrase {'ends' if old[1] == new[1] else 'starts'}"
-            )
+            where = f"Where a phrase {'ends' if old[1] == new[1] else 'starts'}"
+            name = "What a phrase is" if old[0] != new[0] else where
             yield Point((name,), side(old), side(new))
     for bracket in (each for each in dropped + added if each not in paired):
         has = side(bracket)

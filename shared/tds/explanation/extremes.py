@@ -24,12 +24,6 @@ FIGURES = {
 Sentence = tuple[KBestList, TreeText | None]
 
 
-def bracket_errors(truth: BatchGold, sentence: int, tree: str) -> int:
-    """How many brackets only one of a tree and its gold has."""
-    found = truth.brackets(sentence, TreeText(tree))
-    return found.gold + found.test - 2 * found.matched
-
-
 class Extremes:
     """The `top` gains and losses in bracket errors, or with no gold the largest leads in score."""
 
@@ -53,20 +47,16 @@ class Extremes:
             if not (choice.rank or choice.built):
                 continue
             self._changed += 1
-            before, after = (
-                bracket_errors(truth, place, t) for t in (kbest.trees[0], choice.written(kbest))
-            )
+            trees = kbest.trees[0], choice.written(kbest)
+            before, after = (truth.brackets(place, TreeText(tree)).errors for tree in trees)
+            own, row = (kbest, gold[place] if gold else None), batch.packed.first_candidate[place]
             if gold and before != after:
-                self._keep(
-                    GAINS if after < before else LOSSES, abs(after - before), (kbest, gold[place])
-                )
+                self._keep(GAINS if after < before else LOSSES, abs(after - before), own)
             elif not gold and self._fuse:
-                self._keep(REBUILT, after, (kbest, None))
+                self._keep(REBUILT, after, own)
             elif not gold:
-                first, total = batch.packed.first_candidate[place], decision.scores.total
-                self._keep(
-                    LEADS, float(total[first + (choice.rank or 0)] - total[first]), (kbest, None)
-                )
+                total = decision.scores.total
+                self._keep(LEADS, float(total[row + (choice.rank or 0)] - total[row]), own)
 
     def _keep(self, title: str, size: float, sentence: Sentence) -> None:
         self._counts[title] += 1

@@ -13,6 +13,7 @@ from ..drawing.svg import draw_marked
 from ..drawing.words import shown_word
 from ..evaluation.corpus import Evaluation, with_gold_tags
 from ..events.glossary import define
+from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
 from ..trees.parse import Parse
 from .changes import Change, Moved, changes_of, quote
@@ -29,14 +30,13 @@ _TITLES = ("The parser's choice", "Our choice", "Gold")
 
 @dataclass(frozen=True)
 class Case:
-    """One sentence of the page, numbered from 1, with the `figure` that its group is sorted by
-    and its `place` in the input."""
+    """One sentence of the page, numbered from 1, with the `figure` that its group is sorted by."""
 
     number: int
     figure: float
     gold: TreeText | None
+    kbest: KBestList
     explanation: Explanation
-    place: str
 
 
 def _parses(case: Case) -> list[Parse]:
@@ -112,11 +112,11 @@ def _section(case: Case) -> dict[str, Any]:
     return {
         "number": case.number,
         "figure": case.figure,
-        "place": case.place,
+        "place": f"{case.kbest.source}, line {case.kbest.line}",
         "words": [(shown_word(first, word), word in moved) for word in range(len(first.words))],
         "explanation": case.explanation,
         "f1": [100.0 if each.f_score is None else each.f_score for each in counts],
-        "errors": [each.gold + each.test - 2 * each.matched for each in counts],
+        "errors": [each.errors for each in counts],
         "changes": changes,
         "main": main,
         "whole": whole["reasons"],
@@ -140,13 +140,9 @@ def _signed(value: float, places: int = 2) -> str:
 
 def _sure(probability: float) -> str:
     """The encoder leaves out what is under 2%."""
-    return (
-        "under 2%"
-        if probability < 0.02
-        else "over 98%"
-        if probability > 0.98
-        else f"{probability:.0%}"
-    )
+    if probability < 0.02:
+        return "under 2%"
+    return "over 98%" if probability > 0.98 else f"{probability:.0%}"
 
 
 def render_page(scorer: str, summary: str, groups: dict[str, list[Case]]) -> str:

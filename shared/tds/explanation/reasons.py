@@ -93,18 +93,9 @@ def explain(
         retagged(t, checked.tags.get(0, ())) for t in (kbest.trees[0], choice.written(kbest))
     )
     reasons = _all_reasons(batch, scorer, scores, choice.rank) if choice.rank and not fuse else []
-    votes, threshold = _votes(batch, scorer, fuse)
-    return Explanation(
-        len(kbest.trees),
-        (first, ours),
-        votes,
-        threshold,
-        choice.rank,
-        totals,
-        expected_gains,
-        reasons,
-        _probabilities(batch, scorer, scores),
-    )
+    choices = len(kbest.trees), (first, ours), *_votes(batch, scorer, fuse), choice.rank
+    sure = _probabilities(batch, scorer, scores)
+    return Explanation(*choices, totals, expected_gains, reasons, sure)
 
 
 def _probabilities(batch: BatchScorer, scorer: str, scores: Scores) -> Probabilities | None:
@@ -193,17 +184,8 @@ def _reasons(
         side = "ours" if counts[event] > 0 else "parser's"
         word = f"{position + 1} {words[position]}"
         difference = float(counts[event] * values[event])
-        yield Reason(
-            feature,
-            description,
-            word,
-            side,
-            difference,
-            evidence.family,
-            position,
-            judge,
-            (*columns,),
-        )
+        about = evidence.family, position, judge, (*columns,)
+        yield Reason(feature, description, word, side, difference, *about)
 
 
 def _merged(reasons: list[Reason]) -> list[Reason]:

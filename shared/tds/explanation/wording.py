@@ -34,12 +34,8 @@ def _nearest(changes: Sequence[Change], word: int, topic: str) -> int:
     """A changed tag is given only what is about tags, if there is another change."""
 
     def distance(change: Change) -> tuple[bool, int, bool]:
-        anchors = (
-            *change.words,
-            change.span[0],
-            change.span[1] - 1,
-            *(m.bracket[1] for m in change.brackets),
-        )
+        starts = [moved.bracket[1] for moved in change.brackets]
+        anchors = *change.words, change.span[0], change.span[1] - 1, *starts
         gap = min(abs(word - anchor) for anchor in anchors)
         return change.is_tag and topic != _TAGS, gap, change.words[:1] != (word,)
 
@@ -59,9 +55,8 @@ def worded(changes: Sequence[Change], reasons: Sequence[Reason]) -> list[list[Wo
             own = bool(changes[place].liking) and changes[place].words[0] == reason.position
             sums[place][reason.judge, topic, own and topic == _LINKS] += reason.difference
         else:
-            sums[-1][
-                "", _WHOLE_LIST.get(reason.feature, f"The score of {reason.feature}"), False
-            ] += reason.difference
+            topic = _WHOLE_LIST.get(reason.feature, f"The score of {reason.feature}")
+            sums[-1]["", topic, False] += reason.difference
     found = []
     for place, each in enumerate(sums):
         rows = []

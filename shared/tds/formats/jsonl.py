@@ -11,13 +11,12 @@ import orjson
 
 from ..core.errors import InputError
 from ..core.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
-from ..trees.forest import Forest
 from ..trees.parse import Location, Parse
 from ..trees.probabilities import Probabilities
 from ..trees.span_tree import SpanTree
 from ..trees.spelling import folded
 from ..trees.structure import Annotation, Block, Category, JunctionKind, Role, Structure
-from .treebank import one_line
+from .treebank import TreeText, one_line
 
 _SHALLOW = 400
 _LINE_BREAK = re.compile(r"[-\xad\u2010\s]")
@@ -175,8 +174,7 @@ def _optional(record: Any, key: str, kind: Any) -> Any:
 
 
 def _tree(text: str, words: Sequence[str]) -> SpanTree:
-    forest = Forest(function_tags=True, is_own=True)
-    tree = SpanTree.of(forest, forest.add(text))
+    tree = TreeText(text).spans(function_tags=True, is_own=True)
     if len(tree.words) != len(words) or any(
         one != other and folded(one).split() != folded(other).split()
         for one, other in zip(tree.words, words, strict=True)

@@ -4,8 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..core.errors import InputError, excerpt
-from ..trees.forest import NO_PARSE, ROOT
-from ..trees.span_tree import SpanTree
+from ..trees.forest import NO_PARSE
 from .treebank import TreeText, one_line
 
 if TYPE_CHECKING:
@@ -32,25 +31,6 @@ def to_nltk(text: str) -> "nltk.Tree":
         else:
             stack[-1].append(token)
     return stack[0][0]
-
-
-def span_tree_to_nltk(tree: SpanTree) -> "nltk.Tree":
-    """A tree that has words, under `ROOT`."""
-    from nltk import Tree
-
-    built = {
-        n: (Tree(tag, [word]), n + 1) for n, (word, tag) in enumerate(zip(*tree[:2], strict=True))
-    }
-    inner_first = sorted(tree.phrases, key=lambda phrase: phrase[1] - phrase[0])
-    for start, end, chain in [*inner_first, (0, len(tree.words), ROOT)]:
-        children, position = [], start
-        while position < end:
-            child, position = built[position]
-            children.append(child)
-        for label in reversed(chain.split(" ")):
-            children = [Tree(label, children)]
-        built[start] = children[0], end
-    return built[0][0]
 
 
 def to_text(tree: TreeLike, source: str | None = None, line: int | None = None) -> TreeText:

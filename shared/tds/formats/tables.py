@@ -50,15 +50,15 @@ def _delimited(rows: Iterable[Sequence[object]], delimiter: str) -> Iterator[str
         out.truncate(out.seek(0))
 
 
-def _aligned(rows: Rows, left: int) -> Iterator[str]:
+def _aligned(rows: Callable[[], Rows], left: int) -> Iterator[str]:
     """A very long cell does not widen its column."""
     from rich.cells import cell_len
 
     widths: list[int] = []
-    for row in rows:
+    for row in rows():
         own = (min(cell_len(printable(str(cell))), _WIDEST) for cell in row)
         widths = [max(pair) for pair in zip_longest(widths, own, fillvalue=0)]
-    for row in rows:
+    for row in rows():
         texts = [printable(str(cell)) for cell in row]
         pads = (" " * (width - cell_len(text)) for text, width in zip(texts, widths, strict=True))
         cells = enumerate(zip(texts, pads, strict=True))
@@ -80,19 +80,19 @@ def _latex(rows: Rows, left: int) -> Iterator[str]:
     yield "\\hline\n\\end{tabular}\n"
 
 
-_LINES: Mapping[str, Callable[[Rows, int], Iterator[str]]] = {
-    "text": _aligned,
-    "markdown": _markdown,
-    "latex": _latex,
-    "csv": lambda rows, _: _delimited(rows, ","),
-    "tsv": lambda rows, _: _delimited(rows, "\t"),
-}
+def _lines(rows: Callable[[], Rows], left: int, style: str) -> Iterator[str]:
+    """`rows` gives them anew each time."""
+    if style in ("csv", "tsv"):
+        return _delimited(rows(), "," if style == "csv" else "\t")
+    if style == "text":
+        return _aligned(rows, left)
+    return (_markdown if style == "markdown" else _latex)(rows(), left)
 
 
 def table_text(rows: Rows, left: int = 1, style: str = "text") -> str:
     """A table whose first row has the titles. Its first `left` columns are text, and the rest are
     numbers."""
-    return "".join(_LINES[style](rows, left))
+    return "".join(_lines(lambda: rows, left, style))
 
 
 def shown(value: object) -> str:
@@ -140,23 +140,12 @@ def write_rows(
             from .workbooks import write_workbook
 
             write_workbook(columns, cells(), file)
-        elif format in ("csv", "tsv"):
-            delimiter = "," if format == "csv" else "\t"
-            file.writelines(map(str.encode, _delimited(chain([columns], cells()), delimiter)))
-        else:
-            texts = (
-                n for row in cells() for n, c in enumerate(row, 1) if isinstance(c, str | list)
-            )
-            left = max(texts, default=1)
-            table = _Again(lambda: chain([columns], ([*map(shown, row)] for row in cells())))
-            file.writelines(map(str.encode, _LINES[format](table, left)))
+            return
+        is_shown = format not in ("csv", "tsv")
 
+        def table() -> Rows:
+            return chain([columns], ([*map(shown, row)] if is_shown else row for row in cells()))
 
-class _Again:
-    """Rows that can be gone through more than once."""
-
-    def __init__(self, rows: Callable[[], Iterator[Sequence[object]]]) -> None:
-        self._rows = rows
-
-    def __iter__(self) -> Iterator[Sequence[object]]:
-        return self._rows()
+        places = (each for row in (cells() if is_shown else ()) for each in enumerate(row, 1))
+        left = max((n for n, cell in places if isinstance(cell, str | list)), default=1)
+        file.writelines(map(str.encode, _lines(table, left, format)))

@@ -8,6 +8,7 @@ from ..core.errors import InputError, excerpt, notice
 from ..core.limits import MAX_TREE_CHARACTERS
 from ..trees.forest import NO_PARSE, Forest, Node
 from ..trees.markup import in_penn_spelling
+from ..trees.span_tree import SpanTree
 from .files import (
     INDENTATION,
     SPACE,
@@ -44,6 +45,11 @@ class TreeText(NamedTuple):
             return forest.add(self.text)
         except InputError as error:
             raise InputError(error.cause, self.source, self.line) from None
+
+    def spans(self, function_tags: bool = False, is_own: bool = False) -> SpanTree:
+        """The tree as data. The arguments are a `Forest`'s."""
+        forest = Forest(function_tags, is_own)
+        return SpanTree.of(forest, self.add_to(forest))
 
     def words(self) -> list[str]:
         """The tree's words, which are none if the parser failed."""

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -98,18 +98,25 @@ def _remove(*paths: Path) -> None:
 
 @contextmanager
 def write_together(
-    paths: Sequence[StrPath | None], compress: bool = True
+    paths: Sequence[StrPath | None], compress: bool = True, growing: Container[int] = ()
 ) -> Iterator[list[IO[bytes] | None]]:
     """Open some outputs, none of which appears unless the block ends well and all can be written.
 
     Each is a hidden draft beside its place until then, or for a stream a temporary file. With
-    `compress`, a file gets the compression that its name asks for.
+    `compress`, a file gets the compression that its name asks for. Those whose places are
+    `growing` are written in place instead, so that others may read them meanwhile.
     """
     files: list[IO[bytes] | None] = [None] * len(paths)
     spools: list[tuple[IO[bytes], StrPath]] = []
     drafts: list[tuple[StrPath, Path, Path, IO[bytes], IO[bytes]]] = []
     with ExitStack() as stack:
         for place, path in ((n, path) for n, path in enumerate(paths) if path is not None):
+            if place in growing:
+                plain = stack.enter_context(
+                    open_output(path, "ab" if is_stream(path) else "wb", path)
+                )
+                files[place] = stack.enter_context(compressing(plain, path))
+                continue
             if is_stream(path) and not is_folder(path):
                 with tempfile.TemporaryFile() as spool:
                     file = plain = open_output(os.dup(spool.fileno()), "r+b", tempfile.gettempdir())
@@ -148,11 +155,3 @@ def write_whole(path: StrPath, *, compress: bool = True) -> Iterator[IO[bytes]]:
     with write_together([path], compress) as (file,):
         assert file is not None
         yield file
-
-
-@contextmanager
-def write_at_once(path: StrPath) -> Iterator[IO[bytes]]:
-    """Open an output that others may read while it grows."""
-    mode = "ab" if is_stream(path) else "wb"
-    with open_output(path, mode, path) as file, compressing(file, path) as coded:
-        yield coded

@@ -1,6 +1,7 @@
 """Putting a question to a corpus of any kind. Only text and records are parsed."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from itertools import groupby
 from typing import Any
 
@@ -8,7 +9,8 @@ from ..conversion.placing import placed
 from ..conversion.reading import read_parses
 from ..core.errors import notice
 from ..corpus.questions import Answer, answer_of, question_of
-from ..formats.files import InputPath, StrPath, expand_folders
+from ..corpus.search import with_known_fields
+from ..formats.files import StrPath, expand_folders
 from ..formats.jsonl import from_json
 from ..formats.registry import PARSED, TextOptions, recognised
 from ..scoring.scorers import Scorers
@@ -16,44 +18,66 @@ from ..trees.parse import Parse
 from .plan import Plan
 from .runner import LocalRunner, Runner
 from .sources import Source
+from .writing import Result
+
+Item = StrPath | list[Parse]
+"""A file, a folder, or one document's sentences."""
 
 
-def of_parses(parses: Iterable[Parse], question: Mapping[str, Any]) -> Iterator[Answer]:
-    """The answers for sentences that have their trees."""
+def _of_parses(parses: Iterable[Parse], question: Mapping[str, Any]) -> Iterator[Answer]:
     asked, last = question_of(question), -1
     for number, parse in placed(parses):
         yield answer_of(asked, parse)._replace(is_first=number != last)
         last = number
 
 
-def of_files(
-    paths: Iterable[StrPath],
+def _of_results(results: Iterable[Result]) -> Iterator[Answer]:
+    last = None
+    for result in results:
+        for each in result.notices:
+            notice(*each)
+        for answer in map(Answer._make, result.answers):
+            is_first = not last or last.is_last or last.source != answer.source
+            yield (last := answer._replace(is_first=is_first))
+
+
+def _with_formats(corpus: Iterable[Item], options: TextOptions) -> Iterator[Any]:
+    for item in corpus:
+        yield from (
+            [item]
+            if isinstance(item, list)
+            else (recognised(path, options) for path in expand_folders([item]))
+        )
+
+
+def ask(
+    corpus: Iterable[Item],
     question: Mapping[str, Any],
     options: TextOptions,
     planned: Callable[[], tuple[Plan, Scorers]],
     runner: Runner,
     is_followed: bool = False,
-) -> Iterator[Answer]:
+) -> Generator[Answer, None, None]:
     """Text is answered where it is parsed. The model is loaded, by `planned`, only if there is
-    some."""
+    some. Closing the answers ends any pool of processes."""
 
-    def of_text(files: list[InputPath]) -> Iterator[Answer]:
-        source, last = Source(files, text=options, is_followed=is_followed), None
-        with runner.results(*planned(), source) as results:
-            for result in results:
-                for each in result.notices:
-                    notice(*each)
-                for answer in map(Answer._make, result.answers):
-                    is_first = not last or last.is_last or last.source != answer.source
-                    yield (last := answer._replace(is_first=is_first))
+    def answers() -> Generator[Answer, None, None]:
+        items = _with_formats(corpus, options)
+        for is_stored, same in groupby(
+            items, lambda each: None if isinstance(each, list) else each.format in PARSED
+        ):
+            if is_stored is None:
+                yield from (answer for parses in same for answer in _of_parses(parses, question))
+            elif is_stored:
+                parses = read_parses(same, True, probabilities=question["kind"] == "extract")
+                yield from _of_parses(parses, question)
+            else:
+                source = Source(list(same), text=options, is_followed=is_followed)
+                with runner.results(*planned(), source) as results:
+                    yield from _of_results(results)
 
-    files = (recognised(path, options) for path in expand_folders(paths))
-    for is_parsed, same in groupby(files, lambda path: path.format in PARSED):
-        if is_parsed:
-            parses = read_parses(same, True, probabilities=question["kind"] == "extract")
-            yield from of_parses(parses, question)
-        else:
-            yield from of_text(list(same))
+    with closing(answers()) as found:
+        yield from with_known_fields(found, question.get("where", ()))
 
 
 def parses_of(

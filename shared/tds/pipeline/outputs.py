@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from ..formats.files import expand_folders, file_hash, is_pipe
 from ..formats.paths import check_outputs
 from ..formats.registry import PARSE_OUTPUTS, output_format
 from ..formats.tables import json_text
-from ..formats.writing import is_folder, write_at_once, write_together
+from ..formats.writing import is_folder, write_together
 from .folder import Folder, output_name
 from .options import OutputPaths
 from .plan import Plan
@@ -46,14 +46,7 @@ def writing_results(
     """Open every file, so that one which cannot be written is found before the work. They appear
     only if the block ends well, or with `follow` trees and lists are written as they come."""
     places = [None, *paths.taken[1:]] if folder else paths.taken
-    with ExitStack() as stack:
-        if folder:
-            stack.enter_context(folder)
-        whole = [None if follow and n != 1 else path for n, path in enumerate(places)]
-        files = stack.enter_context(write_together(whole))
-        for place, path in enumerate(places):
-            if path and not whole[place]:
-                files[place] = stack.enter_context(write_at_once(path))
+    with folder or nullcontext(), write_together(places, growing=[0, 2, 3] * follow) as files:
         trees, report, ranked, lists = files
 
         def write(results: Iterable[Result]) -> Report:

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import queue
 import signal
 import sys
 import threading
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 
 from ..batch.arrays import Keyed
 from ..core.errors import TdsError
+from ..core.pauses import with_pauses
 from ..scoring.scorers import Scorers
 from .memory import after_batch, prepare_for_batches
 
@@ -66,7 +66,8 @@ def in_pool(
     try:
         pool.submit(int)
         futures = (pool.submit(_work, work, batch) for batch in batches)
-        yield (_as_they_come if live else _in_order)(futures, 2 * jobs)
+        arriving = (each.result() for each in with_pauses(futures, None, 2 * jobs) if each)
+        yield arriving if live else _in_order(futures, 2 * jobs)
     except BrokenProcessPool:
         raise TdsError(
             "a worker process died, perhaps for lack of memory; try fewer --jobs"
@@ -94,25 +95,6 @@ def _in_order(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
             yield running.popleft().result()
     while running:
         yield running.popleft().result()
-
-
-def _as_they_come(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
-    """Another thread waits for input, so that no result has to."""
-    running: queue.Queue[Future[R] | Exception | None] = queue.Queue(window)
-
-    def feed() -> None:
-        try:
-            for future in futures:
-                running.put(future)
-            running.put(None)
-        except Exception as error:
-            running.put(error)
-
-    threading.Thread(target=feed, daemon=True).start()
-    while (item := running.get()) is not None:
-        if isinstance(item, Exception):
-            raise item
-        yield item.result()
 
 
 def _start(scorers: Scorers, next_gpu: Any, stopped: Connection) -> None:

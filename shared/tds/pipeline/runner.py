@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import Protocol, TypeVar
 
-from ..core.errors import InputError, ScorerError, TdsError, describe_error
+from ..core.errors import InputError
 from ..core.pauses import with_pauses
 from ..scoring.scorers import Scorers
 from .batching import InputBatch, cut_batches
@@ -37,20 +37,11 @@ class Runner(Protocol):
 
 
 def run_batch(batch: Batch, plan: Plan, scorers: Scorers) -> Outcome:
-    """One batch through all the stages. An error that is not ours, such as a plug-in's, is given
-    with the batch's place."""
-    try:
-        with delaying_forks():
-            converted = convert(parse(batch, plan, scorers) if plan.is_text else batch)
-            return evaluate(score(converted, plan, scorers, lambda: batch.lists), batch, plan)
-    except (TdsError, MemoryError, KeyboardInterrupt):
-        raise
-    except BaseException as error:  # sys.exit too
-        if not scorers.plugin_names(plan.scorers):
-            raise
-        place = f"{batch.lists[0].source}:{batch.lists[0].line}"
-        cause = f"the scorer failed in the batch that starts at {place}: {describe_error(error)}"
-        raise ScorerError(cause) from error
+    """One batch through all the stages."""
+    where = "".join(f" in the batch that starts at {e.source}:{e.line}" for e in batch.lists[:1])
+    with scorers.blaming_plugins(plan.scorers, where), delaying_forks():
+        converted = convert(parse(batch, plan, scorers) if plan.is_text else batch)
+        return evaluate(score(converted, plan, scorers, lambda: batch.lists), batch, plan)
 
 
 def outcome_of(given: InputBatch, plan: Plan, scorers: Scorers) -> Outcome:

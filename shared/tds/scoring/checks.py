@@ -43,15 +43,10 @@ def check_batch(
     """Sentences with placeholders for tags get the encoder's; a scorer without one refuses them.
     `lists` gives the batch as it was read, for that error. A batch that comes with `pruned_scores`
     is the parser's own, whose XX is a real tag."""
-    linear_models = [linear_model for name in names if (linear_model := scorers.linear_model(name))]
-    encoder = next(
-        filter(None, (linear_model.component(Encoder) for linear_model in linear_models)), None
-    )
-    batch, untagged, tags = (
-        BatchScorer(packed, scorers, keeps_names, pruned_scores),
-        untagged_sentences(packed) if pruned_scores is None else [],
-        {},
-    )
+    linear_models = scorers.linear_models(names)
+    encoder = next(filter(None, (each.component(Encoder) for each in linear_models)), None)
+    batch, tags = BatchScorer(packed, scorers, keeps_names, pruned_scores), {}
+    untagged = untagged_sentences(packed) if pruned_scores is None else []
     if untagged and encoder:
         pruned_scores, bounds = encoder.pruned_scores(batch.events), packed.first_word
         best = encoder.best_tags(pruned_scores)
@@ -75,7 +70,7 @@ def check_batch(
 def seen_tallies(packed: PackedForest, scorers: Scorers, names: Sequence[str]) -> Counter[str]:
     """How many sentences the scorers have learnt from. Short ones, such as headings, recur by
     chance and are not counted."""
-    linear_models = [linear_model for name in names if (linear_model := scorers.linear_model(name))]
+    linear_models = scorers.linear_models(names)
     if not (scorers.contents and linear_models):
         return Counter()
     sentences = (packed.words[start:end] for start, end in pairwise(packed.first_word.tolist()))

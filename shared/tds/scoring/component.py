@@ -1,7 +1,7 @@
 """What every component of a model does. `tds.training` has a learner for each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Self
 
 from ..batch.arrays import Floats, Keyed
@@ -37,11 +37,15 @@ class Component(ABC):
     def features(self) -> Sequence[str]:
         """The names of its features."""
 
-    @abstractmethod
     def score(
         self, batch: BatchEvents, features: Sequence[str], k: int | None
     ) -> dict[str, Floats]:
-        """At least these features, for each candidate, quantised so that sums are exact."""
+        """At least these features, for each candidate, quantised so that sums are exact. Unless it
+        is overridden, it adds up the `reasons`."""
+        by_family: dict[tuple[str, str], Floats] = {}
+        for feature, family, values, _ in self.reasons(batch, features):
+            by_family[feature, family] = by_family.get((feature, family), 0) + values
+        return totals_by_feature(batch, by_family)
 
     def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
         """The events that add up to these features. A feature with none is shown as one number."""
@@ -59,3 +63,13 @@ class Component(ABC):
     @abstractmethod
     def load(cls, record: Record, folder: Reader) -> Self:
         """The reverse of `save`."""
+
+
+def totals_by_feature(
+    batch: BatchEvents, by_family: Mapping[tuple[str, str], Floats]
+) -> dict[str, Floats]:
+    """Each candidate's, from what each event of a family adds to a feature."""
+    scores: dict[str, Floats] = {}
+    for (feature, family), values in by_family.items():
+        scores[feature] = scores.get(feature, 0) + batch[family].totals(values)
+    return scores

@@ -36,3 +36,11 @@ def _read(path: StrPath) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", source_name(path)) from None
+
+
+def installed() -> dict[str, Any]:
+    """The entry points of the plug-ins that this Python has, in the order of their names."""
+    from importlib.metadata import entry_points
+
+    found = entry_points(group="tds.scorers")
+    return {name: found[name] for name in sorted(found.names)}

@@ -20,12 +20,11 @@ from ..core.errors import ScorerError, describe_error, notice
 from ..formats.nltk_trees import to_nltk
 from ..trees.structure import Structure
 from .model import Model
-from .plugin_setup import PluginSetup
+from .plugin_setup import PluginSetup, installed
 
 if TYPE_CHECKING:
     import nltk
 
-ENTRY_POINTS = "tds.scorers"
 _starting: ContextVar[PluginSetup | None] = ContextVar("setup", default=None)
 
 
@@ -96,13 +95,6 @@ class Scorer:
         return [self.score(candidates) for candidates in lists]
 
 
-def installed() -> list[str]:
-    """The names of the plug-ins that this Python has."""
-    from importlib.metadata import entry_points
-
-    return sorted(entry_points(group=ENTRY_POINTS).names)
-
-
 def names_a_class(name: str) -> bool:
     """Whether a name is `module:Class` for a module that can be found here, and is no plug-in's."""
     from importlib.machinery import PathFinder
@@ -125,13 +117,12 @@ def not_installed(name: str) -> str:
 
 def find_plugin(name: str, setup: PluginSetup) -> Callable[[], Any]:
     """What loads the plug-in that was registered under a name. Nothing is imported by name."""
-    from importlib.metadata import entry_points
 
     if name in setup.classes:
         return lambda: setup.classes[name]
-    for entry in entry_points(group=ENTRY_POINTS, name=name):
-        return entry.load
-    raise ScorerError(not_installed(name))
+    if name not in (found := installed()):
+        raise ScorerError(not_installed(name))
+    return lambda: found[name].load()
 
 
 class _Redirection:

@@ -1,6 +1,7 @@
 """Scoring a batch's candidates, by any scorer."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..batch.arrays import Floats, Keyed, quantise
 from ..batch.packed_forest import PackedForest
-from ..core.errors import ModelError, ScorerError
+from ..core.errors import ModelError, ScorerError, TdsError, describe_error
 from ..evaluation.metrics import METRICS
 from ..events.families import EMPTY_VOCABULARY, BatchEvents
 from ..events.part_scores import PrunedScores
@@ -24,8 +25,8 @@ from .encoder.component import Encoder
 from .lists.features import ListFeatures
 from .model import Model, contents_of
 from .plugin_score import PluginScore
-from .plugin_setup import PluginSetup
-from .plugins import Scorer, find_plugin, installed, load_plugin, plugin_scores
+from .plugin_setup import PluginSetup, installed
+from .plugins import Scorer, find_plugin, load_plugin, plugin_scores
 
 BUILT_IN = ("parser", *GENERATIVE_SCORERS, *FITTED_SCORERS)
 AIMS = (*METRICS, "none")
@@ -84,11 +85,27 @@ class Scorers:
         """The model's, unless the text needs none."""
         return None if is_tokenized or not self.contents else self.contents.segmenter
 
+    def linear_models(self, names: Sequence[str]) -> list[LinearModel]:
+        """Those of some scorers that have one."""
+        return list(filter(None, map(self.linear_model, names)))
+
     def plugin_names(self, names: Sequence[str]) -> list[str]:
         """The plug-ins that some scorers are, or have as components."""
-        inside = [each for m in map(self.linear_model, names) if m for each in m.components]
+        inside = [each for m in self.linear_models(names) for each in m.components]
         components = [each.name for each in inside if isinstance(each, PluginScore)]
         return sorted({*components, *names} - {*BUILT_IN})
+
+    @contextmanager
+    def blaming_plugins(self, names: Sequence[str], where: str = "") -> Iterator[None]:
+        """An error that is not ours, even `sys.exit`, is a plug-in's if any is at work."""
+        try:
+            yield
+        except (TdsError, MemoryError, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            if not self.plugin_names(names):
+                raise
+            raise ScorerError(f"the scorer failed{where}: {describe_error(error)}") from error
 
     def check_runnable(self, names: Sequence[str]) -> None:
         """Refuse, before any input is read, scorers that need what is not installed here."""
@@ -116,7 +133,7 @@ class Scorers:
 
     def look_ups(self, names: Sequence[str]) -> Iterator[Keyed]:
         """The tables in which some scorers look things up."""
-        for linear_model in filter(None, map(self.linear_model, names)):
+        for linear_model in self.linear_models(names):
             for component, features in linear_model.uses():
                 yield from component.look_ups(features)
 
@@ -186,7 +203,7 @@ class BatchScorer:
 
     def spread_counts(self, names: Sequence[str]) -> list[int]:
         """How the lists' scores compare with those that any of these scorers was tuned on."""
-        for linear_model in filter(None, map(self.scorers.linear_model, names)):
+        for linear_model in self.scorers.linear_models(names):
             if list_features := linear_model.component(ListFeatures):
                 return list_features.spread_counts(self.packed)
         return [0, 0, 0]

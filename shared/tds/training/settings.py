@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import InputError
 from ..formats.files import StrPath
-from ..scoring.contents import ModelContents
-from ..scoring.plugin_score import PluginScore
 from ..version import __version__
+
+if TYPE_CHECKING:
+    from ..scoring.contents import ModelContents
+    from ..scoring.plugin_score import PluginScore
 
 DEVICES = ("auto", "cpu", "cuda")
 _OF_THE_ENCODER = "epochs", "layers", "adapters", "freeze_embeddings", "learning_rate", "batch_size"
@@ -30,8 +30,8 @@ class TrainingSettings:
     encoder: str | None = None
     epochs: int | None = None
     device: str = "auto"
-    plugins: tuple[PluginScore, ...] = ()
-    base: ModelContents | None = None
+    plugins: "tuple[PluginScore, ...]" = ()
+    base: "ModelContents | None" = None
     layers: int | None = None
     adapters: bool = False
     freeze_embeddings: bool = False
@@ -59,6 +59,8 @@ class TrainingSettings:
 
     def record(self) -> dict[str, Any]:
         """For the model's header. JSON has no number as large as a seed may be."""
+        import numpy as np
+
         names = "features", *_OF_THE_ENCODER * self.has_encoder, *_OF_SILVER * bool(self.silver)
         return {
             "release": __version__,

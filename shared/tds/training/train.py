@@ -1,7 +1,7 @@
 """From a treebank, and tuning lists if there are any, to a model."""
 
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,31 +9,29 @@ import numpy as np
 
 from ..batch.labels import label_tallies
 from ..batch.packed_forest import PackedForest
-from ..core.errors import InputError
+from ..core.errors import InputError, notice
 from ..core.extras import require_extra
-from ..formats.kbest.lists import KBestList, in_batches
+from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
 from ..scoring.contents import ModelContents, fingerprints
 from ..scoring.plugins import find_plugin
-from ..trees.forest import Forest
 from ..trees.labels import tally_warnings
 from ..trees.spelling import sentence_key
 from .checkpoints import Checkpoints
-from .encoder.gold import TREES_A_BATCH, GoldTrees
+from .encoder.gold import GoldTrees
 from .generative.counting import train_generative
 from .generative.folds import FOLDS, sentence_keys, train_excluding
 from .progress import SILENT, Progress
 from .settings import TrainingSettings
 
 
-def _counted(treebank: list[PackedForest], settings: TrainingSettings) -> ModelContents:
+def _counted(treebank: Sequence[PackedForest], settings: TrainingSettings) -> ModelContents:
     """A model with no fitted scorer. One that goes on from a parser keeps that one's counts."""
     base, sentences = settings.base, sum(packed.candidates for packed in treebank)
     seen = [key for packed in treebank for key in sentence_keys(packed)]
     labels = {name for packed in treebank for name in packed.labels}
-    origin = settings.record() | {
-        "labels": sorted(labels.union(base.origin["labels"] if base else ()))
-    }
+    labels.update(base.origin["labels"] if base else ())
+    origin = settings.record() | {"labels": sorted(labels)}
     if base:
         trained_on = fingerprints([*seen, *base.trained_on.tolist()])
         origin["files"] = base.origin.get("files", [])
@@ -78,18 +76,12 @@ def train_model(
         learner = EncoderLearner(settings)
     if (dev_trees := None if dev is None else GoldTrees.of(dev)) and not dev_trees.texts:
         raise InputError("the dev files have no trees")
-    treebank: list[PackedForest] = []
-    texts: list[TreeText] = []
-    sentences = 0
-    for batch in in_batches((tree for tree in trees if tree.add_to(Forest())), TREES_A_BATCH):
-        treebank.append(PackedForest.from_trees(batch))
-        texts += batch if learner else ()
-        sentences += len(batch)
-        progress.step("Converting the treebank", sentences, None)
+    gold = GoldTrees.of(trees, progress)
+    treebank, sentences = gold.batches, len(gold.texts)
     if not treebank:
         raise InputError("the treebank has no trees")
     for warning in tally_warnings(sum(map(label_tallies, treebank), Counter[str]()), sentences):
-        progress.warn(warning)
+        notice(warning)
     progress.step("Counting events", 0, None)
     contents = _counted(treebank, settings)
     if not (tuning or learner):
@@ -100,20 +92,12 @@ def train_model(
 
     examples = read_examples(*tuning, progress) if tuning else deque()
     examples = with_held_out_last(examples) if learner and examples else examples
-    keys = [sentence_key(gold.words()) for _, gold in examples]
+    keys = [sentence_key(tree.words()) for _, tree in examples]
     contents = replace(contents, tuned_on=fingerprints([*keys, *contents.tuned_on.tolist()]))
     last_fold = list(examples)[len(examples) * (FOLDS - 1) // FOLDS :] if settings.plugins else []
     if learner:
-        saved_phases = Checkpoints(checkpoints, progress)
-        contents, out_of_fold = train_with_encoder(
-            contents,
-            GoldTrees(texts, treebank),
-            dev_trees,
-            examples,
-            learner,
-            settings,
-            saved_phases,
-        )
+        how = examples, learner, settings, Checkpoints(checkpoints, progress)
+        contents, out_of_fold = train_with_encoder(contents, gold, dev_trees, *how)
     else:
         tuned, tuning_record, out_of_fold = tune(
             treebank, contents.generative, examples, settings.features, settings.seed, progress

@@ -6,18 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..batch.packed_forest import PackedForest
-from ..core.errors import InputError
+from ..core.errors import InputError, notice
 from ..evaluation.alignment import with_gold
-from ..events.families import BatchEvents
 from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
 from ..scoring.contents import LinearModel
 from ..scoring.encoder.component import Encoder
 from ..scoring.generative.factors import Generative
 from ..scoring.lists.features import ListFeatures, typical_gap
-from ..trees.forest import Forest
 from ..trees.labels import OWN_TAGS, is_untagged, retagged, tally_tree, tally_warnings
-from ..trees.span_tree import SpanTree
 from .generative.folds import FOLDS, Folds, TuningExample
 from .loglinear.ablations import ABLATIONS
 from .loglinear.learner import LogLinearLearner, LogLinearModel
@@ -42,10 +39,9 @@ def read_examples(
     tallies = Counter[str]()
     for kbest, tree in with_gold(lists, gold):
         if len(kbest.trees) > 1:
-            forest = Forest()
-            first = SpanTree.of(forest, forest.add(kbest.trees[0]))
+            first = TreeText(kbest.trees[0], kbest.source, kbest.lines[0]).spans()
             if len(first.words) > 2 and is_untagged(first.tags):
-                kbest = _tagged(kbest, forest.words, encoder)
+                kbest = _tagged(kbest, first.words, encoder)
                 tallies[OWN_TAGS] += 1
             else:
                 tallies += tally_tree(first)
@@ -54,11 +50,11 @@ def read_examples(
     if len(examples) < FOLDS:
         raise InputError(f"tuning needs at least {FOLDS} lists with two or more candidates")
     for warning in tally_warnings(tallies, len(examples), "tuning "):
-        progress.warn(warning)
+        notice(warning)
     return examples
 
 
-def _tagged(kbest: KBestList, words: list[str], encoder: Encoder | None) -> KBestList:
+def _tagged(kbest: KBestList, words: Sequence[str], encoder: Encoder | None) -> KBestList:
     if encoder is None:
         raise InputError(
             "the words have placeholders for tags; tag them, or train a model with --encoder and "
@@ -85,12 +81,11 @@ def fit_log_linear(
     dev, learner = DevSet(), LogLinearLearner(lists, ABLATIONS[ablation])
     for fold_batch in folds:
         progress.step("Scoring the tuning lists by fold", count - len(examples), count)
-        batch = BatchEvents(fold_batch.packed, fold_batch.model.known)
-        learner.observe(fold_batch, batch)
+        learner.observe(fold_batch)
         if lstm:
-            lstm.observe(fold_batch, batch)
+            lstm.observe(fold_batch)
         if fold_batch.fold == FOLDS - 1:
-            dev.observe(fold_batch, batch)
+            dev.observe(fold_batch)
     log_linear = learner.fit(dev, seed, progress)
     tuning_record = {"lists": count, "lists_in_treebank": folds.overlap, **log_linear.tuning_record}
     return replace(log_linear, tuning_record=tuning_record), dev
@@ -108,14 +103,14 @@ def tune(
     lstm = LstmLearner(full_model.known) if ABLATIONS[ablation].network else None
     log_linear, dev = fit_log_linear(treebank, full_model, examples, ablation, seed, progress, lstm)
     network, scored = lstm.fit(dev, seed, progress) if lstm else (None, {})
-    base = OutOfFoldScores(dev, weighted(log_linear.dev_features, log_linear.dev_weights))
+    base = OutOfFoldScores(
+        dev, dev.by_batch(weighted(log_linear.dev_features, log_linear.dev_weights))
+    )
     stacked = stack_onto(log_linear.weights, base, scored, LSTM_PRIOR_WEIGHTS if network else {})
     weights = stacked.weights
     for name in log_linear.sparse.features:  # `--ranked` has them last.
         weights[name] = weights.pop(name)
     components = (log_linear.lists, full_model, log_linear.sparse, *filter(None, [network]))
-    tuning_record = log_linear.tuning_record | {
-        "network_weight": weights.get("bracket claims", 0.0)
-    }
+    record = log_linear.tuning_record | {"network_weight": weights.get("bracket claims", 0.0)}
     tuned = LinearModel(components, weights, stacked.inverse_temperature)
-    return tuned, tuning_record | stacked.record, stacked.out_of_fold
+    return tuned, record | stacked.record, stacked.out_of_fold

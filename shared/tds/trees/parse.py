@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.errors import InputError
 from .forest import Forest, Node
 from .probabilities import Probabilities
 from .span_tree import SpanTree
@@ -54,3 +55,9 @@ class Parse:
     def root(self) -> Node | None:
         """The phrase tree as linked nodes."""
         return self.tree.add_to(Forest()) if self.tree else None
+
+    def phrase_tree(self) -> SpanTree:
+        """For a job that cannot do without."""
+        if self.tree is None:
+            raise InputError("this sentence has a TDS and no phrase tree", *self.place)
+        return self.tree

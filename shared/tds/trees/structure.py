@@ -168,6 +168,11 @@ class Structure:
             return self.annotation.lemmas[word]
         return lemma_at(self.words, self.tags, word)
 
+    def junctions(self) -> dict[tuple[int, ...], Block]:
+        """Those with several conjuncts, by the head words of those."""
+        heads, joined = self.head_words(), (b for b in self.blocks() if len(b.conjuncts) > 1)
+        return {tuple(heads[id(each)] for each in block.conjuncts): block for block in joined}
+
     def frames(self) -> dict[int, Frame[Block]]:
         """By `id` of each verb's block: its own subject and objects, or where it has none of its
         own, those that it shares through the junctions above it. A junction's has its conjuncts'

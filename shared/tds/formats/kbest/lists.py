@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TypeVar
 
 from ...core.errors import InputError, excerpt
@@ -74,11 +75,5 @@ def spotted_words(tree: str) -> list[str]:
 
 def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     """Consecutive groups of at most `size` items."""
-    batch: list[T] = []
-    for item in items:
-        batch.append(item)
-        if len(batch) == size:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+    waiting = iter(items)
+    return iter(lambda: list(islice(waiting, size)), [])

@@ -111,11 +111,6 @@ class Encoder(Component):
         best = order[np.flatnonzero(np.diff(rows.left, prepend=-1))]
         return [self.labels["tag"][label] for label in rows.label[best].tolist()]
 
-    def score(
-        self, batch: BatchEvents, features: Sequence[str], k: int | None
-    ) -> dict[str, Floats]:
-        return {e.feature: batch[e.family].totals(e.values) for e in self.reasons(batch, features)}
-
     def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
         for feature in features:
             form = f"the encoder on {feature}: ", "claim from.word to.word"

@@ -70,12 +70,6 @@ class Generative(Component):
     def features(self) -> Sequence[str]:
         return list(dict.fromkeys(each.step.factor for each in self.distributions))
 
-    def score(
-        self, batch: BatchEvents, features: Sequence[str], k: int | None
-    ) -> dict[str, Floats]:
-        """Each factor's log-probability."""
-        return {name: self._factor(batch, name) for name in features}
-
     def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
         for distribution in self.look_ups(features):
             step = distribution.step
@@ -95,13 +89,6 @@ class Generative(Component):
     @classmethod
     def load(cls, record: Record, folder: Reader) -> Self:
         return cls(folder.keys("vocabulary"), load_distributions(record["steps"], folder))
-
-    def _factor(self, batch: BatchEvents, factor: str) -> Floats:
-        by_family: dict[str, Floats] = {}
-        for _, family, logs, _ in self.reasons(batch, [factor]):
-            by_family[family] = by_family.get(family, 0) + logs
-        totals = (batch[family].totals(logs) for family, logs in by_family.items())
-        return sum(totals, np.zeros(batch.packed.candidates))
 
 
 def load_distributions(steps: list[Record], folder: Reader) -> tuple[Distribution, ...]:

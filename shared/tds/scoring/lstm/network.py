@@ -80,12 +80,6 @@ class LstmNetwork(Component):
     def features(self) -> Sequence[str]:
         return PART_FAMILIES
 
-    def score(
-        self, batch: BatchEvents, features: Sequence[str], k: int | None
-    ) -> dict[str, Floats]:
-        """For each family, the sum of each candidate's parts' scores."""
-        return {e.feature: batch[e.family].totals(e.values) for e in self.reasons(batch, features)}
-
     def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
         forms = numbered(self._rows[0], form_keys(batch.view, self.form_names))
         states = self._read(forms, batch.packed.first_word)

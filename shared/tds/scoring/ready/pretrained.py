@@ -1,6 +1,5 @@
 """A ready model's pretrained encoder, from the Hugging Face hub or from a folder."""
 
-import hashlib
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from ...core.errors import ModelError
 from ...core.hub import from_hub, why_not_fetched
-from ...formats.files import StrPath, source_name
+from ...formats.files import StrPath, file_hash, source_name
 from ..encoder.sentence_scores import Array
 from .catalogue import cards
 
@@ -36,11 +35,6 @@ class PretrainedFiles:
         return found
 
 
-def _is_intact(path: Path, expected: dict[str, Any]) -> bool:
-    with open(path, "rb") as file:
-        return bool(hashlib.file_digest(file, "sha256").hexdigest() == expected["sha256"])
-
-
 def _other_ways(name: str) -> str:
     encoder = cards()[name]["encoder"]
     return (
@@ -58,7 +52,7 @@ def _from_hub(name: str, file: str) -> Path:
     encoder = cards()[name]["encoder"]
     repository, revision, expected = encoder["name"], encoder["revision"], encoder["files"][file]
     cached = try_to_load_from_cache(repository, file, revision=revision)
-    if isinstance(cached, str) and _is_intact(Path(cached), expected):
+    if isinstance(cached, str) and file_hash(cached) == expected["sha256"]:
         return Path(cached)
     what = f"{file} of {repository} ({expected['bytes'] / 1e6:,.1f} MB) from {constants.ENDPOINT}"
     print(f"tds: fetching {what}, once, for the model {name}", file=sys.stderr, flush=True)
@@ -69,14 +63,14 @@ def _from_hub(name: str, file: str) -> Path:
         raise ModelError(
             f"cannot fetch {what}: {why_not_fetched(error)}.\n{_other_ways(name)}"
         ) from None
-    if not _is_intact(path, expected):
+    if file_hash(path) != expected["sha256"]:
         raise ModelError(f"{what} is not the file that {name} was built on.\n{_other_ways(name)}")
     return path
 
 
 def _from_folder(name: str, file: str, folder: StrPath) -> Path:
     path = Path(folder, file)
-    if not path.is_file() or not _is_intact(path, cards()[name]["encoder"]["files"][file]):
+    if file_hash(path) != cards()[name]["encoder"]["files"][file]["sha256"]:
         state = f"is not the file that {name} was built on" if path.is_file() else "is missing"
         raise ModelError(f"{source_name(path)} {state}.\n{_other_ways(name)}")
     return path

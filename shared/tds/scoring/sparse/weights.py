@@ -11,7 +11,7 @@ from ...batch.arrays import Floats, Keyed, Keys
 from ...events.columns import Events
 from ...events.families import BatchEvents
 from ..archive import Reader, Record, Writer
-from ..component import Component, Contributions
+from ..component import Component, Contributions, totals_by_feature
 from .templates import Template
 
 
@@ -57,10 +57,7 @@ class SparseFeatures(Component):
             if (feature, family) not in by_family:
                 by_family[feature, family] = np.zeros(batch[family].size)
             weights.add_to(by_family[feature, family], batch[family])
-        scores: dict[str, Floats] = {}
-        for (feature, family), values in by_family.items():
-            scores[feature] = scores.get(feature, 0) + batch[family].totals(values)
-        return scores
+        return totals_by_feature(batch, by_family)
 
     def reasons(self, batch: BatchEvents, features: Sequence[str]) -> Iterator[Contributions]:
         for weights in self.look_ups(features):
@@ -78,9 +75,5 @@ class SparseFeatures(Component):
 
     @classmethod
     def load(cls, record: Record, folder: Reader) -> Self:
-        templates = (
-            Template._make(row[f] for f in Template._fields) for row in record["templates"]
-        )
-        return cls(
-            tuple(Weights(t, *folder.table(f"templates/{n}")) for n, t in enumerate(templates))
-        )
+        rows = enumerate(Template(**row) for row in record["templates"])
+        return cls(tuple(Weights(each, *folder.table(f"templates/{n}")) for n, each in rows))

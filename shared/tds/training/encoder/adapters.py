@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .eight_bits import FrozenProduct, Means, linear_layers
+from .eight_bits import FrozenProduct, Means, layers_of
 
 RANK, SCALE, RATE = 16, 2.0, 6e-4
 
@@ -62,15 +62,12 @@ def add_adapters(encoder: nn.Module, means: Means) -> None:
     """Freeze an encoder, and give each of its linear layers an adapter. The frozen layers that are
     among the `means` run in 8 bits."""
     encoder.requires_grad_(False)
-    for parent, name, layer in linear_layers(encoder):
+    for parent, name, layer in layers_of(encoder, nn.Linear):
         setattr(parent, name, _Adapted(layer, means.get(layer)))
 
 
 def merge_adapters(encoder: nn.Module) -> None:
     """Add the adapters into the weights, so that they cost nothing to run."""
-    for parent in list(encoder.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, _Adapted):
-                with torch.no_grad():
-                    child.frozen.weight += SCALE * child.up.weight @ child.down.weight
-                setattr(parent, name, child.frozen)
+    for parent, name, layer in layers_of(encoder, _Adapted):
+        layer.frozen.weight.data += SCALE * layer.up.weight.data @ layer.down.weight.data
+        setattr(parent, name, layer.frozen)

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from .eight_bits import layers_of
+
 
 class _ByteDropout(nn.Dropout):
     def forward(self, inputs: Tensor) -> Tensor:
@@ -17,7 +19,5 @@ class _ByteDropout(nn.Dropout):
 
 def use_byte_dropout(network: nn.Module) -> None:
     """Replace each of a network's dropout layers."""
-    for parent in list(network.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Dropout):
-                setattr(parent, name, _ByteDropout(child.p))
+    for parent, name, layer in layers_of(network, nn.Dropout):
+        setattr(parent, name, _ByteDropout(layer.p))

@@ -8,7 +8,7 @@ the error that plain rounding makes.
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -17,18 +17,15 @@ from torch.nn import functional
 _WIDE = 768
 _LEAST_SCALE = 1e-20
 
+Layer = TypeVar("Layer", bound=nn.Module)
 Means = Mapping[nn.Module, Tensor]
 """The mean input of some linear layers."""
 
 
-def linear_layers(encoder: nn.Module) -> list[tuple[nn.Module, str, nn.Linear]]:
-    """Each with its parent, and its name there."""
-    return [
-        (parent, name, child)
-        for parent in encoder.modules()
-        for name, child in parent.named_children()
-        if isinstance(child, nn.Linear)
-    ]
+def layers_of(network: nn.Module, kind: type[Layer]) -> list[tuple[nn.Module, str, Layer]]:
+    """Each of a kind with its parent, and its name there."""
+    every = ((parent, *child) for parent in network.modules() for child in parent.named_children())
+    return [(parent, name, child) for parent, name, child in every if isinstance(child, kind)]
 
 
 def mean_inputs(encoder: Any, sentences: list[Tensor]) -> Means:
@@ -40,7 +37,7 @@ def mean_inputs(encoder: Any, sentences: list[Tensor]) -> Means:
     def note(layer: nn.Module, inputs: tuple[Tensor]) -> None:
         seen.setdefault(layer, []).append(inputs[0].flatten(0, -2))
 
-    hooks = [layer.register_forward_pre_hook(note) for *_, layer in linear_layers(encoder)]
+    hooks = [layer.register_forward_pre_hook(note) for *_, layer in layers_of(encoder, nn.Linear)]
     with torch.no_grad():
         for pieces in sentences:
             encoder.eval()(input_ids=pieces[None].to(encoder.device))
@@ -70,7 +67,7 @@ class _RowScaled(nn.Module):
 @contextmanager
 def row_scaled(encoder: nn.Module, means: Means) -> Iterator[None]:
     """While an encoder is traced for a CPU."""
-    layers = [each for each in linear_layers(encoder) if each[2] in means]
+    layers = [each for each in layers_of(encoder, nn.Linear) if each[2] in means]
     for parent, name, layer in layers:
         setattr(parent, name, _RowScaled(layer, means[layer]))
     try:

@@ -7,17 +7,11 @@ from functools import cached_property
 from ...batch.packed_forest import PackedForest
 from ...formats.kbest.lists import in_batches
 from ...formats.treebank import TreeText
-from ...trees.forest import Forest
 from ...trees.span_tree import SpanTree
+from ..progress import SILENT, Progress
 from .examples import EncoderExample, ExampleMaker
 
-TREES_A_BATCH = 1000
-
-
-def with_function_tags(tree: TreeText) -> SpanTree:
-    """A tree as data, with any function tags that it has."""
-    forest = Forest(function_tags=True)
-    return SpanTree.of(forest, tree.add_to(forest))
+_TREES_A_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -28,15 +22,19 @@ class GoldTrees:
     batches: Sequence[PackedForest]
 
     @classmethod
-    def of(cls, trees: Iterable[TreeText]) -> "GoldTrees":
+    def of(cls, trees: Iterable[TreeText], progress: Progress = SILENT) -> "GoldTrees":
         """Trees with no words are passed over."""
-        texts = [tree for tree in trees if tree.add_to(Forest())]
-        return cls(texts, list(map(PackedForest.from_trees, in_batches(texts, TREES_A_BATCH))))
+        texts, batches = list[TreeText](), []
+        for some in in_batches(filter(TreeText.words, trees), _TREES_A_BATCH):
+            texts += some
+            batches.append(PackedForest.from_trees(some))
+            progress.step("Converting the treebank", len(texts), None)
+        return cls(texts, batches)
 
     @cached_property
     def trees(self) -> list[SpanTree]:
         """As data, with their function tags."""
-        return list(map(with_function_tags, self.texts))
+        return [text.spans(function_tags=True) for text in self.texts]
 
     def examples(self, maker: ExampleMaker) -> list[EncoderExample]:
         """A file with no function tag at all teaches nothing about them."""

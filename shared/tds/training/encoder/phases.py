@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from ...core.errors import InputError
 from ...decoding.parser import parse_lists
-from ...events.families import BatchEvents
 from ...formats.kbest.lists import KBestList, in_batches
 from ...scoring.contents import LinearModel, ModelContents
 from ...scoring.encoder.component import Encoder
@@ -16,7 +16,14 @@ from ...scoring.generative.factors import Generative
 from ...text.segmenter import learn_segmenter
 from ...trees.spelling import sentence_key
 from ..checkpoints import Checkpoints, digest
-from ..generative.folds import FOLDS, FoldBatch, TuningExample, sentence_keys, train_excluding
+from ..generative.folds import (
+    FOLDS,
+    LISTS_A_BATCH,
+    FoldBatch,
+    TuningExample,
+    sentence_keys,
+    train_excluding,
+)
 from ..loglinear.learner import LogLinearModel
 from ..settings import TrainingSettings
 from ..stacking.dev_set import OutOfFoldScores
@@ -35,7 +42,6 @@ ENCODER_PRIOR_WEIGHTS = {
 }  # fmt: skip
 """The weights towards which those of the encoder's features are regularised."""
 _LOG_LINEAR_PRIOR_SCALE = 0.4
-LISTS_A_BATCH = 64
 MAX_DEV_LISTS = 3000
 
 
@@ -91,24 +97,17 @@ def train_with_encoder(
     trees, log_linear = digest(text.text for text in gold.texts), None
     if examples:
         lists = ([kbest.trees, kbest.scores, gold.text] for kbest, gold in examples)
+        inputs = digest(chain([trees, settings.features, str(seed)], lists))
+        how = treebank, full_model, examples, settings.features, seed, progress
         log_linear = checkpoints.once(
-            "linear",
-            digest(chain([trees, settings.features, str(seed)], lists)),
-            LogLinearModel,
-            lambda: fit_log_linear(
-                treebank, full_model, examples, settings.features, seed, progress
-            )[0],
+            "linear", inputs, LogLinearModel, lambda: fit_log_linear(*how)[0]
         )
         examples.clear()
     judged = [text.text for text in dev.texts]
     inputs = digest([trees, sorted(held), judged, learner.identity, settings.record()])
     state = checkpoints.path("epochs", inputs)
-    encoder = checkpoints.once(
-        "encoder",
-        inputs,
-        Encoder,
-        lambda: calibrated(learner.fit(gold, held, dev, state, progress), dev),
-    )
+    make = partial(learner.fit, gold, held, dev, state, progress)
+    encoder = checkpoints.once("encoder", inputs, Encoder, lambda: calibrated(make(), dev))
     progress.step("Stacking the encoder's features on its own lists", 0, None)
     blind = full_model if settings.base or not held else train_excluding(treebank, held)
     own_lists = stacker_of_own_lists(dev, blind, encoder)
@@ -116,38 +115,23 @@ def train_with_encoder(
     encoder_only = earlier.get("encoder") or LinearModel((encoder,), ENCODER_PRIOR_WEIGHTS, 1.0)
     factors = [name for name in full_model.features if name != "pos"]  # A list has one tagging.
     prior = dict.fromkeys(factors, 0.0) | ENCODER_PRIOR_WEIGHTS
-    parser, parsing, _ = own_lists.fit(
-        earlier.get("parse") or LinearModel((full_model, encoder), prior)
-    )
-    tuning_record = {
-        name: value for name, value in contents.tuning.items() if "held_out" not in name
-    }
-    tuning_record |= {f"parse_{name}": value for name, value in parsing.items()}
+    start = earlier.get("parse") or LinearModel((full_model, encoder), prior)
+    parser, parsing, _ = own_lists.fit(start)
+    record = {name: value for name, value in contents.tuning.items() if "held_out" not in name}
+    record |= {f"parse_{name}": value for name, value in parsing.items()}
+    stacker, fitted, out_of_fold = own_lists, dict(earlier), None
     if log_linear:
         progress.step("Stacking the components on the held-out lists", 0, None)
-        stacker = Stacker()
-        for group in in_batches(dev_lists, LISTS_A_BATCH):
-            fold_batch = FoldBatch(0, full_model, *zip(*group, strict=True))
-            stacker.observe(fold_batch, BatchEvents(fold_batch.packed, full_model.known), [encoder])
-        stacker.add_features(log_linear.last_fold())
-        start = {
-            name: _LOG_LINEAR_PRIOR_SCALE * weight
-            for name, weight in log_linear.dev_weights.items()
-        }
+        stacker = Stacker.of_lists(dev_lists, full_model, [encoder], progress)
+        prior = {n: _LOG_LINEAR_PRIOR_SCALE * w for n, w in log_linear.dev_weights.items()}
         components = log_linear.lists, full_model, log_linear.sparse, encoder
-        tuned, tuning, out_of_fold = stacker.fit(
-            LinearModel(components, start | ENCODER_PRIOR_WEIGHTS)
-        )
-        fitted, tuning_record = (
-            {"tuned": tuned, "encoder": stacker.fit(encoder_only)[0]},
-            log_linear.tuning_record | tuning | tuning_record,
-        )
-    else:
-        fitted, out_of_fold = {"encoder": own_lists.fit(encoder_only)[0]}, None
+        start = LinearModel(components, prior | ENCODER_PRIOR_WEIGHTS)
+        fitted["tuned"], tuning, out_of_fold = stacker.fit(start, log_linear.dev_features)
+        record = log_linear.tuning_record | tuning | record
+    fitted |= {"encoder": stacker.fit(encoder_only)[0], "parse": parser}
     progress.step("Learning where tokens and sentences end", 0, None)
     segmenter = learn_segmenter((tree.words for tree in gold.trees), contents.segmenter)
-    fitted = {**earlier, **fitted, "parse": parser}
-    return replace(contents, fitted=fitted, tuning=tuning_record, segmenter=segmenter), out_of_fold
+    return replace(contents, fitted=fitted, tuning=record, segmenter=segmenter), out_of_fold
 
 
 def stacker_of_own_lists(dev: GoldTrees, generative: Generative, encoder: Encoder) -> Stacker:
@@ -156,7 +140,7 @@ def stacker_of_own_lists(dev: GoldTrees, generative: Generative, encoder: Encode
     for trees in in_batches(gold[:: 1 + len(gold) // MAX_DEV_LISTS], LISTS_A_BATCH):
         sentences = [(KBestList([], None, []), tree.words) for tree in trees]
         lists, pruned_scores = parse_lists(encoder, sentences, None)
-        fold_batch = FoldBatch(0, generative, lists, trees)
-        batch = BatchEvents(fold_batch.packed, generative.known, pruned_scores=pruned_scores)
-        stacker.observe(fold_batch, batch, [generative, encoder])
+        stacker.observe(
+            FoldBatch(0, generative, lists, trees, pruned_scores), [generative, encoder]
+        )
     return stacker

@@ -13,18 +13,12 @@ from ...batch.packed_forest import PackedForest
 from ...core.errors import InputError
 from ...formats.files import StrPath, expand_folders, read_lines, source_name
 from ...formats.jsonl import read_probabilities
-from ...trees.forest import Forest
+from ...formats.treebank import TreeText
 from ...trees.probabilities import Probabilities
-from ...trees.span_tree import SpanTree
 from .examples import EncoderExample, ExampleMaker, in_steps
 
 _SENTENCES_SORTED = 4000
 """So many are drawn at once, and put into steps by their length."""
-
-
-def _read(text: str) -> SpanTree:
-    forest = Forest(function_tags=True, is_own=True)
-    return SpanTree.of(forest, forest.add(text))
 
 
 def _confident(paths: Sequence[StrPath], least: float) -> Iterator[bytes | None]:
@@ -34,7 +28,7 @@ def _confident(paths: Sequence[StrPath], least: float) -> Iterator[bytes | None]
         for number, line in filter(itemgetter(1), read_lines(path)):
             try:
                 record = orjson.loads(line)
-                words = _read(record["tree"]).words
+                words = TreeText(record["tree"]).spans(is_own=True).words
                 is_kept = words and record["confidence"] >= least
                 parts = read_probabilities(record, len(words))
             except InputError as error:
@@ -70,7 +64,7 @@ class SilverTrees:
             self._file.seek(self._starts[place])
             found = orjson.loads(self._file.read(self._starts[place + 1] - self._starts[place]))
             if isinstance(found, str):
-                trees.append(_read(found))
+                trees.append(TreeText(found).spans(function_tags=True, is_own=True))
             else:
                 yield maker.taught(found[0], Probabilities(*found[1:]))
         if trees:

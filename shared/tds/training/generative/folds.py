@@ -15,6 +15,8 @@ import numpy as np
 
 from ...batch.packed_forest import PackedForest
 from ...evaluation.gold import BatchGold
+from ...events.families import BatchEvents
+from ...events.part_scores import PrunedScores
 from ...formats.kbest.lists import KBestList
 from ...formats.kbest.span_lists import AnyList
 from ...formats.treebank import TreeText
@@ -24,7 +26,7 @@ from ...trees.spelling import sentence_key
 from .counting import train_generative
 
 FOLDS = 5
-_LISTS_A_BATCH = 64
+LISTS_A_BATCH = 64
 _CANDIDATES_A_BATCH = 4000
 
 TuningExample = tuple[KBestList, TreeText]
@@ -43,16 +45,18 @@ class FoldBatch:
     model: Generative
     lists: Sequence[AnyList]
     gold: Sequence[TreeText | SpanTree]
+    pruned_scores: PrunedScores | None = None
 
     @cached_property
-    def packed(self) -> PackedForest:
-        """The lists, converted."""
-        return PackedForest.from_lists(self.lists)
+    def events(self) -> BatchEvents:
+        """Of the lists, converted."""
+        packed = PackedForest.from_lists(self.lists)
+        return BatchEvents(packed, self.model.known, pruned_scores=self.pruned_scores)
 
     @cached_property
     def truth(self) -> BatchGold:
         """How each candidate compares with the gold."""
-        return BatchGold(self.packed, self.gold)
+        return BatchGold(self.events.packed, self.gold)
 
 
 class Folds:
@@ -79,7 +83,7 @@ class Folds:
             ]
             model = train_generative(self._treebank, weights) if seen else self._full_model
             while start < end:
-                lists, gold = zip(*self._take(min(_LISTS_A_BATCH, end - start)), strict=True)
+                lists, gold = zip(*self._take(min(LISTS_A_BATCH, end - start)), strict=True)
                 start += len(lists)
                 yield FoldBatch(fold, model, lists, gold)
             gc.collect()  # A batch's events form cycles, too few to start the collector, and large.

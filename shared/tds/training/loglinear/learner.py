@@ -11,14 +11,13 @@ from typing import Self
 import numpy as np
 
 from ...batch.arrays import Floats, Keys, quantise
-from ...events.families import BatchEvents
 from ...scoring.archive import Reader, Record, Writer
 from ...scoring.lists.features import ListFeatures
 from ...scoring.sparse.templates import TEMPLATES
 from ...scoring.sparse.weights import SparseFeatures, Weights
 from ..generative.folds import FoldBatch
 from ..progress import Progress
-from ..stacking.dev_set import INVERSE_TEMPERATURES, DevSet, FeatureValues, weighted
+from ..stacking.dev_set import INVERSE_TEMPERATURES, DevSet, FeatureValues, joined, weighted
 from .ablations import Ablation
 from .adagrad import Hyperparameters, LogLinearWeights, fit
 from .design import DesignMatrix, choose_features, design_matrix
@@ -41,23 +40,14 @@ class LogLinearModel:
     weights: dict[str, float]
     tuning_record: dict[str, float]
     dev_weights: dict[str, float]
-    dev_features: list[FeatureValues]
-
-    def last_fold(self) -> FeatureValues:
-        """`dev_features` in one batch."""
-        return {
-            name: np.concatenate([each[name] for each in self.dev_features])
-            for name in self.weights
-        }
+    dev_features: FeatureValues
 
     def save(self, folder: Writer) -> Record:
         """For a checkpoint."""
-        for name, values in self.last_fold().items():
+        for name, values in self.dev_features.items():
             folder.put_bytes(f"held/{name}", values.astype("<f8").tobytes())
         saved = {"lists": self.lists.save(folder), "sparse": self.sparse.save(folder)}
-        return saved | {
-            name: vars(self)[name] for name in ("weights", "tuning_record", "dev_weights")
-        }
+        return saved | {n: vars(self)[n] for n in ("weights", "tuning_record", "dev_weights")}
 
     @classmethod
     def load(cls, record: Record, folder: Reader) -> Self:
@@ -65,9 +55,7 @@ class LogLinearModel:
         lists = ListFeatures.load(record["lists"], folder)
         sparse, weights = SparseFeatures.load(record["sparse"], folder), record["weights"]
         features = {name: np.frombuffer(folder.data(f"held/{name}"), "<f8") for name in weights}
-        return cls(
-            lists, sparse, weights, record["tuning_record"], record["dev_weights"], [features]
-        )
+        return cls(lists, sparse, weights, record["tuning_record"], record["dev_weights"], features)
 
 
 class LogLinearLearner:
@@ -79,8 +67,9 @@ class LogLinearLearner:
         self._dense = [*lists.OWN, *ablation.factors, *lists.consensus]
         self._matrices: list[DesignMatrix] = []
 
-    def observe(self, fold_batch: FoldBatch, batch: BatchEvents) -> None:
+    def observe(self, fold_batch: FoldBatch) -> None:
         """Take in some lists."""
+        batch = fold_batch.events
         dense = self._lists.score(batch, self._lists.features, None)
         for name, logs in fold_batch.model.score(batch, self._factors, None).items():
             dense[name] = logs - batch.packed.of_first_best(logs)
@@ -95,11 +84,9 @@ class LogLinearLearner:
         for done, settings in enumerate(GRID):
             progress.step("Trying settings on the held-out fold", done, len(GRID))
             fitted = fit(matrices[:cut], count, settings, seed)
-            features = [self._features(matrix, fitted, keys) for matrix in matrices[cut:]]
-            scores = weighted(features, self._weights(fitted))
-            f1 = max(
-                dev.f1(scores, inverse_temperature) for inverse_temperature in INVERSE_TEMPERATURES
-            )
+            features = joined([self._features(matrix, fitted, keys) for matrix in matrices[cut:]])
+            scores = dev.by_batch(weighted(features, self._weights(fitted)))
+            f1 = max(dev.f1(scores, each) for each in INVERSE_TEMPERATURES)
             trials.append((f1, settings, self._weights(fitted), features))
         _, settings, dev_weights, features = max(trials, key=lambda trial: trial[0])
         progress.step("Fitting the weights to all folds", 0, None)

@@ -11,7 +11,7 @@ from ...events.families import BatchEvents
 from ...scoring.lstm.network import PART_FAMILIES, LstmNetwork
 from ..generative.folds import FoldBatch
 from ..progress import Progress
-from ..stacking.dev_set import DevSet, FeatureValues
+from ..stacking.dev_set import DevSet, FeatureValues, joined
 from .trainer import LstmExamples, LstmTrainer
 
 _HELD_OUT_RATES = np.linspace(1, 0.15, 11)
@@ -26,10 +26,10 @@ class LstmLearner:
         self._vocabulary = vocabulary
         self._examples: list[LstmExamples] = []
 
-    def observe(self, fold_batch: FoldBatch, batch: BatchEvents) -> None:
+    def observe(self, fold_batch: FoldBatch) -> None:
         """Take in some lists."""
         gold = BatchEvents(PackedForest.from_trees(fold_batch.gold), fold_batch.model.known)
-        self._examples.append(LstmExamples.of(batch, gold))
+        self._examples.append(LstmExamples.of(fold_batch.events, gold))
 
     def fit(self, dev: DevSet, seed: int, progress: Progress) -> tuple[LstmNetwork, FeatureValues]:
         """The network, and its features of the dev set from before it learnt those lists too."""
@@ -44,6 +44,4 @@ class LstmLearner:
         ]
         report = partial(progress.step, "Training the network on all folds")
         trainer.learn(sum(sizes), _FINAL_RATES, report)
-        return trainer.network(), {
-            name: np.concatenate([each[name] for each in features]) for name in PART_FAMILIES
-        }
+        return trainer.network(), joined(features)

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...batch.arrays import Floats, Ints
 from ...batch.packed_forest import PackedForest
-from ...events.families import BatchEvents
 from ...events.items import MetricItems, posterior
 from ..generative.folds import FoldBatch
 
@@ -18,9 +17,15 @@ FeatureValues = dict[str, Floats]
 """For one batch, each feature's value for each candidate."""
 
 
-def weighted(features: Sequence[FeatureValues], weights: Mapping[str, float]) -> list[Floats]:
-    """For each batch, its candidates' scores."""
-    return [np.sum([w * each[name] for name, w in weights.items()], axis=0) for each in features]
+def weighted(features: FeatureValues, weights: Mapping[str, float]) -> Floats:
+    """Each candidate's score."""
+    scores: Floats = np.sum([w * features[name] for name, w in weights.items()], axis=0)
+    return scores
+
+
+def joined(batches: Sequence[FeatureValues]) -> FeatureValues:
+    """Several batches' as one."""
+    return {name: np.concatenate([each[name] for each in batches]) for name in batches[0]}
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,10 @@ class DevSet:
 
     batches: list[DevBatch] = field(default_factory=list)
 
-    def observe(self, fold_batch: FoldBatch, batch: BatchEvents) -> None:
+    def observe(self, fold_batch: FoldBatch) -> None:
         """Take in some lists."""
-        packed, truth = (
-            replace(batch.packed),
-            fold_batch.truth,
-        )  # A copy has none of the cached links.
+        batch, truth = fold_batch.events, fold_batch.truth
+        packed = replace(batch.packed)  # A copy has none of the cached links.
         size = truth.test_size + truth.gold_size[packed.candidate_sentence]
         brackets = replace(batch.items("f1"), packed=packed)
         self.batches.append(DevBatch(packed, brackets, truth.matched, size))

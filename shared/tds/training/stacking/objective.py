@@ -4,7 +4,7 @@ The weights are regularised towards a start, and five-fold cross-validation sets
 inverse temperature and the held-out F1 come from the same out-of-fold scores.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import product
 from typing import NamedTuple
 
@@ -25,11 +25,9 @@ class StackingObjective:
     """The log-linear model's objective, over few enough columns to be solved exactly. Each column
     is scaled by its spread within lists, so that one L2 strength suits all."""
 
-    def __init__(
-        self, dev: DevSet, features: Sequence[FeatureValues], start: Mapping[str, float]
-    ) -> None:
+    def __init__(self, dev: DevSet, features: FeatureValues, start: Mapping[str, float]) -> None:
         self.sizes = np.concatenate([each.packed.sentence_candidates for each in dev.batches])
-        columns = np.column_stack([np.concatenate([p[name] for p in features]) for name in start])
+        columns = np.column_stack([features[name] for name in start])
         means = np.add.reduceat(columns, offsets(self.sizes)[:-1]) / self.sizes[:, None]
         columns -= np.repeat(means, self.sizes, axis=0)
         self._spread = np.maximum(columns.std(axis=0), 1e-6)
@@ -95,7 +93,7 @@ class Stacked(NamedTuple):
         }
 
 
-def stack(dev: DevSet, features: Sequence[FeatureValues], start: Mapping[str, float]) -> Stacked:
+def stack(dev: DevSet, features: FeatureValues, start: Mapping[str, float]) -> Stacked:
     """Fit a weight for each feature of `start`."""
     objective = StackingObjective(dev, features, start)
     scores = {l2: dev.by_batch(objective.out_of_fold(l2)) for l2 in _L2_STRENGTHS}
@@ -112,7 +110,7 @@ def stack_onto(
     start: Mapping[str, float],
 ) -> Stacked:
     """Add features to a model that has these `weights`, all of which change by one factor."""
-    stacked = stack(base.dev, [more | {_BASE: np.concatenate(base.scores)}], {_BASE: 1.0, **start})
+    stacked = stack(base.dev, more | {_BASE: np.concatenate(base.scores)}, {_BASE: 1.0, **start})
     factor = stacked.weights.pop(_BASE)
     scaled = {feature: factor * weight for feature, weight in weights.items()}
     return stacked._replace(weights=scaled | stacked.weights)

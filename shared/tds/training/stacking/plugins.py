@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ...batch.packed_forest import PackedForest
 from ...formats.kbest.lists import in_batches
 from ...scoring.contents import LinearModel, ModelContents
@@ -12,9 +10,9 @@ from ...scoring.generative.factors import Generative
 from ...scoring.model import Model
 from ...scoring.plugin_score import PluginScore
 from ...scoring.scorers import BatchScorer, Scorers
-from ..generative.folds import TuningExample
+from ..generative.folds import LISTS_A_BATCH, TuningExample
 from ..progress import Progress
-from .dev_set import OutOfFoldScores
+from .dev_set import OutOfFoldScores, joined
 from .objective import Stacked, stack_onto
 
 
@@ -32,14 +30,12 @@ def with_plugins(
     """
     scorers = Scorers(Model(ModelContents(blind, contents.sentences)))
     scored = []
-    for number, group in enumerate(in_batches(examples, 64)):
-        progress.step("Scoring the held-out lists with the plug-ins", 64 * number, len(examples))
+    for number, group in enumerate(in_batches(examples, LISTS_A_BATCH)):
+        done = number * LISTS_A_BATCH
+        progress.step("Scoring the held-out lists with the plug-ins", done, len(examples))
         batch = BatchScorer(PackedForest.from_lists(kbest for kbest, _ in group), scorers)
-        scored.append(
-            {each.feature: each.score(batch.events, (), None)[each.feature] for each in plugins}
-        )
-    columns = {each.feature: np.concatenate([s[each.feature] for s in scored]) for each in plugins}
-    old = contents.fitted["tuned"]
+        scored.append({n: v for p in plugins for n, v in p.score(batch.events, (), None).items()})
+    columns, old = joined(scored), contents.fitted["tuned"]
 
     def with_features(names: Iterable[str]) -> Stacked:
         return stack_onto(old.weights, out_of_fold, columns, dict.fromkeys(names, 0.0))

@@ -4,9 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ...core.errors import InputError
-from ...events.families import BatchEvents
-from ...formats.kbest.lists import KBestList, in_batches
+from ...core.errors import InputError, notice
+from ...formats.kbest.lists import KBestList
 from ...formats.treebank import TreeText
 from ...scoring.component import Component
 from ...scoring.contents import LinearModel, ModelContents, fingerprints
@@ -16,8 +15,8 @@ from ...scoring.lstm.network import LstmNetwork
 from ...scoring.plugin_score import PluginScore
 from ...scoring.sparse.weights import SparseFeatures
 from ...trees.spelling import sentence_key
-from ..encoder.phases import ENCODER_PRIOR_WEIGHTS, LISTS_A_BATCH, MAX_DEV_LISTS
-from ..generative.folds import FOLDS, FoldBatch, TuningExample
+from ..encoder.phases import ENCODER_PRIOR_WEIGHTS, MAX_DEV_LISTS
+from ..generative.folds import FOLDS, TuningExample
 from ..progress import Progress
 from ..tuning import fit_log_linear, read_examples
 from .plugins import with_plugins
@@ -39,25 +38,21 @@ def retune(
     """The components stay as they are, and the weights that add them up are fitted anew."""
     every = read_examples(lists, gold, progress, contents.component(Encoder))
     if "parse" in contents.fitted:
-        progress.warn(
+        notice(
             "tuning fits the reranking of another parser's lists, and changes nothing in `tds "
-            "parse`; "
-            "to adapt the parser itself, use `tds train TREES --from MODEL`"
+            "parse`; to adapt the parser itself, use `tds train TREES --from MODEL`"
         )
-    examples, start = _unseen(contents, every, progress)
+    examples, start = _unseen(contents, every)
     full_model, count = contents.generative, len(examples)
     list_features = ListFeatures(typical_gap(kbest.scores for kbest, _ in examples))
     others = [each for each in start.components if not isinstance(each, ListFeatures | PluginScore)]
     earlier = (each for each in start.components if isinstance(each, PluginScore))
     plugins = [*{each.name: each for each in (*earlier, *plugins)}.values()]
     weights = dict.fromkeys([*list_features.features, *full_model.features], 0.0) | start.weights
-    seen = (
-        contents.tuned_on.tolist() if any(isinstance(c, _FITTED_TO_LISTS) for c in others) else []
-    )
+    is_fitted = any(isinstance(each, _FITTED_TO_LISTS) for each in others)
+    seen = contents.tuned_on.tolist() if is_fitted else []
     tuned_on = fingerprints([*seen, *(sentence_key(tree.words()) for _, tree in examples)])
-    tuning_record = {
-        name: value for name, value in contents.tuning.items() if name.startswith("parse_")
-    }
+    of_parsing = {n: value for n, value in contents.tuning.items() if n.startswith("parse_")}
     sparse_lists = contents.tuning.get("sparse_lists", contents.tuning.get("lists", 0))
     sparse_lists *= start.component(SparseFeatures) is not None
     log_linear = None
@@ -69,33 +64,24 @@ def retune(
     else:
         dev_lists = examples[-MAX_DEV_LISTS:]
     components: list[Component] = [list_features, *others]
-    stacker = Stacker()
-    for number, group in enumerate(in_batches(dev_lists, LISTS_A_BATCH)):
-        progress.step("Scoring the lists", number * LISTS_A_BATCH, len(dev_lists))
-        fold_batch = FoldBatch(0, full_model, *zip(*group, strict=True))
-        stacker.observe(fold_batch, BatchEvents(fold_batch.packed, full_model.known), components)
-    if log_linear:
-        stacker.add_features(log_linear.last_fold())
-        components.append(log_linear.sparse)
+    stacker = Stacker.of_lists(dev_lists, full_model, components, progress)
+    components += [log_linear.sparse] if log_linear else []
     progress.step("Stacking the components", 0, None)
-    weights = {
-        feature: weights.get(feature, 0.0) for each in components for feature in each.features
-    }
-    tuned, tuning, out_of_fold = stacker.fit(LinearModel(tuple(components), weights))
+    weights = {name: weights.get(name, 0.0) for each in components for name in each.features}
+    start = LinearModel(tuple(components), weights)
+    tuned, tuning, out_of_fold = stacker.fit(start, log_linear.dev_features if log_linear else {})
     fitted = {**contents.fitted, "tuned": tuned}
     if "encoder" in fitted:
         fitted["encoder"] = stacker.fit(fitted["encoder"])[0]
-    tuning_record = {"lists": count, "sparse_lists": sparse_lists, **tuning, **tuning_record}
+    tuning_record = {"lists": count, "sparse_lists": sparse_lists, **tuning, **of_parsing}
     contents = replace(contents, fitted=fitted, tuning=tuning_record, tuned_on=tuned_on)
-    return (
-        with_plugins(contents, out_of_fold, dev_lists, full_model, plugins, progress)
-        if plugins
-        else contents
-    )
+    if not plugins:
+        return contents
+    return with_plugins(contents, out_of_fold, dev_lists, full_model, plugins, progress)
 
 
 def _unseen(
-    contents: ModelContents, examples: Iterable[TuningExample], progress: Progress
+    contents: ModelContents, examples: Iterable[TuningExample]
 ) -> tuple[list[TuningExample], LinearModel]:
     """The lists that no component was fitted to, and the model to start from. If the model was
     tuned on most of their sentences, it gives up what it learnt from lists instead."""
@@ -107,14 +93,14 @@ def _unseen(
     keyed = [(sentence_key(example[1].words()), example) for example in examples]
     seen, tuned_on = set(contents.trained_on.tolist()), set(contents.tuned_on.tolist())
     if not seen:
-        progress.warn(
+        notice(
             "this model keeps no fingerprints of its sentences, so make sure yourself that it was "
             "not trained on these"
         )
     fresh = [key for key, _ in keyed if key not in seen]
     kept = tuple(each for each in start.components if not isinstance(each, _FITTED_TO_LISTS))
     if kept != start.components and 2 * sum(key in tuned_on for key in fresh) > len(fresh):
-        progress.warn(
+        notice(
             "the model was tuned on these sentences, so what it learnt from those lists is dropped"
         )
         start = replace(start, components=kept)
@@ -127,7 +113,7 @@ def _unseen(
             f"{len(keyed):,} lists; tune on lists of other sentences, such as a dev set's"
         )
     if len(unseen) < len(keyed):
-        progress.warn(
+        notice(
             f"{len(keyed) - len(unseen):,} of {len(keyed):,} lists are left out, because the model "
             "was trained on their sentences"
         )

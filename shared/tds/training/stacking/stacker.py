@@ -1,20 +1,25 @@
 """Stacking whole components: scoring a dev set with them, and fitting weights and fusion."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from ...batch.arrays import Floats
+import numpy as np
+
 from ...decoding.fusion import SpanPosteriors
 from ...evaluation.gold import BatchGold
 from ...evaluation.metrics import Match
 from ...events.families import BatchEvents
 from ...events.items import posterior
+from ...formats.kbest.lists import in_batches
 from ...scoring.component import Component
 from ...scoring.contents import Fusion, LinearModel
 from ...scoring.encoder.component import Encoder
+from ...scoring.generative.factors import Generative
 from ...trees.span_tree import SpanTree
-from ..generative.folds import FoldBatch
-from .dev_set import DevSet, FeatureValues, OutOfFoldScores
-from .objective import stack
+from ..generative.folds import LISTS_A_BATCH, FoldBatch, TuningExample
+from ..progress import Progress
+from .dev_set import DevSet, FeatureValues, OutOfFoldScores, joined
+from .objective import Stacked, stack
 
 _MIXES = (0.3, 0.5, 0.7, 0.85)
 _THRESHOLDS = (0.35, 0.4, 0.45, 0.5)
@@ -25,60 +30,64 @@ class Stacker:
 
     def __init__(self) -> None:
         self.dev = DevSet()
-        self.features: list[FeatureValues] = []
+        self._features: list[FeatureValues] = []
         self._batches: list[tuple[BatchEvents, BatchGold]] = []
 
-    def observe(
-        self, fold_batch: FoldBatch, batch: BatchEvents, components: Sequence[Component]
-    ) -> None:
+    @classmethod
+    def of_lists(
+        cls,
+        examples: Sequence[TuningExample],
+        generative: Generative,
+        components: Sequence[Component],
+        progress: Progress,
+    ) -> "Stacker":
+        """Of another parser's lists."""
+        stacker = cls()
+        for number, group in enumerate(in_batches(examples, LISTS_A_BATCH)):
+            progress.step("Scoring the lists", number * LISTS_A_BATCH, len(examples))
+            lists, gold = zip(*group, strict=True)
+            stacker.observe(FoldBatch(0, generative, lists, gold), components)
+        return stacker
+
+    def observe(self, fold_batch: FoldBatch, components: Sequence[Component]) -> None:
         """Take in some lists, as these components score them."""
-        found: FeatureValues = {}
+        batch, found = fold_batch.events, FeatureValues()
         for component in components:
             for name, values in component.score(batch, component.features, None).items():
                 relative = component.against_first_best
                 found[name] = values - (batch.packed.of_first_best(values) if relative else 0)
-        self.dev.observe(fold_batch, batch)
-        self.features.append(found)
+        self.dev.observe(fold_batch)
+        self._features.append(found)
         self._batches.append((batch, fold_batch.truth))
 
-    def add_features(self, features: FeatureValues) -> None:
-        """Put in features that were scored elsewhere, for lists whose last ones are these."""
-        for name, values in features.items():
-            for own, each in zip(self.features, self.dev.by_batch(values), strict=True):
-                own[name] = each
-
-    def fit(self, start: LinearModel) -> tuple[LinearModel, dict[str, float], OutOfFoldScores]:
-        """The model with new weights and settings, and a record of how it does."""
-        stacked = stack(self.dev, self.features, start.weights)
+    def fit(
+        self, start: LinearModel, more: FeatureValues | None = None
+    ) -> tuple[LinearModel, dict[str, float], OutOfFoldScores]:
+        """The model with new weights and settings, and a record of how it does. `more` features
+        were scored elsewhere, for lists whose last ones are these."""
+        own = {name: np.concatenate(self.dev.by_batch(v)) for name, v in (more or {}).items()}
+        stacked = stack(self.dev, joined(self._features) | own, start.weights)
         out_of_fold = stacked.out_of_fold
-        fusion, fused = self._fusion(
-            out_of_fold.scores, stacked.inverse_temperature, start.component(Encoder)
-        )
+        fusion, fused = self._fusion(stacked, start.component(Encoder))
         record = {"joined_lists": out_of_fold.lists, **stacked.record, "held_out_fused_f1": fused}
         fitted = LinearModel(start.components, stacked.weights, stacked.inverse_temperature, fusion)
         return fitted, record, out_of_fold
 
-    def _fusion(
-        self, scores: Sequence[Floats], inverse_temperature: float, encoder: Encoder | None
-    ) -> tuple[Fusion, float]:
+    def _fusion(self, stacked: Stacked, encoder: Encoder | None) -> tuple[Fusion, float]:
         """The mix is picked first, and then the threshold."""
-        batch_posteriors = [SpanPosteriors(batch, encoder) for batch, _ in self._batches]
-        tried: dict[Fusion, float] = {}
+        scaled = (stacked.inverse_temperature * each for each in stacked.out_of_fold.scores)
+        batches = [
+            (SpanPosteriors(batch, encoder), posterior(batch.packed, scores), gold)
+            for (batch, gold), scores in zip(self._batches, scaled, strict=True)
+        ]
 
+        @cache
         def f1(settings: Fusion) -> float:
-            if settings not in tried:
-                total = Match()
-                for posteriors, (batch, gold), each in zip(
-                    batch_posteriors, self._batches, scores, strict=True
-                ):
-                    trees = posteriors.fuse(
-                        posterior(batch.packed, inverse_temperature * each), settings
-                    )
-                    for sentence, fused in enumerate(trees):
-                        tree = fused.tree if fused else SpanTree()
-                        total = total.plus(gold.brackets(sentence, tree))
-                tried[settings] = total.f_score or 0.0
-            return tried[settings]
+            total = Match()
+            for posteriors, shares, gold in batches:
+                for sentence, fused in enumerate(posteriors.fuse(shares, settings)):
+                    total = total.plus(gold.brackets(sentence, fused.tree if fused else SpanTree()))
+            return total.f_score or 0.0
 
         mixed = max((Fusion(mix) for mix in (_MIXES if encoder else (0.0,))), key=f1)
         best = max((mixed._replace(threshold=threshold) for threshold in _THRESHOLDS), key=f1)
