@@ -191,10 +191,8 @@ def run_cluster(
             subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
         )
         if not url:
-            folder, redis_port = (
-                Path(data or user_data_dir("tds/redis")).absolute(),
-                _free_port(redis_port),
-            )
+            folder = Path(data or user_data_dir("tds/redis")).absolute()
+            redis_port = _free_port(redis_port)
             url, command = _private_redis(stack, redis_port, folder)
             stack.callback(_stop, servers)
             servers.append(Child("redis-server", command, os.environ, keeper))

@@ -165,10 +165,8 @@ def _status(
     workers = {stage: workers[stage] for stage in route}
     ended, done = number("ended"), number(route[-1])
     rate = 1000 * done / max((ended or now) - number("started"), 1) if done else None
-    since, before = (
-        number("pace_time") or number("started"),
-        number("pace_work") * bool(number("pace_time")),
-    )
+    since = number("pace_time") or number("started")
+    before = number("pace_work") * bool(number("pace_time"))
     worked, left = number("work_done") - before, number("work") - number("work_done")
     is_moving = (
         worked > 0
@@ -264,10 +262,8 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
     live, stages = _counted(present), {}
     for stage in STAGES:
         ready = [int(since) for its_stage, since in record["tasks"] if its_stage == stage]
-        waiting, oldest = (
-            dict(record["waiting"]).get(stage, 0),
-            dict(record["oldest"]).get(stage, now),
-        )
+        waiting = dict(record["waiting"]).get(stage, 0)
+        oldest = dict(record["oldest"]).get(stage, now)
         sentences, candidates, retries, failures = (
             int(counters.get(f"{name}:{stage}", 0))
             for name in ("sentences", "candidates", "retries", "failures")

@@ -87,10 +87,8 @@ class Submission:
     def __init__(self, store: Store, run: str, source: Source, size: int, resume: bool) -> None:
         self._store, self._run, self._source, self._size = store, run, source, size
         self._token, self._resume = uuid.uuid4().hex, resume
-        self._status, self._plan = (
-            read_status(store, run, False),
-            RunPlan.of(self._field("plan")).plan,
-        )
+        self._status = read_status(store, run, False)
+        self._plan = RunPlan.of(self._field("plan")).plan
         if self._plan.gold != bool(source.gold):
             raise RunError(f"run {run} was started with{'' if self._plan.gold else 'out'} --gold")
         is_read = source.is_pipe and not self._plan.is_text

@@ -88,12 +88,10 @@ class StageWorker(rq.SimpleWorker):
         self.redis_server_version = 6, 2, 0  # type: ignore[assignment]
         connection.patience = math.inf
         connection.notify = lambda why: log("waiting", "warning", cause=why)
-        self._store, self._settings, self._say, self._metrics = (
-            Store(connection),
-            settings,
-            log,
-            metrics,
-        )
+        self._store = Store(connection)
+        self._settings = settings
+        self._say = log
+        self._metrics = metrics
         self._jobs = {stage: load_job(stage) for stage in settings.stages}
         self._models = ModelCache(self._store, self._model_loaded, settings.cache)
         self._abilities = own_abilities(settings.stages, settings.device)

@@ -28,10 +28,8 @@ def combine(
     """Write one tree a sentence from several parsers' files, and give the report."""
     from ..pipeline.combination import plan_combination
 
-    source, scoring = (
-        Source(members, paths_of(gold), taken(ListOptions, options)),
-        taken(ScoringOptions, options),
-    )
+    source = Source(members, paths_of(gold), taken(ListOptions, options))
+    scoring = taken(ScoringOptions, options)
     paths = OutputPaths(str(output))
     check_outputs([*members, *source.gold, tune, *scoring.paths], paths.taken)
     planned = plan_combination(

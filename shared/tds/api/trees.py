@@ -127,10 +127,8 @@ def score(
 
     The generative scorers give natural-log probabilities. A failed parse scores minus infinity.
     """
-    kbest, planned = (
-        next(_lists([candidates])),
-        make_plan(ScoringOptions(model, scorer, aim="none"), ranked=True),
-    )
+    kbest = next(_lists([candidates]))
+    planned = make_plan(ScoringOptions(model, scorer, aim="none"), ranked=True)
     columns = run_batch(Batch([kbest]), *planned).ranking.scores
     totals = columns[TOTAL if kbest.scores else EXPECTED_GAIN]
     if isinstance(candidates, KBestList):

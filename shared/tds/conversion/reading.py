@@ -39,10 +39,8 @@ def _read(
 
 def _of_conllu(sentence: ConlluSentence, location: Location) -> Parse:
     """What we wrote of a treebank never had a text."""
-    parse, comments = (
-        from_blocks(sentence) if has_blocks(sentence) else from_ud(sentence),
-        sentence.comments,
-    )
+    parse = from_blocks(sentence) if has_blocks(sentence) else from_ud(sentence)
+    comments = sentence.comments
     if not (parse.structure.annotation or "source" in comments):
         return parse
     is_number = re.fullmatch(r"[01](?:\.\d+)?", comments.get("confidence", ""))

@@ -88,10 +88,8 @@ def rates(answers: Iterable[Answer], by: str, per: str = "words") -> Iterator[Ro
         size = {"words": answer.words, "thousands": answer.words / 1000}
         return size | {"count": len(answer.found), "sentences": int(answer.words > 0)}
 
-    groups, sizes = (
-        Groups(counted(answers, count), by, {"rate": PER[per]}),
-        ("sentences", "words", "count"),
-    )
+    groups = Groups(counted(answers, count), by, {"rate": PER[per]})
+    sizes = ("sentences", "words", "count")
     name = title(by, (*sizes, "rate", *OF_AN_INTERVAL, *OF_A_DIFFERENCE))
     for (value, sums), (found, note) in zip(groups.sums.items(), groups.estimates(), strict=True):
         below = sums[PER[per].partition("/")[2]]

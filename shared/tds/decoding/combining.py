@@ -32,11 +32,9 @@ class ParseCombination:
 
     def __init__(self, batch: BatchScorer, scorer: str) -> None:
         model, scores = batch.scorers.linear_model(scorer) or NO_MODEL, batch.scores(scorer)
-        encoder, lists, total = (
-            model.component(Encoder),
-            model.component(ListFeatures),
-            scores.total,
-        )
+        encoder = model.component(Encoder)
+        lists = model.component(ListFeatures)
+        total = scores.total
         if lists:
             total = np.sum([v for n, v in scores.features.items() if n not in lists.features], 0)
         self._packed, self._span_posteriors = batch.packed, SpanPosteriors(batch.events, encoder)

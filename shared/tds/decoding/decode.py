@@ -33,11 +33,9 @@ def decode(
     """The highest expected gain among a list's first `k` wins. That is the score, or for a fitted
     scorer the expected F-score against the list (minimum Bayes risk). With `fuse`, a tree is
     built instead."""
-    packed, scores, linear_model = (
-        batch.packed,
-        batch.scores(scorer, k),
-        batch.scorers.linear_model(scorer),
-    )
+    packed = batch.packed
+    scores = batch.scores(scorer, k)
+    linear_model = batch.scorers.linear_model(scorer)
     expected_gain = -packed.candidate_rank.astype(float) if scorer == "parser" else scores.total
     inverse_temperature = linear_model and linear_model.inverse_temperature
     if inverse_temperature and aim != "none" and packed.candidates:

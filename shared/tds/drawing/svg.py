@@ -108,10 +108,8 @@ def _box(box: Box, mark: str | None) -> str:
     ]
     for text, centre in zip(box.gaps, box.gap_centres, strict=False):
         if text:
-            left, y = (
-                centre - cell_len(text) * _UNITS.character / 2,
-                box.y + box.top + _UNITS.header_height + 37,
-            )
+            left = centre - cell_len(text) * _UNITS.character / 2
+            y = box.y + box.top + _UNITS.header_height + 37
             parts.append(_text(text, left, y, _STYLES["conjunction"]))
     if mark:
         x, y = box.x + box.width - 2, box.y - 1

@@ -122,8 +122,6 @@ def _key(plan: Plan, scorers: "Scorers", source: Source) -> Callable[[str], str]
     in_step = expand_folders([*source.gold, *source.paths]) if source.gold else ()
     runtime = runtime_kind(plan.device) if blobs else ""
     made_of = [plan, source.reading, source.text, content_hash(model), runtime]
-    settings, files = (
-        digest([*made_of, *map(file_hash, in_step)]),
-        {f.name: f for f in source.files},
-    )
+    settings = digest([*made_of, *map(file_hash, in_step)])
+    files = {f.name: f for f in source.files}
     return lambda name: digest([settings, name, files[name].source, file_hash(files[name].path)])

@@ -76,10 +76,8 @@ class Source:
         if [os.fspath(path) for path in (*self.paths, *self.gold)].count("-") > 1:
             raise InputError("only one input can be standard input")
         encoding = self.reading.encoding or self.text.encoding
-        self.paths, self.gold = (
-            encoded(self.paths, encoding),
-            encoded(self.gold, self.reading.encoding),
-        )
+        self.paths = encoded(self.paths, encoding)
+        self.gold = encoded(self.gold, self.reading.encoding)
 
     @property
     def is_pipe(self) -> bool:

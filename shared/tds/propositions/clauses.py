@@ -263,11 +263,9 @@ class Clause:
     def copy(self) -> "Clause":
         """One whose places can be filled anew."""
         other = Clause(self.node)
-        other.subject, other.object, other.adjuncts = (
-            self.subject,
-            self.object,
-            self.adjuncts.copy(),
-        )
+        other.subject = self.subject
+        other.object = self.object
+        other.adjuncts = self.adjuncts.copy()
         return other
 
     @property

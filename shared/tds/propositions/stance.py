@@ -27,11 +27,9 @@ class Stance:
     def below(self, status: str | None, negated: bool = False) -> "Stance":
         """One for a clause in the same voice. What is asserted there is reported."""
         found = Stance(REPORTED if status == ASSERTED and self.is_quoted else status)
-        found.attribution, found.is_quoted, found.negated = (
-            self.attribution,
-            self.is_quoted,
-            negated,
-        )
+        found.attribution = self.attribution
+        found.is_quoted = self.is_quoted
+        found.negated = negated
         return found
 
     def report(self, source: Filler | None, negated: bool = False) -> "Stance":

@@ -67,10 +67,8 @@ class _Place:
         before = _BEFORE.search(text, max(start, at - 30, text.rfind(" ", start, at)), at)
         after = _AFTER.match(text, found.end())
         assert after
-        self.word, (self.gap, self.marks, self.next, dot) = (
-            before[0] if before else "",
-            after.groups(),
-        )
+        self.word = before[0] if before else ""
+        self.gap, self.marks, self.next, dot = after.groups()
         self.next_end = after.end()
         self.is_opener = self.next[:1].isupper() and self.next.lower() in OPENERS
         self.is_opener &= not (dot and len(self.next) == 1)

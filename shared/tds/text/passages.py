@@ -91,10 +91,8 @@ def passages(
         if shown or options.tokenized:
             yield from filter(None, [held])
             before = None if like.before is None else space
-            held, space = (
-                Passage(like.source, line, start, shown, before, None, *like[6:8], page),
-                "",
-            )
+            held = Passage(like.source, line, start, shown, before, None, *like[6:8], page)
+            space = ""
             if is_live or before is None:
                 yield held
                 held = None

@@ -60,10 +60,8 @@ class RawSentence(KBestList):
         for start, end in self.spans:
             word = form(self.text[start:end])
             if word == '"':
-                before, after = (
-                    self.text[start - 1 : start].strip(),
-                    self.text[end : end + 1].strip(),
-                )
+                before = self.text[start - 1 : start].strip()
+                after = self.text[end : end + 1].strip()
                 is_open = bool(after) if bool(before) != bool(after) else not is_open
                 word = "``" if is_open else "''"
             words.append(escaped(word).translate(_UNBREAKABLE))
@@ -116,10 +114,8 @@ def sentences_of(passage: Passage, segmenter: Segmenter | None, breaks: str) -> 
     sentences, line, page, begin, end = list[RawSentence](), passage.line, passage.page, 0, 0
     for number, tokens in enumerate(found, 1):
         seen, begin = begin, tokens[0][0] if tokens else 0
-        line, page = (
-            passage.line_of(seen, begin, line),
-            page and page + text.count("\f", seen, begin),
-        )
+        line = passage.line_of(seen, begin, line)
+        page = page and page + text.count("\f", seen, begin)
         before = (
             None if passage.before is None else passage.before * (number == 1) + text[end:begin]
         )

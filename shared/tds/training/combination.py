@@ -45,10 +45,8 @@ def learn_votes(
     """The best votes, and the F1 of such tuning on sentences that it has not seen, by
     cross-validation. The pools have weights of 1."""
     packed = PackedForest.from_lists(pools)
-    combination, truth = (
-        ParseCombination(BatchScorer(packed, scorers), scorer),
-        BatchGold(packed, gold),
-    )
+    combination = ParseCombination(BatchScorer(packed, scorers), scorer)
+    truth = BatchGold(packed, gold)
     member = np.array([m for pool in pools for m, n in enumerate(pool.sizes) for _ in range(n)])
     matches: dict[tuple[int, tuple[Phrase, ...]], Match] = {}
 

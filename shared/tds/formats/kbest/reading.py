@@ -59,10 +59,8 @@ def read_lists(
     lines = without_remarks(read_lines(path))
     if paced and not format:
         timed = paced(lines)
-        found, lines = (
-            _recognise(_remembered(_until_silent(timed), seen), source),
-            filter(None, timed),
-        )
+        found = _recognise(_remembered(_until_silent(timed), seen), source)
+        lines = filter(None, timed)
     else:
         found = format or _recognise(_remembered(lines, seen), source)
     if found == "charniak":

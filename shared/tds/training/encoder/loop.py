@@ -63,10 +63,8 @@ class EncoderTrainer:
     ) -> None:
         self._network, self._settings, self._checkpoint = network, settings, checkpoint
         self._trained = {name: w for name, w in network.named_parameters() if w.requires_grad}
-        pieces, (rate, heads_rate) = (
-            network.encoder.get_input_embeddings(),
-            _rates(network, settings),
-        )
+        pieces = network.encoder.get_input_embeddings()
+        rate, heads_rate = _rates(network, settings)
         pieces.sparse = True  # A step then touches a few hundred of its rows, and not all.
         layers = [
             w for w in network.encoder.parameters() if w.requires_grad and w is not pieces.weight

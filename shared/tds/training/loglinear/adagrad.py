@@ -56,10 +56,8 @@ def fit(
     for epoch in range(epochs):
         for index in random.permutation(len(matrices)):
             matrix = matrices[index]
-            by_score, used = (
-                _gradient(matrix, weights.scores(matrix), settings),
-                matrix.feature_numbers,
-            )
+            by_score = _gradient(matrix, weights.scores(matrix), settings)
+            used = matrix.feature_numbers
             gradient = (matrix.dense * by_score[:, None]).sum(axis=0)
             squares.dense[:] += gradient**2
             weights.dense[:] -= settings.rate * gradient / np.sqrt(squares.dense)

@@ -78,10 +78,8 @@ class LstmTrainer:
         forms = np.concatenate([example.forms for example in examples])
         keys, counts = np.unique(forms, return_counts=True)
         self._form_keys = keys[counts >= _LEAST_FORM_COUNT]
-        self._forms, self._first_word = (
-            numbered(numbering(self._form_keys), forms),
-            offsets(self._lengths),
-        )
+        self._forms = numbered(numbering(self._form_keys), forms)
+        self._first_word = offsets(self._lengths)
         self._parts = {
             family: LabelledParts(
                 *map(
@@ -180,11 +178,9 @@ class LstmTrainer:
         chosen = ranges(first[sentences], parts.counts[sentences])
         start = np.repeat(offsets(self._lengths[sentences])[:-1], parts.counts[sentences])
         left, right, label = parts.left[chosen] + start, parts.right[chosen] + start, rows[chosen]
-        apart, ends, vectors = (
-            signed_bucket(right - left),
-            weights[f"ends of {family}"],
-            weights["claims"][label],
-        )
+        apart = signed_bucket(right - left)
+        ends = weights[f"ends of {family}"]
+        vectors = weights["claims"][label]
         as_left, as_right = states @ ends
         hidden = np.maximum(
             as_left[left] + as_right[right] + weights[f"distances of {family}"][apart], 0

@@ -45,16 +45,12 @@ class StackingObjective:
             logs -= np.repeat(np.log(np.add.reduceat(np.exp(logs), starts)), sizes)
             return logs
 
-        target, start = (
-            np.exp(log_shares(-_OBJECTIVE.target_sharpness * errors)),
-            self._start * self._spread,
-        )
+        target = np.exp(log_shares(-_OBJECTIVE.target_sharpness * errors))
+        start = self._start * self._spread
 
         def loss(weights: Floats) -> tuple[float, Floats]:
-            logs, moved = (
-                log_shares(columns @ weights + _OBJECTIVE.margin * errors),
-                weights - start,
-            )
+            logs = log_shares(columns @ weights + _OBJECTIVE.margin * errors)
+            moved = weights - start
             gradient = (np.exp(logs) - target) @ columns + l2_strength * moved
             return float(l2_strength * moved @ moved / 2 - target @ logs), gradient
 
