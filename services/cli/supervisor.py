@@ -134,11 +134,8 @@ def _private_redis(stack: ExitStack, port: int, folder: Path) -> tuple[str, list
         stack.callback(path.unlink, missing_ok=True)
     flags = {"bind": "127.0.0.1", "port": str(port), "dir": str(folder), "save": ""}
     flags |= {"appendonly": "yes", "logfile": "redis.log"}
-    return url, [
-        program,
-        str(settings),
-        *(w for name, value in flags.items() for w in (f"--{name}", value)),
-    ]
+    given = (word for name, value in flags.items() for word in (f"--{name}", value))
+    return url, [program, str(settings), *given]
 
 
 def _await_redis(connection: Connection, server: Child, folder: Path) -> None:

@@ -79,11 +79,8 @@ def url_file(port: int) -> Path:
 
 def _with_saved_password(url: str) -> str:
     parts = urlsplit(url)
-    if (
-        parts.scheme == "redis"
-        and parts.hostname in ("127.0.0.1", "localhost")
-        and "@" not in parts.netloc
-    ):
+    is_local = parts.scheme == "redis" and parts.hostname in ("127.0.0.1", "localhost")
+    if is_local and "@" not in parts.netloc:
         with suppress(OSError):
             saved = urlsplit(url_file(parts.port or 6379).read_text().strip())
             return parts._replace(netloc=saved.netloc).geturl()

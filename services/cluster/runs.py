@@ -46,10 +46,6 @@ _MODEL_LINGERS = 3_600_000
 """The milliseconds for which a model outlives a run that was fetched in one go, for the next."""
 
 
-def _no_progress() -> AbstractContextManager[Callable[[str, int, int | None], None]]:
-    return nullcontext(lambda *_: None)
-
-
 def resume_command(run: str, seal: bool) -> str:
     """What goes on with an interrupted submission."""
     return f"tds submit --resume {run}{'' if seal else ' --open'}"
@@ -62,7 +58,7 @@ class Runs:
         self,
         connection: Connection,
         say: Callable[[str], None] = lambda _: None,
-        progress: Progress = _no_progress,
+        progress: Progress = lambda: nullcontext(lambda *_: None),
     ) -> None:
         connection.check()
         self.store, self._say, self._progress = Store(connection), say, progress
@@ -75,9 +71,8 @@ class Runs:
                 "keep, budget and batch_size must be above 0, and the deadline not below"
             )
         own, pieces = shipped(plan, scorers)
-        wants = requirements(
-            own.plan, scorers.plugin_names(plan.scorers), options.runtime if own.weights else None
-        )
+        plugins = scorers.plugin_names(plan.scorers)
+        wants = requirements(plan, plugins, options.runtime if own.weights else None)
         name = options.name or ", ".join(
             os.path.basename(os.path.normpath(p)) for p in source.paths
         )
@@ -93,14 +88,11 @@ class Runs:
             "timeout": math.ceil(min(deadline, _MAX_KEEP)) or -1,
             "server": self.store.connection.server(),
         } | {f"wants:{stage}": lines for stage, lines in wants.items()}
-        run = uuid.uuid4().hex[:12]
+        run, record = uuid.uuid4().hex[:12], orjson.dumps({k: str(v) for k, v in fields.items()})
         for _ in range(2):  # Deleting another run may take the same model away in between.
             for digest, data in pieces.items():
                 self.store.put_model(digest, data)
-            answer = self.store.do(
-                "create", run, orjson.dumps({k: str(v) for k, v in fields.items()})
-            )
-            if answer != "no model":
+            if (answer := self.store.do("create", run, record)) != "no model":
                 break
         require_ok(self.store, run, answer)
         return run
@@ -127,15 +119,13 @@ class Runs:
         plan = (own := run_plan(self.store, run)).plan
         used = (None,) if plan.is_text else plan.scorers
         model = as_model(scoring.model, None, used) if scoring.model else None
-        differing = {
+        differing: dict[str, object] = {
             "--model": model and not has_model(self.store, own, model),
             "--scorer": scoring.scorer not in (None, plan.scorers[0]),
             "-k": scoring.k not in (None, plan.ks[0]),
             "--aim": scoring.aim not in ("f1", plan.aim),
-        } | {
-            flag: bool(value) and value != getattr(plan, name)
-            for flag, (name, value) in flags.items()
         }
+        differing |= {flag: v and v != getattr(plan, name) for flag, (name, v) in flags.items()}
         if names := [name for name, differs in differing.items() if differs]:
             raise RunError(f"run {run} was started with another {' and '.join(names)}")
 

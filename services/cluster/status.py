@@ -17,6 +17,7 @@ from .store import RUN_VERSION, Store
 
 STATES = ("open", "running", "done", "incomplete", "failed", "cancelled")
 _NEEDS = ("nothing", "device", "plug-in", "runtime")
+_COUNTED = ("sentences", "candidates", "retries", "failures")
 _SILENT_SUBMITTER = 5000
 _ROW = len(Counts().to_row())
 
@@ -83,11 +84,8 @@ class RunStatus:
     def idle_stages(self) -> list[str]:
         """The stages that the run still needs and that have no worker."""
         left = self.sentences - self.failed
-        return [
-            s
-            for s in self.progress
-            if not (self.ended or self.workers[s]) and self.progress[s] < left
-        ]
+        behind = (stage for stage, done in self.progress.items() if done < left)
+        return [] if self.ended else [stage for stage in behind if not self.workers[stage]]
 
 
 def interruption(run: str) -> str:
@@ -111,13 +109,12 @@ def _live_workers(record: dict[str, Any]) -> list[dict[str, Any]]:
     for name, about, stage, task, claimed in sorted(
         record["workers"], key=lambda w: (STAGES.index(w[2]), w[0])
     ):
-        own: dict[str, Any] = dict(
-            zip(("stages", "release", "abilities"), describe(about), strict=True)
-        )
+        stages, release, abilities = describe(about)
+        own: dict[str, Any] = {"stages": stages, "release": release, "abilities": abilities}
         if task and claimed:
             own |= {
                 "run": task.partition("-")[0],
-                "held": (int(record["now"]) - int(claimed)) / 1000,
+                "held": (int(record["now"]) - int(claimed)) / 1e3,
             }
         present.append({"name": name, "stage": stage, "busy": "run" in own, **own, "about": about})
     return present
@@ -168,11 +165,8 @@ def _status(
     since = number("pace_time") or number("started")
     before = number("pace_work") * bool(number("pace_time"))
     worked, left = number("work_done") - before, number("work") - number("work_done")
-    is_moving = (
-        worked > 0
-        and not ended
-        and all(workers[s] or number(s) == number("sentences") for s in route)
-    )
+    is_served = all(workers[s] or number(s) == number("sentences") for s in route)
+    is_moving = worked > 0 and is_served and not ended
     silent = "heard" in run and now - number("heard") > _SILENT_SUBMITTER
     status = RunStatus(
         id=run["id"],
@@ -264,40 +258,20 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
         ready = [int(since) for its_stage, since in record["tasks"] if its_stage == stage]
         waiting = dict(record["waiting"]).get(stage, 0)
         oldest = dict(record["oldest"]).get(stage, now)
-        sentences, candidates, retries, failures = (
-            int(counters.get(f"{name}:{stage}", 0))
-            for name in ("sentences", "candidates", "retries", "failures")
-        )
+        sentences, *counts = (int(counters.get(f"{name}:{stage}", 0)) for name in _COUNTED)
         needed = stage in LIST_ROUTE or stage in record["needed"]
-        if not (needed or live[stage] or sentences):
-            continue
-        stages[stage] = StageStatus(
-            sentences,
-            candidates,
-            retries,
-            failures,
-            queued=len(ready) + waiting,
-            ready=len(ready),
-            oldest_seconds=(now - min([*ready, int(oldest)])) / 1000,
-            workers=live[stage],
-            busy=sum(worker["busy"] for worker in present if worker["stage"] == stage),
-            needed=needed,
-        )
-    listed, further = (
-        [
-            replace(_status(run, record, present), live_workers=[])
-            for run in record[key]
-            if int(run["version"]) <= RUN_VERSION
-        ]
-        for key in ("runs", "further")
-    )
+        busy = sum(worker["busy"] for worker in present if worker["stage"] == stage)
+        queue = len(ready) + waiting, len(ready), (now - min([*ready, int(oldest)])) / 1000
+        if needed or live[stage] or sentences:
+            figures: list[Any] = [sentences, *counts, *queue, live[stage], busy, needed]
+            stages[stage] = StageStatus(*figures)
+
+    def listed(key: str) -> list[RunStatus]:
+        known = (run for run in record[key] if int(run["version"]) <= RUN_VERSION)
+        return [replace(_status(run, record, present), live_workers=[]) for run in known]
+
     states = {state: dict(record["states"]).get(state, 0) for state in STATES}
     pending = {need: dict(record["pending"]).get(need, 0) for need in _NEEDS}
-    more = (
-        further,
-        pending,
-        int(counters.get("runs", 0)),
-        counters.get("first run", ""),
-        record["write_error"],
-    )
-    return Snapshot(now / 1000, stages, present, states, listed, record["full"], *more)
+    of_runs = states, listed("runs"), record["full"], listed("further"), pending
+    created, first = int(counters.get("runs", 0)), counters.get("first run", "")
+    return Snapshot(now / 1000, stages, present, *of_runs, created, first, record["write_error"])

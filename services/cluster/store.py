@@ -67,17 +67,13 @@ class Store:
 
     def read(self, field: str, *key: str) -> bytes | None:
         """One field of a hash."""
-        connection = self.connection
-        value: bytes | None = connection.call(
-            lambda: connection.redis.hget(connection.key(*key), field)
-        )
+        value: bytes | None = self.command("hget", key, field)
         return value
 
-    def command(self, name: str, key: tuple[str, ...], *arguments: str | int) -> list[bytes]:
-        """A reading command that answers with a list."""
-        connection = self.connection
-        method = getattr(connection.redis, name)
-        return list(connection.call(lambda: method(connection.key(*key), *arguments)))
+    def command(self, name: str, key: tuple[str, ...], *arguments: str | int) -> Any:
+        """One that only reads."""
+        method = getattr(self.connection.redis, name)
+        return self.connection.call(lambda: method(self.connection.key(*key), *arguments))
 
     def put_model(self, name: str, data: bytes) -> None:
         """Store a model under its content hash, unless it is there."""

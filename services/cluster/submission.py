@@ -73,11 +73,8 @@ def _entry(batch: InputBatch, digest: str) -> tuple[int, str, int]:
             own = item[3:5] if isinstance(item, UnreadLists) else (1, len(item.trees))
             sentences, candidates = sentences + own[0], candidates + own[1]
     entry = f"{sum(map(weight_of, batch.items))} {sentences} {digest} {len(batch.items)}"
-    return (
-        sentences,
-        entry + " unread" * any(isinstance(i, Passage) for i in batch.items),
-        candidates,
-    )
+    is_unread = any(isinstance(item, Passage) for item in batch.items)
+    return sentences, entry + " unread" * is_unread, candidates
 
 
 class Submission:
@@ -148,11 +145,10 @@ class Submission:
 
     def _send_rest(self, seal: bool, on_batch: Callable[[int], None]) -> int:
         source, number = self._source, self._status.batches
+        names = source.names if self._plan.by_file else {}
         inputs = with_pauses(self._inputs, source.pause) if source.is_pipe else self._inputs
         try:
-            for batch in cut_batches(
-                inputs, self._size, source.names if self._plan.by_file else {}
-            ):
+            for batch in cut_batches(inputs, self._size, names):
                 on_batch(self._add(number, batch))
                 number += 1
         except InputError:
@@ -185,13 +181,11 @@ class Submission:
             raise self._changed("the files have changed")
         entries = self._store.command("lrange", ("run", self._run, "batches"), self._first, -1)
         for entry in entries[: self._status.batches - self._first]:
-            _, size, stored, items, *_ = *entry.decode().split(), ""
+            _, size, stored, items, *_ = [*bytes.decode(entry).split(), ""]
             batch = InputBatch.of(list(islice(self._inputs, int(items or size))), {})
             if stored != (earlier_digest(batch) if "." in stored else encode_input(batch)[1]):
-                place = (
-                    f" from {batch.items[0].source}:{batch.items[0].line} on" if batch.items else ""
-                )
-                raise self._changed(f"it differs{place}" if place else "it is shorter")
+                places = (f"it differs from {each.source}:{each.line} on" for each in batch.items)
+                raise self._changed(next(places, "it is shorter"))
 
     def _already_complete(self, seal: bool) -> None:
         if next(self._inputs, None) is not None:

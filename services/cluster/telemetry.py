@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 import orjson
 
@@ -41,22 +42,15 @@ class WorkerMetrics:
     def __init__(self, stages: Sequence[str], host: str, port: int) -> None:
         import prometheus_client as prometheus
 
-        registry = prometheus.CollectorRegistry()
-        prometheus.ProcessCollector(registry=registry)
+        how: dict[str, Any] = {"registry": (registry := prometheus.CollectorRegistry())}
+        prometheus.ProcessCollector(**how)
+        how |= {"namespace": "tds_worker", "labelnames": ["stage"]}
+        text = "Time from claiming a batch to handing it on."
         self._durations = prometheus.Histogram(
-            "tds_worker_batch_duration_seconds",
-            "Time from claiming a batch to handing it on.",
-            ["stage"],
-            registry=registry,
-            buckets=_BUCKETS,
+            "batch_duration_seconds", text, buckets=_BUCKETS, **how
         )
-        self._busy, self._loads = (
-            prometheus.Counter(name, text, ["stage"], registry=registry)
-            for name, text in (
-                ("tds_worker_busy_seconds", "Time spent on batches."),
-                ("tds_worker_model_loads", "Models read from Redis."),
-            )
-        )
+        self._busy = prometheus.Counter("busy_seconds", "Time spent on batches.", **how)
+        self._loads = prometheus.Counter("model_loads", "Models read from Redis.", **how)
         for stage in stages:
             for metric in self._durations, self._busy, self._loads:
                 metric.labels(stage)

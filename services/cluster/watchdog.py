@@ -71,11 +71,8 @@ class Watchdog:
 
     def unwanted(self) -> None:
         """The job's run has ended, or another worker has finished its batch."""
-        if (
-            (job := self._job)
-            and job.due > (due := time.monotonic() + _UNWANTED_SECONDS)
-            and not job.signalled
-        ):
+        job, due = self._job, time.monotonic() + _UNWANTED_SECONDS
+        if job and job.due > due and not job.signalled:
             job.due, job.cause = due, "the batch is no longer wanted"
 
     def _interrupt(self, signum: int, frame: FrameType | None) -> None:

@@ -305,10 +305,7 @@ class StageWorker(rq.SimpleWorker):
             self._watchdog.unwanted()
         self._needed = time.monotonic() if found.get("coming") else self._needed
         if {*self.queue_names(), *found["queues"]} != {each.name for each in self._served}:
-            self._served = [
-                *self.queues,
-                *(queue(name, self.connection) for name in found["queues"]),
-            ]
+            self._served = self.queues + [queue(name, self.connection) for name in found["queues"]]
         if "abandoned" in found:
             with suppress(redis.RedisError):
                 self._sweep(found["abandoned"], found["time"])
@@ -328,9 +325,8 @@ class StageWorker(rq.SimpleWorker):
         """The last things to do before the process starts again."""
         self._stopped.set()
         if self._fail(error) == "again":
-            queue(self._held[1], self.connection).push_job_id(
-                self._held[2].partition(":")[0], at_front=True
-            )
+            _, name, execution = self._held
+            queue(name, self.connection).push_job_id(execution.partition(":")[0], at_front=True)
         self._say("restarting", "warning", cause="the job cannot be interrupted")
         self._leave()
 

@@ -60,9 +60,8 @@ def _now(snapshot: Snapshot, history: History) -> tuple[str, str]:
         if snapshot.states["open"]:
             return "healthy", "Waiting for input: the workers have done all that was submitted."
         if not snapshot.states["running"]:
-            return "healthy", "Idle: no run is waiting." + " There are no workers." * (
-                not snapshot.workers
-            )
+            workers = "" if snapshot.workers else " There are no workers."
+            return "healthy", f"Idle: no run is waiting.{workers}"
     if stage := history.bottleneck:
         return "hint", (
             f"Add {stage}s to go faster: work keeps waiting for them. "

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import reduce
 from importlib import import_module
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -160,11 +161,8 @@ def encode_input(batch: InputBatch) -> tuple[bytes, str]:
     frames, summed = _frames(batch), zlib.crc32(orjson.dumps([tree.text for tree in batch.gold]))
     for item in batch.items:
         if not isinstance(item, UnreadLists):
-            said = (
-                (item.text, item.meta)
-                if isinstance(item, Passage | RawSentence)
-                else (item.trees, item.scores)
-            )
+            is_text = isinstance(item, Passage | RawSentence)
+            said = attrgetter(*("text", "meta") if is_text else ("trees", "scores"))(item)
             summed = zlib.crc32(orjson.dumps(said), summed)
     return b"".join(frames), f"{zlib.crc32(b''.join(frame[-4:] for frame in frames[1:]), summed):x}"
 
@@ -187,8 +185,7 @@ def from_record(kind: type[M], record: Record, frames: bytes) -> M:
     values |= {n: _CODECS[n].load(v) for n, v in values.items() if n in _CODECS and v is not None}
     for place, item in enumerate(values.get("items", ())):
         if isinstance(item, UnreadLists):
-            values["items"][place] = item._replace(
-                data=(reader := zstd.ZstdDecompressor()).decompress(frames)
-            )
+            reader = zstd.ZstdDecompressor()
+            values["items"][place] = item._replace(data=reader.decompress(frames))
             frames = reader.unused_data
     return kind(**values)

@@ -33,14 +33,8 @@ class Universal:
                     n: name for n, name in self.enhanced[head].items() if n >= 0 and n != word
                 }
                 self.enhanced[word] = shared | self.enhanced[word]
-        own = (
-            basic.words,
-            tags,
-            self.upos,
-            basic.relations,
-            (uses.get(n, "") for n in range(len(tags))),
-        )
-        self.features = list(map(features, *own))
+        used = [uses.get(word, "") for word in range(len(tags))]
+        self.features = list(map(features, basic.words, tags, self.upos, basic.relations, used))
 
     def _add_arguments(self, clause: Clause) -> None:
         subject = "nsubj:pass" if clause.is_passive else "nsubj"

@@ -7,6 +7,7 @@ from itertools import groupby, repeat
 
 from ..core.errors import InputError
 from ..formats.jsonl import root_json
+from ..trees.block_tree import own_positions
 from ..trees.parse import Parse
 from ..trees.spelling import folded
 from ..trees.structure import Block, word_heads
@@ -76,10 +77,8 @@ def _sentence(
     """The format has no empty sentence, so one with no parse is the single word `_`."""
     structure, annotation = parse.structure, parse.structure.annotation
     if structure.root is None:
-        return (
-            "\n".join([*lines, "# no_parse = true", "# text = _", _PLACEHOLDER.format(enhanced)])
-            + "\n"
-        )
+        lines += ["# no_parse = true", "# text = _", _PLACEHOLDER.format(enhanced)]
+        return "\n".join(lines) + "\n"
     if annotation:
         tags = [*zip(structure.tags, annotation.xpos, annotation.features, strict=True)]
     elif found:
@@ -90,19 +89,13 @@ def _sentence(
     )
     for words, text, touches in tokens:
         if len(words) > 1:
-            cells = (
-                f"{words.start + 1}-{words.stop}",
-                text,
-                *"_" * 7,
-                "SpaceAfter=No" if touches else "_",
-            )
-            lines.append("\t".join(cells))
+            misc = "SpaceAfter=No" if touches else "_"
+            lines.append("\t".join([f"{words.start + 1}-{words.stop}", text, *"_" * 7, misc]))
         for word in words:
             head, relation, enhanced, misc = links[word]
             misc += "|SpaceAfter=No" * (touches and len(words) == 1)
-            misc += (
-                "|TokenRange={}:{}".format(*parse.location.offsets[word]) if parse.location else ""
-            )
+            if parse.location:
+                misc += "|TokenRange={}:{}".format(*parse.location.offsets[word])
             own = word + 1, forms[word], _spaced(structure.lemma(word)), *tags[word], head + 1
             lines.append("\t".join(map(str, (*own, relation, enhanced, misc.lstrip("|") or "_"))))
     return "\n".join(lines) + "\n"
@@ -127,10 +120,8 @@ def to_ud(parse: Parse, number: int, with_tree: bool = False) -> str:
 
 def _is_ambiguous(block: Block) -> bool:
     """Whether the heads and the words' fields would not tell all of a junction."""
-    hidden = (
-        e.is_junction and not (e.functional or e.conjunctions or e.punctuation)
-        for e in block.conjuncts
-    )
+    inner = (each for each in block.conjuncts if each.is_junction)
+    hidden = (not own_positions(each) for each in inner)
     return any(hidden) or (len(block.conjuncts) == 1 and bool(block.dependents))
 
 

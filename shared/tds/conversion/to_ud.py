@@ -21,6 +21,7 @@ _MONTHS = frozenset(
     "january february march april may june july august september october november december".split()
 )
 _CONTROLLERS = frozenset("ask tell allow convince persuade urge advise teach remind".split())
+_ROUGHLY = ("about", "around", "over")
 _CLOSING = {"``": "''", "-LRB-": "-RRB-", "-LSB-": "-RSB-", "-LCB-": "-RCB-"}
 
 
@@ -81,18 +82,12 @@ class Dependencies:
         self._link(word, head, "punct")
         self._marks.append(word)
 
-    def _is_existential(self, block: Block) -> bool:
-        return id(block) in self._existential
-
     def _predicate(self, block: Block) -> Block | None:
         """What takes the place of a copula. In *there is*, the verb is none."""
-        if (
-            block.is_junction
-            or block.original != Category.VERB
-            or self.words[block.content[-1]] not in _BE
-        ):
+        is_verb = not block.is_junction and block.original == Category.VERB
+        if not is_verb or self.words[block.content[-1]] not in _BE:
             return None
-        if self._is_existential(block) or self._has_copula_heads:
+        if id(block) in self._existential or self._has_copula_heads:
             return None
         for role in Role.PREDICATIVE, Role.COMPLEMENT, Role.OBJECT, Role.ADVERBIAL:
             for other in block.dependents:
@@ -110,11 +105,8 @@ class Dependencies:
         relation, top = "conj", tops[0]
         if block.kind == JunctionKind.APPOSITION:
             relation = "appos"
-            if (
-                not block.conjunctions
-                and self._tags[tops[0]] == "NN"
-                and self._tags[tops[-1]] == "NNP"
-            ):
+            ends = self._tags[tops[0]], self._tags[tops[-1]]
+            if not block.conjunctions and ends == ("NN", "NNP"):
                 relation, top = "compound", tops[-1]
         elif block.original == Category.VERB and not any(
             self.words[word] != "so" for word in joining
@@ -188,19 +180,10 @@ class Dependencies:
                 "DT": "det", "WDT": "det", "PDT": "det", "POS": "case", "RP": "compound:prt",
                 "EX": "expl", "WRB": "advmod", "CC": "cc", "SYM": "case", "#": "compound",
             }.get(tag, "mark" if is_clause else "case")  # fmt: skip
-            if (
-                relation in ("mark", "case")
-                and tag == "IN"
-                and word > top
-                and block.original == Category.VERB
-            ):
+            is_verb, is_number = block.original == Category.VERB, self._tags[top] == "CD"
+            if tag == "IN" and word > top and is_verb:
                 relation = "obl"
-            elif (
-                relation == "case"
-                and tag != "POS"
-                and self._tags[top] == "CD"
-                and self.words[word] in ("about", "around", "over")
-            ):
+            elif relation == "case" and tag != "POS" and is_number and self.words[word] in _ROUGHLY:
                 relation = "advmod"
         return self._link(word, top, relation)
 
@@ -222,56 +205,38 @@ class Dependencies:
             return "expl"
         if tag == "UH" or tag == "LS":
             return "discourse"
-        if (
-            role == Role.PREDICATIVE
-            and not (is_clause or self._has_case(block))
-            and self._is_existential(governor)
-        ):
+        is_bare = role == Role.PREDICATIVE and not (is_clause or self._has_case(block))
+        if is_bare and id(governor) in self._existential:
             return "nsubj"
         if role == Role.SUBJECT:
             return ("csubj" if is_clause else "nsubj") + ":pass" * self._is_passive(governor)
+        if role == Role.ASIDE and (is_clause or is_noun):
+            return "parataxis" if is_clause else "appos"
         if role == Role.ASIDE:
-            if is_clause:
-                return "parataxis"
-            return (
-                "appos"
-                if is_noun
-                else "vocative"
-                if tag.startswith("NNP")
-                else self._adverbial(block)
-            )
+            return "vocative" if tag.startswith("NNP") else self._adverbial(block)
         if is_noun:
             return self._under_noun(block, governor)
         if is_clause:
             if role not in (Role.COMPLEMENT, Role.PREDICATIVE, Role.OBJECT):
                 is_taken = role == Role.MODIFIER and top > self._tops[id(governor)]
-                if not (
-                    is_taken
-                    and all(
-                        self.words[w] in ("to", "that") or self._tags[w] != "IN"
-                        for w in block.functional
-                    )
-                ):
+                markers = {self.words[w] for w in block.functional if self._tags[w] == "IN"}
+                if not (is_taken and markers <= {"to", "that"}):
                     return "advmod" if role == Role.MODIFIER and not is_taken else "advcl"
             return "ccomp" if self._is_finite(block) else "xcomp"
-        if self._has_case(block) or role not in (
-            Role.OBJECT,
-            Role.INDIRECT_OBJECT,
-            Role.PREDICATIVE,
-        ):
+        actants = {Role.OBJECT: "obj", Role.INDIRECT_OBJECT: "iobj", Role.PREDICATIVE: "xcomp"}
+        if self._has_case(block) or role not in actants:
             return self._adverbial(block)
         if role == Role.OBJECT and any(
             each.role == Role.COMPLEMENT for each in governor.dependents
         ):
             verb = self._tops[id(governor)]
             return "iobj" if self._structure.lemma(verb) in _CONTROLLERS else "obj"
-        return {Role.OBJECT: "obj", Role.INDIRECT_OBJECT: "iobj"}.get(role, "xcomp")
+        return actants[role]
 
     def _adverbial(self, block: Block) -> str:
         tag = self._tags[self._tops[id(block)]]
-        if self._has_case(block):
-            return "obl"
-        return "advmod" if tag.startswith(("RB", "WRB", "JJ", "IN", "DT", "RP")) else "obl"
+        is_adverb = tag.startswith(("RB", "WRB", "JJ", "IN", "DT", "RP"))
+        return "advmod" if is_adverb and not self._has_case(block) else "obl"
 
     def _under_noun(self, block: Block, governor: Block) -> str:
         top, head = self._tops[id(block)], self._tops[id(governor)]

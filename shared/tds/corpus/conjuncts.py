@@ -84,14 +84,11 @@ class _Splitter:
         nearby = [*block.functional, conjuncts[0].words[0] - 1, conjuncts[0].words[0]]
         if junction.role == Role.SUBJECT and junction.governor is not None:
             governor = junction.governor
-            nearby += range(junction.words[-1] + 1, max(governor.head, junction.words[-1]) + 2)
+            after = range(junction.words[-1] + 1, max(governor.head, junction.words[-1]) + 2)
             words.update(
-                w
-                for w in nearby
-                if w > junction.words[-1]
-                and self._words[w : w + 1] in (["all"], ["each"])
-                and w < governor.head
+                w for w in after if w < governor.head and self._words[w] in ("all", "each")
             )
+            nearby += after
         return words | {
             w for w in nearby if 0 <= w < len(self._words) and self._words[w] in _CORRELATIVES
         }
@@ -106,12 +103,8 @@ class _Splitter:
             is_stop = self._words[word] in _PAUSES or self._words[word] in ".?!)"
             if is_gap and is_stop and kept and self._words[kept[-1]] in _PAUSES:
                 kept.pop()
-            if (
-                dropped
-                and kept
-                and self._words[word] == ","
-                and self._tags[kept[-1]] in ("IN", "TO")
-            ):
+            follows_preposition = bool(kept) and self._tags[kept[-1]] in ("IN", "TO")
+            if dropped and follows_preposition and self._words[word] == ",":
                 continue
             if not (is_gap and not kept and self._words[word] in _PAUSES):
                 kept.append(word)
@@ -133,11 +126,8 @@ class _Splitter:
                 conjunct = inner[id(conjunct)]
             forms |= agreement(junction, conjunct, dropped)
         for word, following in pairwise(kept) if self._is_english else ():
-            if (
-                self._words[word] in ("a", "an")
-                and self._tags[word] == "DT"
-                and following > word + 1
-            ):
+            is_article = self._words[word] in ("a", "an") and self._tags[word] == "DT"
+            if is_article and following > word + 1:
                 forms[word] = article(self._forms[following])
         forms = {
             w: form.capitalize() if self._forms[w].istitle() else form for w, form in forms.items()
@@ -146,15 +136,9 @@ class _Splitter:
             if self._tags[word + 1 : word + 2] == ["''"] and word + 1 not in kept:
                 forms[word] = "."  # The question or the cry was the quotation's.
         first = next((word for word in kept if not self._is_mark[word]), None)
-        opening = next(
-            (f for f, is_mark in zip(self._forms, self._is_mark, strict=True) if not is_mark), ""
-        )
-        if (
-            first is not None
-            and opening[:1].isupper()
-            and (form := forms.get(first, self._forms[first])).islower()
-        ):
-            forms[first] = form[0].upper() + form[1:]
+        if first is not None and self._forms[self._is_mark.index(False)][:1].isupper():
+            form = forms.get(first, self._forms[first])
+            forms |= {first: form[0].upper() + form[1:]} if form.islower() else {}
         return forms
 
     def _space(self, before: int, word: int) -> bool:
@@ -203,8 +187,5 @@ class Splitting:
         variants = list(islice(splitter.variants(), self.limit + 1))
         if len(variants) > self.limit:
             place = f"{sentence.location.source}: {excerpt(sentence.location.text)}"
-            notice(
-                f"{place} gives over {self.limit} sentences, so the rest are left out",
-                "limit",
-            )
+            notice(f"{place} gives over {self.limit} sentences, so the rest are left out", "limit")
         return [splitter.row(*each) for each in variants[: self.limit]]

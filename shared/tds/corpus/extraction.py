@@ -42,11 +42,10 @@ def with_more(rows: Iterable[Row]) -> Iterator[Row]:
     """`more` has the words of a row's object and adjuncts that its deep frame lacks."""
     for row in rows:
         places = row["offsets"]
-        taken = {
-            end
-            for name in ("agent", "patient", "recipient", "attribution")
-            for _, end in places.get(name, ())
-        }
+        actants = (
+            places.get(name, ()) for name in ("agent", "patient", "recipient", "attribution")
+        )
+        taken = {end for stretches in actants for _, end in stretches}
         own = [(text, at) for text, at in zip(row["adjuncts"], places["adjuncts"], strict=True)]
         if row["object"]:
             is_marked = row["patient"] is None and row["recipient"] is None

@@ -66,19 +66,12 @@ def agreement(junction: BlockNode, conjunct: BlockNode, dropped: Collection[int]
             elif words[word] in _THIRD:
                 forms[word] = _THIRD[words[word]]
             elif tags[word] == "VBP":
-                forms[word] = [
-                    *lexicon("Inflections").getInflection(words[word], "VBZ"),
-                    words[word],
-                ][0]
+                inflected = lexicon("Inflections").getInflection(words[word], "VBZ")
+                forms[word] = next(iter(inflected), words[word])
         for each in (n for n in verb.dependents if n.role == Role.PREDICATIVE):
             if tags[each.head] == "NNS" and not (each.block.functional or each.conjuncts):
-                first = next(
-                    word for word in each.words if word not in dropped or word == each.words[-1]
-                )
-                forms[each.head] = [
-                    *lexicon().getLemma(words[each.head], "NOUN"),
-                    words[each.head],
-                ][0]
+                first = next((word for word in each.words if word not in dropped), each.words[-1])
+                forms[each.head] = next(iter(lexicon().getLemma(each.word, "NOUN")), each.word)
                 start = forms.get(first, words[first])
                 forms[first] = f"{article(start)} {start}"
     return {word: form for word, form in forms.items() if form != words[word]}

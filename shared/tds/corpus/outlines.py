@@ -12,16 +12,11 @@ def outline(sentence: CorpusSentence) -> dict[str, Any]:
     has the number of the one above it, whether it is a conjunct, its role, its heading, and its
     content, functional and joining words."""
     words = range(len(sentence.parse.structure.words))
-    blocks = [
-        [
-            node.parent.number if node.parent else -1,
-            int(node.junction is not None),
-            node.block.role or "",
-            heading(node.block),
-            *(node.block.content, node.block.functional, node.block.conjunctions),
-        ]
-        for node in BlockTree(sentence.parse.structure).nodes
-    ]
+    blocks = []
+    for node in BlockTree(sentence.parse.structure).nodes:
+        block, above = node.block, node.parent.number if node.parent else -1
+        own = block.content, block.functional, block.conjunctions
+        blocks.append([above, int(bool(node.junction)), block.role or "", heading(block), *own])
     return {
         "words": [sentence.text(words[n : n + 1]) for n in words],
         "starts": [start for start, _ in sentence.location.offsets],

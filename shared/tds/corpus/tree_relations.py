@@ -35,7 +35,8 @@ def basic_label(label: str) -> str:
     return label if label[0] == "-" else label.partition("-")[0]
 
 
-def _head(table: NodeTable, node: int) -> Sequence[int]:
+def head_of(table: NodeTable, node: int) -> Sequence[int]:
+    """The child that heads it, if it has any."""
     children = table.children[node]
     if len(children) < 2:
         return children
@@ -102,7 +103,7 @@ def everywhere(table: NodeTable, node: int) -> Iterable[int]:
 
 _DOWN: dict[str, Step] = {
     ",": _child(1), "1": _child(1), "-": _child(-1), "'": _child(-1), "`": _child(-1),
-    ":": _only_child, "#": _head,
+    ":": _only_child, "#": head_of,
 }  # fmt: skip
 _BEFORE, _AFTER = _sisters(False, None), _sisters(True, None)
 _RELATIONS: dict[str, Relation] = {

@@ -74,13 +74,8 @@ def _parts(scores: PrunedScores, layer: str, encoder: Encoder, firsts: Ints) -> 
     left, right = rows.left[kept], rows.right[kept]
     start = firsts[np.searchsorted(firsts, left, "right") - 1]
     labels = map(names.__getitem__, rows.label[kept].tolist())
-    columns = (
-        (left - start).tolist(),
-        (right - start).tolist(),
-        labels,
-        found[kept].round(3).tolist(),
-    )
-    parts = list(zip(*columns, strict=True))
+    ends, rounded = ((each - start).tolist() for each in (left, right)), found[kept].round(3)
+    parts = list(zip(*ends, labels, rounded.tolist(), strict=True))
     return [parts[a:b] for a, b in pairwise(np.searchsorted(left, firsts).tolist())]
 
 

@@ -58,12 +58,10 @@ class Box:
 def lay_out(structure: Structure, units: Units) -> list[Box]:
     """Every block's box, the root's first and each junction's before its conjuncts'."""
     heads = structure.head_words()
-    boxes = {
-        id(block): Box(
-            block, own_words(structure, block), conjunction_gaps(structure, block, heads)
-        )
-        for block in structure.blocks()
-    }
+    boxes = {}
+    for block in structure.blocks():
+        gaps = conjunction_gaps(structure, block, heads)
+        boxes[id(block)] = Box(block, own_words(structure, block), gaps)
     for box in reversed(boxes.values()):
         box.conjuncts = [boxes[id(other)] for other in box.block.conjuncts]
         box.dependents = [boxes[id(other)] for other in box.block.dependents]

@@ -114,11 +114,7 @@ class Evaluation:
         counts = GoldStandard(gold.structure).counts(test.structure, match(*spans))
         self.total += counts
         self.exact += bool(test.structure.root) and len(set(counts.f1)) == 1
-        counted = [
-            pair
-            for pair in enumerate(gold.structure.tags)
-            if pair[1] not in UNSPANNED and pair[1] != "PUNCT"
-        ]
+        counted = [p for p in enumerate(gold.structure.tags) if p[1] not in UNSPANNED | {"PUNCT"}]
         self.tags = self.tags.plus(match(counted, enumerate(test.structure.tags)))
         for whose, side in ("", test), (OF_GOLD, gold):
             self.tallies.update(whose + key for key in (tally_tree(side.tree) if side.tree else ()))

@@ -110,14 +110,14 @@ class ErrorTable:
 
     def record(self) -> dict[str, object]:
         """As JSON data, with the ten commonest confusions."""
-        keys = "sentence", "error", "text"
+
+        def example(_: int, number: int, error: str, text: str) -> dict[str, object]:
+            return {"sentence": number, "error": error, "text": text}
+
         return {
             "counts": {kind: self.counts[kind] for kind in TYPES},
             "label_confusions": dict(self.confusions.most_common(10)),
             "examples": {
-                kind: [
-                    dict(zip(keys, each[1:], strict=True)) for each in self.examples.get(kind, ())
-                ]
-                for kind in TYPES
+                kind: [example(*e) for e in self.examples.get(kind, ())] for kind in TYPES
             },
         }

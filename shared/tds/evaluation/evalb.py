@@ -130,11 +130,6 @@ def _matched(gold: list[Bracket], test: list[Bracket], settings: EvalbSettings) 
 
 def _crossing(gold: list[Bracket], test: list[Bracket]) -> int:
     starts, ends = np.array([b.start for b in gold]), np.array([b.end for b in gold])
-    return sum(
-        bool(
-            (
-                (starts < a) & (a < ends) & (ends < b) | (a < starts) & (starts < b) & (b < ends)
-            ).any()
-        )
-        for _, a, b in test
-    )
+    from_left = ((starts < a) & (a < ends) & (ends < b) for _, a, b in test)
+    from_right = ((a < starts) & (starts < b) & (b < ends) for _, a, b in test)
+    return sum(bool((one | other).any()) for one, other in zip(from_left, from_right, strict=True))

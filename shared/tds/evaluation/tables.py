@@ -9,6 +9,7 @@ from .metrics import METRICS
 METRIC_TITLES = [name.upper() for name in METRICS]
 Record = dict[str, Any]
 _GAIN_TITLES = ["F1 gain", "95% interval", "p"]
+_BREAKDOWNS = {"by_label": "bracket label", "by_category": "block's derived category"}
 _GAIN_KEYS = ("gain", "low", "high", "p")
 _DETAILS = {
     "precision": "Precision",
@@ -73,14 +74,10 @@ def evaluation_text(record: Record, style: str) -> str:
     if style in ("csv", "tsv"):
         main = _unrounded(systems, ["system", "sentences", *keys], "against_baseline")
     elif len(systems) > 1:
-        main = [["System", *titles, *_GAIN_TITLES]] + [
-            [
-                row["system"],
-                *(percent(row[key]) for key in keys),
-                *_gain_cells(row["against_baseline"]),
-            ]
-            for row in systems
-        ]
+        main = [["System", *titles, *_GAIN_TITLES]]
+        for row in systems:
+            gains = _gain_cells(row["against_baseline"])
+            main.append([row["system"], *(percent(row[key]) for key in keys), *gains])
     else:
         main = _by_length(systems[0], "words", keys, titles)
     tables = [
@@ -118,10 +115,7 @@ def _breakdowns(systems: Sequence[Record], named: bool) -> Iterator[tuple[Rows, 
         whose = f"{row['system']}: " * named
         if named:
             yield _by_length(row, f"{whose}words", METRICS, METRIC_TITLES), 1
-        for key, title in (
-            ("by_label", "bracket label"),
-            ("by_category", "block's derived category"),
-        ):
+        for key, title in _BREAKDOWNS.items():
             rows = [
                 [name, m["gold"], m["test"], m["matched"], percent(m["f_score"])]
                 for name, m in row[key].items()
@@ -136,10 +130,8 @@ def _errors(systems: Sequence[Record]) -> Iterator[tuple[Rows, int]]:
     names, errors = [row["system"] for row in systems], [row["errors"] for row in systems]
     for key, title in ("counts", "Error"), ("label_confusions", "Label: gold → test"):
         kinds = dict.fromkeys(kind for each in errors for kind in each[key])
-        yield (
-            [[title, *names], *([kind, *(e[key].get(kind, "") for e in errors)] for kind in kinds)],
-            1,
-        )
+        rows = ([kind, *(each[key].get(kind, "") for each in errors)] for kind in kinds)
+        yield [[title, *names], *rows], 1
     examples = [
         [kind, name, example["sentence"], example["error"], example["text"]]
         for kind in errors[0]["examples"]

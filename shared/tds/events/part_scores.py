@@ -54,18 +54,12 @@ log-probability of its label."""
 
 def scores_to_record(pruned_scores: PrunedScores) -> dict[str, Any]:
     """As JSON data, in columns of small numbers."""
-    return {
-        layer: [
-            encode_column(column)
-            for column in (
-                np.diff(rows.left, prepend=0),
-                rows.right - rows.left + MAX_WORDS,
-                rows.label,
-                ((rows.value - FLOOR) / STEP).astype(np.int64),
-            )
-        ]
-        for layer, rows in pruned_scores.items()
-    }
+    record = {}
+    for layer, rows in pruned_scores.items():
+        steps, apart = np.diff(rows.left, prepend=0), rows.right - rows.left + MAX_WORDS
+        value = ((rows.value - FLOOR) / STEP).astype(np.int64)
+        record[layer] = list(map(encode_column, (steps, apart, rows.label, value)))
+    return record
 
 
 def scores_from_record(record: dict[str, Any]) -> PrunedScores:

@@ -129,16 +129,12 @@ def _votes(
     if linear_model and linear_model.component(Encoder):
         mixes |= {"Encoder": 1.0}
     mixes |= {_FUSED: settings.mix} if fuse else {}
-    votes = {
-        voter: {
-            (label, first, last + 1): probability
-            for (first, last), labels in credited(
-                posteriors.votes("chain", shares, mix), settings.threshold if voter == _FUSED else 0
-            ).items()
-            for label, probability in labels.items()
-        }
-        for voter, mix in mixes.items()
-    }
+    votes = {}
+    for voter, mix in mixes.items():
+        spans = credited(
+            posteriors.votes("chain", shares, mix), settings.threshold * (voter == _FUSED)
+        )
+        votes[voter] = {(n, a, b + 1): p for (a, b), own in spans.items() for n, p in own.items()}
     return votes, settings.threshold if fuse else None
 
 

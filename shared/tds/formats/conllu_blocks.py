@@ -11,6 +11,7 @@ from ..trees.structure import Annotation
 from .conllu_reading import ConlluSentence, Row
 from .jsonl import from_json
 
+_LABELS = {"original": "Original", "derived": "Derived", "role": "Relation", "kind": "Type"}
 _LISTS = {"conjunction": "conjunctions"}
 
 
@@ -29,15 +30,7 @@ def _root(rows: list[Row]) -> dict[str, Any]:
         number = int(fields["Block"])
         for whose, key in ("", "Block"), ("Junction", "Junction"):
             if key in fields:
-                names = {
-                    "original": "Original",
-                    "derived": "Derived",
-                    "role": "Relation",
-                    "kind": "Type",
-                }
-                labels = {
-                    name: fields[whose + n] for name, n in names.items() if whose + n in fields
-                }
+                labels = {k: fields[whose + n] for k, n in _LABELS.items() if whose + n in fields}
                 blocks.setdefault(int(fields[key]), {}).update(labels)
         junctions |= {number: int(fields["Junction"])} if "Junction" in fields else {}
         blocks[number].setdefault(_LISTS.get(fields["Role"], fields["Role"]), []).append(word)

@@ -67,11 +67,8 @@ def located(sentences: Iterable[ConlluSentence]) -> Iterator[tuple[ConlluSentenc
         start, fields = (0, _fields(comments)) if is_new else (start, fields)
         is_ours = "source" in comments and all("TokenRange" in row.misc for row in rows)
         try:
-            location = (
-                _by_ranges(sentence, rows)
-                if is_ours
-                else _by_text(sentence._replace(rows=rows), start)
-            )
+            own = sentence._replace(rows=rows)
+            location = _by_ranges(sentence, rows) if is_ours else _by_text(own, start)
             meta = orjson.loads(comments["meta"]) if is_ours and "meta" in comments else fields
         except ValueError as error:
             raise InputError(f"its places do not fit: {error}", *sentence[2:]) from None

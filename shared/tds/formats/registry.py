@@ -103,14 +103,9 @@ def output_format(path: StrPath | None, asked: str | None, *offered: str) -> str
 def _of_json(line: str) -> str:
     with suppress(ValueError):
         keys = orjson.loads(line).keys()
-        is_tds = keys >= {"words", "tags", "root"}
-        return (
-            "tds"
-            if is_tds
-            else "lists"
-            if keys & {"candidates", "text"} == {"candidates"}
-            else "jsonl"
-        )
+        if keys >= {"words", "tags", "root"}:
+            return "tds"
+        return "lists" if "candidates" in keys and "text" not in keys else "jsonl"
     if line.startswith(('{"words":[', '{"candidates":[')):
         return "tds" if line[2] == "w" else "lists"
     return "jsonl" if line.startswith('{"') else "text"

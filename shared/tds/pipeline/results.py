@@ -46,21 +46,13 @@ def _own_forest(outcome: Outcome) -> "PackedForest | None":
 def written_trees(outcome: Outcome, function_tags: bool = False) -> list[str]:
     """The chosen trees as text. Another parser's are as it wrote them, and with `function_tags`
     one that was built has those of its list."""
-    choices = outcome.ranking.choices[0]
+    ranking, choices = outcome.ranking, outcome.ranking.choices[0]
     if packed := _own_forest(outcome):
-        own = (
-            _tagged_trees(packed, outcome.ranking)
-            if function_tags
-            else chosen_trees(packed, choices)
-        )
+        own = _tagged_trees(packed, ranking) if function_tags else chosen_trees(packed, choices)
         return [tree.bracketed() for tree in own]
     if function_tags:
-        choices = [
-            replace(choice, built=with_function_tags(choice.built, kbest))
-            if choice.built
-            else choice
-            for choice, kbest in zip(choices, outcome.batch.lists, strict=True)
-        ]
+        pairs = zip(choices, outcome.batch.lists, strict=True)
+        choices = [Choice(c.rank, c.built and with_function_tags(c.built, own)) for c, own in pairs]
     trees = list(map(Choice.written, choices, outcome.batch.lists))
     for sentence, tags in outcome.ranking.tags:
         trees[sentence] = retagged(trees[sentence], tags)

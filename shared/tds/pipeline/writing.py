@@ -16,6 +16,7 @@ from .plan import Plan
 from .ranked import ranked_lines
 from .results import parses, written_lists, written_trees
 
+_BY_SENTENCE = ("trees", "ranked", "lists", "documents", "answers")
 _NUMBER = re.compile(r'\A((?:# newdoc\n)?# sent_id = |\{"id":)(?:[0-9]+|null)')
 
 
@@ -80,19 +81,11 @@ def write_outcome(outcome: Outcome, plan: Plan) -> list[Result]:
     for file, same in groupby(files):
         own = slice(start, start := start + len(list(same)))
         counts = [system[own] for system in outcome.counts]
-        results.append(
-            replace(
-                Result() if results else whole,
-                candidates=firsts[own.stop] - firsts[own.start],
-                counts=[sum(system, Counts()).to_row() for system in counts],
-                by_sentence=[[*map(Counts.to_row, each)] for each in counts if plan.by_sentence],
-                file=file,
-                **{
-                    name: getattr(whole, name)[own]
-                    for name in ("trees", "ranked", "lists", "documents", "answers")
-                },
-            )
-        )
+        result = replace(Result() if results else whole, file=file)
+        lines = {name: getattr(whole, name)[own] for name in _BY_SENTENCE}
+        lines["counts"] = [sum(system, Counts()).to_row() for system in counts]
+        lines["by_sentence"] = [[*map(Counts.to_row, each)] for each in counts if plan.by_sentence]
+        results.append(replace(result, candidates=firsts[own.stop] - firsts[own.start], **lines))
     return results
 
 

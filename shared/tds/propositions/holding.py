@@ -113,13 +113,7 @@ def _is_tag(clause: Clause) -> bool:
         return False
     node = clause.node
     is_beside = node.role == Role.ASIDE or node.junction is not None or clause.opening == ["as"]
-    is_saying = clause.lemma in lex.SAYING or clause.lemma in (
-        "know",
-        "mean",
-        "see",
-        "find",
-        "acknowledge",
-    )
+    is_saying = clause.lemma in lex.SAYING | {"know", "mean", "see", "find", "acknowledge"}
     return is_beside and clause.is_finite and is_saying
 
 
@@ -136,12 +130,8 @@ def _reporter(clause: Clause, clauses: Clauses) -> tuple[Filler | None, bool]:
         if junction.block.kind == JunctionKind.COORDINATION and not is_joined:
             beside += junction.conjuncts
     for other in filter(None, (clause_of(node, clauses) for node in beside)):
-        if (
-            other is not clause
-            and other.lemma in lex.SAYING
-            and other.has_own_subject
-            and _is_tag(other)
-        ):
+        is_saying = other is not clause and other.lemma in lex.SAYING
+        if is_saying and other.has_own_subject and _is_tag(other):
             return other.subject, True
     return None, False
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from ..batch.arrays import Keys
+from ..batch.arrays import Keyed, Keys
 
 Record = dict[str, Any]
 _HEADER = "model.json"
@@ -37,13 +37,6 @@ class Blob:
     def of(cls, data: bytes) -> "Blob":
         """Name some bytes."""
         return cls(content_hash(data), data)
-
-
-class _Table(Protocol):
-    @property
-    def keys(self) -> Keys: ...
-    @property
-    def values(self) -> NDArray[np.float32]: ...
 
 
 @dataclass(frozen=True)
@@ -71,7 +64,7 @@ class Writer:
         flat = np.ascontiguousarray(values, _VALUE).reshape(-1)
         self.put_bytes(f"{name}.values", flat.view(np.uint8).data)
 
-    def put_table(self, name: str, table: _Table) -> None:
+    def put_table(self, name: str, table: Keyed) -> None:
         """Keys with a value each."""
         self.put_keys(name, table.keys)
         self.put_values(name, table.values)

@@ -55,10 +55,7 @@ class LinearModel:
 
     def uses(self) -> Iterator[tuple[Component, list[str]]]:
         """Each component with those of its features that have a weight."""
-        return (
-            (c, [feature for feature in c.features if feature in self.weights])
-            for c in self.components
-        )
+        return ((c, [name for name in c.features if name in self.weights]) for c in self.components)
 
     def component(self, kind: type[C]) -> C | None:
         """Its component of one kind."""
@@ -105,20 +102,17 @@ class ModelContents:
 
     def with_component(self, new: Component) -> "ModelContents":
         """With that in the place of any of its kind."""
-        return replace(
-            self,
-            generative=new if isinstance(new, Generative) else self.generative,
-            fitted={name: each.with_component(new) for name, each in self.fitted.items()},
-        )
+        fitted = {name: each.with_component(new) for name, each in self.fitted.items()}
+        generative = new if isinstance(new, Generative) else self.generative
+        return replace(self, generative=generative, fitted=fitted)
 
     def only_for(self, scorers: Collection[str]) -> "ModelContents":
         """Without what these scorers cannot use. A plug-in may use anything."""
         if not set(scorers) <= {"parser", *GENERATIVE_SCORERS, *self.fitted}:
             return self
-        fitted = {
-            name: linear_model for name, linear_model in self.fitted.items() if name in scorers
-        }
-        segmenter = self.segmenter if "parse" in fitted else None
-        return replace(
-            self, fitted=fitted, tuning=self.tuning if fitted else {}, segmenter=segmenter
+        fitted = {name: each for name, each in self.fitted.items() if name in scorers}
+        segmenter, tuning = (
+            self.segmenter if "parse" in fitted else None,
+            self.tuning if fitted else {},
         )
+        return replace(self, fitted=fitted, tuning=tuning, segmenter=segmenter)

@@ -34,11 +34,8 @@ def read_version_1(header: Record, archive: Reader) -> ModelContents:
     fitted = {}
     if tuned := header["tuned"]:
         sparse = SparseFeatures.load(tuned, archive)
-        components: list[Component] = [
-            ListFeatures.load(tuned | _LISTS, archive),
-            generative,
-            sparse,
-        ]
+        lists = ListFeatures.load(tuned | _LISTS, archive)
+        components: list[Component] = [lists, generative, sparse]
         if tuned["network"]:
             record = {"shapes": tuned["network"], **_NETWORK}
             components.append(LstmNetwork.load(record, archive.inside("network")))

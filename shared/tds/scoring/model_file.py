@@ -27,15 +27,8 @@ from .sparse.weights import SparseFeatures
 
 FORMAT = "tds-model"
 VERSION = 4
-_KINDS: tuple[type[Component], ...] = (
-    Generative,
-    ListFeatures,
-    SparseFeatures,
-    LstmNetwork,
-    Encoder,
-    PluginScore,
-)
-COMPONENTS = {each.kind: each for each in _KINDS}
+_KINDS = Generative, ListFeatures, SparseFeatures, LstmNetwork, Encoder, PluginScore
+COMPONENTS: dict[str, type[Component]] = {each.kind: each for each in _KINDS}
 
 
 def model_bytes(contents: ModelContents) -> bytes:

@@ -179,25 +179,21 @@ class BatchScorer:
         if linear_model is None or not self.packed.candidates:
             return Scores(self.packed.parser_scores, {})
         found = self.features(linear_model, k)
-        features = {
-            feature: quantise(weight * found[feature])
-            for feature, weight in linear_model.weights.items()
-        }
+        features = {name: quantise(w * found[name]) for name, w in linear_model.weights.items()}
         return Scores(np.sum(list(features.values()), axis=0), features)
 
     def features(self, linear_model: LinearModel, k: int | None = None) -> dict[str, Floats]:
         """A scorer's features before their weights."""
         found = {}
         for component, features in linear_model.uses():
-            known = self._features.setdefault(
-                (component, k if component.depends_on_k else None), {}
-            )
+            depth = k if component.depends_on_k else None
+            known = self._features.setdefault((component, depth), {})
             if missing := [feature for feature in features if feature not in known]:
                 known |= component.score(self.events, missing, k)
             relative = component.against_first_best and linear_model.inverse_temperature is not None
-            for feature in features:
-                found[feature] = known[feature] - (
-                    self.packed.of_first_best(known[feature]) if relative else 0
+            for name in features:
+                found[name] = known[name] - (
+                    self.packed.of_first_best(known[name]) if relative else 0
                 )
         return found
 

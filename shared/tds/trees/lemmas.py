@@ -17,48 +17,23 @@ _INFLECTED = {
     "NNS": "NOUN",
     "NNPS": "PROPN",
 }
-_FUNCTION_WORDS = {
-    "PRP": {
-        "i": "I",
-        "me": "I",
-        "him": "he",
-        "her": "she",
-        "us": "we",
-        "them": "they",
-        "'s": "we",
-        "s": "we",
-    },
-    "DT": {"an": "a", "these": "this", "those": "that"},
-    "MD": {
-        "ca": "can",
-        "wo": "will",
-        "sha": "shall",
-        "'ll": "will",
-        "'d": "would",
-        "ll": "will",
-        "d": "would",
-    },
-    "RB": {"n't": "not", "nt": "not"},
-    "VBP": {
-        "m": "be",
-        "re": "be",
-        "ve": "have",
-        "'m": "be",
-        "'re": "be",
-        "ai": "be",
-        "'ve": "have",
-        "wan": "want",
-    },
-    "VBZ": {"s": "be", "'s": "be", "ai": "be"},
-    "VBD": {"'d": "have", "d": "have"},
-    "VB": {"'ve": "have", "ve": "have", "wan": "want"},
-    "VBG": {"gon": "go"},
-    "TO": {"na": "to", "ta": "to"},
-    "POS": {"s": "'s", "'": "'s"},
-    "NNS": {"thanks": "thanks", "leaves": "leaf"},
-    "BES": {"'s": "be"},
-    "HVS": {"'s": "have"},
+_BY_TAG = {
+    "PRP": "i=I me=I him=he her=she us=we them=they 's=we s=we",
+    "DT": "an=a these=this those=that",
+    "MD": "ca=can wo=will sha=shall 'll=will 'd=would ll=will d=would",
+    "RB": "n't=not nt=not",
+    "VBP": "m=be re=be ve=have 'm=be 're=be ai=be 've=have wan=want",
+    "VBZ": "s=be 's=be ai=be",
+    "VBD": "'d=have d=have",
+    "VB": "'ve=have ve=have wan=want",
+    "VBG": "gon=go",
+    "TO": "na=to ta=to",
+    "POS": "s='s '='s",
+    "NNS": "thanks=thanks leaves=leaf",
+    "BES": "'s=be",
+    "HVS": "'s=have",
 }
+_FUNCTION_WORDS = {tag: dict(e.split("=") for e in row.split()) for tag, row in _BY_TAG.items()}
 _RARE = frozenset("rout bide tar stay ax jell".split())
 _PASSED = ("RB", "PRP", "NN", "DT")
 _OBJECT_TAGS = frozenset("DT PRP PRP$ NN NNS NNP NNPS CD".split())
@@ -120,11 +95,8 @@ def lemma_at(words: Sequence[str], tags: Sequence[str], at: int) -> str:
     if tags[verb] in ("VB", "VBP") and is_asked and tags[at + 1] in ("PRP", "NNP", "DT"):
         return "do" if tag != "MD" or word == "s" else "would"
     if word == "d":
-        return (
-            "have"
-            if tags[verb] in ("VBN", "VBD") or (tag == "VBD" and tags[verb] != "VB")
-            else "would"
-        )
+        is_perfect = tags[verb] in ("VBN", "VBD") or (tag == "VBD" and tags[verb] != "VB")
+        return "have" if is_perfect else "would"
     if tags[verb] not in ("VBN", "VBD") or verb == at:
         return "be"
     participle = words[verb].lower()

@@ -93,11 +93,7 @@ class Generative(Component):
 
 def load_distributions(steps: list[Record], folder: Reader) -> tuple[Distribution, ...]:
     """The distributions that a header's steps describe."""
-    return tuple(
-        Distribution(
-            Step._make(row[name] for name in Step._fields),
-            row["outcomes"],
-            *folder.table(f"steps/{number}"),
-        )
-        for number, row in enumerate(steps)
-    )
+    own = (Step._make(row[name] for name in Step._fields) for row in steps)
+    tables = (folder.table(f"steps/{number}") for number in range(len(steps)))
+    rows = zip(own, steps, tables, strict=True)
+    return tuple(Distribution(step, row["outcomes"], *table) for step, row, table in rows)

@@ -16,7 +16,7 @@ from ..progress import Progress
 from ..settings import TrainingSettings
 from . import eight_bits
 from .adapters import add_adapters, merge_adapters
-from .examples import EncoderExample, ExampleMaker
+from .examples import ExampleMaker
 from .export import check_export, export, exported_weights
 from .gold import GoldTrees
 from .loop import EncoderTrainer, default_epochs
@@ -98,11 +98,12 @@ class EncoderLearner:
         """Train on all but the `held` sentences, and those that are longer than the window."""
         pretrained, settings, base = self._pretrained, self._settings, self._base
         subwords = SubwordTokenizer(pretrained.tokenizer, pretrained.special_tokens)
+        window = pretrained.window
         maker = ExampleMaker(subwords, base.labels if base else {})
-        training = self._within_window(
-            [e for n, e in enumerate(treebank.examples(maker)) if n not in held]
-        )
-        held_out, labels = self._within_window(dev.examples(maker)), maker.labels
+        examples = (each for n, each in enumerate(treebank.examples(maker)) if n not in held)
+        training = [each for each in examples if len(each.pieces.ids) <= window]
+        held_out = [each for each in dev.examples(maker) if len(each.pieces.ids) <= window]
+        labels = maker.labels
         if not (training and labels["chain"]):
             raise InputError("the treebank has too few sentences with phrases to train an encoder")
         torch.manual_seed(settings.seed % (1 << 63))
@@ -127,9 +128,7 @@ class EncoderLearner:
                 f"{self._silver.kept:,} of {self._silver.offered:,} silver sentences have a "
                 f"confidence of at least {settings.min_confidence:g}"
             )
-            silver = self._silver.steps(
-                maker, settings.batch_size, pretrained.window, settings.seed
-            )
+            silver = self._silver.steps(maker, settings.batch_size, window, settings.seed)
         trainer = EncoderTrainer(network.to(self._device), settings, checkpoint)
         trainer.train(training, silver, held_out, labels, epochs, progress)
         progress.step("Exporting the encoder", 0, None)
@@ -147,6 +146,3 @@ class EncoderLearner:
             architecture=pretrained.architecture,
             productions=Counter(productions) + Counter(base.productions if base else {}),
         )
-
-    def _within_window(self, examples: list[EncoderExample]) -> list[EncoderExample]:
-        return [each for each in examples if len(each.pieces.ids) <= self._pretrained.window]

@@ -88,10 +88,11 @@ def _packed(encoder: Encoder, files: PretrainedFiles) -> tuple[Encoder, Writer, 
     if "pretrained" not in kinds.values():
         raise ModelError("no pretrained weights are left; train with --freeze-embeddings")
     graphs = {device: tuple(blob for blob, _ in each) for device, each in cut.items()}
+    places = {name: list(map(tuple, own)) for name, own in holes.items()}
     return (
         replace(encoder, tokenizer="", graphs=graphs),
         folder,
-        {"holes": {name: list(map(tuple, own)) for name, own in holes.items()}, "matrices": kinds},
+        {"holes": places, "matrices": kinds},
     )
 
 
