@@ -45,27 +45,35 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
 """By heading in the help. A command is a function, whose parameters are its flags."""
 
 
+def _name(command: Callable[..., None]) -> str:
+    return command.__name__.replace("_", "-")
+
+
 class _Sections(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for title, functions in COMMANDS.items():
-            names = [function.__name__.replace("_", "-") for function in functions]
+        for title, own in COMMANDS.items():
+            rows = [(n.ljust(15), self.commands[n].get_short_help_str(80)) for n in map(_name, own)]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(name.ljust(15), self.commands[name].get_short_help_str(80)) for name in names]
-                )
+                formatter.write_dl(rows)
 
 
-app = typer.Typer(
-    name="tds",
-    cls=_Sections,
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for _command in chain(*COMMANDS.values()):
-    app.command(cls=Command)(with_flags(_command, SHARED))
+def _app(first: str) -> typer.Typer:
+    """If the `first` argument names a command, no other one's flags are worked out."""
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    plain: dict[str, Any] = {"pretty_exceptions_enable": False, "rich_markup_mode": None}
+    app = typer.Typer(
+        name="tds",
+        cls=_Sections,
+        no_args_is_help=True,
+        add_completion=False,
+        context_settings=settings,
+        **plain,
+    )
+    app.callback()(_root)
+    every = {_name(command): command for command in chain(*COMMANDS.values())}
+    for name in [first] if first in every else every:
+        app.command(name, cls=Command)(with_flags(every[name], SHARED))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -77,7 +85,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: bool = typer.Option(False, "--version", callback=_print_version, help=_VERSION),
 ) -> None:
@@ -137,7 +144,7 @@ def _fill_closed_streams() -> None:
 def _run() -> None:
     try:
         _refuse_stray_url(sys.argv)
-        app()
+        _app("".join(sys.argv[1:2]))()
     finally:
         try:
             sys.stdout.flush()

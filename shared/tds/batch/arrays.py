@@ -19,8 +19,8 @@ _GRID = float(1 << 24)
 
 
 def ints(values: list[int]) -> Ints:
-    """A list as an array; `struct` does this three times as fast as `np.array`."""
-    return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
+    """A list as an array; `struct` does this faster than `np.array`."""
+    return np.frombuffer(struct.Struct(f"{len(values)}q").pack(*values), np.int64)
 
 
 def encode_column(column: Ints | Floats) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The families of events by name, each built at most once for a batch."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 import numpy as np
 
@@ -51,10 +52,15 @@ class BatchEvents:
         pruned_scores: PrunedScores | None = None,
         plugin_scores: Callable[..., Floats] | None = None,
     ) -> None:
-        self.packed, self.view = packed, BatchAttributes(packed, vocabulary, keeps_names)
+        self.packed, self._vocabulary, self._keeps_names = packed, vocabulary, keeps_names
         self.pruned_scores, self.plugin_scores = pruned_scores, plugin_scores
         self._built: dict[str, Events] = {}
         self._items: dict[str, MetricItems] = {}
+
+    @cached_property
+    def view(self) -> BatchAttributes:
+        """Those of its words, nodes and blocks."""
+        return BatchAttributes(self.packed, self._vocabulary, self._keeps_names)
 
     def __getitem__(self, family: str) -> Events:
         if family not in self._built:

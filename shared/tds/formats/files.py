@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,7 +24,6 @@ SPACE = " \t\n\r\f\v"
 INDENTATION = SPACE + "\xa0"
 """At the ends of a line, though, editors and web pages put no-break spaces for plain ones."""
 _PIECE = 1 << 20
-SURROGATE = re.compile("[\\ud800-\\udfff]")
 
 
 @dataclass(frozen=True)
@@ -81,6 +79,14 @@ def plain_suffix(path: StrPath) -> str:
     return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
 
 
+def has_surrogate(text: str) -> bool:
+    """Such as stands in for a byte that was no text. No pattern finds one as fast."""
+    try:
+        return not (text.isascii() or text.encode())
+    except UnicodeEncodeError:
+        return True
+
+
 def undecodable(encoding: str | None) -> str:
     """What to say of bytes that are no text."""
     how = "name its --encoding, such as cp1252 or utf-16, or name it .gz, .bz2, .xz or .zst"
@@ -133,7 +139,7 @@ def read_lines(
     encoding = known.encoding
     if known.lines is not None:
         for number, line in known.lines:
-            if errors == "strict" and not line.isascii() and SURROGATE.search(line):
+            if errors == "strict" and has_surrogate(line):
                 raise InputError(undecodable(encoding), name, number)
             yield number, line if verbatim else line.removeprefix("\ufeff").strip(INDENTATION)
         return

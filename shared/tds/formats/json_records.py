@@ -10,7 +10,7 @@ import orjson
 
 from ..core.errors import InputError
 from ..core.limits import MAX_LIST_CHARACTERS
-from .files import SURROGATE, Line, undecodable
+from .files import Line, has_surrogate, undecodable
 
 Fields = tuple[int, dict[str, Any] | str]
 """A record's first line, and its fields or else what is wrong with it."""
@@ -27,7 +27,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_unique, strict=False)
 
 
 def _checked(value: Any, written: str, encoding: str | None) -> dict[str, Any] | str:
-    if not written.isascii() and SURROGATE.search(written):
+    if has_surrogate(written):
         return undecodable(encoding)
     try:
         orjson.dumps([[[[[[value]]]]]])  # As deep as a message holds it.

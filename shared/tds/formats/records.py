@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..core.errors import InputError, excerpt, notice
 from .delimited import MOST_TITLES, Row, delimited_rows, is_header
-from .files import SURROGATE, InputPath, read_lines, source_name, undecodable
+from .files import InputPath, has_surrogate, read_lines, source_name, undecodable
 from .json_records import Fields, json_records
 from .registry import TextOptions
 
@@ -44,7 +44,7 @@ def _table_records(
     if isinstance(header, str):
         raise InputError(header, source, number)
     names = [str(name).strip() for name in header]
-    if SURROGATE.search("".join(names)) or "\0" in "".join(names):
+    if has_surrogate("".join(names)) or "\0" in "".join(names):
         raise InputError(undecodable(encoding), source, number)
     while names and not names[-1]:
         names.pop()
@@ -55,7 +55,7 @@ def _table_records(
     for number, row in rows:
         if isinstance(row, str):
             yield number, row
-        elif not is_sheet and SURROGATE.search("".join(row)):
+        elif not is_sheet and has_surrogate("".join(row)):
             yield number, undecodable(encoding)
         elif (len(row) < len(names) and not is_sheet) or any(row[len(names) :]):
             yield number, f"it has {len(row)} cell(s), and the header has {len(names)}"

@@ -12,10 +12,10 @@ from ..trees.span_tree import SpanTree
 from .files import (
     INDENTATION,
     SPACE,
-    SURROGATE,
     Line,
     StrPath,
     expand_folders,
+    has_surrogate,
     read_lines,
     source_name,
 )
@@ -63,7 +63,7 @@ def one_line(text: str, source: str | None = None, line: int | None = None) -> s
     if len(text) > MAX_TREE_CHARACTERS:
         cause = f"the tree is past the limit of {MAX_TREE_CHARACTERS:,} characters"
         raise InputError(cause, source, line)
-    if not text.isascii() and SURROGATE.search(text):
+    if has_surrogate(text):
         raise InputError("the text has half of a Unicode surrogate pair", source, line)
     if "\n" in text or "\r" in text:
         text = " ".join(part.strip(INDENTATION) for part in _LINE_BREAK.split(text))

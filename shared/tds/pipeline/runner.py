@@ -96,7 +96,8 @@ class LocalRunner:
     @contextmanager
     def results(self, plan: Plan, scorers: Scorers, source: Source) -> Iterator[Iterator[Result]]:
         """As any `Runner` does."""
-        inputs = source.inputs(plan, scorers.segmenter(plan.tokenized), self.batch_size)
+        is_shared = plan.is_text or self.jobs != 1  # Else nobody would do the reading for us.
+        inputs = source.inputs(plan, scorers.segmenter(plan.tokenized), self.batch_size * is_shared)
         is_live = source.is_followed and source.is_pipe
         paced = with_pauses(inputs, source.pause) if is_live else inputs
         batches = cut_batches(paced, self.batch_size, source.names if plan.by_file else {})

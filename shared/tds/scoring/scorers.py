@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
@@ -148,19 +148,10 @@ class BatchScorer:
         keeps_names: bool = False,
         pruned_scores: PrunedScores | None = None,
     ) -> None:
-        self.packed = packed
-        self.scorers = scorers
-        self._keeps_names, self._pruned_scores = keeps_names, pruned_scores
+        self.packed, self.scorers = packed, scorers
+        known = scorers.contents.generative.known if scorers.contents else EMPTY_VOCABULARY
+        self.events = BatchEvents(packed, known, keeps_names, pruned_scores, self._plugin_scores)
         self._features: dict[tuple[Component, int | None], dict[str, Floats]] = {}
-
-    @cached_property
-    def events(self) -> BatchEvents:
-        """The batch's events under the model's vocabulary."""
-        contents = self.scorers.contents
-        known = contents.generative.known if contents else EMPTY_VOCABULARY
-        return BatchEvents(
-            self.packed, known, self._keeps_names, self._pruned_scores, self._plugin_scores
-        )
 
     def _plugin_scores(self, name: str, setup: PluginSetup, k: int | None) -> Floats:
         @cache

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..core.errors import InputError
 from ..core.limits import MAX_PARAGRAPH_CHARACTERS, MAX_WORDS
-from ..formats.files import SPACE, SURROGATE, Line
+from ..formats.files import SPACE, Line, has_surrogate
 from ..formats.registry import TextOptions
 from .characters import CONTROL, blanked, is_binary
 from .lines import WIDE, has_stop
@@ -120,7 +120,7 @@ def text_and_meta(item: object, source: str) -> tuple[str, Any]:
     if not isinstance(text, str):
         cause = f"expected a string, or a pair of one and its data, and not {type(text).__name__}"
         raise InputError(cause, source)
-    if not text.isascii() and SURROGATE.search(text):
+    if has_surrogate(text):
         raise InputError("the text has half of a Unicode surrogate pair", source)
     return text, meta
 

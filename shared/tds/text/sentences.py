@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.errors import InputError, excerpt, notice
 from ..core.limits import MAX_PARSED_WORDS
-from ..formats.files import SURROGATE
+from ..formats.files import has_surrogate
 from ..formats.kbest.lists import KBestList
 from ..trees.parse import Location
 from ..trees.spelling import escaped
@@ -138,7 +138,7 @@ def given_sentences(sentences: Iterable[Iterable[str]], source: str) -> Iterator
             raise InputError(cause, source, number)
         tokens, bounds = list(sentence), [-1]
         for token in tokens:
-            if not isinstance(token, str) or not token or SURROGATE.search(token):
+            if not isinstance(token, str) or not token or has_surrogate(token):
                 raise InputError(f"a token must be some text, and not {token!r}", source, number)
             bounds += bounds[-1] + 1, bounds[-1] + 1 + len(token)
         check_length(len(tokens), source, number)

@@ -1,6 +1,7 @@
 """Cutting a file of Charniak's lists between two lists without reading them, so that whoever feeds
 many workers is not the one who reads."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -30,8 +31,8 @@ class UnreadLists(NamedTuple):
 
     def read(self) -> Iterator[KBestList]:
         """As its file's reader would give them."""
-        lines = enumerate(self.data.decode(errors="surrogateescape").split("\n"), self.line)
-        path = InputPath(self.source, lines=lines)
+        lines = (line.decode(errors="surrogateescape") for line in io.BytesIO(self.data))
+        path = InputPath(self.source, lines=enumerate(lines, self.line))
         return read_lists(path, "charniak", self.log_base, self.keep_order)
 
 
