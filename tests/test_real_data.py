@@ -167,12 +167,12 @@ def test_real_treebanks_get_no_warning(data, name):
 
 
 def test_a_real_encoder_learns_from_a_few_trees(data):
-    treebank = list(islice(tds.read_treebank(data / "craft/train.gold.mrg.xz"), 150))
+    treebank = list(islice(tds.read_treebank(data / "craft/train.gold.mrg.xz"), 300))
     encoder = "sentence-transformers/all-MiniLM-L6-v2"
-    model = tds.train(treebank, encoder=encoder, layers=1, epochs=3, batch_size=400)
-    gold = list(islice(tds.read_treebank(data / "craft/dev.gold.mrg"), 60))
+    model = tds.train(treebank, encoder=encoder, layers=1, epochs=3, batch_size=250)
+    gold = list(islice(tds.read_treebank(data / "craft/dev.gold.mrg"), 200))
     text = "".join(" ".join(tree.leaves()) + "\n" for tree in gold)
-    assert tds.evaluate(gold, tds.parse(text, model, tokenized=True)).score("f1") > 25
+    assert tds.evaluate(gold, tds.parse(text, model, tokenized=True)).score("f1") > 45
 
 
 def test_masc_is_read_whole_with_no_false_warning(data):

@@ -177,7 +177,8 @@ def test_a_linked_folder_is_followed_and_a_loop_is_refused():
     assert not tds("rerank", "in", *PARSER, "-o", "out/").stderr
     assert Path("out/more/part").read_text() == tds("rerank", "p1", *PARSER).stdout
     Path("p1/back").symlink_to("../in")
-    assert "in/more/back" in tds("rerank", "in", *PARSER, "-o", "new/", status=1).stderr
+    refused = tds("rerank", "in", *PARSER, "-o", "new/", status=1).stderr
+    assert "in/more/back: this link leads back" in refused
 
 
 def test_a_skipped_file_gets_no_output_and_no_output_has_a_misleading_name(neural):

@@ -364,4 +364,4 @@ def test_lists_are_lists_whatever_flags_for_text_come_with_them(cluster, corpus)
     cluster.workers("all")
     job = corpus.kbest, "--scorer", "parser"
     run = cluster.tds("submit", *job, "--skip-bad", "--encoding", "utf-8").stdout.strip()
-    assert cluster.tds("fetch", run).stdout == cluster.tds("rerank", *job).stdout
+    assert cluster.tds("fetch", run, "--wait").stdout == cluster.tds("rerank", *job).stdout

@@ -264,3 +264,11 @@ def test_a_sentence_gives_its_best_trees_its_function_tags_and_its_probabilities
     assert 0.95 < sure["the telescope"] <= 1
     links = {block.head.text: block.probability for block in sentence.blocks()}
     assert 0.3 < links["telescope"] < links["We"] <= 1
+
+
+def test_every_entry_point_takes_a_models_name_or_file(en, corpus, model):
+    assert tds.parse("Dogs bark.", "en") == [en("Dogs bark.").sentences[0].tree]
+    kbest = next(tds.read_kbest(corpus.kbest))
+    assert tds.score(kbest, "en") == tds.score(kbest, en.model)
+    assert tds.score(kbest, corpus.model) == tds.score(kbest, model)
+    assert tds.rerank([kbest], str(corpus.model)) == tds.rerank([kbest], model)

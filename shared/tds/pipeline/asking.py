@@ -43,11 +43,10 @@ def _of_results(results: Iterable[Result]) -> Iterator[Answer]:
 
 def _with_formats(corpus: Iterable[Item], options: TextOptions) -> Iterator[Any]:
     for item in corpus:
-        yield from (
-            [item]
-            if isinstance(item, list)
-            else (recognised(path, options) for path in expand_folders([item]))
-        )
+        if isinstance(item, list):
+            yield item
+        else:
+            yield from (recognised(path, options) for path in expand_folders([item]))
 
 
 def ask(
