@@ -159,7 +159,7 @@ def search(
     from tds.corpus.search import COLUMNS, Search, tally
     from tds.drawing.plots import draw_measures, plot_format
 
-    query = Search(tree, block, find, where or [])
+    query = Search(tree, block, find, *(where or ()))
     if show_pattern:
         return print(f"--{query.language} {shlex.quote(query.text)}")
     if not corpus:
@@ -169,7 +169,7 @@ def search(
     if (plot or per) and not by:
         raise TdsError(f"{'--plot' if plot else '--per'} needs --by")
     format = output_format(output, to, *TABLES, *["html"] * (not (count or by)))
-    question = {"kind": "search", "tree": tree, "block": block, "find": find, "where": where or []}
+    question = {"kind": "search", "pattern": [tree, block, find], "where": where or []}
     how = question | {"outlines": format == "html"}, scoring, text, run
     kind = plot and plot_format(plot)
     with asked(corpus, *how, output, plot, not (count or by)) as (answers, file, picture):

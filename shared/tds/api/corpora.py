@@ -15,8 +15,8 @@ from ..core.errors import InputError, require_many
 from ..corpus.conjuncts import LIMIT
 from ..corpus.groups import rates
 from ..corpus.measures import measure
-from ..corpus.questions import Answer, question_of, rows_of
-from ..corpus.sentence import Row
+from ..corpus.questions import Answer, Row, rows_of
+from ..corpus.search import Search
 from ..documents.document import Document
 from ..documents.parser import Parser
 from ..formats.files import StrPath
@@ -38,7 +38,6 @@ def _answers(
     workers: Runner | None = None,
     **options: Any,
 ) -> Iterator[Answer]:
-    question_of(question)
     items = [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus
     require_many(items, "the corpus")
     text = replace(parser.text_options if parser else TextOptions(), **options)
@@ -71,7 +70,8 @@ def search(
 ) -> Iterator[Row]:
     """`tds search`: a row for each match, or with `by` for each value of a field."""
     tests = [where] if isinstance(where, str) else list(where)
-    question = {"kind": "search", "tree": tree, "block": block, "find": find, "where": tests}
+    Search(tree, block, find, *tests)  # A bad one is refused at once.
+    question = {"kind": "search", "pattern": [tree, block, find], "where": tests}
     answers = _answers(corpus, question, **options)
     return rows_of(answers) if by is None else rates(answers, by, per)
 
@@ -85,6 +85,8 @@ def split_conjuncts(
     corpus: Corpus, *, split_or: bool = False, limit: int = LIMIT, **options: Any
 ) -> Iterator[Row]:
     """`tds split-conjuncts`, with at most `limit` rows for a sentence."""
+    if limit < 1:
+        raise InputError("the limit must be at least 1")
     question = {"kind": "split", "split_or": split_or, "limit": limit}
     return rows_of(_answers(corpus, question, **options))
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ..trees.lemmas import lexicon
+from ..trees.lemmas import is_common
 from ..trees.spelling import canonical
 from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from ..trees.universal_tags import is_punctuation
@@ -145,7 +145,7 @@ class Dependencies:
         for part in parts:
             words = [self.words[word] for word in part]
             has_article = any(self._tags[word] == "DT" for word in block.functional)
-            is_flat = len(part) > 1 and not has_article and not lexicon().getAllLemmas(words[-1])
+            is_flat = len(part) > 1 and not has_article and not is_common(words[-1])
             titles = len(part) > 1 and words[0] in _TITLES
             tops.append(part[titles] if is_flat or titles else part[-1])
             for word in part:

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from ..core.errors import InputError, excerpt, notice
 from ..propositions.clauses import borrowed
 from ..propositions.distribution import ALTERNATIVE, distributes
 from ..trees.block_tree import BlockNode, BlockTree, own_positions
+from ..trees.parse import Parse
 from ..trees.spelling import canonical
 from ..trees.structure import JunctionKind, Role
 from ..trees.universal_tags import is_punctuation
 from .mending import agreement, article
-from .sentence import CorpusSentence, Row
+from .questions import Row
 
 LIMIT = 16
 _CORRELATIVES = ("both", "either")
@@ -26,22 +26,22 @@ _Choices = tuple[tuple[BlockNode, BlockNode], ...]
 class _Splitter:
     """Of one sentence."""
 
-    def __init__(self, sentence: CorpusSentence, splits_or: bool) -> None:
-        structure, self._sentence = sentence.parse.structure, sentence
+    def __init__(self, parse: Parse, splits_or: bool) -> None:
+        structure, self._location = parse.structure, parse.located
         tree, annotation = BlockTree(structure), structure.annotation
         self._tags, self._words, self._is_english = list(tree.tags), tree.words, tree.is_english
         self._is_mark = list(map(is_punctuation, structure.tags))
         self._forms = list(structure.words if annotation else map(canonical, structure.words))
-        self._has_spacing = bool(annotation) or sentence.parse.confidence is not None
+        self._has_spacing = bool(annotation) or parse.confidence is not None
         junctions = [row for row in tree.nodes if row.block.kind == JunctionKind.COORDINATION]
         if not tree.has_roles:
-            raise InputError("this TDS has no roles; convert its tree again", *sentence.parse.place)
+            raise InputError("this TDS has no roles; convert its tree again", *parse.place)
         if self._is_english:
             also = ALTERNATIVE if splits_or else frozenset()
             junctions = [row for row in junctions if distributes(row, also)]
         elif junctions:
             notice(
-                f"{sentence.location.source}: with no English tags, every coordination is split, "
+                f"{parse.located.source}: with no English tags, every coordination is split, "
                 "even by `or`, and no agreement is mended",
                 "English",
             )
@@ -142,7 +142,7 @@ class _Splitter:
         return forms
 
     def _space(self, before: int, word: int) -> bool:
-        offsets = self._sentence.location.offsets
+        offsets = self._location.offsets
         if self._has_spacing and word == before + 1:
             return offsets[before][1] < offsets[word][0]
         if self._has_spacing and not self._is_english:
@@ -157,9 +157,9 @@ class _Splitter:
     def row(self, dropped: frozenset[int], choices: _Choices) -> Row:
         """`parts` has the offsets of each stretch that it is made of."""
         kept, text, parts = self._kept(dropped), "", list[list[int]]()
-        forms, sentence = self._mended(kept, dropped, choices), self._sentence
+        forms = self._mended(kept, dropped, choices)
         for before, word in zip([-2, *kept], kept, strict=False):
-            form, (start, end) = forms.get(word, self._forms[word]), sentence.location.offsets[word]
+            form, (start, end) = forms.get(word, self._forms[word]), self._location.offsets[word]
             has_space = before >= 0 and (
                 self._space(before, word) or (word in forms and self._words[word][0] == "'")
             )
@@ -168,24 +168,14 @@ class _Splitter:
             )
             parts += [[start, end]] * (word > before + 1)
             parts[-1][1] = end
-        return {"text": text, "parts": parts, "sentence_text": sentence.location.text}
+        return {"text": text, "parts": parts, "sentence_text": self._location.text}
 
 
-@dataclass(frozen=True)
-class Splitting:
-    """Gives at most `limit` plain sentences for each. One with nothing to split gives itself."""
-
-    split_or: bool
-    limit: int
-
-    def __post_init__(self) -> None:
-        if self.limit < 1:
-            raise InputError("the limit must be at least 1")
-
-    def __call__(self, sentence: CorpusSentence) -> list[Row]:
-        splitter = _Splitter(sentence, self.split_or)
-        variants = list(islice(splitter.variants(), self.limit + 1))
-        if len(variants) > self.limit:
-            place = f"{sentence.location.source}: {excerpt(sentence.location.text)}"
-            notice(f"{place} gives over {self.limit} sentences, so the rest are left out", "limit")
-        return [splitter.row(*each) for each in variants[: self.limit]]
+def plain_sentences(parse: Parse, split_or: bool, limit: int) -> list[Row]:
+    """At most `limit` of them. A sentence with nothing to split gives itself."""
+    splitter = _Splitter(parse, split_or)
+    variants = list(islice(splitter.variants(), limit + 1))
+    if len(variants) > limit:
+        place = f"{parse.located.source}: {excerpt(parse.located.text)}"
+        notice(f"{place} gives over {limit} sentences, so the rest are left out", "limit")
+    return [splitter.row(*each) for each in variants[:limit]]

@@ -1,12 +1,12 @@
 """Propositions as a corpus's rows, and as a table to read."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from ..propositions.extraction import deep_frames, propositions
 from ..propositions.rows import FIELDS
+from ..trees.parse import Parse
 from .outlines import outline
-from .sentence import CorpusSentence, Row
+from .questions import Row
 
 COLUMNS = (*FIELDS, "sentence_text")
 """A row's, after its source and its record's fields."""
@@ -14,18 +14,12 @@ _DEEP, _SURFACE = ("agent", "lemma", "patient"), ("subject", "relation", "object
 _STANCE = ("negated", "modal", "status", "attribution")
 
 
-@dataclass(frozen=True)
-class Extraction:
-    """Gives a sentence's propositions. With `outlines`, each has its sentence's structure."""
-
-    triples: bool
-    outlines: bool = False
-
-    def __call__(self, sentence: CorpusSentence) -> list[Row]:
-        found = propositions(sentence.parse, deep_frames(sentence.parse), self.triples)
-        more: Row = {"sentence_text": sentence.location.text}
-        more |= {"outline": outline(sentence)} if self.outlines and found else {}
-        return [each.to_dict() | more for each in found]
+def proposition_rows(parse: Parse, triples: bool, outlines: bool = False) -> list[Row]:
+    """A sentence's. With `outlines`, each has its structure."""
+    found = propositions(parse, deep_frames(parse), triples)
+    more: Row = {"sentence_text": parse.located.text}
+    more |= {"outline": outline(parse)} if outlines and found else {}
+    return [each.to_dict() | more for each in found]
 
 
 def for_reading(rows: Iterable[Row], triples: bool) -> tuple[Iterator[Row], list[str], list[str]]:

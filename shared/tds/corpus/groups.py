@@ -8,8 +8,7 @@ from itertools import chain
 from typing import Any
 
 from ..core.errors import InputError
-from .questions import Answer, by_document, field_value, no_such_field
-from .sentence import Row
+from .questions import Answer, Row, by_document, field_value, no_such_field
 
 PER = {"words": "count/thousands", "sentence": "count/sentences"}
 """What a rate of matches may be counted against."""

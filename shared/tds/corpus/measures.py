@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, product, repeat
 
 from ..core.errors import notice
+from ..trees.parse import Parse
 from ..trees.structure import Structure
 from ..trees.universal_tags import is_punctuation
 from .groups import OF_A_DIFFERENCE, OF_AN_INTERVAL, Groups, counted, title
 from .l2sca import COUNTS, RATIOS, l2sca_counts
-from .questions import Answer
-from .sentence import CorpusSentence, Row
+from .questions import Answer, Row
 
 _OF_TDS = {
     "distance": "distances/links", "depth": "depths/S", "valency": "actants/verbs",
@@ -40,19 +40,12 @@ def _tds_counts(structure: Structure) -> Counter[str]:
     return counts
 
 
-class Counting:
-    """Gives a sentence's counts."""
-
-    def __call__(self, sentence: CorpusSentence) -> list[Row]:
-        parse, counts = sentence.parse, _tds_counts(sentence.parse.structure)
-        if parse.tree:
-            counts.update(l2sca_counts(parse.tree))
-        else:
-            counts["no tree"] = 1
-            notice(
-                f"{parse.place[0]} has no phrase trees, so L2SCA's measures are left empty", "trees"
-            )
-        return [dict(counts)]
+def counts_of(parse: Parse) -> list[Row]:
+    """A sentence's, as one row."""
+    counts = _tds_counts(parse.structure)
+    if not parse.tree:
+        notice(f"{parse.place[0]} has no phrase trees, so L2SCA's measures are left empty", "trees")
+    return [{**counts, **(l2sca_counts(parse.tree) if parse.tree else {"no tree": 1})}]
 
 
 def _measures(counts: Counter[str], chosen: Sequence[str]) -> Row:

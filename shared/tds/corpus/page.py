@@ -14,8 +14,8 @@ from ..core.printing import printable
 from ..formats.tables import shown
 from .extraction import COLUMNS as OF_PROPOSITIONS
 from .extraction import with_more
+from .questions import Row
 from .search import COLUMNS as OF_MATCHES
-from .sentence import Row
 
 MOST_ROWS = 200_000
 _STANCE = ["status", "negated", "modal", "attribution"]

@@ -1,13 +1,13 @@
 """What can be asked of each sentence of a corpus, and how the answers become rows.
 
-A question travels in a plan as JSON data: its `kind`, and the arguments of that kind's class.
+A question travels in a plan as JSON data: its `kind`, and the arguments of that kind's function.
 """
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
-from importlib import import_module
+from functools import lru_cache, partial
 from itertools import accumulate, groupby, tee
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import orjson
@@ -15,18 +15,18 @@ import orjson
 from ..core.errors import InputError
 from ..trees.parse import Parse
 from ..trees.universal_tags import is_punctuation
-from .sentence import CorpusSentence, Row
 
-Question = Callable[[CorpusSentence], list[Row]]
+Row = dict[str, Any]
+Question = Callable[[Parse], list[Row]]
 _is_mark = lru_cache(1000)(is_punctuation)
 _KINDS = {
-    "search": ("search", "Search"),
-    "stats": ("measures", "Counting"),
-    "extract": ("extraction", "Extraction"),
-    "trees": ("trees", "Trees"),
-    "split": ("conjuncts", "Splitting"),
+    "search": "search:matches",
+    "stats": "measures:counts_of",
+    "extract": "extraction:proposition_rows",
+    "trees": "trees:tree_rows",
+    "split": "conjuncts:plain_sentences",
 }
-"""Each one's module and class."""
+"""Each one's function from a parse to its rows, which is imported when it is asked for."""
 
 
 class Answer(NamedTuple):
@@ -54,24 +54,16 @@ def document_fields(source: str | None, meta: Any, taken: Iterable[str] = ()) ->
     return {"source": source, **named}
 
 
-@lru_cache(maxsize=8)
-def _made(record: bytes) -> Question:
-    arguments = orjson.loads(record)
-    module, name = _KINDS[arguments.pop("kind")]
-    question: Question = getattr(import_module(f".{module}", __package__), name)(**arguments)
-    return question
-
-
 def question_of(record: Mapping[str, Any]) -> Question:
-    """It is checked at once."""
-    return _made(orjson.dumps(record))
+    """Its function, with its arguments."""
+    arguments = dict(record)
+    return partial(resolve_name(f"{__package__}.{_KINDS[arguments.pop('kind')]}"), **arguments)
 
 
 def answer_of(question: Question, parse: Parse) -> Answer:
     """For a parse that has its location."""
-    location, structure = parse.location, parse.structure
-    assert location
-    found = question(CorpusSentence(parse, location)) if structure.root else []
+    location, structure = parse.located, parse.structure
+    found = question(parse) if structure.root else []
     words = len(structure.tags) - sum(map(_is_mark, structure.tags))
     name = structure.annotation and structure.annotation.sent_id
     own = location.source, location.meta, location.page, name, location.after is not None
@@ -80,7 +72,8 @@ def answer_of(question: Question, parse: Parse) -> Answer:
 
 def answers_to(record: Mapping[str, Any], parses: Iterable[Parse]) -> list[tuple[Any, ...]]:
     """As JSON data."""
-    return [tuple(answer_of(question_of(record), parse)) for parse in parses]
+    question = question_of(record)
+    return [tuple(answer_of(question, parse)) for parse in parses]
 
 
 def by_document(answers: Iterable[Answer]) -> Iterator[Iterator[Answer]]:

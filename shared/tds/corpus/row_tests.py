@@ -5,8 +5,8 @@ import re
 from decimal import Decimal
 
 from ..core.errors import InputError
-from .questions import document_fields, field_value
-from .sentence import CorpusSentence, Row
+from ..trees.parse import Parse
+from .questions import Row, document_fields, field_value
 
 COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
@@ -26,8 +26,8 @@ class RowTest:
             raise InputError(f"expected one test, such as confidence<0.8, and not {text!r}")
         self.name, self._sign, self._value = found[1], found[2].replace("==", "="), found[3]
 
-    def __call__(self, row: Row, sentence: CorpusSentence) -> bool:
-        location, compare = sentence.location, COMPARISONS[self._sign]
+    def __call__(self, row: Row, parse: Parse) -> bool:
+        location, compare = parse.located, COMPARISONS[self._sign]
         row = document_fields(location.source, location.meta, row) | row | {"page": location.page}
         if (value := field_value(row, self.name)) is None or value == "":
             return self._sign == "!="

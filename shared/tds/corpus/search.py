@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from ..core.errors import InputError
 from ..core.printing import printable
@@ -11,9 +12,8 @@ from ..trees.parse import Parse
 from ..trees.structure import Structure
 from .block_patterns import BlockPattern
 from .outlines import outline
-from .questions import Answer, field_value, no_such_field
+from .questions import Answer, Row, field_value, no_such_field
 from .row_tests import RowTest
-from .sentence import CorpusSentence, Row
 from .tree_patterns import TreePattern
 
 _FINITE = "/^(MD|VB[DPZ])$/"
@@ -51,16 +51,9 @@ def _ranks(structure: Structure) -> list[tuple[int, int, int]]:
 
 
 class Search:
-    """One pattern, which is checked at once. With `outlines`, rows have their structures."""
+    """One pattern, which is checked at once."""
 
-    def __init__(
-        self,
-        tree: str | None,
-        block: str | None,
-        find: str | None,
-        where: Sequence[str] = (),
-        outlines: bool = False,
-    ) -> None:
+    def __init__(self, tree: str | None, block: str | None, find: str | None, *where: str) -> None:
         if [tree, block, find].count(None) != 2:
             raise InputError("give one pattern: for a tree, for a block, or a ready one to find")
         if find is not None and find not in READY:
@@ -68,10 +61,10 @@ class Search:
         given = ("block", block or "") if tree is None else ("tree", tree)
         self.language, self.text = READY[find] if find else given
         self._pattern = (TreePattern if self.language == "tree" else BlockPattern)(self.text)
-        self._tests = list(map(RowTest, where))
-        self._needs_penn_tags, self._outlines = find == "passives", outlines
+        self.tests, self._needs_penn_tags = list(map(RowTest, where)), find == "passives"
 
-    def _found(self, parse: Parse) -> Iterable[tuple[range, int]]:
+    def found(self, parse: Parse) -> Iterable[tuple[range, int]]:
+        """The words of each match, and its head."""
         is_ud = self._needs_penn_tags and parse.structure.annotation
         if is_ud and not BlockTree(parse.structure).is_english:
             raise InputError(
@@ -83,19 +76,25 @@ class Search:
         ranks = _ranks(parse.structure) if spans else []
         return [(words, min(words[::-1], key=ranks.__getitem__)) for words in spans]
 
-    def __call__(self, sentence: CorpusSentence) -> list[Row]:
-        """From the left, and the outer before the inner."""
-        parse, rows = sentence.parse, []
-        first, lemma = sentence.location.start or 0, parse.structure.lemma
-        for words, head in sorted(self._found(parse), key=lambda m: (m[0].start, -m[0].stop)):
-            (start, end), text = sentence.bounds(words), sentence.location.text
-            own = sentence.text(words), sentence.text(range(head, head + 1)), lemma(head)
-            context = text[: start - first].rstrip(), text[end - first :].lstrip()
-            values = start, end, *own, *context, text, parse.confidence
-            rows.append(dict(zip(COLUMNS, values, strict=True)))
-        rows = [row for row in rows if all(test(row, sentence) for test in self._tests)]
-        more = {"outline": outline(sentence)} if self._outlines and rows else {}
-        return [row | more for row in rows] if more else rows
+
+_search = lru_cache(maxsize=8)(Search)
+
+
+def matches(
+    parse: Parse, pattern: Sequence[str | None], where: Sequence[str], outlines: bool = False
+) -> list[Row]:
+    """From the left, and the outer before the inner. `pattern` has the first three arguments of a
+    `Search`. With `outlines`, rows have their structures."""
+    search, location, rows = _search(*pattern, *where), parse.located, []
+    text, first = location.text, location.start or 0
+    for words, head in sorted(search.found(parse), key=lambda m: (m[0].start, -m[0].stop)):
+        start, end = location.bounds(words)
+        own = *map(location.text_of, (words, range(head, head + 1))), parse.structure.lemma(head)
+        context = text[: start - first].rstrip(), text[end - first :].lstrip(), text
+        rows.append(dict(zip(COLUMNS, (start, end, *own, *context, parse.confidence), strict=True)))
+    rows = [row for row in rows if all(test(row, parse) for test in search.tests)]
+    more = {"outline": outline(parse)} if outlines and rows else {}
+    return [row | more for row in rows] if more else rows
 
 
 def concordance_line(row: Row, columns: int, is_bold: bool) -> str:

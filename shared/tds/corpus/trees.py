@@ -1,20 +1,14 @@
 """Trees as rows, beside their records' fields."""
 
-from dataclasses import dataclass
-
-from .sentence import CorpusSentence, Row
+from ..trees.parse import Parse
+from .questions import Row
 
 COLUMNS = ("start", "end", "sentence_text", "tree", "confidence")
 
 
-@dataclass(frozen=True)
-class Trees:
-    """Gives a sentence's one."""
-
-    function_tags: bool
-
-    def __call__(self, sentence: CorpusSentence) -> list[Row]:
-        parse, text = sentence.parse, sentence.location.text
-        tree = parse.tree and (parse.tree if self.function_tags else parse.tree.bare()).bracketed()
-        place = sentence.bounds(range(len(parse.structure.words)))
-        return [dict(zip(COLUMNS, (*place, text, tree, parse.confidence), strict=True))]
+def tree_rows(parse: Parse, function_tags: bool) -> list[Row]:
+    """A sentence's one."""
+    tree, location = parse.phrase_tree(), parse.located
+    place = location.bounds(range(len(tree.words)))
+    written = (tree if function_tags else tree.bare()).bracketed()
+    return [dict(zip(COLUMNS, (*place, location.text, written, parse.confidence), strict=True))]

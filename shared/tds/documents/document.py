@@ -43,11 +43,11 @@ class Document:
     def parses(self) -> list[Parse]:
         """Its sentences', with its source and its meta. With no sentence it has a blank one."""
         blank = Parse(Structure((), (), None), location=Location(None, "", 0, ()))
-        return [
-            replace(parse, location=replace(parse.location, source=self.source, meta=self.meta))
-            for parse in [each.parse for each in self.sentences] or [blank]
-            if parse.location
-        ]
+        own, named = (
+            [each.parse for each in self.sentences],
+            {"source": self.source, "meta": self.meta},
+        )
+        return [replace(p, location=replace(p.located, **named)) for p in own or [blank]]
 
     def to_dict(self) -> dict[str, Any]:
         """As plain data, with its sentences'."""

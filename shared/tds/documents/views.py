@@ -24,18 +24,17 @@ class _View(ABC):
     @property
     def start(self) -> int:
         """Where it begins in the document's text."""
-        return self.sentence.location.offsets[self._words[0]][0]
+        return self.sentence.location.bounds(self._words)[0]
 
     @property
     def end(self) -> int:
         """Where it ends in the document's text."""
-        return self.sentence.location.offsets[self._words[-1]][1]
+        return self.sentence.location.bounds(self._words)[1]
 
     @property
     def text(self) -> str:
         """It, as it was written."""
-        first = self.sentence.start
-        return self.sentence.location.text[self.start - first : self.end - first]
+        return self.sentence.location.text_of(self._words)
 
     def _place(self) -> dict[str, Any]:
         return {"index": self.index, "text": self.text, "start": self.start, "end": self.end}

@@ -53,11 +53,8 @@ def writing_results(
             totals, results = Totals(plan), numbered(results, plan, folder is not None)
             for result in folder.written(results) if folder else results:
                 totals.add(result)
-                for file, lines in (
-                    (trees, result.trees),
-                    (ranked, result.ranked),
-                    (lists, result.lists),
-                ):
+                written = result.trees, result.ranked, result.lists
+                for file, lines in zip((trees, ranked, lists), written, strict=True):
                     if file:
                         file.write("".join(f"{line}\n" for line in lines).encode())
                     if file and follow:

@@ -6,15 +6,16 @@ from operator import itemgetter
 
 from ..conversion.placing import placed
 from ..core.errors import InputError
-from ..corpus.questions import document_fields, field_value
+from ..corpus.questions import Row, document_fields, field_value
 from ..trees.parse import Parse
 
 
-def _matches(source: str | None, meta: object, where: Mapping[str, str]) -> bool:
-    row = document_fields(source, meta)
-    return all(
-        value in (str(field_value(row, name)), row.get(name)) for name, value in where.items()
-    )
+def _fields(parse: Parse) -> Row:
+    return document_fields(parse.located.source, parse.located.meta)
+
+
+def _matches(row: Row, where: Mapping[str, str]) -> bool:
+    return all(value in (str(field_value(row, n)), row.get(n)) for n, value in where.items())
 
 
 def picked(parses: Iterable[Parse], number: int | None, where: Mapping[str, str]) -> Parse | None:
@@ -23,14 +24,11 @@ def picked(parses: Iterable[Parse], number: int | None, where: Mapping[str, str]
     found: list[Parse] = []
     for _, own in groupby(placed(parses), itemgetter(0)):
         for _, parse in islice(own, (number or 1) - 1, number or 1):
-            assert parse.location
-            found += [parse] * _matches(parse.location.source, parse.location.meta, where)
+            found += [parse] * _matches(_fields(parse), where)
         if len(found) > (number is not None):
             break
     if found[1:]:
-        first, second = (
-            document_fields(p.location.source, p.location.meta) for p in found if p.location
-        )
+        first, second = map(_fields, found)
         name = next((name for name in first if first[name] != second.get(name)), None)
         hint = f"--where {name}={first[name]}" if name else "--text and the sentence"
         raise InputError(f"several documents have a sentence {number}; pick one, as by {hint}")

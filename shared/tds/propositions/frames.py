@@ -12,6 +12,8 @@ from .negation import is_negative
 from .stance import Stance
 from .universal import universal_clause
 
+_GIVEN_IN_IDIOMS = ("rise", "way", "birth")
+
 
 class DeepFrame:
     """That of a `clause`. `lemma` has its particle or governed preposition, and `governed` is the
@@ -32,11 +34,7 @@ class DeepFrame:
         else:
             self._active(clause, subject)
         if self.recipient is None and clause.lemma in lex.GIVING and clause.tree.is_english:
-            is_idiom = self.patient is not None and self.patient.node.word in (
-                "rise",
-                "way",
-                "birth",
-            )
+            is_idiom = self.patient is not None and self.patient.node.word in _GIVEN_IN_IDIOMS
             self.recipient = None if self.governed or is_idiom else clause.marked("to")
 
     def _active(self, clause: Clause, subject: Filler | None) -> None:

@@ -166,7 +166,7 @@ class Wording:
             or not self._is_english
         ):
             return False
-        return self._tags[word] not in ("JJ", "NN", "NNS") or is_common(text.lower())
+        return self._tags[word] not in ("JJ", "NN", "NNS") or is_common(text)
 
 
 def _is_stranded(filler: Filler) -> bool:

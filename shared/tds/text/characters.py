@@ -1,9 +1,8 @@
 """Characters that are no part of any word: invisible ones, and the breaks inside a word."""
 
 import re
-from functools import lru_cache
 
-from ..trees.lemmas import lexicon
+from ..trees.lemmas import is_common
 
 _CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x9f"
 _COLOUR = r"\x1b\[[0-9;?]{0,40}[A-Za-z]|\x1b\(B"
@@ -31,15 +30,10 @@ def is_binary(line: str) -> bool:
     return strays > 2 and (bool(_WIDE_TEXT.search(line)) or strays > 32 + len(line) // 5)
 
 
-@lru_cache(maxsize=1 << 12)
-def _is_known(word: str) -> bool:
-    return bool(lexicon().getAllLemmas(word.lower()))
-
-
 def _is_compound(left: str, right: str) -> bool:
     if right.istitle():
         return True
-    return not _is_known(left + right) and len(left) > 2 and _is_known(left) and _is_known(right)
+    return not is_common(left + right) and len(left) > 2 and is_common(left) and is_common(right)
 
 
 def word_breaks(text: str) -> list[tuple[int, int]]:
@@ -51,7 +45,7 @@ def word_breaks(text: str) -> list[tuple[int, int]]:
         left = _BEFORE_BREAK.search(text, max(0, start - 40), start)
         if left and right not in ("and", "or"):
             is_chain = bool(left[1]) or text.startswith("-", found.end(1))
-            is_kept = (is_chain and not _is_known(left[2] + right)) or _is_compound(left[2], right)
+            is_kept = (is_chain and not is_common(left[2] + right)) or _is_compound(left[2], right)
             breaks.append((start + (is_kept and text[start] != "\xad"), found.end()))
     return breaks
 

@@ -76,9 +76,10 @@ def lemma(word: str, tag: str) -> str:
     return str(min(found, key=lambda each: each in _RARE, default="")) or word
 
 
+@lru_cache(maxsize=1 << 12)
 def is_common(word: str) -> bool:
     """Whether the dictionary has a word in small letters, as it has no name or nationality."""
-    return bool(lexicon().getAllLemmas(word))
+    return bool(lexicon().getAllLemmas(word.lower()))
 
 
 def lemma_at(words: Sequence[str], tags: Sequence[str], at: int) -> str:

@@ -33,6 +33,15 @@ class Location:
     meta: Any = None
     page: int | None = None
 
+    def bounds(self, words: range) -> tuple[int, int]:
+        """Where some words are in the source."""
+        return self.offsets[words[0]][0], self.offsets[words[-1]][1]
+
+    def text_of(self, words: range) -> str:
+        """As they were written."""
+        (start, end), first = self.bounds(words), self.start or 0
+        return self.text[start - first : end - first]
+
 
 @dataclass(frozen=True, slots=True)
 class Parse:
@@ -51,6 +60,12 @@ class Parse:
     confidence: float | None = None
     probabilities: Probabilities | None = None
     rivals: Sequence[tuple[str, float]] = ()
+
+    @property
+    def located(self) -> Location:
+        """Its location, where it is known to have one."""
+        assert self.location
+        return self.location
 
     def root(self) -> Node | None:
         """The phrase tree as linked nodes."""

@@ -21,20 +21,17 @@ from .runtime import Runtime
 from .sentence_scores import Array, SentenceScores
 from .subwords import SpecialTokens, SubwordTokenizer
 
-PHRASE_FEATURES = {
+FEATURES = {
     "spans": "chain claims",
     "labels": "chain claims",
     "likely brackets": "bracket claims",
     "tags": "tag claims",
-}
-TDS_FEATURES = {
     "governors": "governor claims",
     "link kinds": "governor claims",
     "likely governors": "governor claims",
     "junctions": "junction claims",
     "likely junctions": "junction claims",
 }
-FEATURES = PHRASE_FEATURES | TDS_FEATURES
 """Each feature with its family of parts. The `likely` ones add up probabilities, less 0.5 each, and
 so count the expected matches; the others add up logarithms."""
 

@@ -89,11 +89,8 @@ def _packed(encoder: Encoder, files: PretrainedFiles) -> tuple[Encoder, Writer, 
         raise ModelError("no pretrained weights are left; train with --freeze-embeddings")
     graphs = {device: tuple(blob for blob, _ in each) for device, each in cut.items()}
     places = {name: list(map(tuple, own)) for name, own in holes.items()}
-    return (
-        replace(encoder, tokenizer="", graphs=graphs),
-        folder,
-        {"holes": places, "matrices": kinds},
-    )
+    header: dict[str, object] = {"holes": places, "matrices": kinds}
+    return replace(encoder, tokenizer="", graphs=graphs), folder, header
 
 
 def delta_bytes(contents: ModelContents, files: PretrainedFiles) -> bytes:
