@@ -55,7 +55,7 @@ def asked(
     planned = cache(lambda: command_plan(scoring, text, run, question=question))
     is_live &= output is None and sys.stdout.isatty()
     with (
-        write_together([output or "-", plot], growing=[0] * is_live) as (file, picture),
+        write_together([output or "-", plot], growing=["-"] if is_live else []) as (file, picture),
         closing(
             ask(corpus, question, text, planned, CommandRunner(run), sys.stdout.isatty())
         ) as answers,
@@ -169,10 +169,11 @@ def search(
     if (plot or per) and not by:
         raise TdsError(f"{'--plot' if plot else '--per'} needs --by")
     format = output_format(output, to, *TABLES, *["html"] * (not (count or by)))
-    question = {"kind": "search", "pattern": [tree, block, find], "where": where or []}
-    how = question | {"outlines": format == "html"}, scoring, text, run
+    question: Row = {"kind": "search", "pattern": [tree, block, find], "where": where or []}
+    question |= {"outlines": format == "html"}
     kind = plot and plot_format(plot)
-    with asked(corpus, *how, output, plot, not (count or by)) as (answers, file, picture):
+    asking = asked(corpus, question, scoring, text, run, output, plot, is_live=not (count or by))
+    with asking as (answers, file, picture):
         if by:
             groups = list(rates(answers, by, per or "words"))
             _write_groups(groups, groups, format, file, OF_A_DIFFERENCE)
@@ -243,8 +244,8 @@ def stats(
     if not {*(chosen := o.items([measures or ""]) or MEASURES)} <= {*MEASURES}:
         raise TdsError(f"the measures are {', '.join(MEASURES)}")
     format, kind = output_format(output, to, *TABLES), plot and plot_format(plot)
-    how = {"kind": "stats"}, scoring, text, run
-    with asked(corpus, *how, output, plot) as (answers, file, picture):
+    question = {"kind": "stats"}
+    with asked(corpus, question, scoring, text, run, output, plot) as (answers, file, picture):
         rows = measure(answers, by, chosen)
         held = list(rows) if by or plot else []
         if by:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from tds.api.options import Paths, paths_of, taken
+from tds.api.options import Paths, paths_of
 from tds.core.errors import InputError
 from tds.formats.files import StrPath
 from tds.formats.registry import TextOptions
@@ -65,12 +65,15 @@ class RunResult:
         return [None if tree == NO_PARSE else to_nltk(tree) for tree in self.trees]
 
 
-def _source(given: dict[str, Any]) -> Source:
-    """From the arguments of `submit` or `add`."""
-    kbest, texts, gold = given["kbest"], given["texts"], given["gold"]
+def _source(
+    kbest: Paths | None,
+    texts: Texts | None,
+    gold: Paths | None,
+    reading: ListOptions,
+    text: TextOptions,
+) -> Source:
     if (kbest is None) == (texts is None):
         raise InputError("give either files or `texts`")
-    text, reading = taken(TextOptions, given), taken(ListOptions, given)
     return Source(paths_of(kbest), paths_of(gold), reading, text, () if texts is None else texts)
 
 
@@ -132,15 +135,29 @@ class Client:
         With `text` or `tokenized` the files are parsed, as by `tds parse`. `texts` are parsed in
         the place of files: strings, pairs of one and its `meta`, or a mapping from names to those.
         """
-        given = dict(locals())
-        source, scoring = _source(given), taken(ScoringOptions, given)
+        how = TextOptions(tokenized, line_breaks, input_format, text_field, encoding, skip_bad)
+        scoring = ScoringOptions(model, scorer, k, aim, fuse, device, options, files)
+        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
         source.others, is_text = scoring.paths, source.is_text(text or texts is not None)
         if is_text and (model is None or is_ready_name(model)):
             scoring = replace(scoring, model=self._ready_model(model, device))
-        kept = {"gold": bool(source.gold), "by_file": source.is_corpus, "documents": is_text}
-        outputs: dict[str, Any] = kept | {"function_tags": keep_function_tags}
-        plan, scorers = make_plan(scoring, source.text if is_text else None, **outputs)
-        run = self._runs.create(plan, scorers, taken(RunOptions, given), source)
+        running = RunOptions(
+            batch_size=batch_size,
+            name=name,
+            keep=keep,
+            budget=budget,
+            deadline=deadline,
+            runtime=runtime,
+        )
+        plan, scorers = make_plan(
+            scoring,
+            how if is_text else None,
+            gold=bool(source.gold),
+            by_file=source.is_corpus,
+            documents=is_text,
+            function_tags=keep_function_tags,
+        )
+        run = self._runs.create(plan, scorers, running, source)
         self._runs.send(run, source, batch_size, seal=seal, scorers=scorers)
         return run
 
@@ -163,7 +180,11 @@ class Client:
         batch_size: int = BATCH_SIZE,
     ) -> None:
         """Add input to an open run, or with `resume` go on with its interrupted submission."""
-        self._runs.send(run, _source(dict(locals())), batch_size, seal=seal, resume=resume)
+        how = TextOptions(
+            input_format=input_format, text_field=text_field, encoding=encoding, skip_bad=skip_bad
+        )
+        source = _source(kbest, texts, gold, ListOptions(format, log_base, keep_order), how)
+        self._runs.send(run, source, batch_size, seal=seal, resume=resume)
 
     def seal(self, run: str, *, expect: int | None = None) -> None:
         """Say that an open run has all its input, which must be `expect` sentences if given."""

@@ -258,13 +258,18 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
         ready = [int(since) for its_stage, since in record["tasks"] if its_stage == stage]
         waiting = dict(record["waiting"]).get(stage, 0)
         oldest = dict(record["oldest"]).get(stage, now)
-        sentences, *counts = (int(counters.get(f"{name}:{stage}", 0)) for name in _COUNTED)
+        counts = {name: int(counters.get(f"{name}:{stage}", 0)) for name in _COUNTED}
         needed = stage in LIST_ROUTE or stage in record["needed"]
-        busy = sum(worker["busy"] for worker in present if worker["stage"] == stage)
-        queue = len(ready) + waiting, len(ready), (now - min([*ready, int(oldest)])) / 1000
-        if needed or live[stage] or sentences:
-            figures: list[Any] = [sentences, *counts, *queue, live[stage], busy, needed]
-            stages[stage] = StageStatus(*figures)
+        if needed or live[stage] or counts["sentences"]:
+            stages[stage] = StageStatus(
+                **counts,
+                queued=len(ready) + waiting,
+                ready=len(ready),
+                oldest_seconds=(now - min([*ready, int(oldest)])) / 1000,
+                workers=live[stage],
+                busy=sum(worker["busy"] for worker in present if worker["stage"] == stage),
+                needed=needed,
+            )
 
     def listed(key: str) -> list[RunStatus]:
         known = (run for run in record[key] if int(run["version"]) <= RUN_VERSION)

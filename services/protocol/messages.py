@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import reduce
 from importlib import import_module
-from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -160,10 +159,10 @@ def encode_input(batch: InputBatch) -> tuple[bytes, str]:
     have to be caught, and a frame ends in a checksum that costs nothing more."""
     frames, summed = _frames(batch), zlib.crc32(orjson.dumps([tree.text for tree in batch.gold]))
     for item in batch.items:
-        if not isinstance(item, UnreadLists):
-            is_text = isinstance(item, Passage | RawSentence)
-            said = attrgetter(*("text", "meta") if is_text else ("trees", "scores"))(item)
-            summed = zlib.crc32(orjson.dumps(said), summed)
+        if isinstance(item, Passage | RawSentence):
+            summed = zlib.crc32(orjson.dumps([item.text, item.meta]), summed)
+        elif not isinstance(item, UnreadLists):
+            summed = zlib.crc32(orjson.dumps([item.trees, item.scores]), summed)
     return b"".join(frames), f"{zlib.crc32(b''.join(frame[-4:] for frame in frames[1:]), summed):x}"
 
 

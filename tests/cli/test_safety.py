@@ -123,3 +123,13 @@ def test_the_sdist_has_all_that_the_tests_need(tmp_path):
     )
     with tarfile.open(next((tmp_path / "dist").iterdir())) as archive:
         assert wanted <= {name.partition("/")[2] for name in archive.getnames()}
+
+
+@pytest.mark.parametrize("flag", ["--report", "--ranked"])
+def test_following_empties_no_output_before_all_are_open(tmp_path, flag):
+    (output := tmp_path / "out.mrg").write_text("kept")
+    job = "rerank", KBEST, "--scorer", "parser", "--follow", "-o", output
+    assert "cannot write" in command(*job, flag, tmp_path / "missing/more.json", status=1).stderr
+    assert output.read_text() == "kept"
+    command(*job)
+    assert output.read_text() == command(*job[:4]).stdout

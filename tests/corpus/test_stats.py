@@ -81,3 +81,10 @@ def test_evaluating_folders_gives_a_row_for_each_part(tmp_path, monkeypatch):
         "b/1",
         "b/2",
     ]
+
+
+@pytest.mark.parametrize(("mark", "clauses"), [("(, ,) ", 1), ("", 0)])
+def test_a_verb_after_a_mark_and_a_conjunction_stays_the_head(tmp_path, mark, clauses):
+    tree = f"(ROOT (S (NP (PRP I)) (VP (VB go) {mark}(CC and) (VBD went))))"
+    (tmp_path / "a.mrg").write_text(tree)
+    assert [row["C"] for row in tds.stats(tmp_path / "a.mrg")] == [clauses]

@@ -70,3 +70,9 @@ def test_a_drawing_as_png_and_pdf():
         command("draw", "r.json", "--where", "id=007", "-o", name)
     assert Image.open("a.png").convert("L").getextrema()[0] < 100
     assert "washed" in tds.read_text("a.pdf")
+
+
+def test_a_sentence_with_no_phrase_tree_has_a_row_among_trees(tmp_path):
+    (tmp_path / "a.conllu").write_text("1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n")
+    [row] = csv.DictReader(command("parse", tmp_path / "a.conllu", "--to", "csv").stdout.split())
+    assert (row["sentence_text"], row["tree"]) == ("Go", "")

@@ -32,7 +32,7 @@ from ..training.train import train_model
 from ..trees.forest import NO_PARSE
 from ..trees.parse import Parse
 from ..trees.structure import Structure
-from .options import paths_of, taken
+from .options import paths_of
 
 if TYPE_CHECKING:
     import nltk
@@ -74,9 +74,21 @@ def train(
     settings are those of `tds train`.
     """
     tuning = tune and (_lists(tune[0]), _texts(tune[1], "gold"))
-    encoder, silver = None if encoder is None else os.fspath(encoder), paths_of(silver)
-    contents = None if base is None else contents_of(as_model(base))
-    settings = taken(TrainingSettings, locals() | {"base": contents})
+    settings = TrainingSettings(
+        seed=seed,
+        encoder=None if encoder is None else os.fspath(encoder),
+        epochs=epochs,
+        device=device,
+        base=None if base is None else contents_of(as_model(base)),
+        layers=layers,
+        adapters=adapters,
+        freeze_embeddings=freeze_embeddings,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        silver=paths_of(silver),
+        min_confidence=min_confidence,
+        silver_ratio=silver_ratio,
+    )
     dev_trees = None if dev is None else _texts(dev, "dev")
     folder = None if checkpoints is None else Path(checkpoints)
     return Model(train_model(_texts(trees, "trees"), tuning, settings, SILENT, folder, dev_trees))

@@ -49,8 +49,8 @@ def head_of(table: NodeTable, node: int) -> Sequence[int]:
             break
     else:
         found = order[0]
-    if found >= 2 and labels[found - 1] in ("CC", "CONJP"):  # The first conjunct is the head.
-        found = next((n for n in range(found - 2, -1, -1) if labels[n] not in _MARKS), found)
+    if found >= 2 and labels[found - 1] in ("CC", "CONJP") and labels[found - 2] not in _MARKS:
+        found -= 2  # The conjunct before is the head, but in Tregex not across a mark.
     return children[found : found + 1]
 
 

@@ -26,6 +26,7 @@ from .metrics import (
 )
 
 _LENGTHS = ((10, "1-10"), (20, "11-20"), (30, "21-30"), (40, "31-40"), (60, "41-60"))
+_UNTAGGED = UNSPANNED | {"PUNCT"}
 _LONGEST = "61+"
 _BROKEN_WORDS = 2
 """`XX` is also the tag of a broken word, and a sentence this short may have no other."""
@@ -114,7 +115,7 @@ class Evaluation:
         counts = GoldStandard(gold.structure).counts(test.structure, match(*spans))
         self.total += counts
         self.exact += bool(test.structure.root) and len(set(counts.f1)) == 1
-        counted = [p for p in enumerate(gold.structure.tags) if p[1] not in UNSPANNED | {"PUNCT"}]
+        counted = [p for p in enumerate(gold.structure.tags) if p[1] not in _UNTAGGED]
         self.tags = self.tags.plus(match(counted, enumerate(test.structure.tags)))
         for whose, side in ("", test), (OF_GOLD, gold):
             self.tallies.update(whose + key for key in (tally_tree(side.tree) if side.tree else ()))

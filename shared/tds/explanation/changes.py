@@ -163,7 +163,7 @@ def _edges(structure: Structure, start: int, end: int) -> set[int]:
     marks = {word for word, tag in enumerate(structure.tags) if tag in PUNCTUATION}
     gaps = {start, end}
     for _ in range(2):
-        gaps |= {gap - 1 for gap in gaps} & marks | {gap + 1 for gap in gaps & marks}
+        gaps |= ({gap - 1 for gap in gaps} & marks) | {gap + 1 for gap in gaps & marks}
     return gaps
 
 

@@ -98,24 +98,20 @@ def _remove(*paths: Path) -> None:
 
 @contextmanager
 def write_together(
-    paths: Sequence[StrPath | None], compress: bool = True, growing: Container[int] = ()
+    paths: Sequence[StrPath | None], compress: bool = True, growing: Container[StrPath | None] = ()
 ) -> Iterator[list[IO[bytes] | None]]:
     """Open some outputs, none of which appears unless the block ends well and all can be written.
 
     Each is a hidden draft beside its place until then, or for a stream a temporary file. With
-    `compress`, a file gets the compression that its name asks for. Those whose places are
-    `growing` are written in place instead, so that others may read them meanwhile.
+    `compress`, a file gets the compression that its name asks for. Those that are `growing` are
+    written in place instead, so that others may read them meanwhile.
     """
     files: list[IO[bytes] | None] = [None] * len(paths)
     spools: list[tuple[IO[bytes], StrPath]] = []
     drafts: list[tuple[StrPath, Path, Path, IO[bytes], IO[bytes]]] = []
     with ExitStack() as stack:
         for place, path in ((n, path) for n, path in enumerate(paths) if path is not None):
-            if place in growing:
-                plain = stack.enter_context(
-                    open_output(path, "ab" if is_stream(path) else "wb", path)
-                )
-                files[place] = stack.enter_context(compressing(plain, path))
+            if path in growing:
                 continue
             if is_stream(path) and not is_folder(path):
                 with tempfile.TemporaryFile() as spool:
@@ -132,7 +128,16 @@ def write_together(
                 drafts.append((path, target, draft, file, plain))
             stack.callback(_discard, file, plain)
             files[place] = file
-        yield files
+        with ExitStack() as live:
+            own = {n: path for n, path in enumerate(paths) if path is not None and path in growing}
+            opened = {
+                n: live.enter_context(open_output(path, "ab", path)) for n, path in own.items()
+            }
+            for place, path in own.items():  # None is emptied before all are open.
+                if not is_stream(path):
+                    opened[place].truncate(0)
+                files[place] = live.enter_context(compressing(opened[place], path))
+            yield files
         for path, _, _, file, plain in drafts:
             with _errors_naming(path):
                 if file is not plain:

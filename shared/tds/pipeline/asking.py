@@ -10,7 +10,7 @@ from ..conversion.reading import read_parses
 from ..core.errors import notice
 from ..corpus.questions import Answer, answer_of, question_of
 from ..corpus.search import with_known_fields
-from ..formats.files import StrPath, expand_folders
+from ..formats.files import InputPath, StrPath, expand_folders
 from ..formats.jsonl import from_json
 from ..formats.registry import PARSED, TextOptions, recognised
 from ..scoring.scorers import Scorers
@@ -49,6 +49,10 @@ def _with_formats(corpus: Iterable[Item], options: TextOptions) -> Iterator[Any]
             yield from (recognised(path, options) for path in expand_folders([item]))
 
 
+def _kind(item: InputPath | list[Parse]) -> str:
+    return "documents" if isinstance(item, list) else "parses" if item.format in PARSED else "text"
+
+
 def ask(
     corpus: Iterable[Item],
     question: Mapping[str, Any],
@@ -61,13 +65,10 @@ def ask(
     some. Closing the answers ends any pool of processes."""
 
     def answers() -> Generator[Answer, None, None]:
-        items = _with_formats(corpus, options)
-        for is_stored, same in groupby(
-            items, lambda each: None if isinstance(each, list) else each.format in PARSED
-        ):
-            if is_stored is None:
+        for kind, same in groupby(_with_formats(corpus, options), _kind):
+            if kind == "documents":
                 yield from (answer for parses in same for answer in _of_parses(parses, question))
-            elif is_stored:
+            elif kind == "parses":
                 parses = read_parses(same, True, probabilities=question["kind"] == "extract")
                 yield from _of_parses(parses, question)
             else:

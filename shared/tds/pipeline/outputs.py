@@ -46,7 +46,8 @@ def writing_results(
     """Open every file, so that one which cannot be written is found before the work. They appear
     only if the block ends well, or with `follow` trees and lists are written as they come."""
     places = [None, *paths.taken[1:]] if folder else paths.taken
-    with folder or nullcontext(), write_together(places, growing=[0, 2, 3] * follow) as files:
+    growing = [path for path in places if follow and path != paths.report]
+    with folder or nullcontext(), write_together(places, growing=growing) as files:
         trees, report, ranked, lists = files
 
         def write(results: Iterable[Result]) -> Report:

@@ -13,6 +13,7 @@ from .negation import is_negated
 from .stance import ASSERTED, CONDITIONAL, REPORTED, UNREALISED, Stance
 
 _CONDITIONS: Final = ("if ", "unless ", "as long as", "so long as", "in case ", "in the event")
+_TAG_VERBS = lex.SAYING | {"know", "mean", "see", "find", "acknowledge"}
 
 
 def stances(clauses: Clauses) -> dict[BlockNode, Stance]:
@@ -113,7 +114,7 @@ def _is_tag(clause: Clause) -> bool:
         return False
     node = clause.node
     is_beside = node.role == Role.ASIDE or node.junction is not None or clause.opening == ["as"]
-    is_saying = clause.lemma in lex.SAYING | {"know", "mean", "see", "find", "acknowledge"}
+    is_saying = clause.lemma in _TAG_VERBS
     return is_beside and clause.is_finite and is_saying
 
 

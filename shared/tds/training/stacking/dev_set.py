@@ -14,7 +14,7 @@ from ..generative.folds import FoldBatch
 INVERSE_TEMPERATURES = (0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0)
 
 FeatureValues = dict[str, Floats]
-"""For one batch, each feature's value for each candidate."""
+"""For some lists, each feature's value for each candidate."""
 
 
 def weighted(features: FeatureValues, weights: Mapping[str, float]) -> Floats:
