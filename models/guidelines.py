@@ -15,7 +15,6 @@ import word_rules
 from nltk import Tree
 
 from tds.formats.treebank import read_tree_texts
-from tds.training.encoder.gold import with_function_tags
 
 RULES = [*word_rules.RULES, *phrase_rules.RULES]
 
@@ -30,7 +29,7 @@ def normalised(tree: Tree, counts: Counter[str]) -> Tree:
 def read_normalised(path: Path, counts: Counter[str] | None = None) -> Iterator[Tree]:
     """The trees of a file or folder, with their function tags and without traces."""
     with warnings.catch_warnings(action="ignore"):  # Of the markup that is dropped.
-        trees = [with_function_tags(each) for each in read_tree_texts([path])]
+        trees = [each.spans(function_tags=True) for each in read_tree_texts([path])]
     for tree in trees:
         if tree.words:
             yield normalised(

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tds.decoding.chart import Chart
-from tds.formats.nltk_trees import span_tree_to_nltk, to_nltk
 from tds.trees.forest import Forest
 from tds.trees.span_tree import SpanTree
 
@@ -50,5 +49,4 @@ def test_trees_as_data_give_the_forest_that_their_text_gives(span_scores):
     for tree in trees:
         assert tree.add_to(from_data).index == (root := from_text.add(tree.bracketed())).index
         assert SpanTree.of(from_text, root) == tree
-        assert span_tree_to_nltk(tree) == to_nltk(tree.bracketed())
     assert len(from_data.nodes) == len(from_text.nodes)

@@ -40,7 +40,7 @@ def fold_batch():
 
 @pytest.fixture
 def batch(fold_batch):
-    return BatchEvents(fold_batch.packed, fold_batch.model.known)
+    return BatchEvents(fold_batch.events.packed, fold_batch.model.known)
 
 
 def test_the_lstms_gradient_is_the_numerical_one():
@@ -75,7 +75,7 @@ def test_the_lstm_learns_which_claims_the_gold_makes(fold_batch, batch):
 
 
 def matrix_of(fold_batch, batch, least):
-    dense = ListFeatures(1.0).margins(fold_batch.packed)[:, None]
+    dense = ListFeatures(1.0).margins(fold_batch.events.packed)[:, None]
     matrix = design_matrix(batch, dense, fold_batch.truth, TEMPLATES)
     return matrix, choose_features([matrix], least)
 
@@ -88,13 +88,13 @@ def test_a_design_matrix_gives_the_scores_of_its_features(fold_batch, batch):
     sparse = SparseFeatures(tuple(map(Weights, TEMPLATES, keys, values)))
     total = sum(sparse.score(batch, sparse.features, None).values())
     found = LogLinearWeights(np.zeros(1), np.concatenate(values)).scores(matrix)
-    assert found.tolist() == (total - fold_batch.packed.of_first_best(total)).tolist()
+    assert found.tolist() == (total - fold_batch.events.packed.of_first_best(total)).tolist()
 
 
 def test_fitting_finds_the_best_trees_within_its_penalty_and_margin(fold_batch, batch):
     matrix, keys = matrix_of(fold_batch, batch, 1)
     dev = DevSet()
-    dev.observe(fold_batch, batch)
+    dev.observe(fold_batch)
     plain, tight, wide = (
         fit([matrix], sum(map(len, keys)), settings, 0)
         for settings in (Hyperparameters(1, 0), Hyperparameters(100, 0), Hyperparameters(1, 2))
@@ -112,7 +112,7 @@ def test_a_fold_is_scored_by_a_model_that_has_not_seen_it(fold_batch):
     others = fold_batch.gold[:16] + fold_batch.gold[24:]
     unseen = train_generative([PackedForest.from_trees(others)], [np.ones(32)])
     ours, theirs = (
-        model.score(BatchEvents(replace(fold_batch.packed), model.known), FACTORS, None)
+        model.score(BatchEvents(replace(fold_batch.events.packed), model.known), FACTORS, None)
         for model in (folds[2].model, unseen)
     )
     assert all(ours[name].tolist() == theirs[name].tolist() for name in FACTORS)
@@ -123,7 +123,7 @@ def test_the_events_of_finished_folds_are_freed_although_the_collector_is_idle(f
     gc.disable()
     try:
         for fold in Folds([PackedForest.from_trees(fold_batch.gold)], fold_batch.model, examples):
-            views.add(BatchEvents(fold.packed, fold.model.known).view)
+            views.add(BatchEvents(fold.events.packed, fold.model.known).view)
             assert len(views) == 1
     finally:
         gc.enable()
@@ -133,8 +133,8 @@ def test_settings_are_picked_on_lists_that_the_weights_have_not_seen(fold_batch,
     learner, dev = linear.LogLinearLearner(ListFeatures(1.0), ABLATIONS["linear"]), DevSet()
     for rows in slice(30), slice(30, None):
         some = FoldBatch(0, fold_batch.model, fold_batch.lists[rows], fold_batch.gold[rows])
-        learner.observe(some, events := BatchEvents(some.packed, fold_batch.model.known))
-    dev.observe(some, events)
+        learner.observe(some)
+    dev.observe(some)
     sizes = []
     monkeypatch.setattr(linear, "fit", lambda m, *rest: sizes.append(len(m)) or fit(m, *rest))
     monkeypatch.setattr(
@@ -144,13 +144,13 @@ def test_settings_are_picked_on_lists_that_the_weights_have_not_seen(fold_batch,
     assert sizes == [1, 1, 2]
 
 
-def test_few_weights_are_pulled_to_their_start_and_tried_on_unseen_lists(fold_batch, batch):
+def test_few_weights_are_pulled_to_their_start_and_tried_on_unseen_lists(fold_batch):
     dev = DevSet()
-    dev.observe(fold_batch, batch)
+    dev.observe(fold_batch)
     # This column knows the answer, but only in the first of the five folds.
-    first = fold_batch.packed.candidate_sentence < 8
+    first = fold_batch.events.packed.candidate_sentence < 8
     column = (2.0 * dev.batches[0].matched - dev.batches[0].size) * first
-    problem = StackingObjective(dev, [{"oracle": column}], {"oracle": 0.0})
+    problem = StackingObjective(dev, {"oracle": column}, {"oracle": 0.0})
     free, pulled = (problem.fit(l2_strength)[0] for l2_strength in (0.0, 10.0))
     assert free == pytest.approx(2.5, abs=0.1)  # The target's focus, and the margin.
     assert 0 < pulled < 0.8 * free
