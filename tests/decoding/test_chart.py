@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tds.decoding.chart import Chart
+from tds.formats.nltk_trees import to_nltk
 from tds.trees.forest import Forest
 from tds.trees.span_tree import SpanTree
 
