@@ -121,13 +121,13 @@ def distinct(keys: Keys) -> tuple[Ints, Ints]:
     slots = (keys >> np.uint64(64 - bits)).view(np.int64)
     table = np.empty(1 << bits, np.int64)
     table[slots] = rows
-    chosen = table[slots]
-    lost = np.flatnonzero(keys[chosen] != keys)
+    chosen = table.take(slots)
+    lost = np.flatnonzero(keys.take(chosen) != keys)
     _, first, inverse = np.unique(keys[lost], return_index=True, return_inverse=True)
     chosen[lost] = lost[first][inverse]
     kept = np.flatnonzero(chosen == rows)
     rows[kept] = np.arange(len(kept))
-    return kept, rows[chosen]
+    return kept, rows.take(chosen)
 
 
 class KeyTable:
@@ -159,11 +159,11 @@ class KeyTable:
         found = self._keys.take(slots)
         searching = np.flatnonzero(found < keys)
         while len(searching):
-            slots[searching] = moved = slots[searching] + 1
+            slots[searching] = moved = slots.take(searching) + 1
             found[searching] = seen = self._keys.take(moved)
-            searching = searching[seen < keys[searching]]
+            searching = searching[seen < keys.take(searching)]
         hits = np.flatnonzero(found == keys)
-        return hits, self._values.take(slots[hits])
+        return hits, self._values.take(slots.take(hits))
 
 
 class Keyed:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batch.arrays import Floats, Ints, Keys, Mask, Uses, as_keys, distinct, sums, symbol
+from ..batch.arrays import Floats, Ints, Keys, Uses, as_keys, distinct, sums, symbol
 
 NOTHING = symbol("none")
 
@@ -66,6 +66,7 @@ class Events:
         self._roles = {name: (table, rows[self._kept]) for name, (table, rows) in roles.items()}
         self._plain = plain
         self._terms: dict[str, Keys] = {}
+        self._selected: dict[str, Ints | None] = {"": None}
 
     @property
     def position(self) -> Ints:
@@ -82,10 +83,9 @@ class Events:
 
     def select(self, condition: str) -> Ints | None:
         """The events where a plain column is true, or None for all of them."""
-        if not condition:
-            return None
-        mask: Mask = self._plain[condition](self._kept)
-        return np.flatnonzero(mask)
+        if condition not in self._selected:
+            self._selected[condition] = np.flatnonzero(self._plain[condition](self._kept))
+        return self._selected[condition]
 
     def keys(self, name: str, columns: str, chosen: Ints | None = None) -> Keys:
         """A key for each event from a name and the values of some columns."""

@@ -33,7 +33,7 @@ class Weights(Keyed):
         """Add those weights to a total for each event."""
         chosen = events.select(self.template.condition)
         hits, values = self.table().find(events.keys("feature", self.template.columns, chosen))
-        totals[hits if chosen is None else chosen[hits]] += values
+        np.add.at(totals, hits if chosen is None else chosen.take(hits), values.astype(float))
 
 
 @dataclass(frozen=True, eq=False)
