@@ -13,7 +13,7 @@ from tds.core.errors import ScorerError, TdsError, describe_error
 from tds.core.runtime_kind import runtime_kind
 from tds.evaluation.tables import comparison_table
 from tds.formats.registry import TextOptions
-from tds.pipeline.options import OutputPaths, ScoringOptions
+from tds.pipeline.options import BATCH_SIZE, OutputPaths, ScoringOptions
 from tds.pipeline.outputs import Report, run_to_files
 from tds.pipeline.plan import Plan
 from tds.pipeline.sources import Source
@@ -81,7 +81,8 @@ class CommandRunner:
             raise TdsError(f"--runtime asks for {options.runtime}, and this machine has {own}")
         else:
             prepare_for_batches()
-            running = LocalRunner(options.jobs, options.batch_size).results(plan, scorers, source)
+            local = LocalRunner(options.jobs, options.batch_size or BATCH_SIZE)
+            running = local.results(plan, scorers, source)
         with running as results, progress(quiet=source.is_followed) as report:
 
             def counted() -> Iterator[Result]:

@@ -131,7 +131,11 @@ SHARED: dict[str, Flag] = {
     "as_json": flag("--json", "Print JSON."),
     # Running
     "jobs": flag("--jobs -j N", "Local processes.  [default: one a core or GPU]", within=(1, 1024)),
-    "batch_size": flag("N", "Characters of trees a batch.", within=(1, MAX_BATCH_SIZE)),
+    "batch_size": flag(
+        "N",
+        "Characters of trees a batch.  [default: 2500000, or 8000000 with --redis]",
+        within=(1, MAX_BATCH_SIZE),
+    ),
     "redis": flag(
         "URL", "redis://, rediss://, redis+sentinel:// or unix://.", envvar="TDS_REDIS_URL"
     ),

@@ -12,7 +12,7 @@ from tds.api.options import Paths, paths_of
 from tds.core.errors import InputError
 from tds.formats.files import StrPath
 from tds.formats.registry import TextOptions
-from tds.pipeline.options import BATCH_SIZE, ListOptions, ScoringOptions
+from tds.pipeline.options import ListOptions, ScoringOptions
 from tds.pipeline.plan import Plan
 from tds.pipeline.planning import make_plan
 from tds.pipeline.sources import Source, Texts
@@ -22,7 +22,7 @@ from tds.scoring.model import Model, as_parser
 from tds.scoring.ready.catalogue import is_ready_name
 from tds.scoring.scorers import Scorers
 
-from ..protocol.defaults import BUDGET, KEEP, PREFIX, RunOptions
+from ..protocol.defaults import BATCH_SIZE, BUDGET, KEEP, PREFIX, RunOptions
 from .connection import Connection
 from .errors import ClusterError, RunError
 from .inputs import run_files

@@ -18,7 +18,7 @@ from tds.pipeline.sources import Source
 from tds.pipeline.writing import Result
 from tds.scoring.plugin_setup import installed
 
-from ..protocol.defaults import KEEP, RunOptions
+from ..protocol.defaults import BATCH_SIZE, KEEP, RunOptions
 from ..protocol.stages import route_of
 from .abilities import requirements
 from .connection import Connection
@@ -66,7 +66,8 @@ class Runs:
     def create(self, plan: Plan, scorers: "Scorers", options: RunOptions, source: Source) -> str:
         """Start an empty, open run, sending its model and files if Redis does not have them."""
         keep, deadline = KEEP if options.keep is None else options.keep, options.deadline or 0
-        if min(keep, options.budget, options.batch_size) <= 0 or deadline < 0:
+        size = BATCH_SIZE if options.batch_size is None else options.batch_size
+        if min(keep, options.budget, size) <= 0 or deadline < 0:
             raise InputError(
                 "keep, budget and batch_size must be above 0, and the deadline not below"
             )
@@ -133,7 +134,7 @@ class Runs:
         self,
         run: str,
         source: Source,
-        batch_size: int,
+        batch_size: int | None,
         *,
         seal: bool,
         scorers: "Scorers | None" = None,
@@ -159,7 +160,7 @@ class Runs:
                     nonlocal sent
                     report("Sentences submitted", sent := sent + sentences, None)
 
-                submission = Submission(self.store, run, source, batch_size, resume)
+                submission = Submission(self.store, run, source, batch_size or BATCH_SIZE, resume)
                 submission.send(scorers.segmenter(own.plan.tokenized), seal, count)
         except (KeyboardInterrupt, ClusterError):
             self._say(

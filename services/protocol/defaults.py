@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from tds.pipeline.options import BATCH_SIZE
-
 PREFIX = "tds"
 """What every key in Redis starts with."""
 
 KEEP = 7 * 24 * 3600.0
 """The seconds for which a run, and its model, stay in Redis after it ends."""
+
+BATCH_SIZE = 8_000_000
+"""Larger than on one machine, since each batch costs Redis some time."""
 
 BUDGET = 1_000_000_000
 """The bytes of compressed input that one run may have waiting in Redis."""
@@ -36,7 +37,7 @@ class RunOptions(Address):
     `keep`, a run that is fetched in the same go is deleted then, and any other stays for `KEEP`."""
 
     jobs: int | None = None
-    batch_size: int = BATCH_SIZE
+    batch_size: int | None = None
     name: str = ""
     keep: float | None = None
     budget: int = BUDGET

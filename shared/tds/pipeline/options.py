@@ -11,8 +11,8 @@ from ..scoring.ready.catalogue import is_ready_name
 if TYPE_CHECKING:
     from ..scoring.model import Model
 
-BATCH_SIZE, MAX_BATCH_SIZE = 8_000_000, 32_000_000
-"""The size of a batch, in characters of trees."""
+BATCH_SIZE, MAX_BATCH_SIZE = 2_500_000, 32_000_000
+"""The size of a batch on this machine, in characters of trees."""
 
 
 def model_file(model: object) -> str | None:
