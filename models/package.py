@@ -52,7 +52,7 @@ def _shared(masc: Path) -> tuple[ModelContents, Segmenter, Mapping[str, int]]:
     folders = [each for each in sorted((masc / "train").iterdir()) if each.is_dir()]
     genres = GoldTrees.of(read_tree_texts(folders))
     weights = [np.ones(packed.candidates) for packed in gold.batches]
-    seen = fingerprints(key for packed in gold.batches for key in sentence_keys(packed))
+    seen = fingerprints(sentence_keys(gold.batches))
     generative = train_generative(gold.batches, weights, LEAST_COUNT)
     counts = ModelContents(generative, len(gold.texts), trained_on=seen)
     return counts, _splitter(genres), count_productions(gold.trees)

@@ -70,7 +70,7 @@ def worker(
       tds worker all --exit-when-idle 60
     """
     from ..cluster.telemetry import Log, WorkerMetrics
-    from ..cluster.worker import StageWorker, WorkerSettings, worker_name
+    from ..cluster.worker import StageWorker, worker_name
 
     served = tuple(stage for stage in STAGES if stage in stages or "all" in stages)
     if device != "cpu":
@@ -81,8 +81,10 @@ def worker(
     connection.check()
     metrics = WorkerMetrics(served, metrics_host, metrics_port) if metrics_port else None
     log = Log(log_format == "json", stage=" ".join(served), worker=name)
-    settings = WorkerSettings(served, lease, device, max(exit_when_idle, 0.01), model_cache)
-    StageWorker(connection, settings, name, log, metrics).serve()
+    idle_timeout = max(exit_when_idle, 0.01)
+    StageWorker(
+        connection, name, log, metrics, served, lease, device, idle_timeout, model_cache
+    ).serve()
 
 
 def monitor(

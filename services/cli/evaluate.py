@@ -129,7 +129,7 @@ def experiment(
     from tds.evaluation.tables import experiment_text
     from tds.pipeline.experiment import run_experiment
 
-    check_outputs([*kbest, *gold, *map(model_file, models or ())], [output, plot])
+    check_outputs([*kbest, *gold, *map(model_file, models or ()), *scoring.paths], [output, plot])
     style, kind = output_format(output, to, *o.STYLES), plot and plot_format(plot)
     if not all(each.isdecimal() for each in o.items(ks)):
         raise TdsError("-k takes numbers from 1 up, such as 5,10,50")

@@ -6,7 +6,6 @@ Each command imports what it needs when it runs, so that `--help` and the worker
 import gc
 import os
 import re
-import signal
 import sys
 import warnings
 from collections import defaultdict
@@ -21,6 +20,7 @@ from typer.core import TyperGroup
 from tds.core.errors import Notice, TdsError
 from tds.version import __version__
 
+from ..protocol.signals import on_stop
 from . import choosing, cluster, corpus, evaluate, info, models, runs, training, trees
 from .effects import Command
 from .flags import with_flags
@@ -159,9 +159,7 @@ def main() -> None:
     # The work is split over processes. BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Imports make many objects and no garbage.
-    signal.signal(signal.SIGTERM, _interrupt)
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        signal.signal(signal.SIGHUP, _interrupt)
+    on_stop(_interrupt)
     _fill_closed_streams()
     _show_notices()
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

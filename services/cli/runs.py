@@ -4,7 +4,6 @@ import os
 import sys
 import time
 from collections import Counter
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from tds.core.errors import TdsError
@@ -175,7 +174,7 @@ def status(
             continue
         shown = time.monotonic()
         if as_json:
-            print(orjson.dumps(asdict(current)).decode(), flush=True)
+            print(orjson.dumps(current).decode(), flush=True)
         else:
             if watch and sys.stdout.isatty():
                 Console().clear()

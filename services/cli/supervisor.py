@@ -23,6 +23,7 @@ from ..cluster.connection import Connection, url_file
 from ..cluster.errors import ClusterError
 from ..monitor.server import Monitor
 from ..protocol import defaults
+from ..protocol.signals import on_stop
 from .terminal import say
 
 _STOP_SECONDS = 8
@@ -176,10 +177,9 @@ def run_cluster(
     host: str,
     port: int | None,
 ) -> None:
-    """Run until SIGINT, SIGTERM or SIGHUP."""
+    """Run until told to stop."""
     stopping = threading.Event()
-    for signum in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-        signal.signal(signum, lambda *_: stopping.set())
+    on_stop(lambda *_: stopping.set(), signal.SIGINT)
     servers: list[Child] = []
     workers: list[Child] = []
     with ExitStack() as stack:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, tee
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,10 +22,9 @@ from .flags import REQUIRED, argument, flag, group
 from .terminal import progress, say
 
 if TYPE_CHECKING:
-    from tds.formats.kbest.lists import KBestList
-    from tds.formats.treebank import TreeText
     from tds.scoring.contents import ModelContents
     from tds.scoring.plugin_score import PluginScore
+    from tds.training.generative.folds import TuningExample
     from tds.training.progress import Progress
 
 _OUTPUT = flag("--output -o MODEL", "Write it here.", REQUIRED)
@@ -106,8 +105,8 @@ def train(
     pairs: Any = tune or []  # It may be repeated.
     inputs = {"treebank": treebanks, "tuning": [*chain(*pairs)], "dev": dev or []}
     inputs |= {"silver": [*map(str, settings.silver)], "base": ScoringOptions(base).paths}
-    check_outputs([*chain(*inputs.values())], [output])
-    tuning = _examples([Source([a], [b], reading) for a, b in pairs]) if pairs else None
+    check_outputs(chain(*inputs.values(), (files or {}).values()), [output])
+    tuning = _examples(pairs, reading) if pairs else None
     settings = replace(settings, plugins=_plugins(component, options, files))
     settings = replace(settings, base=None if base is None else contents_of(load_model(base)))
     trees = read_tree_texts(encoded(treebanks, reading.encoding))
@@ -146,21 +145,19 @@ def tune(
     from tds.scoring.model_file import model_bytes
     from tds.training.stacking.retuning import retune
 
-    check_outputs([model_file(model), kbest, gold], [output])
+    check_outputs([model_file(model), kbest, gold, *(files or {}).values()], [output])
     contents = contents_of(load_model(model, device=device or "cpu"))
     with write_whole(output, compress=False) as out, _reporting(True) as reporter:
-        source = Source([kbest], [gold], reading)
-        contents = retune(
-            contents, *_examples([source]), seed, reporter, _plugins(component, options, files)
-        )
+        examples, plugins = _examples([(kbest, gold)], reading), _plugins(component, options, files)
+        contents = retune(contents, examples, seed, reporter, plugins)
         out.write(model_bytes(_with_files(contents, {"retuning": [kbest, gold]})))
     _summarise(contents)
 
 
-def _examples(sources: list[Source]) -> tuple[Iterator["KBestList"], Iterator["TreeText"]]:
+def _examples(pairs: list[tuple[str, str]], reading: ListOptions) -> Iterator["TuningExample"]:
     """Each file of lists is checked against its own gold."""
-    lists, gold = tee(chain.from_iterable(source.lists(None) for source in sources))
-    return (kbest for kbest, _ in lists), (tree for _, tree in gold if tree)
+    sources = [Source([lists], [gold], reading) for lists, gold in pairs]
+    return ((kbest, tree) for source in sources for kbest, tree in source.lists(None) if tree)
 
 
 def _plugins(

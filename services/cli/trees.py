@@ -118,7 +118,8 @@ def draw(
     else:
         from tds.documents.parser import Parser
 
-        found = Parser(model, tokenized=text.tokenized)(given).sentences
+        parser = Parser(model, tokenized=text.tokenized, line_breaks=text.line_breaks or "auto")
+        found = parser(given).sentences
         if len(found) > 1 and not sentence:
             warn(f"the text has {len(found)} sentences, and the first is drawn; -n picks another")
         parses = (each.parse for each in found)

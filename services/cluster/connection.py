@@ -114,19 +114,13 @@ def _client(url: str) -> Any:
 class Connection:
     """Redis under a key prefix. `notify` hears why a call is waiting."""
 
-    def __init__(
-        self,
-        url: str,
-        prefix: str,
-        notify: Notify | None = None,
-        patience: float = PATIENCE,
-    ) -> None:
+    def __init__(self, url: str, prefix: str, notify: Notify | None = None) -> None:
         if not _PREFIX.fullmatch(prefix):
             raise ClusterError("a key prefix is 1 to 100 letters, digits and _ . : / -")
         self.prefix = prefix
         self.address = _address(url)
         self.notify: Notify = notify or (lambda _: None)
-        self.patience = patience
+        self.patience = PATIENCE
         try:
             self.redis = _client(_with_saved_password(url))
             # A URL that is shared with other programs may ask for text. Our values are bytes.

@@ -29,7 +29,7 @@ from .results import check_fetchable, read_results, run_plan
 from .status import RunStatus, interruption, read_snapshot, read_status
 from .store import Store
 from .submission import Submission, require_ok
-from .tasks import RedisTask
+from .tasks import Task
 
 if TYPE_CHECKING:
     from tds.scoring.scorers import Scorers
@@ -200,7 +200,7 @@ class Runs:
         for number, entry in enumerate(entries if expect is not None else ()):
             if entry.endswith(b"unread"):
                 with suppress(RunError):  # A worker has been quicker.
-                    _ = RedisTask(self.store, f"{run}-{number}-0-0", own, models, ()).batch
+                    _ = Task(self.store, f"{run}-{number}-0-0", own, models, ()).batch
         self.change("seal", run, int(force), *([] if expect is None else [expect]))
 
     def watch(self, run: str, strict: bool = True) -> Iterator[RunStatus]:

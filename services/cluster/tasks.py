@@ -1,4 +1,4 @@
-"""A task that a worker has begun."""
+"""A batch that a worker has begun. A stage's job hands it to that stage of `tds.pipeline`."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class RedisTask:
+class Task:
     """Its data is read from Redis when a job asks for it. `latest` is what the last of its `stages`
     in this worker gave. What is `excused` does not count towards the deadline."""
 

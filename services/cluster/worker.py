@@ -12,7 +12,7 @@ import threading
 import time
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass
+from pkgutil import resolve_name
 from types import FrameType
 from typing import Any
 
@@ -27,8 +27,8 @@ from tds.pipeline.batching import InputBatch
 from tds.pipeline.memory import after_batch, prepare_for_batches
 
 from ..protocol.messages import Written, encode
-from ..protocol.stages import STAGES
-from ..protocol.task import load_job
+from ..protocol.signals import on_stop
+from ..protocol.stages import STAGES, job_name
 from .abilities import own_abilities
 from .connection import Connection, is_out_of_memory
 from .errors import ClusterError
@@ -36,7 +36,7 @@ from .jobs import Job, Refused, queue
 from .models import ModelCache
 from .plans import RunPlan
 from .store import Store
-from .tasks import RedisTask
+from .tasks import Task
 from .telemetry import Log, WorkerMetrics
 from .watchdog import Interrupted, Watchdog
 
@@ -50,36 +50,30 @@ class _OutOfTime(SystemExit):
     """Leaves a job at any point. No job catches it by accident, since it is no `Exception`."""
 
 
-@dataclass(frozen=True)
-class WorkerSettings:
-    """`idle_timeout` is the seconds without work after which it exits, and `cache` is in bytes."""
-
-    stages: tuple[str, ...]
-    lease: float
-    device: str
-    idle_timeout: float
-    cache: int
-
-
 def worker_name() -> str:
     """A name that no other worker has had."""
     return f"{socket.gethostname()}:{os.getpid()}:{uuid.uuid4().hex[:6]}"
 
 
 class StageWorker(rq.SimpleWorker):
-    """Takes the batches that it can do until it is told to stop."""
+    """Takes the batches that it can do until it is told to stop, or has had no work for
+    `idle_timeout` seconds. `cache` is the bytes of models that it keeps."""
 
     connection_timeout = 1  # RQ would raise the connection's own to this.
 
     def __init__(
         self,
         connection: Connection,
-        settings: WorkerSettings,
         name: str,
         log: Log,
-        metrics: WorkerMetrics | None = None,
+        metrics: WorkerMetrics | None,
+        stages: tuple[str, ...],
+        lease: float,
+        device: str,
+        idle_timeout: float,
+        cache: int,
     ) -> None:
-        own = [queue(connection.key(stage), connection.redis) for stage in settings.stages]
+        own = [queue(connection.key(stage), connection.redis) for stage in stages]
         how: dict[str, Any] = {"job_class": Job, "serializer": orjson, "prepare_for_work": False}
         super().__init__(own, name, connection=connection.redis, **how)
         self.hostname, self.pid = socket.gethostname(), os.getpid()
@@ -89,25 +83,23 @@ class StageWorker(rq.SimpleWorker):
         connection.patience = math.inf
         connection.notify = lambda why: log("waiting", "warning", cause=why)
         self._store = Store(connection)
-        self._settings = settings
+        self._stages, self._lease, self._idle_timeout = stages, lease, idle_timeout
         self._say = log
         self._metrics = metrics
-        self._jobs = {stage: load_job(stage) for stage in settings.stages}
-        self._models = ModelCache(self._store, self._model_loaded, settings.cache)
-        self._abilities = own_abilities(settings.stages, settings.device)
-        self._me, self._stage = (name, round(1000 * settings.lease)), settings.stages[0]
+        self._jobs = {stage: resolve_name(job_name(stage)) for stage in stages}
+        self._models = ModelCache(self._store, self._model_loaded, cache)
+        self._abilities = own_abilities(stages, device)
+        self._me, self._stage = (name, round(1000 * lease)), stages[0]
         self._held: tuple[str, str, str] = _NO_JOB  # A task, its queue, and RQ's execution.
         self._served, self._needed = self.queues, time.monotonic()
-        self._watchdog = Watchdog(settings.lease, self._give_up)
+        self._watchdog = Watchdog(lease, self._give_up)
         self.death_penalty_class = self._watchdog.guard  # type: ignore[assignment]
         self._stopped, self._stopping = threading.Event(), False
         self._error: ClusterError | None = None
 
     def serve(self) -> None:
         """Work until told to stop, or raise the error that Redis will go on giving."""
-        for signum in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-            if signum != signal.SIGHUP or signal.getsignal(signum) != signal.SIG_IGN:
-                signal.signal(signum, self.request_stop)
+        on_stop(self.request_stop, signal.SIGINT)
         prepare_for_batches()
         self._watchdog.start()
         try:
@@ -164,7 +156,7 @@ class StageWorker(rq.SimpleWorker):
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[rq.job.Job, rq.Queue] | None:
         while not self._stopping:
-            self._stopping |= time.monotonic() - self._needed > self._settings.idle_timeout
+            self._stopping |= time.monotonic() - self._needed > self._idle_timeout
             try:
                 if found := self._store.connection.call(self._next_job):
                     return found
@@ -177,7 +169,7 @@ class StageWorker(rq.SimpleWorker):
         with BLPOP, and keeps no list of its own."""
         if self._stopping or self._is_suspended():
             return None
-        stages, self._served = self._settings.stages, self._served[1:] + self._served[:1]
+        stages, self._served = self._stages, self._served[1:] + self._served[:1]
         order = sorted(
             self._served, key=lambda q: -stages.index(q.name.rpartition(":")[2].split(".")[0])
         )
@@ -245,7 +237,7 @@ class StageWorker(rq.SimpleWorker):
         begun = time.perf_counter()
         try:
             plan = RunPlan.of(found["plan"])
-            own = RedisTask(store, task, plan, self._models, stages, self._watchdog.excused)
+            own = Task(store, task, plan, self._models, stages, self._watchdog.excused)
             for self._stage in stages:
                 start = time.perf_counter()
                 own.latest = message = self._jobs[self._stage](own)
@@ -286,7 +278,7 @@ class StageWorker(rq.SimpleWorker):
         return answer
 
     def _keep_beating(self) -> None:
-        while not self._stopped.wait(min(1.0, self._settings.lease / 5)):
+        while not self._stopped.wait(min(1.0, self._lease / 5)):
             try:
                 self._beat()
             except ClusterError as error:
@@ -294,7 +286,7 @@ class StageWorker(rq.SimpleWorker):
                     self._error, self._stopping = error, True
 
     def _beat(self) -> None:
-        held, is_idle = self._held, self._held is _NO_JOB and self._settings.idle_timeout < math.inf
+        held, is_idle = self._held, self._held is _NO_JOB and self._idle_timeout < math.inf
         record = {name: str(value) for name, value in self.serialize().items()}
         about = self._stage, self._abilities, orjson.dumps(record | {"state": "idle"}), int(is_idle)
         with self._beating:

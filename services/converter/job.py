@@ -3,7 +3,7 @@
 from tds.pipeline.converter import convert
 from tds.pipeline.data import Converted, Parsed
 
-from ..protocol.task import Task
+from ..cluster.tasks import Task
 
 
 def run(task: Task) -> Converted:

@@ -25,8 +25,9 @@ from .metrics import exposition
 
 _SHOWN_RUNS = 50
 _PATIENCE = 1.5
-_QUOTED = re.compile(r"(?<!\w)(?<!scorer )['\"].*['\"]", re.DOTALL)
-"""A cause may quote the input, which is not for all who can open the monitor."""
+_QUOTED = re.compile(r"(?<!\w)(?<!scorer )['\"].*", re.DOTALL)
+"""A cause may quote the input, which is not for all who can open the monitor. A long cause is cut
+short, so a quotation need not close."""
 _FILES = {
     "/": ("index.html", "text/html"),
     "/page.js": ("page.js", "text/javascript"),
@@ -91,7 +92,7 @@ class Monitor(ThreadingHTTPServer):
         record = orjson.loads(orjson.dumps({"redis": address, **vars(snapshot), **more}))
         for run in record["runs"] + record["further"]:
             for each, key in (run, "error"), *((failure, "cause") for failure in run["failures"]):
-                each[key] = each[key] and _QUOTED.sub("'…'", each[key])
+                each[key] = each[key] and _QUOTED.sub("…", each[key])
         for key in "advice", "runs", "further", "workers":
             record[key] = _spelled_out(record[key])
         return orjson.dumps(record)

@@ -8,8 +8,7 @@ import math
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
-from functools import reduce
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -111,18 +110,13 @@ def _load_item(row: list[Any]) -> Any:
     return _ITEMS[row[0]](*row[1:])
 
 
-def _late(module: str, *path: str) -> Callable[[Any], Any]:
+def _late(name: str) -> Callable[[Any], Any]:
     """A function whose module, which needs NumPy, is imported when it is called."""
-    return lambda value: reduce(getattr, path, import_module(module))(value)  # type: ignore[operator]
+    return lambda value: resolve_name(name)(value)
 
 
-_FOREST = _Codec(
-    lambda packed: packed.to_record(),
-    _late("tds.batch.packed_forest", "PackedForest", "from_record"),
-)
-_SCORES = _Codec(
-    *(_late("tds.events.part_scores", f"scores_{way}_record") for way in ("to", "from"))
-)
+_FOREST = _Codec(lambda p: p.to_record(), _late("tds.batch.packed_forest:PackedForest.from_record"))
+_SCORES = _Codec(*(_late(f"tds.events.part_scores:scores_{way}_record") for way in ("to", "from")))
 _CODECS: Mapping[str, _Codec] = {
     "items": _Codec(_each(_dump_item), _each(_load_item)),
     "gold": _Codec(_each(tuple), _each(TreeText._make)),

@@ -3,7 +3,7 @@
 from tds.pipeline.data import Converted, Ranking
 from tds.pipeline.scorer import score
 
-from ..protocol.task import Task
+from ..cluster.tasks import Task
 
 
 def run(task: Task) -> Ranking:

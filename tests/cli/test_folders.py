@@ -215,3 +215,17 @@ def test_a_tds_file_keeps_all_that_the_parser_found(en):
     for job in ["search", "--tree", "NP-SBJ|NP-TMP"], ["extract"]:
         saved, fresh = (tds(*job, name, "--to", "jsonl").stdout for name in ("a.jsonl", "a.txt"))
         assert saved == fresh != ""
+
+
+def test_a_bad_file_that_is_named_first_costs_only_itself():
+    Path("empty").touch()
+    assert "empty" in tds("rerank", "empty", "in/a", *PARSER, "-o", "out/", status=1).stderr
+    assert contents("out")["a"] == tds("rerank", "in/a", *PARSER).stdout
+    assert "empty" not in contents("out")
+
+
+def test_files_of_the_same_sentences_get_that_warning_and_no_false_one():
+    for name in "one", "two":
+        Path(name).write_text("2\t1\n-1.0\n( (S (NN a)) )\n-2.0\n( (NP (NN a)) )\n\n")
+    said = tds("rerank", "one", "two", *PARSER, "--log-base", "e").stderr
+    assert "tds combine" in said and "--log-base" not in said

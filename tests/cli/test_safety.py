@@ -1,5 +1,6 @@
 """Nothing is lost, and no option is passed over without a word."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 
 import tds
 from support.lists import EXAMPLES, TREEBANK
-from support.processes import TDS, environment
+from support.processes import PLUGINS, TDS, environment
 from support.processes import tds as command
 
 KBEST, GOLD = EXAMPLES / "dev.kbest", EXAMPLES / "dev.gold.mrg"
@@ -40,6 +41,56 @@ def shell(tmp_path, monkeypatch):
 def test_an_input_is_never_written_over(shell, line):
     assert "already an input" in shell(line)
     assert Path("k").read_bytes() == KBEST.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("train", TREEBANK, "--tune", KBEST, GOLD, "--component", "knows"),
+        ("tune", "MODEL", KBEST, GOLD, "--component", "knows"),
+        ("experiment", KBEST, "--gold", GOLD, "--scorer", "knows", "-m", "MODEL"),
+        ("rerank", KBEST, "--scorer", "knows", "-m", "MODEL"),
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_plug_ins_file_is_an_input_too(corpus, tmp_path, arguments):
+    known = shutil.copy(GOLD, tmp_path / "known")
+    given = [corpus.model if each == "MODEL" else each for each in arguments]
+    given += "--file", f"trees={known}", "--option", "liking=1", "-o", known
+    assert "already an input" in command(*given, env=PLUGINS, status=1).stderr
+    assert known.read_bytes() == GOLD.read_bytes()
+
+
+def test_python_compares_and_explains_as_the_commands_do(tmp_path):
+    command("rerank", KBEST, "--scorer", "parser", "-o", first := tmp_path / "first.mrg")
+    assert tds.compare(GOLD, first, GOLD) == json.loads(
+        command("evaluate", GOLD, first, GOLD, "--json").stdout
+    )
+    page = command("explain", KBEST, "--scorer", "parser", "--sentence", 2).stdout
+    assert tds.explain(KBEST, scorer="parser", sentence=2) == page
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: tds.explain(KBEST, scorer="parser", sentence=0), "sentence must be at least 1"),
+        (lambda: tds.explain(KBEST, scorer="parser", top=0), "top must be at least 1"),
+        (lambda: tds.explain([], scorer="parser"), "give a file of lists"),
+        (lambda: tds.compare(GOLD), "give a file to compare"),
+        (lambda: tds.compare(GOLD, GOLD, GOLD, samples=0), "samples must be at least 100"),
+        (lambda: tds.compare(GOLD, GOLD, GOLD, seed=-1), "seed must be at least 0"),
+        (lambda: tds.experiment(KBEST, GOLD, scorers=["parser"], samples=0), "at least 100"),
+    ],
+)
+def test_python_refuses_what_the_commands_refuse(call, cause):
+    with pytest.raises(tds.InputError, match=cause):
+        call()
+
+
+def test_drawn_text_is_split_as_the_flags_say():
+    drawn = "draw", "--text", "Dogs bark at\ncats", "--line-breaks"
+    assert "cats" in command(*drawn, "space").stdout
+    assert "cats" not in command(*drawn, "end").stdout
 
 
 @pytest.mark.parametrize("name", ["/proc/self/fd/1", "/dev/stdout", "link"])

@@ -156,7 +156,7 @@ def test_large_values_pass_a_slow_link_and_a_small_bulk_limit(cluster, monkeypat
     assert direct.get_model("whole") == data
     monkeypatch.setattr("tds_services.cluster.connection._SOCKET_TIMEOUT", 0.6)
     with Link(cluster.port, rate=800_000) as link:
-        store.Store(Connection(link.url, "tds", patience=60)).put_model("slow", data[:2_000_000])
+        store.Store(Connection(link.url, "tds")).put_model("slow", data[:2_000_000])
     assert direct.get_model("slow") == data[:2_000_000]
 
 

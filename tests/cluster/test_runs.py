@@ -365,3 +365,15 @@ def test_lists_are_lists_whatever_flags_for_text_come_with_them(cluster, corpus)
     job = corpus.kbest, "--scorer", "parser"
     run = cluster.tds("submit", *job, "--skip-bad", "--encoding", "utf-8").stdout.strip()
     assert cluster.tds("fetch", run, "--wait").stdout == cluster.tds("rerank", *job).stdout
+
+
+def test_submitted_lists_and_their_gold_are_read_in_one_encoding(cluster, client, tmp_path):
+    tree, lists, gold = "(S (NP (NNP Zoë)) (VP (VBD left)))", tmp_path / "k", tmp_path / "g"
+    lists.write_text(f"1 x\n-1.0\n{tree}\n", "cp1252")
+    gold.write_text(tree, "cp1252")
+    cluster.workers("all")
+    flags = "--gold", gold, "--encoding", "cp1252", "--scorer", "parser"
+    runs = [cluster.tds("submit", lists, *flags).stdout.strip()]
+    runs += [client.submit(lists, gold=gold, encoding="cp1252", scorer="parser")]
+    for result in map(client.fetch, runs):
+        assert result.trees == [tree] and result.report["metrics"]["f1"] == 100

@@ -145,6 +145,24 @@ def test_the_monitor_quotes_no_input(cluster, client, tmp_path):
     assert "secret" not in state and "a:3" in state
 
 
+def test_nor_a_quotation_that_was_cut_short(cluster, client, tmp_path):
+    (path := tmp_path / "a").write_text(f"1 x\n-1.0\n(S (NN poison) (NN {'secret' * 500}))\n")
+    cluster.worker("all", env=PLUGINS)
+    run = cluster.tds("submit", path, "--scorer", "quotes", env=PLUGINS).stdout
+    assert "secret" in client.wait(run.strip()).failures[0].cause
+    state = get(address(cluster.start("monitor", "--port", 0), "Monitor") + "state")
+    assert "secret" not in state and "ValueError" in state
+
+
+def test_up_outlives_a_hang_up_under_nohup(cluster, corpus):
+    up = cluster.spawn([program("nohup"), *TDS, "up", "--redis", cluster.url, "--port", 0])
+    monitor = address(up, "Monitor")
+    up.signal(signal.SIGHUP)
+    run = cluster.tds("submit", corpus.kbest, "--scorer", "parser").stdout.strip()
+    until(lambda: not up.alive() or "done" in cluster.tds("status", run).stdout)
+    assert up.alive() and run in get(monitor + "state")
+
+
 def children(pid):
     listed = subprocess.run([program("pgrep"), "-P", str(pid)], capture_output=True, text=True)
     return set(map(int, listed.stdout.split()))

@@ -8,6 +8,7 @@ from support.encoders import make_encoder, with_subjects
 from support.lists import EXAMPLES, TREEBANK, make_lists
 from support.processes import free_port
 from support.processes import tds as command
+from tds.evaluation.alignment import with_gold
 from tds.formats.kbest.reading import read_lists
 from tds.formats.treebank import TreeText, read_tree_texts
 from tds.scoring.encoder.output_layers import OUTPUT_LAYERS
@@ -98,7 +99,7 @@ def test_a_killed_training_goes_on_to_the_same_model(neural, tmp_path):
                 raise KeyboardInterrupt
 
         steps.clear()
-        tuning = read_lists(EXAMPLES / "train.kbest"), read_tree_texts([TREEBANK])
+        tuning = with_gold(read_lists(EXAMPLES / "train.kbest"), read_tree_texts([TREEBANK]))
         settings = TrainingSettings(encoder=str(neural.encoder), epochs=4)
         trees = read_tree_texts([TREEBANK])
         return model_bytes(train_model(trees, tuning, settings, Progress(step), folder))

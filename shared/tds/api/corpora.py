@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, TypeAlias
 
-from ..core.errors import InputError, require_many
+from ..core.errors import InputError, require_at_least, require_many
 from ..corpus.conjuncts import LIMIT
 from ..corpus.groups import rates
 from ..corpus.measures import measure
@@ -85,8 +85,7 @@ def split_conjuncts(
     corpus: Corpus, *, split_or: bool = False, limit: int = LIMIT, **options: Any
 ) -> Iterator[Row]:
     """`tds split-conjuncts`, with at most `limit` rows for a sentence."""
-    if limit < 1:
-        raise InputError("the limit must be at least 1")
+    require_at_least(1, limit=limit)
     question = {"kind": "split", "split_or": split_or, "limit": limit}
     return rows_of(_answers(corpus, question, **options))
 

@@ -10,6 +10,7 @@ from ..conversion.reading import warning_of_labels
 from ..conversion.single import convert_tree
 from ..core.errors import InputError, notice, require_many
 from ..documents.parser import Parser
+from ..evaluation.alignment import with_gold
 from ..evaluation.corpus import Evaluation, aligned
 from ..evaluation.metrics import Counts
 from ..formats.files import StrPath
@@ -73,7 +74,7 @@ def train(
     folder `checkpoints` after it was killed. `base` is a parser to go on from, and the other
     settings are those of `tds train`.
     """
-    tuning = tune and (_lists(tune[0]), _texts(tune[1], "gold"))
+    tuning = tune and with_gold(_lists(tune[0]), _texts(tune[1], "gold"))
     settings = TrainingSettings(
         seed=seed,
         encoder=None if encoder is None else os.fspath(encoder),
@@ -100,8 +101,8 @@ def tune(
     """A copy of a model that is fitted to another parser's lists."""
     from ..training.stacking.retuning import retune
 
-    contents = contents_of(as_model(model))
-    return Model(retune(contents, _lists(lists), _texts(gold, "gold"), seed, SILENT))
+    pairs = with_gold(_lists(lists), _texts(gold, "gold"))
+    return Model(retune(contents_of(as_model(model)), pairs, seed, SILENT))
 
 
 def parse(

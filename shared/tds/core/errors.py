@@ -82,6 +82,13 @@ def collecting_notices() -> Iterator[list[tuple[str, str]]]:
         _collected.reset(token)
 
 
+def require_at_least(least: int, **numbers: int | None) -> None:
+    """Those that are None were not given."""
+    for name, number in numbers.items():
+        if number is not None and number < least:
+            raise InputError(f"{name} must be at least {least}")
+
+
 def require_many(items: object, name: str) -> None:
     """A path, a string and a tree can all be iterated, and would be misread piece by piece."""
     if hasattr(items, "columns"):

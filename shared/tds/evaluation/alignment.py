@@ -13,13 +13,14 @@ from ..trees.spelling import folded
 
 T = TypeVar("T")
 G = TypeVar("G")
+Sentence = tuple[Sequence[str], Place]
+"""Its words, and where it is."""
 
 
-def check_same_words(
-    number: int, gold: Sequence[str], test: Sequence[str], gold_at: Place, test_at: Place
-) -> None:
+def check_same_words(number: int, wanted: Sentence, found: Sentence) -> None:
     """Refuse a pair of sentences that differ. A sentence with no parse matches any gold, even one
     that has only empty elements."""
+    (gold, gold_at), (test, test_at) = wanted, found
     if test and not gold:
         raise InputError(f"the gold for sentence {number} has no words", *gold_at)
     if not test or gold == test:
@@ -37,27 +38,25 @@ def check_same_words(
         )
 
 
-def ended_early(number: int, which: str, words: Sequence[str], place: Place) -> InputError:
-    """The error for a sentence that only one of two files has."""
-    text = excerpt(" ".join(words), 400)
-    cause = (
-        f"sentence {number} has no partner: {which} after {number - 1} sentences\n  here: {text}"
-    )
-    return InputError(cause, *place)
+def _alone(number: int, which: str, sentence: Sentence) -> InputError:
+    cause = f"sentence {number} has no partner: {which} after {number - 1} sentences"
+    return InputError(f"{cause}\n  here: {excerpt(' '.join(sentence[0]), 400)}", *sentence[1])
 
 
-def with_failures(
+def in_step(
     tests: Iterable[T],
     gold: Iterable[G],
     is_blank: Callable[[T], bool],
-    test_words: Callable[[T], Sequence[str]],
-    gold_words: Callable[[G], Sequence[str]],
-) -> Iterator[tuple[T | None, G | None]]:
-    """Two streams in pairs, with None where one has ended.
+    of_test: Callable[[T], Sentence],
+    of_gold: Callable[[G], Sentence],
+    test_ends: str = "the test ends",
+) -> Iterator[tuple[T, G]]:
+    """Two streams in pairs. Neither may end before the other.
 
     A blank line is a failed parse if the tree after it is not the gold's next sentence, unless the
     file has had a blank line after every tree.
     """
+    trees = 0
     truths, blanks, failures, parted, adjacent = iter(gold), list[T](), 0, 0, False
     for place, test in enumerate(chain(tests, [None])):
         if test is not None and is_blank(test):
@@ -67,35 +66,37 @@ def with_failures(
         adjacent |= place > 0 and not had
         if parted > 1 and not adjacent:
             del blanks[:1]
-        words = list(map(folded, test_words(test))) if blanks and test is not None else None
-        while blanks and truth is not None and words not in ([], [*map(folded, gold_words(truth))]):
+        words = list(map(folded, of_test(test)[0])) if blanks and test is not None else None
+        while blanks and truth is not None and words not in ([], [*map(folded, of_gold(truth)[0])]):
             yield blanks.pop(0), truth
             truth, failures, had = next(truths, None), failures + 1, False
         parted, blanks = parted + had, []
-        if test is not None or truth is not None:
+        trees += 1
+        if test is not None and truth is not None:
             yield test, truth
+        elif test is not None:
+            raise _alone(trees + failures, "the gold ends", of_test(test))
+        elif truth is not None:
+            raise _alone(trees + failures, test_ends, of_gold(truth))
     if failures:
         notice(f"{failures:,} blank line(s) were taken as failed parses")
+
+
+def _of_list(kbest: KBestList) -> Sentence:
+    best = kbest.first_best()
+    words = best.words() if best else kbest.words if isinstance(kbest, RawSentence) else []
+    return words, (kbest.source, kbest.line)
+
+
+def _of_tree(tree: TreeText) -> Sentence:
+    return tree.words(), tree[1:]
 
 
 def with_gold(
     lists: Iterable[KBestList], gold: Iterable[TreeText]
 ) -> Iterator[tuple[KBestList, TreeText]]:
     """Pair each list with its gold tree, checking that they have the same words."""
-    pairs = with_failures(
-        lists,
-        gold,
-        lambda kbest: isinstance(kbest, BlankLine),
-        lambda kbest: best.words() if (best := kbest.first_best()) else [],
-        TreeText.words,
-    )
-    for number, (kbest, tree) in enumerate(pairs, 1):
-        if kbest is None:
-            assert tree is not None
-            raise ended_early(number, "the lists end", tree.words(), tree[1:])
-        best, place = kbest.first_best(), (kbest.source, kbest.line)
-        words = best.words() if best else kbest.words if isinstance(kbest, RawSentence) else []
-        if tree is None:
-            raise ended_early(number, "the gold ends", words, place)
-        check_same_words(number, tree.words(), words, tree[1:], place)
+    how = lambda kbest: isinstance(kbest, BlankLine), _of_list, _of_tree, "the lists end"
+    for number, (kbest, tree) in enumerate(in_step(lists, gold, *how), 1):
+        check_same_words(number, _of_tree(tree), _of_list(kbest))
         yield kbest, tree

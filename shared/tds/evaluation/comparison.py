@@ -13,7 +13,7 @@ from ..formats.files import StrPath, encoded, is_pipe, source_name
 from .corpus import Evaluation, aligned
 from .error_types import ErrorTable
 from .metrics import METRICS, Match
-from .significance import compare_systems
+from .significance import check_bootstrap, compare_systems
 
 _COUNTS = [f"{metric}_{count}" for metric in METRICS for count in Match._fields]
 
@@ -32,6 +32,9 @@ def compare_files(
 ) -> dict[str, Any]:
     """A row for each system, with its gains over the first. `on_sentence` hears each sentence's
     counts. If the gold is a folder, each of its files and sub-folders is counted apart too."""
+    check_bootstrap(samples, seed)
+    if not tests:
+        raise InputError("give a file to compare with the gold")
     gold, *tests = encoded([gold, *tests], encoding)
     several, is_folder, rows, by_sentence = len(tests) > 1, os.path.isdir(gold), [], []
     if is_pipe(gold) and (several or os.fspath(gold) == os.fspath(tests[0])):

@@ -11,7 +11,7 @@ from ..conversion.single import convert_tree
 from ..core.errors import InputError
 from ..trees.labels import GOLD_TAGS, OF_GOLD, is_untagged, tally_tree, tally_warnings
 from ..trees.parse import Parse
-from .alignment import check_same_words, ended_early, with_failures
+from .alignment import check_same_words, in_step
 from .metrics import (
     NO_MATCH,
     UNSPANNED,
@@ -34,15 +34,10 @@ _BROKEN_WORDS = 2
 
 def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Parse, Parse]]:
     """Pair two streams, checking that each pair has the same words. Empty pairs are left out."""
-    words = attrgetter("structure.words")
-    pairs = with_failures(test, gold, lambda parse: parse.written == "", words, words)
+    sentence = attrgetter("structure.words", "place")
+    pairs = in_step(test, gold, lambda parse: parse.written == "", sentence, sentence)
     for number, (found, wanted) in enumerate(pairs, 1):
-        if found is None:
-            assert wanted is not None
-            raise ended_early(number, "the test ends", wanted.structure.words, wanted.place)
-        if wanted is None:
-            raise ended_early(number, "the gold ends", found.structure.words, found.place)
-        check_same_words(number, words(wanted), words(found), wanted.place, found.place)
+        check_same_words(number, sentence(wanted), sentence(found))
         if wanted.structure.words:
             yield wanted, found
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from ..core.errors import InputError, notice
 from ..formats.treebank import TreeText, root_label
 from ..trees.forest import is_failure
-from .alignment import ended_early, with_failures
+from .alignment import Sentence, in_step
 from .evalb import ERROR, SKIPPED, VALID, Row, compare
 from .evalb_settings import EvalbSettings
 
@@ -72,10 +72,10 @@ def _summary(title: str, sums: Counter[str]) -> Iterator[str]:
         yield f"{name:<26}= {value:6{'d' if isinstance(value, int) else '.2f'}}"
 
 
-def _words(tree: TreeText) -> list[str]:
+def _sentence(tree: TreeText) -> Sentence:
     """A line may have several trees with no root."""
     is_rootless = tree.text and not is_failure(tree.text) and root_label(tree.text) is None
-    return (tree._replace(text=f"( {tree.text})") if is_rootless else tree).words()
+    return (tree._replace(text=f"( {tree.text})") if is_rootless else tree).words(), tree[1:]
 
 
 def evalb_report(
@@ -90,17 +90,12 @@ def evalb_report(
     """
     yield from _HEAD
     every, short, roots = Counter[str](), Counter[str](), set[str]()
-    pairs = with_failures(test, gold, lambda tree: not tree.text, _words, _words)
+    pairs = in_step(test, gold, lambda tree: not tree.text, _sentence, _sentence)
     if len(test) >= len(gold) and not any(tree.text for tree in test[len(gold) :]):
         pairs = zip(test, gold, strict=False)
     for number, (found, wanted) in enumerate(pairs, 1):
-        if found is None or wanted is None:
-            alone = found or wanted or TreeText("(())")
-            raise ended_early(
-                number, "the gold ends" if found else "the test ends", _words(alone), alone[1:]
-            )
         for tree in wanted, found:
-            if tree.text and _words(tree) and (root := root_label(tree.text)) is not None:
+            if tree.text and _sentence(tree)[0] and (root := root_label(tree.text)) is not None:
                 roots.add(root)
         row = compare(wanted.text, found.text, settings)
         if row.error:

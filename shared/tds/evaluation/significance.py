@@ -1,21 +1,18 @@
 """The paired bootstrap: how far a system's gain over a baseline depends on the sentences drawn."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..batch.arrays import Floats, Ints
+from ..core.errors import require_at_least
 from .metrics import METRICS, Counts
 
 _DRAWN_AT_ONCE = 4_000_000
 
 
-class Gain(NamedTuple):
-    """A 95% percentile interval for a difference in points, and its two-sided p-value."""
-
-    low: float
-    high: float
-    p: float
+def check_bootstrap(samples: int, seed: int) -> None:
+    """Before the sentences are scored, which may take long."""
+    require_at_least(100, samples=samples)
+    require_at_least(0, seed=seed)
 
 
 def _scores(sums: Floats) -> Floats:
@@ -27,8 +24,8 @@ def _scores(sums: Floats) -> Floats:
     return scores
 
 
-def paired_bootstrap(rows: Ints, baseline: int, samples: int, seed: int) -> list[dict[str, Gain]]:
-    """For each system, its gain on each metric. `rows` is sentences by systems by `Counts` row.
+def _paired_bootstrap(rows: Ints, baseline: int, samples: int, seed: int) -> Floats:
+    """By system and metric: the ends of a 95% percentile interval for the gain, and its p-value.
 
     Every system is scored on the same resamples of the sentences. The p-value is the share of
     resampled differences that lie at least as far from the observed one as that lies from zero,
@@ -45,21 +42,21 @@ def paired_bootstrap(rows: Ints, baseline: int, samples: int, seed: int) -> list
     gains, seen = scores - scores[:, [baseline]], observed - observed[baseline]
     low, high = np.percentile(gains, [2.5, 97.5], axis=0)
     p = ((np.abs(gains - seen) >= np.abs(seen)).sum(axis=0) + 1) / (samples + 1)
-    figures = np.stack([low, high, p], -1).tolist()
-    return [dict(zip(METRICS, map(Gain._make, own), strict=True)) for own in figures]
+    return np.stack([low, high, p], -1)
 
 
 def compare_systems(
     rows: Ints, baseline: int, samples: int, seed: int
 ) -> list[tuple[dict[str, float | None], dict[str, dict[str, float]]]]:
-    """For each system, its scores, and by metric its gain over the baseline with its interval."""
+    """For each system, its scores, and by metric its gain over the baseline with its interval.
+    `rows` is sentences by systems by `Counts` row."""
     totals = [Counts.from_row(row) for row in rows.sum(axis=0).tolist()]
     compared = []
-    for system, intervals in enumerate(paired_bootstrap(rows, baseline, samples, seed)):
+    for system, figures in enumerate(_paired_bootstrap(rows, baseline, samples, seed).tolist()):
         gains = {}
-        for metric, interval in intervals.items() if system != baseline else ():
+        for metric, (low, high, p) in zip(METRICS, figures, strict=True):
             ours, theirs = totals[system].score(metric), totals[baseline].score(metric)
-            if ours is not None and theirs is not None:
-                gains[metric] = {"gain": ours - theirs, **interval._asdict()}
+            if system != baseline and ours is not None and theirs is not None:
+                gains[metric] = {"gain": ours - theirs, "low": low, "high": high, "p": p}
         compared.append((totals[system].scores(), gains))
     return compared

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 
-from ..core.errors import InputError
+from ..core.errors import InputError, require_at_least
 from ..formats.files import source_name
 from ..pipeline.batching import cut_batches
 from ..pipeline.options import BATCH_SIZE
@@ -24,6 +24,9 @@ def explanation_page(
     on_progress: Callable[[int], None] = lambda _: None,
 ) -> str:
     """For one `sentence`, from 1, or else for the `top` gains and losses."""
+    require_at_least(1, sentence=sentence, top=top)
+    if not source.paths:
+        raise InputError("give a file of lists")
     how, sentences = (plan.scorers[0], plan.aim, plan.fuse), source.lists(plan.depth)
     with scorers.blaming_plugins(plan.scorers):
         if sentence is None:

@@ -152,7 +152,7 @@ def _stray(line: str, start: int) -> str:
     return f"expected a bracketed tree, found {excerpt(line[start:])}"
 
 
-def read_tree_texts(paths: Iterable[StrPath], blanks: bool = False) -> Iterator[TreeText]:
+def read_tree_texts(paths: Iterable[StrPath]) -> Iterator[TreeText]:
     """Stream the trees of some files and folders."""
     for path in expand_folders(paths):
-        yield from split_trees(read_lines(path), source_name(path), blanks)
+        yield from split_trees(read_lines(path), source_name(path))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..batch.arrays import Ints
 from ..core.errors import TdsError
-from ..evaluation.significance import compare_systems
+from ..evaluation.significance import check_bootstrap, compare_systems
 from ..formats.files import is_pipe, source_name
 from ..scoring.model import Model, as_model, contents_of
 from ..scoring.scorers import Scorers
@@ -34,6 +34,7 @@ def run_experiment(
     plan: Callable[..., tuple[Plan, Scorers]] = make_plan,
 ) -> dict[str, Any]:
     """With no `scorers`, all that each model has. `bootstrap` has the samples and their seed."""
+    check_bootstrap(*bootstrap)
     if not 0 < len(ks) <= _MAX_DEPTHS or min(ks) < 1:
         raise TdsError(f"-k takes up to {_MAX_DEPTHS} numbers from 1 up, such as 5,10,50")
     if len(models := [*dict.fromkeys(models)]) > 1 and any(

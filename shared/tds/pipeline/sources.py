@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, count, islice
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import orjson
 
-from ..core.errors import InputError, require_many
+from ..core.errors import InputError, collecting_notices, require_many
 from ..core.pauses import with_pauses
 from ..evaluation.alignment import with_gold
 from ..formats.files import StrPath, encoded, expand_folders, is_pipe, source_name
@@ -130,17 +131,21 @@ class Source:
         return path.format in INPUT_FORMATS and (is_hinted or is_named)
 
     def same_sentences(self) -> list[str]:
-        """The names of the first two files, if they start with the same sentences."""
+        """The names of the first two files, if they start with the same sentences. What else is
+        amiss with them is for the run to say."""
         paths = self.paths[:2]
         if len(paths) < 2 or not all(map(os.path.isfile, paths)):
             return []
-        starts = [islice(read_lists(path, self.reading.format), _COMPARED) for path in paths]
-        pairs = [pair for pair in zip(*starts, strict=False) if pair[0].trees and pair[1].trees]
+        pairs = []
+        with collecting_notices(), suppress(InputError):
+            starts = [islice(self._lists(path, 1), _COMPARED) for path in paths]
+            pairs = [pair for pair in zip(*starts, strict=False) if pair[0].trees and pair[1].trees]
         keys = [{sentence_key(spotted_words(each.trees[0])) for each in pair} for pair in pairs]
         return list(map(source_name, paths)) if keys and max(map(len, keys)) == 1 else []
 
     def lists(self, depth: int | None) -> Iterator[tuple[KBestList, TreeText | None]]:
-        """Each list, cut to `depth` candidates, with its gold tree."""
+        """Each list, cut to `depth` candidates, with its gold tree, which is in its encoding."""
+        self.gold = encoded(self.gold, self.text.encoding)
         return self._with_gold(self._each_file(partial(self._lists, depth=depth)))
 
     def pools(self, depth: int | None) -> Iterator[PooledList]:

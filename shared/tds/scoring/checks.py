@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..batch.arrays import Keys, Mask
 from ..batch.labels import label_tallies, untagged_sentences, with_tags
 from ..batch.packed_forest import PackedForest
 from ..core.errors import InputError
@@ -75,12 +74,7 @@ def seen_tallies(packed: PackedForest, scorers: Scorers, names: Sequence[str]) -
         return Counter()
     sentences = (packed.words[start:end] for start, end in pairwise(packed.first_word.tolist()))
     keys = np.array([sentence_key(words) for words in sentences if len(words) > _SHORT], np.uint64)
-    seen = _among(keys, scorers.contents.trained_on)
+    seen = np.isin(keys, scorers.contents.trained_on)
     if any(linear_model.inverse_temperature for linear_model in linear_models):
-        seen |= _among(keys, scorers.contents.tuned_on)
+        seen |= np.isin(keys, scorers.contents.tuned_on)
     return +Counter({SEEN: int(seen.sum())})
-
-
-def _among(keys: Keys, known: Keys) -> Mask:
-    found: Mask = np.searchsorted(known, keys, "right") > np.searchsorted(known, keys)
-    return found

@@ -11,7 +11,6 @@ from ..batch.labels import label_tallies
 from ..batch.packed_forest import PackedForest
 from ..core.errors import InputError, notice
 from ..core.extras import require_extra
-from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
 from ..scoring.contents import ModelContents, fingerprints
 from ..scoring.plugins import find_plugin
@@ -20,7 +19,7 @@ from ..trees.spelling import sentence_key
 from .checkpoints import Checkpoints
 from .encoder.gold import GoldTrees
 from .generative.counting import train_generative
-from .generative.folds import FOLDS, sentence_keys, train_excluding
+from .generative.folds import FOLDS, TuningExample, sentence_keys, train_excluding
 from .progress import SILENT, Progress
 from .settings import TrainingSettings
 
@@ -28,7 +27,7 @@ from .settings import TrainingSettings
 def _counted(treebank: Sequence[PackedForest], settings: TrainingSettings) -> ModelContents:
     """A model with no fitted scorer. One that goes on from a parser keeps that one's counts."""
     base, sentences = settings.base, sum(packed.candidates for packed in treebank)
-    seen = [key for packed in treebank for key in sentence_keys(packed)]
+    seen = sentence_keys(treebank)
     labels = {name for packed in treebank for name in packed.labels}
     labels.update(base.origin["labels"] if base else ())
     origin = settings.record() | {"labels": sorted(labels)}
@@ -45,7 +44,7 @@ def _counted(treebank: Sequence[PackedForest], settings: TrainingSettings) -> Mo
 
 def train_model(
     trees: Iterable[TreeText],
-    tuning: tuple[Iterable[KBestList], Iterable[TreeText]] | None,
+    tuning: Iterable[TuningExample] | None,
     settings: TrainingSettings,
     progress: Progress = SILENT,
     checkpoints: Path | None = None,
@@ -90,7 +89,7 @@ def train_model(
     from .stacking.plugins import with_plugins
     from .tuning import read_examples, tune
 
-    examples = read_examples(*tuning, progress) if tuning else deque()
+    examples = read_examples(tuning, progress) if tuning else deque()
     examples = with_held_out_last(examples) if learner and examples else examples
     keys = [sentence_key(tree.words()) for _, tree in examples]
     contents = replace(contents, tuned_on=fingerprints([*keys, *contents.tuned_on.tolist()]))
@@ -106,8 +105,8 @@ def train_model(
     if not (out_of_fold and last_fold):
         return contents
     held = set(keys[-out_of_fold.lists :])
-    tree_keys = (key for packed in treebank for key in sentence_keys(packed))
-    blind = train_excluding(treebank, [place for place, key in enumerate(tree_keys) if key in held])
+    places = [place for place, key in enumerate(sentence_keys(treebank)) if key in held]
+    blind = train_excluding(treebank, places)
     return with_plugins(
         contents, out_of_fold, last_fold[-out_of_fold.lists :], blind, settings.plugins, progress
     )

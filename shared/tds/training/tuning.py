@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from ..batch.packed_forest import PackedForest
 from ..core.errors import InputError, notice
-from ..evaluation.alignment import with_gold
 from ..formats.kbest.lists import KBestList
 from ..formats.treebank import TreeText
 from ..scoring.contents import LinearModel
@@ -28,16 +27,13 @@ LSTM_PRIOR_WEIGHTS = {"bracket claims": 0.2, "link claims": 0.1, "tag claims": 0
 
 
 def read_examples(
-    lists: Iterable[KBestList],
-    gold: Iterable[TreeText],
-    progress: Progress,
-    encoder: Encoder | None = None,
+    pairs: Iterable[TuningExample], progress: Progress, encoder: Encoder | None = None
 ) -> deque[TuningExample]:
     """The lists that offer a choice, each with its gold tree. Those with placeholders for tags get
     the `encoder`'s."""
     examples: deque[TuningExample] = deque()
     tallies = Counter[str]()
-    for kbest, tree in with_gold(lists, gold):
+    for kbest, tree in pairs:
         if len(kbest.trees) > 1:
             first = TreeText(kbest.trees[0], kbest.source, kbest.lines[0]).spans()
             if len(first.words) > 2 and is_untagged(first.tags):

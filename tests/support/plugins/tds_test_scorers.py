@@ -31,6 +31,11 @@ class Raises(tds.Scorer):
         raise ValueError("cannot stomach <b>this</b>")
 
 
+class Quotes(tds.Scorer):
+    def score(self, candidates):
+        raise ValueError(candidates[0].structure.words)
+
+
 class Kills(Raises):
     def fail(self):
         os.kill(os.getpid(), signal.SIGKILL)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from ...core.errors import InputError, excerpt
-from ...trees.forest import Forest
 from ...trees.spelling import folded, sentence_key
 from ..treebank import TreeText, root_label, with_root
 from .lists import KBestList
+from .span_lists import forest_of
 
 FAILED, SPLIT = "failed", "split_differently"
 """The tallies of members that had no vote on a sentence."""
@@ -85,7 +85,9 @@ def pooled(
         for kbest, own, weight in zip(lists, words, weights, strict=True):
             pool.sizes.append(len(kbest.trees) if own == wanted else -bool(own))
             if own and own == wanted:
-                pool.trees.extend(with_root(tree, root) for tree in _checked(kbest))
+                if len(kbest.trees) > 1:
+                    forest_of(kbest)  # A broken tree is found while its file and line are known.
+                pool.trees.extend(with_root(tree, root) for tree in kbest.trees)
                 pool.lines.extend([lists[0].line or 0] * len(kbest.trees))
                 assert pool.scores is not None
                 pool.scores.extend(_log_shares(kbest, weight))
@@ -94,15 +96,6 @@ def pooled(
 
 def _words(tree: TreeText | None) -> list[str]:
     return list(map(folded, tree.words())) if tree else []
-
-
-def _checked(kbest: KBestList) -> list[str]:
-    """A broken tree is found here, while its own file and line are known."""
-    if len(kbest.trees) > 1:
-        forest = Forest()
-        for tree, line in zip(kbest.trees, kbest.lines, strict=True):
-            TreeText(tree, kbest.source, line).add_to(forest)
-    return kbest.trees
 
 
 def _check_in_step(number: int, lists: Sequence[KBestList], words: Sequence[list[str]]) -> None:

@@ -63,11 +63,10 @@ def _held_out(
 ) -> tuple[set[int], GoldTrees]:
     """The treebank's sentences that the encoder does without, and the trees that judge it. The
     `base` that it goes on from must not have seen them either."""
-    keys = list(chain.from_iterable(map(sentence_keys, treebank.batches)))
+    keys = sentence_keys(treebank.batches)
     held = places_of(keys, [sentence_key(gold.words()) for _, gold in dev_lists])
     if dev:
-        dev_keys = list(chain.from_iterable(map(sentence_keys, dev.batches)))
-        return held | places_of(keys, dev_keys), dev
+        return held | places_of(keys, sentence_keys(dev.batches)), dev
     if 2 * len(held) <= len(dev_lists):
         seen = set(base.trained_on.tolist() if base else ())
         unseen = [place for place, key in enumerate(keys) if key not in seen]

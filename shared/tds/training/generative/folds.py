@@ -32,9 +32,9 @@ _CANDIDATES_A_BATCH = 4000
 TuningExample = tuple[KBestList, TreeText]
 
 
-def sentence_keys(packed: PackedForest) -> list[int]:
+def sentence_keys(treebank: Sequence[PackedForest]) -> list[int]:
     """Each sentence's fingerprint."""
-    return [sentence_key(packed.words[start:end]) for start, end in pairwise(packed.first_word)]
+    return [sentence_key(p.words[a:z]) for p in treebank for a, z in pairwise(p.first_word)]
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class Folds:
         examples: deque[TuningExample],
     ) -> None:
         self._treebank, self._full_model, self._examples = treebank, full_model, examples
-        self._tree_keys = list(map(sentence_keys, treebank))
-        self._in_treebank = {key for keys in self._tree_keys for key in keys}
+        self._tree_keys = sentence_keys(treebank)
+        self._in_treebank = set(self._tree_keys)
         self._list_keys = [sentence_key(gold.words()) for _, gold in examples]
         self.overlap = sum(key in self._in_treebank for key in self._list_keys)
 
@@ -78,10 +78,8 @@ class Folds:
         bounds = (len(self._list_keys) * fold // FOLDS for fold in range(FOLDS + 1))
         for fold, (start, end) in enumerate(pairwise(bounds)):
             seen = self._in_treebank.intersection(self._list_keys[start:end])
-            weights = [
-                np.array([float(key not in seen) for key in keys]) for keys in self._tree_keys
-            ]
-            model = train_generative(self._treebank, weights) if seen else self._full_model
+            places = [place for place, key in enumerate(self._tree_keys) if key in seen]
+            model = train_excluding(self._treebank, places) if places else self._full_model
             while start < end:
                 lists, gold = zip(*self._take(min(LISTS_A_BATCH, end - start)), strict=True)
                 start += len(lists)

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ...core.errors import InputError, notice
-from ...formats.kbest.lists import KBestList
-from ...formats.treebank import TreeText
 from ...scoring.component import Component
 from ...scoring.contents import LinearModel, ModelContents, fingerprints
 from ...scoring.encoder.component import Encoder
@@ -29,14 +27,13 @@ _FITTED_TO_LISTS = SparseFeatures, LstmNetwork
 
 def retune(
     contents: ModelContents,
-    lists: Iterable[KBestList],
-    gold: Iterable[TreeText],
+    pairs: Iterable[TuningExample],
     seed: int,
     progress: Progress,
     plugins: Sequence[PluginScore] = (),
 ) -> ModelContents:
     """The components stay as they are, and the weights that add them up are fitted anew."""
-    every = read_examples(lists, gold, progress, contents.component(Encoder))
+    every = read_examples(pairs, progress, contents.component(Encoder))
     if "parse" in contents.fitted:
         notice(
             "tuning fits the reranking of another parser's lists, and changes nothing in `tds "
