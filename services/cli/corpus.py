@@ -141,7 +141,7 @@ def search(
       functional                          any of its functional words or conjunctions
       agent patient recipient             the head of a verb's, in any voice or word order
       voice negated modal status          as `tds extract` gives them
-      words<5  confidence>=0.9            its length, and its sentence's confidence
+      words<5  confidence>=0.9            its length in words, and its sentence's confidence
       governor. dependent. conjunct. junction. agent. patient. recipient.
                                           before a field: that of such a block
     Conditions with the same start are of one block; dependent2. is another.
@@ -169,11 +169,11 @@ def search(
     if (plot or per) and not by:
         raise TdsError(f"{'--plot' if plot else '--per'} needs --by")
     format = output_format(output, to, *TABLES, *["html"] * (not (count or by)))
-    question: Row = {"kind": "search", "pattern": [tree, block, find], "where": where or []}
-    question |= {"outlines": format == "html"}
+    question: Row = {"kind": "search", "pattern": [tree, block, find], "outlines": format == "html"}
     kind = plot and plot_format(plot)
     asking = asked(corpus, question, scoring, text, run, output, plot, is_live=not (count or by))
-    with asking as (answers, file, picture):
+    with asking as (every, file, picture):
+        answers = query.kept(every)
         if by:
             groups = list(rates(answers, by, per or "words"))
             _write_groups(groups, groups, format, file, OF_A_DIFFERENCE)

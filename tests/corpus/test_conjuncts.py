@@ -59,3 +59,8 @@ def test_from_text_each_has_the_offsets_of_its_parts(en):
     lines = command("split-conjuncts", "-", "--to", "jsonl", input=text).stdout.splitlines()
     parts = [[text[start:end] for start, end in json.loads(line)["parts"]] for line in lines]
     assert parts == [["Ann washed", "the cups."], ["Ann", "dried the cups."]]
+
+
+def test_brackets_that_were_always_empty_stay():
+    tree = "(S (VP (VB Call) (NP (NN f) (-LRB- -LRB-) (-RRB- -RRB-))))"
+    assert command("split-conjuncts", "-", input=tree).stdout == "Call f ()\n"

@@ -55,6 +55,10 @@ def texts(corpus, **pattern):
         ("block", "dependent.role=subject dependent.word=today", []),
         ("block", "junction tag~^VB !word=removed or functional=of", ["replaced", "of cars"]),
         ("block", "original=noun !dependent role!=subject|modifier", ["today"]),
+        ("block", "lemma==car", ["of cars"]),
+        ("block", 'word="today"|"cars"', ["of cars", "today"]),
+        ("block", 'word~"^to" role!="subject"', ["today"]),
+        ("block", "lemma=see words=6", ["Was the man who left seen ?"]),
         ("find", "relative-clauses", ["who left"]),
         ("find", "passives", ["Was the man who left seen ?"]),
         ("find", "questions", ["Was the man who left seen ?"]),
@@ -134,6 +138,56 @@ def test_a_filter_compares_what_it_names_or_says_why_not(en, trees):
     assert (ids("id=7"), ids("id=007")) == (["7"], ["007"])
     for test, cause in ("yaer>1", "nothing has the field 'yaer'"), ("year>1 and id<9", "one test"):
         assert cause in command("search", saved, "--tree", "S", "--where", test, status=1).stderr
+
+
+@pytest.fixture
+def pages(en, trees):
+    Path("r.csv").write_text(
+        "page,sentence,head,year,text\n3,9,A,1900,Lids break.\n4,8,A,1950,Cups fell. Dogs bark.\n"
+    )
+    command("parse", "r.csv", "-o", "r.jsonl")
+    return "r.jsonl"
+
+
+@pytest.mark.parametrize("source", ["r.csv", "r.jsonl"])
+def test_a_filter_takes_the_columns_as_the_table_names_them(pages, source):
+    for test, expected in {
+        "page=3": ["Lids"], "page!=3": ["Cups", "Dogs"], "sentence=2": ["Dogs"],
+        "meta.sentence=9": ["Lids"], "head=Cups": ["Cups"], "meta.head=B": [],
+    }.items():  # fmt: skip
+        assert texts(source, find="noun-phrases", where=test) == expected, test
+
+
+def test_a_rate_is_of_the_sentences_that_a_filter_keeps(pages):
+    def rate(test):
+        [row] = tds.search(pages, find="noun-phrases", where=test, by="meta.head")
+        return row["documents"], row["words"], row["count"]
+
+    assert rate("year>=1950") == (1, 4, 2) and rate("sentence=1") == (2, 4, 2)
+    assert rate("lemma=dog") == (2, 6, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"tree": "S", "where": "start=>5"}, "one test"),
+        ({"tree": "S", "where": "start<>5"}, "one test"),
+        ({"tree": "S", "where": "confidence<high"}, "is a number"),
+        ({"tree": "S", "per": "sentence"}, "needs `by`"),
+        ({"tree": "/a{99999999999999999999}/"}, "too large"),
+        ({"block": "word~a{99999999999999999999}"}, "too large"),
+    ],
+)
+def test_a_slip_is_refused_and_not_taken_for_no_match(trees, options, cause):
+    with pytest.raises(tds.InputError, match=cause):
+        tds.search(trees, **options)
+
+
+def test_a_negation_that_is_not_known_matches_neither_way(trees):
+    rows = "1 Er er PRON _ _ 2 nsubj _ _\n2 schläft schlafen VERB _ _ 0 root _ _\n\n"
+    Path("de.conllu").write_text(rows.replace(" ", "\t"))
+    assert texts("de.conllu", block="lemma=schlafen") == ["Er schläft"]
+    assert not texts("de.conllu", block="negated=true|false")
 
 
 def test_our_own_ud_is_searched_by_its_penn_tags(en, trees):

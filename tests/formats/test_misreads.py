@@ -48,6 +48,7 @@ def lists(path, **options):
         ("(S (NP (NNS Dogs)) (@S (VP (VBP bark)) (. .)))", "binarisation"),
         ("(S (NP^S (NNS Dogs)) (VP (VBP bark)))", "binarisation"),
         ("(S (NP Dogs) (VP bark))", "tags are missing"),
+        ("(S (NP Monday) (VP came))", "tags are missing"),
     ],
 )
 def test_labels_that_are_not_penns(tree, cause):

@@ -142,3 +142,19 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused():
     Path("a.docx").write_bytes(packed.getvalue())
     with pytest.raises(tds.InputError, match="unpacks past the limit of 100 MB"):
         tds.read_text("a.docx")
+
+
+@pytest.mark.parametrize(
+    ("name", "markup", "prose"),
+    [
+        ("a.html", "<!DOCTYPE html><title>T</title><main><p>It broke.</p></main>", "It broke."),
+        ("a.html", "<html><body><p>One.</p></body></html><p>Two.</p>", "One.\n\nTwo."),
+        ("a.html", "<menu><li>Home</li></menu><p>One<a href=#n>[<sup>1</sup>]</a>.", "One."),
+        ("a.md", "See [the 2<sup>nd</sup> part](#two) now.", "See the 2nd part now."),
+        ("a.md", "Set the <title> now.\n\nThen go.", "Set the <title> now.\n\nThen go."),
+        ("a.md", "Use a <select> <del>not</del> here.", "Use a <select> here."),
+    ],
+)
+def test_loose_markup_loses_no_prose(tmp_path, name, markup, prose):
+    (tmp_path / name).write_text(markup)
+    assert tds.read_text(tmp_path / name) == f"{prose}\n"

@@ -24,6 +24,7 @@ CASES = [
     ("It shut.² Ann left.[note 1] Tom came.* He sat.", "It shut . ² ¶ Ann left . [ note 1 ] ¶ Tom came . * ¶ He sat ."),
     ("« Stop ! » Nobody did.", "« Stop ! » ¶ Nobody did ."),
     ("Steps:\n1. Boil the water\n2. Add rice\n\na) Stir\nb) wait", "Steps : ¶ 1. Boil the water ¶ 2. Add rice ¶ a ) Stir ¶ b ) wait"),
+    ("1. Boil the water" + " " * 45 + "2. Add salt", "1. Boil the water ¶ 2. Add salt"),
     ("• one\n• two", "• one ¶ • two"),
     ("Results\nPatients slept better, and most of them went\nhome early.", "Results ¶ Patients slept better , and most of them went home early ."),
     ("# Notes\nall is well", "# Notes ¶ all is well"),

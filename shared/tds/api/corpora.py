@@ -69,10 +69,11 @@ def search(
     **options: Any,
 ) -> Iterator[Row]:
     """`tds search`: a row for each match, or with `by` for each value of a field."""
-    tests = [where] if isinstance(where, str) else list(where)
-    Search(tree, block, find, *tests)  # A bad one is refused at once.
-    question = {"kind": "search", "pattern": [tree, block, find], "where": tests}
-    answers = _answers(corpus, question, **options)
+    query = Search(tree, block, find, *([where] if isinstance(where, str) else where))
+    if by is None and per != "words":
+        raise InputError("`per` needs `by`")
+    question = {"kind": "search", "pattern": [tree, block, find]}
+    answers = query.kept(_answers(corpus, question, **options))
     return rows_of(answers) if by is None else rates(answers, by, per)
 
 

@@ -52,7 +52,7 @@ def is_time(phrase: PartialBlock) -> bool:
     word = head_text(phrase)
     if word in DEICTIC_TIMES:
         return True
-    if phrase.head is None or word not in TIMES:
+    if phrase.head is None or not phrase.children or word not in TIMES:
         return False
     first = phrase.sentence.words[phrase.start]
     counted = phrase.children[0].label in ("CD", "QP") or word == "times"

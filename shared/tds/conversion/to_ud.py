@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from ..trees.lemmas import is_common
+from ..trees.marks import pairs_among
 from ..trees.spelling import canonical
 from ..trees.structure import Block, Category, JunctionKind, Role, Structure
 from ..trees.universal_tags import is_punctuation
@@ -22,7 +23,6 @@ _MONTHS = frozenset(
 )
 _CONTROLLERS = frozenset("ask tell allow convince persuade urge advise teach remind".split())
 _ROUGHLY = ("about", "around", "over")
-_CLOSING = {"``": "''", "-LRB-": "-RRB-", "-LSB-": "-RSB-", "-LCB-": "-RCB-"}
 
 
 class Dependencies:
@@ -283,15 +283,10 @@ class Dependencies:
         words = [word for word in range(size) if word not in marks]
         depths = _depths(above)
         root = next((word for word in words if above[word] < 0), -1)
-        opened: list[int] = []
         paired: dict[int, int] = {}
-        for mark in sorted(marks):
-            if opened and _CLOSING[self._tags[opened[-1]]] == self._tags[mark]:
-                inside = (w for w in range(opened[-1], mark) if w not in marks)
-                head = min(inside, key=depths.__getitem__, default=root)
-                paired[opened.pop()] = paired[mark] = head
-            elif self._tags[mark] in _CLOSING:
-                opened.append(mark)
+        for first, last in pairs_among(sorted(marks), self._tags):
+            inside = (w for w in range(first, last) if w not in marks)
+            paired[first] = paired[last] = min(inside, key=depths.__getitem__, default=root)
         neighbours = {m: pair for pair in pairwise(words) for m in range(pair[0] + 1, pair[1])}
         for mark in marks:
             if mark in neighbours and mark not in paired:

@@ -11,8 +11,9 @@ from ..trees.block_tree import BlockNode, BlockTree
 from ..trees.parse import Parse
 from ..trees.spelling import canonical
 from ..trees.structure import Category, JunctionKind, Role
+from ..trees.universal_tags import is_punctuation
 from .row_tests import COMPARISONS
-from .tree_patterns import marked
+from .tree_patterns import compiled, marked
 
 
 class _Sentence:
@@ -56,14 +57,16 @@ _FIELDS: dict[str, Values] = {
         for word in node.block.functional + node.block.conjunctions
     ],
     "voice": _deep(lambda frame: frame.voice),
-    "negated": _deep(lambda frame: "true" if frame.stance.negated else "false"),
+    "negated": _deep(lambda frame: {True: "true", False: "false", None: ""}[frame.stance.negated]),
     "modal": _deep(lambda frame: frame.stance.modal),
     "status": _deep(lambda frame: frame.stance.status),
 }
 _DEEP_LEMMA = _deep(lambda frame: frame.lemma)
 _NUMBERS: dict[str, Callable[[BlockNode, _Sentence], float | None]] = {
     "confidence": lambda _, own: own.parse.confidence,
-    "words": lambda node, _: len(node.words),
+    "words": lambda node, own: sum(
+        not is_punctuation(own.parse.structure.tags[w]) for w in node.words
+    ),
 }
 _CLOSED: dict[str, Iterable[str]] = {
     "role": Role, "kind": JunctionKind, "original": Category, "derived": Category,
@@ -72,8 +75,9 @@ _CLOSED: dict[str, Iterable[str]] = {
 _ACTANTS = ("agent", "patient", "recipient")
 _STEPS = ("governor", "dependent", "conjunct", "junction", *_ACTANTS)
 _STEP = re.compile(rf"({'|'.join(_STEPS)})\d*")
-_CONDITION = re.compile(r"(!?)([^=!~<>]*)(?:(!?[=~]|[<>]=?)(.*))?")
-_WORD = re.compile(r'[^\s=]*="[^"]+"(?!\S)|\S+')
+_CONDITION = re.compile(r"(!?)([^=!~<>]*)(?:(==(?=.)|!?[=~]|[<>]=?)(.*))?")
+_WORD = re.compile(r'(?:(?<=[=~|])"[^"]+"(?![^\s|])|\S)+')
+_QUOTED = re.compile(r'(?<![^|])"([^"]+)"(?![^|])')
 Test = Callable[[BlockNode, _Sentence], bool]
 
 
@@ -115,15 +119,14 @@ class _Conditions:
         return True
 
 
-def _text_test(name: str, sign: str, value: str, is_wanted: bool) -> Test:
+def _text_test(name: str, value: str | re.Pattern[str]) -> Test:
     values = _FIELDS[name]
-    if sign == "~":
-        search = re.compile(_typed(value)).search
-        return lambda *at: any(search(str(e)) for e in values(*at) if e) == is_wanted
-    wanted = set(_typed(value).strip('"').lower().split("|"))
+    if isinstance(value, re.Pattern):
+        return lambda *at: any(value.search(str(e)) for e in values(*at) if e)
+    wanted = set(value.lower().split("|"))
     if name == "lemma" and any(" " in each for each in wanted):
         values = lambda *at: [*_lemmas(*at), *_DEEP_LEMMA(*at)]  # noqa: E731
-    return lambda *at: any(str(e).lower() in wanted for e in values(*at) if e) == is_wanted
+    return lambda *at: any(str(e).lower() in wanted for e in values(*at) if e)
 
 
 def _number_test(name: str, sign: str, limit: float, is_wanted: bool) -> Test:
@@ -158,13 +161,12 @@ def _add(conditions: _Conditions, text: str, pattern: str, place: int) -> None:
         return
     if sign[0] in "<>":
         raise marked(pattern, at - len(sign), f"only {' and '.join(_NUMBERS)} are numbers")
+    value = _QUOTED.sub(r"\1", _typed(value))
     if sign[-1] == "=" and name in _CLOSED and not {*value.lower().split("|")} <= {*_CLOSED[name]}:
         raise marked(pattern, at, f"a {name} is one of {', '.join(_CLOSED[name])}")
     is_wanted = (sign[0] == "!") == bool(negation)
-    try:
-        own = [_text_test(each, sign[-1], value, True) for each in (name, *["word"] * is_short)]
-    except re.error as error:
-        raise marked(pattern, at + (error.pos or 0), error.msg) from None
+    sought = compiled(value, pattern, at) if sign[-1] == "~" else value
+    own = [_text_test(each, sought) for each in (name, *["word"] * is_short)]
     conditions.tests.append(lambda *at: any(test(*at) for test in own) == is_wanted)
 
 

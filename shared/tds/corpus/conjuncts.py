@@ -8,6 +8,7 @@ from ..core.errors import InputError, excerpt, notice
 from ..propositions.clauses import borrowed
 from ..propositions.distribution import ALTERNATIVE, distributes
 from ..trees.block_tree import BlockNode, BlockTree, own_positions
+from ..trees.marks import CLOSING, pairs_among
 from ..trees.parse import Parse
 from ..trees.spelling import canonical
 from ..trees.structure import JunctionKind, Role
@@ -18,7 +19,6 @@ from .questions import Row
 LIMIT = 16
 _CORRELATIVES = ("both", "either")
 _PAUSES = frozenset([",", ";", ":", "-", "--", "—", "–"])
-_PAIRS = {"``": "''", "-LRB-": "-RRB-", "-LSB-": "-RSB-"}
 _NO_SPACE_BEFORE = re.compile(r"[.,;:?!%)\]}”…]+|['’](?:[smd]|ll|re|ve)?|n['’]t")
 _Choices = tuple[tuple[BlockNode, BlockNode], ...]
 
@@ -94,10 +94,11 @@ class _Splitter:
         }
 
     def _kept(self, dropped: frozenset[int]) -> list[int]:
-        """The last stop stays. A pause that now parts nothing goes, and so does half of a pair."""
+        """The last stop stays. A pause that now parts nothing goes, and so does half of a pair, or
+        a pair that has lost all that it held."""
         size = len(self._words)
         last = max((word for word in range(size) if not self._is_mark[word]), default=-1)
-        kept, opened = list[int](), list[int]()
+        kept: list[int] = []
         for word in (each for each in range(size) if each not in dropped or each > last):
             is_gap = word > 0 and (not kept or kept[-1] < word - 1)
             is_stop = self._words[word] in _PAUSES or self._words[word] in ".?!)"
@@ -108,13 +109,9 @@ class _Splitter:
                 continue
             if not (is_gap and not kept and self._words[word] in _PAUSES):
                 kept.append(word)
-        for word in range(size):
-            if opened and _PAIRS[self._tags[opened[-1]]] == self._tags[word]:
-                pair = {opened.pop(), word}
-                if not pair <= {*kept} or kept[kept.index(word) - 1] in pair:
-                    kept = [each for each in kept if each not in pair]
-            elif self._tags[word] in _PAIRS:
-                opened.append(word)
+        for first, word in pairs_among(range(size), self._tags):
+            if not {first, word} <= {*kept} or kept[kept.index(word) - 1] == first < word - 1:
+                kept = [each for each in kept if each not in (first, word)]
         return kept
 
     def _mended(
@@ -151,7 +148,7 @@ class _Splitter:
         if "HYPH" in (self._tags[before], self._tags[word]) or self._tags[word] == "''":
             return False
         return not (
-            self._tags[before] in (*_PAIRS, "$") or _NO_SPACE_BEFORE.fullmatch(self._words[word])
+            self._tags[before] in (*CLOSING, "$") or _NO_SPACE_BEFORE.fullmatch(self._words[word])
         )
 
     def row(self, dropped: frozenset[int], choices: _Choices) -> Row:

@@ -4,11 +4,11 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 from ..core.errors import InputError
-from .questions import Answer, Row, by_document, field_value, no_such_field
+from .questions import Answer, Row, field_value, no_such_field
 
 PER = {"words": "count/thousands", "sentence": "count/sentences"}
 """What a rate of matches may be counted against."""
@@ -20,7 +20,7 @@ def counted(
     answers: Iterable[Answer], count: Callable[[Answer], Mapping[str, float]]
 ) -> Iterator[tuple[Answer, Counter[str]]]:
     """Each document's first answer, and its sums."""
-    for own in by_document(answers):
+    for _, own in groupby(answers, lambda answer: answer.document):
         first, counts = next(own), Counter[str]()
         for answer in chain([first], own):
             counts.update(count(answer))
@@ -38,9 +38,9 @@ class Groups:
         self._names = sorted({*chain(*self._ratios.values())})
         self._rows: dict[object, array[float]] = {}
         self.sums: dict[object, Counter[str]] = {}
-        first_row: Row = {}
+        first_row, taken = Row(), [by.removeprefix("meta.")] * by.startswith("meta.")
         for answer, counts in documents:
-            value, first_row = field_value(row := answer.fields(), by), first_row or row
+            value, first_row = field_value(row := answer.fields(taken), by), first_row or row
             self.sums.setdefault(value, Counter()).update(counts, documents=1)
             self._rows.setdefault(value, array("d")).extend(counts[name] for name in self._names)
         if list(self.sums) == [None] and by not in first_row:

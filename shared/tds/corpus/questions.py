@@ -6,7 +6,6 @@ A question travels in a plan as JSON data: its `kind`, and the arguments of that
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
-from itertools import accumulate, groupby, tee
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -31,7 +30,8 @@ _KINDS = {
 
 class Answer(NamedTuple):
     """What was `found` in one sentence, which has so many `words` that are no punctuation. The
-    other fields tell its document."""
+    other fields tell its place. `document` and `number` count from 1, in the corpus and in the
+    document, and are filled in by whoever asked."""
 
     found: list[Row]
     words: int
@@ -40,11 +40,20 @@ class Answer(NamedTuple):
     page: int | None
     sent_id: str | None
     is_last: bool
-    is_first: bool = False
+    confidence: float | None
+    document: int = 0
+    number: int = 0
 
     def fields(self, taken: Iterable[str] = ()) -> Row:
         """Its document's."""
         return document_fields(self.source, self.meta, taken)
+
+    def place(self, columns: Iterable[str]) -> Row:
+        """Its document's fields and its own, as they stand before some `columns` in a table."""
+        own: Row = {"page": self.page} if self.page else {}
+        own |= {"sent_id": self.sent_id} if self.sent_id else {}
+        own["sentence"] = self.number
+        return self.fields({*own, *columns}) | own
 
 
 def document_fields(source: str | None, meta: Any, taken: Iterable[str] = ()) -> Row:
@@ -67,7 +76,7 @@ def answer_of(question: Question, parse: Parse) -> Answer:
     words = len(structure.tags) - sum(map(_is_mark, structure.tags))
     name = structure.annotation and structure.annotation.sent_id
     own = location.source, location.meta, location.page, name, location.after is not None
-    return Answer(found, words, *own)
+    return Answer(found, words, *own, parse.confidence)
 
 
 def answers_to(record: Mapping[str, Any], parses: Iterable[Parse]) -> list[tuple[Any, ...]]:
@@ -76,23 +85,11 @@ def answers_to(record: Mapping[str, Any], parses: Iterable[Parse]) -> list[tuple
     return [tuple(answer_of(question, parse)) for parse in parses]
 
 
-def by_document(answers: Iterable[Answer]) -> Iterator[Iterator[Answer]]:
-    """Each document's in turn."""
-    answers, marks = tee(answers)
-    numbered = zip(accumulate(each.is_first for each in marks), answers, strict=True)
-    return ((each for _, each in own) for _, own in groupby(numbered, lambda pair: pair[0]))
-
-
 def rows_of(answers: Iterable[Answer]) -> Iterator[Row]:
     """A row for each thing that was found, after its document's fields and its sentence's."""
-    number = 0
     for answer in answers:
-        number = 1 if answer.is_first else number + 1
         if answer.found:
-            place: Row = {"page": answer.page} if answer.page else {}
-            place |= {"sent_id": answer.sent_id} if answer.sent_id else {}
-            place["sentence"] = number
-            start = answer.fields({*place, *answer.found[0]}) | place
+            start = answer.place(answer.found[0])
             yield from (start | each for each in answer.found)
 
 

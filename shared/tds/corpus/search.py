@@ -13,7 +13,7 @@ from ..trees.structure import Structure
 from .block_patterns import BlockPattern
 from .outlines import outline
 from .questions import Answer, Row, field_value, no_such_field
-from .row_tests import RowTest
+from .row_tests import RowTest, passing
 from .tree_patterns import TreePattern
 
 _FINITE = "/^(MD|VB[DPZ])$/"
@@ -51,7 +51,7 @@ def _ranks(structure: Structure) -> list[tuple[int, int, int]]:
 
 
 class Search:
-    """One pattern, which is checked at once."""
+    """One pattern, and tests of what it finds, which are checked at once."""
 
     def __init__(self, tree: str | None, block: str | None, find: str | None, *where: str) -> None:
         if [tree, block, find].count(None) != 2:
@@ -61,7 +61,11 @@ class Search:
         given = ("block", block or "") if tree is None else ("tree", tree)
         self.language, self.text = READY[find] if find else given
         self._pattern = (TreePattern if self.language == "tree" else BlockPattern)(self.text)
-        self.tests, self._needs_penn_tags = list(map(RowTest, where)), find == "passives"
+        self._tests, self._needs_penn_tags = list(map(RowTest, where)), find == "passives"
+
+    def kept(self, answers: Iterator[Answer]) -> Iterator[Answer]:
+        """What passes the tests."""
+        return passing(answers, self._tests, COLUMNS) if self._tests else answers
 
     def found(self, parse: Parse) -> Iterable[tuple[range, int]]:
         """The words of each match, and its head."""
@@ -80,19 +84,16 @@ class Search:
 _search = lru_cache(maxsize=8)(Search)
 
 
-def matches(
-    parse: Parse, pattern: Sequence[str | None], where: Sequence[str], outlines: bool = False
-) -> list[Row]:
+def matches(parse: Parse, pattern: Sequence[str | None], outlines: bool = False) -> list[Row]:
     """From the left, and the outer before the inner. `pattern` has the first three arguments of a
     `Search`. With `outlines`, rows have their structures."""
-    search, location, rows = _search(*pattern, *where), parse.located, []
+    search, location, rows = _search(*pattern), parse.located, []
     text, first = location.text, location.start or 0
     for words, head in sorted(search.found(parse), key=lambda m: (m[0].start, -m[0].stop)):
         start, end = location.bounds(words)
         own = *map(location.text_of, (words, range(head, head + 1))), parse.structure.lemma(head)
         context = text[: start - first].rstrip(), text[end - first :].lstrip(), text
         rows.append(dict(zip(COLUMNS, (start, end, *own, *context, parse.confidence), strict=True)))
-    rows = [row for row in rows if all(test(row, parse) for test in search.tests)]
     more = {"outline": outline(parse)} if outlines and rows else {}
     return [row | more for row in rows] if more else rows
 
@@ -125,16 +126,3 @@ def tally(rows: Iterable[Row], name: str) -> list[Row]:
         raise no_such_field(name, first)
     title = f"meta.{name}" if name == "count" else name
     return [{title: value, "count": count} for value, count in counts.most_common()]
-
-
-def with_known_fields(answers: Iterable[Answer], tests: Iterable[str]) -> Iterator[Answer]:
-    """The same answers, and after them an error if a test names a field that none has."""
-    own = dict.fromkeys(COLUMNS)
-    unknown, first = {RowTest(each).name for each in tests} - {*own, "file", "folder", "page"}, None
-    for answer in answers:
-        if unknown:
-            fields = answer.fields(own)
-            unknown, first = unknown - {*fields}, first or fields
-        yield answer
-    if unknown and first:
-        raise no_such_field(min(unknown), first | own)

@@ -31,6 +31,16 @@ def marked(pattern: str, place: int, cause: str) -> InputError:
     )
 
 
+def compiled(regex: str, pattern: str, place: int, flags: int = 0) -> re.Pattern[str]:
+    """A regular expression that starts at some place in a pattern."""
+    try:
+        return re.compile(regex, flags)
+    except re.error as error:
+        raise marked(pattern, place + (error.pos or 0), error.msg) from None
+    except (OverflowError, RecursionError):
+        raise marked(pattern, place, "this regular expression is too large") from None
+
+
 def _spelt(word: str) -> str:
     return folded(word).replace("’", "'")
 
@@ -133,10 +143,8 @@ class _Reader:
             return label(_equal_to(name, bool(any_case)))
         sees_tags = bool(_FUNCTION_TAG.search(regex)) and not is_basic
         self.wants_tags |= sees_tags and bool(re.search("[A-Z]", regex))
-        try:
-            return label(_matching(re.compile(regex, re.IGNORECASE * bool(any_case)), sees_tags))
-        except re.error as error:
-            raise marked(self.text, found.start(3) + (error.pos or 0), error.msg) from None
+        flags = re.IGNORECASE * bool(any_case)
+        return label(_matching(compiled(regex, self.text, found.start(3), flags), sees_tags))
 
     def _alternatives(self) -> Condition:
         found = [self._relations()]

@@ -9,7 +9,6 @@ from ..conversion.placing import placed
 from ..conversion.reading import read_parses
 from ..core.errors import notice
 from ..corpus.questions import Answer, answer_of, question_of
-from ..corpus.search import with_known_fields
 from ..formats.files import InputPath, StrPath, expand_folders
 from ..formats.jsonl import from_json
 from ..formats.registry import PARSED, TextOptions, recognised
@@ -22,23 +21,25 @@ from .writing import Result
 
 Item = StrPath | list[Parse]
 """A file, a folder, or one document's sentences."""
+Opening = tuple[Answer, bool]
+"""An answer, and whether it is its document's first."""
 
 
-def _of_parses(parses: Iterable[Parse], question: Mapping[str, Any]) -> Iterator[Answer]:
+def _of_parses(parses: Iterable[Parse], question: Mapping[str, Any]) -> Iterator[Opening]:
     asked, last = question_of(question), -1
     for number, parse in placed(parses):
-        yield answer_of(asked, parse)._replace(is_first=number != last)
+        yield answer_of(asked, parse), number != last
         last = number
 
 
-def _of_results(results: Iterable[Result]) -> Iterator[Answer]:
+def _of_results(results: Iterable[Result]) -> Iterator[Opening]:
     last = None
     for result in results:
         for each in result.notices:
             notice(*each)
         for answer in map(Answer._make, result.answers):
-            is_first = not last or last.is_last or last.source != answer.source
-            yield (last := answer._replace(is_first=is_first))
+            yield answer, not last or last.is_last or last.source != answer.source
+            last = answer
 
 
 def _with_formats(corpus: Iterable[Item], options: TextOptions) -> Iterator[Any]:
@@ -64,7 +65,7 @@ def ask(
     """Text is answered where it is parsed. The model is loaded, by `planned`, only if there is
     some. Closing the answers ends any pool of processes."""
 
-    def answers() -> Generator[Answer, None, None]:
+    def answers() -> Generator[Opening, None, None]:
         for kind, same in groupby(_with_formats(corpus, options), _kind):
             if kind == "documents":
                 yield from (answer for parses in same for answer in _of_parses(parses, question))
@@ -76,8 +77,11 @@ def ask(
                 with runner.results(*planned(), source) as results:
                     yield from _of_results(results)
 
+    document = number = 0
     with closing(answers()) as found:
-        yield from with_known_fields(found, question.get("where", ()))
+        for answer, is_first in found:
+            document, number = document + is_first, 1 if is_first else number + 1
+            yield answer._replace(document=document, number=number)
 
 
 def parses_of(

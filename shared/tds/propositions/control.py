@@ -154,7 +154,7 @@ def _under_word(clause: Clause, word: BlockNode, clauses: Clauses, gaps: Gaps) -
         return None
     if word.lemma in lex.TOUGH:
         if clause.object is None and not clause.is_passive:
-            gaps.fill_object(clause, holder.moved("tough", word))
+            gaps.place(clause, holder.moved("tough", word), [])
         return None
     return holder.moved("control", word)
 

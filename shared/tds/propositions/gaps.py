@@ -40,11 +40,11 @@ class Gaps:
             marks = fronted.marks
             filler = source.moved("relative" if antecedent else "question", fronted.node, marks)
             if marks and marks[-1] > node.head:
-                self._place(clause, filler.moved(filler.rule, fronted.node), marks)
+                self.place(clause, filler.moved(filler.rule, fronted.node), marks)
             elif marks or fronted.node.block.original == Category.ADVERB:
                 clause.adjuncts.append(filler)
             else:
-                self._place(clause, filler, [])
+                self.place(clause, filler, [])
         elif antecedent is not None:
             self._place_antecedent(clause, antecedent)
 
@@ -82,13 +82,10 @@ class Gaps:
         elif any(tags[w] == "WRB" for w in clause.openers) or (marks and "which" in clause.opening):
             clause.adjuncts.append(antecedent.moved("relative", clause.node, marks))
         else:
-            self._place(clause, antecedent, [])
+            self.place(clause, antecedent, [])
 
-    def fill_object(self, clause: Clause, filler: Filler) -> None:
-        """That of *please* in *Ann is easy to please*."""
-        self._place(clause, filler, [])
-
-    def _place(self, top: Clause, filler: Filler, stranded: list[int]) -> None:
+    def place(self, top: Clause, filler: Filler, stranded: list[int]) -> None:
+        """Give a phrase the place that is empty in a clause, or in one below it."""
         waiting, left = [top], top.node.with_junctions()[-1]
         while waiting:
             clause = waiting.pop()
@@ -108,7 +105,7 @@ class Gaps:
                 waiting += lower
                 continue
             else:
-                after = _place_object(clause, own, clause is top)
+                after = _place_object(clause, own)
             self.found.append(Gap(left, clause, after, own))
 
     def _lower(self, clause: Clause) -> list[Clause]:
@@ -228,7 +225,7 @@ def _wants_object(clause: Clause, lower: Clause) -> bool:
     return clause.lemma in lex.OBJECT_CONTROL or is_small or (is_full and takes_one)
 
 
-def _place_object(clause: Clause, filler: Filler, is_top: bool) -> int:
+def _place_object(clause: Clause, filler: Filler) -> int:
     """The word after which it is understood."""
     node, after = filler.node, max([clause.node.head, *clause.particles])
     is_copula = clause.lemma in lex.COPULAS

@@ -21,8 +21,7 @@ def stances(clauses: Clauses) -> dict[BlockNode, Stance]:
     found: dict[BlockNode, Stance] = {}
     for node, clause in clauses.items():
         if not node.tree.is_english:
-            found[node] = Stance(None)
-            found[node].negated = is_negated(clause) or None
+            found[node] = Stance(None, is_negated(clause) or None)
             continue
         above = clause_above(node, clauses)
         if above is None or above.node not in found:

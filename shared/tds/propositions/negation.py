@@ -36,12 +36,7 @@ def _negates(adverb: BlockNode, clause: Clause) -> bool:
     heads = [adverb, *adverb.dependents]
     if not any(each.lemma in lex.NEGATORS for each in heads) or adverb.word in _NOT_ONLY:
         return False
-    if (
-        after < len(words)
-        and words[after] in _NOT_ONLY
-        and adverb.lemma == "not"
-        and adverb.word == "not"
-    ):
+    if adverb.word == "not" and after < len(words) and words[after] in _NOT_ONLY:
         return False
     # In "did not eat but drank" it stays with the first.
     junction = clause.node.junction

@@ -1,5 +1,6 @@
 """How the text holds what a clause says: as so or not so, as a fact, a report or a wish."""
 
+from dataclasses import dataclass
 from typing import Final
 
 from .clauses import Filler
@@ -13,30 +14,26 @@ UNREALISED: Final = "unrealised"
 STATUSES: Final = (ASSERTED, REPORTED, CONDITIONAL, QUESTION, REQUEST, UNREALISED)
 
 
+@dataclass(eq=False)
 class Stance:
     """`attribution` is who says so, and `is_quoted` whether anybody does. One that `is_tag` only
     says that another clause is reported. The status of a language that is not English is None."""
 
-    def __init__(self, status: str | None = ASSERTED) -> None:
-        self.status = status
-        self.negated: bool | None = False
-        self.modal = ""
-        self.attribution: Filler | None = None
-        self.is_quoted = self.is_tag = False
+    status: str | None = ASSERTED
+    negated: bool | None = False
+    attribution: Filler | None = None
+    is_quoted: bool = False
+    is_tag: bool = False
+    modal: str = ""
 
     def below(self, status: str | None, negated: bool = False) -> "Stance":
         """One for a clause in the same voice. What is asserted there is reported."""
-        found = Stance(REPORTED if status == ASSERTED and self.is_quoted else status)
-        found.attribution = self.attribution
-        found.is_quoted = self.is_quoted
-        found.negated = negated
-        return found
+        status = REPORTED if status == ASSERTED and self.is_quoted else status
+        return Stance(status, negated, self.attribution, self.is_quoted)
 
     def report(self, source: Filler | None, negated: bool = False) -> "Stance":
         """One for what somebody says."""
-        found = Stance(REPORTED)
-        found.attribution, found.is_quoted, found.negated = source, True, negated
-        return found
+        return Stance(REPORTED, negated, source, is_quoted=True)
 
     @property
     def is_open(self) -> bool:

@@ -4,6 +4,7 @@ from typing import Final
 
 from ..trees.block_tree import BlockNode, BlockTree
 from ..trees.lemmas import is_common
+from ..trees.marks import CLOSING, pairs_among
 from ..trees.parse import Location
 from ..trees.structure import JunctionKind, Role
 from ..trees.universal_tags import is_punctuation
@@ -19,7 +20,6 @@ IS: Final = -2
 Choices = dict[BlockNode, BlockNode]
 """The conjunct that is taken of each junction."""
 
-_PAIRS: Final = {"``": "''", "-LRB-": "-RRB-", "-LSB-": "-RSB-", "-LCB-": "-RCB-"}
 _PAUSES: Final = (",", ":")
 _CLINGING: Final = ("POS", ",", "''", "-RRB-")
 _FLOATING: Final = ("both", "either", "neither")
@@ -85,14 +85,8 @@ class Wording:
             return words
         own = set(words)
         words = [w for w in words if tags[w] not in _PAUSES or (w - 1 in own and w + 1 in own)]
-        opened: Words = []
-        partners: dict[int, int] = {}
-        for word in words:
-            if opened and _PAIRS[tags[opened[-1]]] == tags[word]:
-                partners[word] = opened.pop()
-                partners[partners[word]] = word
-            elif tags[word] in _PAIRS:
-                opened.append(word)
+        partners = dict(pairs_among(words, tags))
+        partners |= {closing: opening for opening, closing in partners.items()}
         plain = [word for word in words if not is_mark[word]]
         if not plain:
             return words
@@ -101,7 +95,7 @@ class Wording:
             is_inside = plain[0] <= word <= plain[-1]
             if word in partners:
                 is_inside = is_inside or plain[0] < partners[word] < plain[-1]
-            if is_inside and (word in partners or tags[word] not in _PAIRS):
+            if is_inside and (word in partners or tags[word] not in CLOSING):
                 kept.append(word)
         return kept
 
@@ -115,18 +109,15 @@ class Wording:
         }
         for word in words:
             if word - 1 in gaps and word - 1 not in own:
-                found += self._antecedent(gaps[word - 1])
+                found += self._own(gaps[word - 1], {})
             antecedent = self._gaps.antecedents.get(word)
             if antecedent is None or antecedent.node.head in own or _has_clause(own, antecedent):
                 found.append(word)
             else:
                 found += self._own(antecedent, {}) + [POSSESSIVE] * (self._tags[word] == "WP$")
             if word in gaps:
-                found += self._antecedent(gaps[word])
+                found += self._own(gaps[word], {})
         return found
-
-    def _antecedent(self, filler: Filler) -> Words:
-        return self._own(filler, {})
 
     def text(
         self, words: Words, is_deep: bool = False, is_clause: bool = False

@@ -80,7 +80,8 @@ def item_starts(paragraph: str) -> Iterator[int]:
         return
     for found in _MARK.finditer(paragraph, last.end()):
         following = str(int(last[1]) + 1) if last[1].isdigit() else chr(ord(last[1]) + 1)
-        *earlier, before = paragraph[max(0, found.start() - 40) : found.start()].split()[-4:]
+        near = paragraph[max(0, found.start() - 40) : found.start()]
+        *earlier, before = near.split()[-4:] or ["."]
         is_numbered = before in NUMBERED and not {"the", "The", "a", "A"} & {*earlier}
         is_reference = is_numbered or before.istitle() or before in UNFINISHED
         if found.groups() == (following, last[2]) and not (is_reference and before[-1] != "."):

@@ -2,6 +2,7 @@
 
 import io
 import re
+from typing import Any
 
 import html_text as extraction
 import lxml.etree
@@ -19,15 +20,17 @@ _BLOCKS = frozenset(
     "menu nav ol p section summary table tbody td tfoot th thead tr ul".split()
 )
 _NO_PROSE = (
-    "head title script style noscript template pre svg math iframe object select textarea rt nav"
-    " del s strike"
+    "title script style noscript template pre svg math iframe object select textarea rt nav"
+    " menu del s strike"
 )
 _LEFT_OUT = lxml.etree.XPath(
     " | ".join(f"//{tag}" for tag in _NO_PROSE.split())
     + " | //*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]"
     + " | //*[self::p or self::div]/code[normalize-space(.) = normalize-space(..)]"
     # Marks of footnotes, the ways back from them, and links that show their own address.
-    + " | //sup[.//a[starts-with(@href, '#')]] | //a[starts-with(@href, '#')][sup]"
+    + " | //sup[.//a[starts-with(@href, '#')]]"
+    + " | //a[starts-with(@href, '#')][sup]"
+    + "[translate(., '[]() ', '') = translate(sup, '[]() ', '')]"
     + " | //a[starts-with(@href, '#')][contains('↑↩↩︎¶#', normalize-space(.))]"
     + " | //a[normalize-space(.) = @href][contains(@href, '://')]"
 )
@@ -39,6 +42,7 @@ _WORD_CODE = "\n".join(
 
 def _prose(html: str) -> str:
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    html = re.sub(r"(?i)</(?:body|html)\s*>", "", html)  # Browsers show what follows these too.
     if (root := lxml.etree.fromstring(html.encode(), parser) if html.strip() else None) is None:
         return ""
     if fatal := parser.error_log.filter_from_fatals():
@@ -62,6 +66,16 @@ def html_text(path: InputPath) -> str:
     return _prose(decoded(data[len(mark or b"") :], encoding, source_name(path)))
 
 
+def _unclosed_as_text(state: Any) -> None:
+    """In *set the <title> first* a tag is spoken of. As markup it would hide all that follows."""
+    for block in state.tokens:
+        tags = [each for each in block.children or () if each.type == "html_inline"]
+        names = [re.split(r"[\s>]", each.content[1:].lower())[0] for each in tags]
+        unclosed = {*_NO_PROSE.split()} - {name[1:] for name in names if name.startswith("/")}
+        for tag, name in zip(tags, names, strict=True):
+            tag.type = "text" if name in unclosed else tag.type
+
+
 def markdown_text(path: InputPath) -> str:
     """CommonMark, with tables, footnotes and front matter."""
     from markdown_it import MarkdownIt
@@ -69,6 +83,7 @@ def markdown_text(path: InputPath) -> str:
     from mdit_py_plugins.front_matter import front_matter_plugin
 
     reader = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    reader.core.ruler.push("unclosed", _unclosed_as_text)
     text = decoded(read_bytes(path, MAX_DOCUMENT_BYTES), path.encoding, source_name(path))
     html = reader.use(front_matter_plugin).use(footnote_plugin).render(text.lstrip("\ufeff"))
     return _prose(re.sub(r"(?<=<li>)\[[ xX]\] ", "", html))
