@@ -6,6 +6,7 @@ import lzma
 import math
 import warnings
 
+import nltk
 import pytest
 
 import tds
@@ -227,3 +228,15 @@ def test_conllu_has_a_word_in_every_sentence_and_no_stray_space(file):
     failed, parsed = (block.split("\n") for block in text.split("\n\n")[:2])
     assert failed[-1].split("\t")[:2] == ["1", "_"] and "# text = a b" in parsed
     assert "\u2009" not in text
+
+
+def test_any_one_phrase_may_be_a_words_tag():
+    tree = nltk.Tree.fromstring(
+        "(S (NP (NP (NP (NNP Ann) (POS 's)) (NN dog)) (SBAR (WHNP (WP who)) (S (VP (VBD ran)))))"
+        " (VP (VP (VBD came) (NP (NNP Monday))) (CC and) (VP (VBD ate) (PP (IN at) (NP (CD 6))))))"
+    )
+    for place in tree.treepositions()[1:]:
+        if isinstance(tree[place], nltk.Tree) and tree[place].height() > 2:
+            bare = tree.copy(deep=True)
+            bare[place][:] = tree[place].leaves()[:1]
+            assert tds.convert(bare).words == tuple(bare.leaves())

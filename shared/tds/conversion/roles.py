@@ -95,7 +95,7 @@ def _modifying_role(phrase: PartialBlock, child: PartialBlock, given: str) -> st
 
 
 def _is_relative(clause: PartialBlock) -> bool:
-    while clause.children[0].label == "SBAR" and clause.children[0].children:
+    while clause.children and clause.children[0].label == "SBAR":
         clause = clause.children[0]
     return any(child.label in _RELATIVE_WORDS for child in clause.children)
 
