@@ -7,6 +7,7 @@ from pathlib import Path
 
 import conllu
 import nltk
+import openpyxl
 import pytest
 
 import tds
@@ -179,3 +180,13 @@ def test_a_backslash_is_written_so_that_nltk_and_we_read_it(parse):
         ]
     tree = json.loads(Path("out").read_text())["tree"]
     assert nltk.Tree.fromstring(tree).leaves() == ["Dogs", "\\", "bark", "a\\"]
+
+
+def test_a_sheets_columns_with_no_name_are_all_kept(en, tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["id", None, None, "text"], [1, "A", 0, "Hi."], [2, None, None, "Go.", 0]:
+        book.active.append(row)
+    book.save(path := tmp_path / "a.xlsx")
+    done = command("parse", path, "--to", "tds", "--skip-bad")
+    assert json.loads(done.stdout)["meta"] == {"id": 1, "column B": "A", "column C": 0}
+    assert "it has 5 cell(s)" in done.stderr

@@ -154,6 +154,7 @@ def test_a_filter_takes_the_columns_as_the_table_names_them(pages, source):
     for test, expected in {
         "page=3": ["Lids"], "page!=3": ["Cups", "Dogs"], "sentence=2": ["Dogs"],
         "meta.sentence=9": ["Lids"], "head=Cups": ["Cups"], "meta.head=B": [],
+        'year!="1950"': ["Lids"],
     }.items():  # fmt: skip
         assert texts(source, find="noun-phrases", where=test) == expected, test
 
@@ -173,6 +174,9 @@ def test_a_rate_is_of_the_sentences_that_a_filter_keeps(pages):
         ({"tree": "S", "where": "start=>5"}, "one test"),
         ({"tree": "S", "where": "start<>5"}, "one test"),
         ({"tree": "S", "where": "confidence<high"}, "is a number"),
+        ({"tree": "S", "where": "year>1,900"}, "no commas"),
+        ({"tree": "S", "where": "lemma=a|b"}, "one value"),
+        ({"tree": "S", "where": "sentence=9", "by": "source"}, "no sentence"),
         ({"tree": "S", "per": "sentence"}, "needs `by`"),
         ({"tree": "/a{99999999999999999999}/"}, "too large"),
         ({"block": "word~a{99999999999999999999}"}, "too large"),
@@ -180,7 +184,15 @@ def test_a_rate_is_of_the_sentences_that_a_filter_keeps(pages):
 )
 def test_a_slip_is_refused_and_not_taken_for_no_match(trees, options, cause):
     with pytest.raises(tds.InputError, match=cause):
-        tds.search(trees, **options)
+        list(tds.search(trees, **options))
+
+
+def test_a_number_and_its_text_are_one_group(pages):
+    Path("more.jsonl").write_text('{"year": 1900, "text": "Cats purr."}')
+    given = pages, "more.jsonl", "--find", "noun-phrases", "--to", "jsonl"
+    for flag in "--by", "--count":
+        rows = map(json.loads, command("search", *given, flag, "year").stdout.splitlines())
+        assert {row["year"]: row["count"] for row in rows} == {"1900": 2, "1950": 2}
 
 
 def test_a_negation_that_is_not_known_matches_neither_way(trees):

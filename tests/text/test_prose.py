@@ -86,6 +86,13 @@ def test_a_pdfs_rows_have_their_pages_and_no_running_heads(en):
     assert pages == sorted(pages) and {*pages} == {*range(1, pages[-1] + 1)} and pages[-1] > 2
 
 
+def test_sentences_that_differ_in_a_number_are_no_running_head():
+    page = "<p style='page-break-before:always'>The patient was {} years old.</p>"
+    Path("a.html").write_text("".join(map(page.format, (41, 67, 23))))
+    libreoffice("a.html", "pdf")
+    assert tds.read_text("a.pdf").count("The patient was") == 3
+
+
 def test_only_a_pages_prose_is_read():
     Path("a.html").write_bytes(
         b'<html><head><meta charset="windows-1252"><title>Shop</title><style>p {x: y}</style>'
@@ -152,6 +159,13 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused():
         ("a.html", "<menu><li>Home</li></menu><p>One<a href=#n>[<sup>1</sup>]</a>.", "One."),
         ("a.md", "See [the 2<sup>nd</sup> part](#two) now.", "See the 2nd part now."),
         ("a.md", "Set the <title> now.\n\nThen go.", "Set the <title> now.\n\nThen go."),
+        ("a.md", "- <script> is bad.\n- Go.\n\nStop.", "<script> is bad.\n\nGo.\n\nStop."),
+        ("a.md", "Our <svg width='1'/> logo <del>was old</del>", "Our logo"),
+        ("a.md", "---\nOne.\n\n---\n\nTwo.", "One.\n\nTwo."),
+        ("a.md", "---\n# about\ndate made: 2020\n---\nTwo.", "Two."),
+        ("a.html", "One<a href=#f>\n<sup>1</sup>&nbsp;<sup>2</sup></a> two.", "One two."),
+        ("a.html", "<head><xml><o:Author>Bo</o:Author></xml></head>One</body>Two", "One\n\nTwo"),
+        ("a.html", "It <b style='TEXT-DECORATION: line-through'>never</b> ran.", "It ran."),
         ("a.md", "Use a <select> <del>not</del> here.", "Use a <select> here."),
     ],
 )

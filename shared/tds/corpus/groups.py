@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from typing import Any
 
 from ..core.errors import InputError
-from .questions import Answer, Row, field_value, no_such_field
+from .questions import Answer, Row, grouping_by, no_such_field
 
 PER = {"words": "count/thousands", "sentence": "count/sentences"}
 """What a rate of matches may be counted against."""
@@ -39,8 +39,9 @@ class Groups:
         self._rows: dict[object, array[float]] = {}
         self.sums: dict[object, Counter[str]] = {}
         first_row, taken = Row(), [by.removeprefix("meta.")] * by.startswith("meta.")
+        group_of = grouping_by(by)
         for answer, counts in documents:
-            value, first_row = field_value(row := answer.fields(taken), by), first_row or row
+            value, first_row = group_of(row := answer.fields(taken)), first_row or row
             self.sums.setdefault(value, Counter()).update(counts, documents=1)
             self._rows.setdefault(value, array("d")).extend(counts[name] for name in self._names)
         if list(self.sums) == [None] and by not in first_row:
@@ -88,6 +89,8 @@ def rates(answers: Iterable[Answer], by: str, per: str = "words") -> Iterator[Ro
         return size | {"count": len(answer.found), "sentences": int(answer.words > 0)}
 
     groups = Groups(counted(answers, count), by, {"rate": PER[per]})
+    if not groups.sums:
+        raise InputError("no sentence is left to put in a group")
     sizes = ("sentences", "words", "count")
     name = title(by, (*sizes, "rate", *OF_AN_INTERVAL, *OF_A_DIFFERENCE))
     for (value, sums), (found, note) in zip(groups.sums.items(), groups.estimates(), strict=True):

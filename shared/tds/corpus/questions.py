@@ -102,6 +102,17 @@ def field_value(row: Row, name: str) -> object:
     return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
 
 
+def grouping_by(name: str) -> Callable[[Row], object]:
+    """What gives each row's group. A CSV's `"7"` and a workbook's `7` are one."""
+    first: dict[str, object] = {}
+
+    def group_of(row: Row) -> object:
+        value = field_value(row, name)
+        return None if value is None else first.setdefault(str(value), value)
+
+    return group_of
+
+
 def no_such_field(name: str, row: Row) -> InputError:
     """The error for one that no row has."""
     names = ", ".join(["folder", *row])

@@ -25,7 +25,12 @@ class RowTest:
     def __init__(self, text: str) -> None:
         if not (found := _TEST.fullmatch(text)):
             raise InputError(f"expected one test, such as confidence<=0.8, and not {text!r}")
-        self.name, self._sign, self._value = found.groups()
+        self.name, self._sign, value = found.groups()
+        self._value = re.sub(r'^"(.*)"$', r"\1", value)
+        if "|" in value and value == self._value:
+            raise InputError(f"a test has one value; if it is {value!r}, put it in double quotes")
+        if self._sign[0] in "<>" and "," in value and _NUMBER.fullmatch(value.replace(",", "")):
+            raise InputError(f"write a number with no commas, and not {value!r}")
         if self.name in _NUMERIC and not _NUMBER.fullmatch(self._value):
             raise InputError(f"{self.name} is a number, and {self._value!r} is none")
 

@@ -12,7 +12,7 @@ from ..trees.parse import Parse
 from ..trees.structure import Structure
 from .block_patterns import BlockPattern
 from .outlines import outline
-from .questions import Answer, Row, field_value, no_such_field
+from .questions import Answer, Row, grouping_by, no_such_field
 from .row_tests import RowTest, passing
 from .tree_patterns import TreePattern
 
@@ -118,9 +118,9 @@ def concordance_line(row: Row, columns: int, is_bold: bool) -> str:
 
 def tally(rows: Iterable[Row], name: str) -> list[Row]:
     """How many rows have each value of a field, the commonest first."""
-    counts, first = Counter[object](), Row()
+    counts, first, group_of = Counter[object](), Row(), grouping_by(name)
     for row in rows:
-        counts[field_value(row, name)] += 1
+        counts[group_of(row)] += 1
         first = first or row
     if list(counts) == [None] and name not in first:
         raise no_such_field(name, first)

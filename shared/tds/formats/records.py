@@ -31,6 +31,7 @@ def _below_titles(rows: Iterator[Row], wanted: str, source: str) -> Iterator[Row
             filled = [sum(map(bool, cells)) for _, cells in start]
             if max(filled, default=0) >= sum(map(bool, row)):
                 cause = "the header seems to be here, under a title; remove the rows above it"
+                cause += ", or if the first row is the header, name its column with --text-field"
                 raise InputError(cause, source, number)
             return chain([(number, row)], rows)
         start.append((number, row))
@@ -48,20 +49,23 @@ def _table_records(
         raise InputError(undecodable(encoding), source, number)
     while names and not names[-1]:
         names.pop()
-    if len(set(filter(None, names))) < sum(map(bool, names)) or (
-        names.count("") > 1 and not is_sheet
-    ):
+    unnamed = {place for place, name in enumerate(names) if not name and is_sheet}
+    if len(unnamed) > 1:
+        from openpyxl.utils import get_column_letter
+
+        names = [name or f"column {get_column_letter(n)}" for n, name in enumerate(names, 1)]
+    if len(set(names)) < len(names):
         raise InputError("two columns have the same name in the header", source, number)
     for number, row in rows:
         if isinstance(row, str):
             yield number, row
         elif not is_sheet and has_surrogate("".join(row)):
             yield number, undecodable(encoding)
-        elif (len(row) < len(names) and not is_sheet) or any(row[len(names) :]):
+        elif (len(row) < len(names) and not is_sheet) or any(c != "" for c in row[len(names) :]):
             yield number, f"it has {len(row)} cell(s), and the header has {len(names)}"
         elif row != header:  # Files that were joined repeat it.
-            fields = dict(zip(names, chain(row, repeat("")), strict=False))
-            yield number, {k: v for k, v in fields.items() if k or v or not is_sheet}
+            cells = enumerate(zip(names, chain(row, repeat("")), strict=False))
+            yield number, {k: v for place, (k, v) in cells if v != "" or place not in unnamed}
 
 
 def _sheet_records(path: InputPath, wanted: str) -> Iterator[Fields]:

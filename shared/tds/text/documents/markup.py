@@ -2,7 +2,7 @@
 
 import io
 import re
-from typing import Any
+from string import ascii_lowercase, ascii_uppercase
 
 import html_text as extraction
 import lxml.etree
@@ -21,19 +21,22 @@ _BLOCKS = frozenset(
 )
 _NO_PROSE = (
     "title script style noscript template pre svg math iframe object select textarea rt nav"
-    " menu del s strike"
+    " menu del s strike xml xmp plaintext noframes noembed"
 )
+_STYLE = f"translate(@style, '{ascii_uppercase} ', '{ascii_lowercase}')"
 _LEFT_OUT = lxml.etree.XPath(
     " | ".join(f"//{tag}" for tag in _NO_PROSE.split())
-    + " | //*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]"
+    + f" | //*[@hidden or contains({_STYLE}, 'display:none') or contains({_STYLE}, 'line-through')]"
     + " | //*[self::p or self::div]/code[normalize-space(.) = normalize-space(..)]"
     # Marks of footnotes, the ways back from them, and links that show their own address.
     + " | //sup[.//a[starts-with(@href, '#')]]"
     + " | //a[starts-with(@href, '#')][sup]"
-    + "[translate(., '[]() ', '') = translate(sup, '[]() ', '')]"
+    + "[not(.//text()[not(ancestor::sup)][normalize-space(translate(., '[](),\xa0', ''))])]"
     + " | //a[starts-with(@href, '#')][contains('↑↩↩︎¶#', normalize-space(.))]"
     + " | //a[normalize-space(.) = @href][contains(@href, '://')]"
 )
+_FRONT_MATTER = re.compile(r"-{3,}\s++(?:#.*\s++)*+[^\s:]+(?: [^\s:]+){0,2} ?:")
+"""It starts with a key. Without one, the dashes are a rule."""
 _WORD_CODE = "\n".join(
     f"p[style-name='{style}'] => !"
     for style in ("Source Code", "Preformatted Text", "HTML Preformatted", "Code", "Code Block")
@@ -42,7 +45,7 @@ _WORD_CODE = "\n".join(
 
 def _prose(html: str) -> str:
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
-    html = re.sub(r"(?i)</(?:body|html)\s*>", "", html)  # Browsers show what follows these too.
+    html = re.sub(r"(?i)</(?:body|html)\s*>", "<p>", html)  # Browsers show what follows too.
     if (root := lxml.etree.fromstring(html.encode(), parser) if html.strip() else None) is None:
         return ""
     if fatal := parser.error_log.filter_from_fatals():
@@ -66,14 +69,14 @@ def html_text(path: InputPath) -> str:
     return _prose(decoded(data[len(mark or b"") :], encoding, source_name(path)))
 
 
-def _unclosed_as_text(state: Any) -> None:
+def _unclosed_as_text(html: str) -> str:
     """In *set the <title> first* a tag is spoken of. As markup it would hide all that follows."""
-    for block in state.tokens:
-        tags = [each for each in block.children or () if each.type == "html_inline"]
-        names = [re.split(r"[\s>]", each.content[1:].lower())[0] for each in tags]
-        unclosed = {*_NO_PROSE.split()} - {name[1:] for name in names if name.startswith("/")}
-        for tag, name in zip(tags, names, strict=True):
-            tag.type = "text" if name in unclosed else tag.type
+    closed_at = {found[1].lower(): found.start() for found in re.finditer(r"</(\w+)", html)}
+
+    def written(tag: re.Match[str]) -> str:
+        return tag[0] if closed_at.get(tag[1].lower(), 0) > tag.start() else f"&lt;{tag[1]}&gt;"
+
+    return re.sub(f"(?i)<({'|'.join(_NO_PROSE.split())})>", written, html)
 
 
 def markdown_text(path: InputPath) -> str:
@@ -83,9 +86,10 @@ def markdown_text(path: InputPath) -> str:
     from mdit_py_plugins.front_matter import front_matter_plugin
 
     reader = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    reader.core.ruler.push("unclosed", _unclosed_as_text)
     text = decoded(read_bytes(path, MAX_DOCUMENT_BYTES), path.encoding, source_name(path))
-    html = reader.use(front_matter_plugin).use(footnote_plugin).render(text.lstrip("\ufeff"))
+    if _FRONT_MATTER.match(text := text.lstrip("\ufeff")):
+        reader.use(front_matter_plugin)
+    html = _unclosed_as_text(reader.use(footnote_plugin).render(text))
     return _prose(re.sub(r"(?<=<li>)\[[ xX]\] ", "", html))
 
 

@@ -83,7 +83,8 @@ def _prose(lines: list[_Line], pages: int) -> list[_Line]:
     the text has not."""
 
     def key(line: _Line) -> str:
-        return re.sub(r"\d+", "0", line.text)
+        """A running head may have the page's number, but a sentence must recur as it is."""
+        return line.text if line.text[-1] in ".!?" else re.sub(r"\d+", "0", line.text)
 
     margins = {(key(each), each.page) for each in lines if each.is_marginal}
     seen = Counter(text for text, _ in margins)
