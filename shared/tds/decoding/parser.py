@@ -77,6 +77,16 @@ class _Decoder:
         return [(sum(score for score, _ in best), phrases)] if best else []
 
 
+def _tree(words: Sequence[str], tags: list[str], phrases: list[Phrase]) -> SpanTree:
+    """Tags are judged apart from phrases. Where a tree has *that* as a relative pronoun, it gets
+    the tag of one, and not that of a determiner or a conjunction."""
+    for start, end, chain in phrases:
+        is_alone = end == start + 1 and chain.endswith("WHNP")
+        if is_alone and tags[start] in ("DT", "IN") and words[start].lower() == "that":
+            tags = [*tags[:start], "WDT", *tags[end:]]
+    return SpanTree(words, tags, phrases)
+
+
 def parse_lists(
     encoder: Encoder,
     sentences: Sequence[tuple[KBestList, Sequence[str]]],
@@ -107,7 +117,7 @@ def parse_lists(
         best = (
             decoder.best(first, bounds[1], most, beam) if is_whole else decoder.side_by_side(bounds)
         )
-        trees = [SpanTree(words, tags[first : bounds[-1]], phrases) for _, phrases in best]
+        trees = [_tree(words, tags[first : bounds[-1]], phrases) for _, phrases in best]
         scores = [score for score, _ in best]
         lists.append(SpanList(trees, scores or None, place.source, place.line, place.id))
         first = bounds[-1]
