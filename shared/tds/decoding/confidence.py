@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from ..events.families import EMPTY_VOCABULARY, BatchEvents
 from ..events.part_scores import PrunedScores
 from ..formats.kbest.span_lists import SpanList
 from ..scoring.encoder.component import Encoder, chain_probabilities, sigmoid
-from ..trees.probabilities import LEAST, Part, Probabilities
+from ..trees.probabilities import LEAST, NO_NAME, Probabilities
 from ..trees.span_tree import SpanTree
 
-LAYERS = ("tag", "chain", "function", "link", "junction")
+LAYERS = ("tag", "chain", "function", "link", "junction", "name", "gender")
 """The output layers that the fields of `Probabilities` come from."""
 CONFIDENCE = "confidence"
 _EDGE = 1e-4
+_LIKELY_NOUN = -1.5
 
 
 def log_odds(probabilities: Floats) -> Floats:
@@ -62,15 +64,21 @@ def raw_probabilities(scores: PrunedScores, layer: str) -> Floats:
     return sigmoid(rows.value) if layer == "junction" else np.exp(rows.value)
 
 
-def _parts(scores: PrunedScores, layer: str, encoder: Encoder, firsts: Ints) -> list[list[Part]]:
+def _parts(scores: PrunedScores, layer: str, encoder: Encoder, firsts: Ints) -> list[Any]:
     if layer not in scores:
-        return [[] for _ in firsts[1:]]
+        return [[] if layer == "function" else None for _ in firsts[1:]]
     rows, names = scores[layer], encoder.labels.get(layer) or [""]
     found = _calibrated(encoder, layer, raw_probabilities(scores, layer))
     kept = found >= LEAST
     if layer == "function":  # Most spans have none, and an unlikely phrase's are of no use.
         is_likely = sigmoid(scores["phrase"].find(rows.left, rows.right)) >= LEAST
         kept &= is_likely & np.array(list(map(bool, names)))[rows.label]
+    elif layer == "name":
+        kept &= rows.label != names.index(NO_NAME)
+    elif layer == "gender":
+        tags = scores["tag"]
+        is_noun = np.array([tag.startswith("NN") for tag in encoder.labels["tag"]])[tags.label]
+        kept &= np.isin(rows.left, tags.left[is_noun & (tags.value > _LIKELY_NOUN)])
     left, right = rows.left[kept], rows.right[kept]
     start = firsts[np.searchsorted(firsts, left, "right") - 1]
     labels = map(names.__getitem__, rows.label[kept].tolist())

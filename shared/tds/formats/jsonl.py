@@ -55,7 +55,9 @@ def _further_fields(parse: Parse) -> dict[str, Any]:
     fields |= tree
     optional = {name: getattr(location, name) for name in ("before", "after", "meta", "page")}
     optional = {"confidence": parse.confidence, "lemmas": parse.structure.lemmas, **optional}
-    optional["probabilities"] = parse.probabilities and parse.probabilities._asdict()
+    if parse.probabilities:
+        layers = parse.probabilities._asdict().items()
+        optional["probabilities"] = {name: rows for name, rows in layers if rows is not None}
     return fields | {name: value for name, value in optional.items() if value is not None}
 
 
@@ -119,8 +121,9 @@ def read_probabilities(record: Any, words: int) -> Probabilities | None:
     """Those of a line's sentence, which has so many words."""
     if (found := _optional(record, "probabilities", dict)) is None:
         return None
+    found = Probabilities._field_defaults | found
     layers = [found[name] for name in Probabilities._fields]
-    for rows in layers:
+    for rows in filter(None, layers):
         for row in rows:
             left: int = row[0]
             right: int = row[1]

@@ -26,7 +26,7 @@ from .plugin_score import PluginScore
 from .sparse.weights import SparseFeatures
 
 FORMAT = "tds-model"
-VERSION = 4
+VERSION = 5
 _KINDS = Generative, ListFeatures, SparseFeatures, LstmNetwork, Encoder, PluginScore
 COMPONENTS: dict[str, type[Component]] = {each.kind: each for each in _KINDS}
 

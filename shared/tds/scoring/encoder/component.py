@@ -9,16 +9,15 @@ from typing import ClassVar, Self
 import numpy as np
 import orjson
 
-from ...batch.arrays import Floats, Ints, quantise, symbol
+from ...batch.arrays import Array, Floats, Ints, quantise, symbol
 from ...core.errors import ModelError
 from ...events.families import BatchEvents
 from ...events.part_scores import FLOOR, PartScores, PrunedScores
 from ..archive import Blob, Reader, Record, Writer
 from ..component import Component, Contributions
-from .output_layers import FUNCTION_LAYER, OutputLayer
+from .output_layers import TREE_LAYERS, OutputLayer
 from .pruning import prune
 from .runtime import Runtime
-from .sentence_scores import Array, SentenceScores
 from .subwords import SpecialTokens, SubwordTokenizer
 
 FEATURES = {
@@ -86,13 +85,15 @@ class Encoder(Component):
         return subwords, Runtime(graphs, self.device, self.window)
 
     def predict(
-        self, sentences: Iterable[Sequence[str]], function_tags: bool = False
+        self, sentences: Iterable[Sequence[str]], every_layer: bool = False, least: float = FLOOR
     ) -> PrunedScores:
-        """Run the network over some sentences. No score depends on `function_tags`."""
+        """Run the network over some sentences. The layers that no tree is chosen by, such as that
+        of function tags, are left out unless `every_layer` is wanted."""
         subwords, runtime = self._running
-        vectors = runtime.vectors(subwords.split(words) for words in sentences if words)
-        layers = [n for n in self.output_layers if function_tags or n.name != FUNCTION_LAYER.name]
-        return prune((SentenceScores(each, self.labeller_weights) for each in vectors), layers)
+        vectors = runtime.vectors([subwords.split(words) for words in sentences if words])
+        needed = {layer.name for layer in TREE_LAYERS}
+        layers = [each for each in self.output_layers if every_layer or each.name in needed]
+        return prune(vectors, layers, self.labeller_weights, least)
 
     def pruned_scores(self, batch: BatchEvents) -> PrunedScores:
         """A batch's, which are worked out once."""

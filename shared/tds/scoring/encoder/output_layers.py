@@ -13,7 +13,8 @@ from typing import Literal, NamedTuple
 class OutputLayer(NamedTuple):
     """A `tagger` gives each word a distribution over labels, and a `biaffine` layer gives each pair
     of words a score. A `labeller` gives a distribution over labels to the pairs that the biaffine
-    layer `of` finds likely.
+    layer `of` finds likely. A tagger that has a `size` reads the transformer's own vectors too,
+    since they know more of a word than its syntax.
 
     A pair is a span, from its first word to its last, or an arc, from a word to its governor. Spans
     are judged each alone, by their log-odds, and a word's arcs share one softmax. `family` has the
@@ -32,11 +33,6 @@ class OutputLayer(NamedTuple):
         """The names of the vectors that the network gives each word for this layer."""
         return (self.name,) if self.over == "words" else (f"{self.name}.from", f"{self.name}.to")
 
-    @property
-    def pairs(self) -> str:
-        """The name of a biaffine layer's matrix, which the network itself gives on a GPU."""
-        return f"{self.name}.pairs"
-
 
 TREE_LAYERS = (
     OutputLayer("tag", "tagger", "words", "tag claims"),
@@ -50,6 +46,12 @@ TREE_LAYERS = (
 FUNCTION_LAYER = OutputLayer("function", "labeller", "spans", "function tags", 128, of="phrase")
 """Its labels are those of a chain that have function tags, as in `S-NOM-SBJ`. A packed forest has
 none, so its gold parts come from the trees themselves."""
-OUTPUT_LAYERS = (*TREE_LAYERS, FUNCTION_LAYER)
-"""Those that training gives a new model, if its treebank has labels for them. A labeller comes
-after its biaffine layer."""
+ENTITY_LAYERS = (
+    OutputLayer("name", "tagger", "words", "names", 128),
+    OutputLayer("gender", "tagger", "words", "genders", 64),
+)
+"""Their labels are as `Probabilities` describes. No treebank has them, so a parser learns them from
+its teacher's parses."""
+OUTPUT_LAYERS = (*TREE_LAYERS, FUNCTION_LAYER, *ENTITY_LAYERS)
+"""Those that training gives a new model, if it has labels for them. A labeller comes after its
+biaffine layer."""

@@ -1,26 +1,28 @@
 """Running the exported network in ONNX Runtime.
 
-A CPU reads one sentence at a time. Padding and 8-bit activations would otherwise make a sentence's
-numbers depend on its neighbours, and so on the batch size. A GPU reads padded batches.
+Sentences of like length are read together. On a CPU a sentence's numbers never depend on its
+neighbours: how far it is padded hangs on its own length alone, and the scales by which activations
+are rounded to 8 bits are fixed in the graph.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...batch.arrays import Ints
+from ...batch.arrays import Array, Ints, offsets
 from ...core.errors import ModelError, TdsError
-from ...events.view import signed_bucket
-from .sentence_scores import Array
-from .subwords import Subwords, padded_batch
+from .pruning import WordVectors
+from .subwords import PaddedBatch, Subwords, padded_batch
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
-_PIECES_A_BATCH = 16_000
-_PIECES_A_TURN = 1000
-"""On a CPU each graph takes so many in its turn, while its weights are in the cache."""
+_PADDING = {"cpu": 2, "cuda": 16}
+"""A sentence is padded to a multiple of so many pieces."""
+_PIECES_AT_ONCE = {"cpu": 600, "cuda": 8000}
+"""On a CPU, more would not stay in the cache."""
 
 
 def has_device(device: str) -> bool:
@@ -70,98 +72,76 @@ def _session(graph: bytes, device: str) -> Any:
     return session
 
 
-def _groups(sentences: Iterable[Subwords], pieces: int) -> Iterator[list[Subwords]]:
-    group: list[Subwords] = []
-    size = 0
-    for sentence in sentences:
-        group.append(sentence)
-        if (size := size + len(sentence.ids)) >= pieces:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
-
-
 class Runtime:
-    """The encoder, which reads `window` pieces at once, and the heads, which read all the words."""
+    """The encoder, which reads `window` pieces at once, and the heads, which read all the words.
+
+    The CPU's graphs of a model file before version 5 take one sentence at a time.
+    """
 
     def __init__(self, graphs: Sequence[bytes], device: str, window: int) -> None:
         self._body, self._heads = (_session(graph, device) for graph in graphs)
-        self._window, self._outputs = window, [each.name for each in self._heads.get_outputs()]
-        self._takes_batches = any(each.name == "mask" for each in self._body.get_inputs())
+        self._window, self._device = window, device
+        self._inputs = {each.name for own in (self._body, self._heads) for each in own.get_inputs()}
+        outputs = (each.name for each in self._heads.get_outputs())
+        self._outputs = [name for name in outputs if not name.endswith(".pairs")]
 
-    def vectors(self, sentences: Iterable[Subwords]) -> Iterator[dict[str, Array]]:
-        """For each sentence, the outputs of each layer, with a row for each word."""
-        for some in _groups(sentences, _PIECES_A_BATCH if self._takes_batches else _PIECES_A_TURN):
-            if not self._takes_batches:
-                states = [self._states(each.ids) for each in some]
-                yield from list(map(self._alone, some, states))
-                continue
-            found: dict[int, dict[str, Array]] = {}
-            for places in self._of_like_length(some):
-                found.update(zip(places, self._together([some[n] for n in places]), strict=True))
-            yield from map(found.pop, range(len(some)))
+    def _width(self, sentence: Subwords) -> int:
+        size, step = len(sentence.ids), _PADDING[self._device] if "mask" in self._inputs else 1
+        return max(size, min(size + -size % step, self._window))
 
-    def _alone(self, pieces: Subwords, states: Array) -> dict[str, Array]:
-        bounds = pieces.bounds
-        words = {
-            "vectors": (states.take(bounds[:-1], 0) + states.take(bounds[1:] - 1, 0)) / 2,
-            "shapes": pieces.shapes,
-            "mirror": np.arange(len(pieces.shapes) - 1, -1, -1),
-        }
-        return dict(zip(self._outputs, self._heads.run(self._outputs, words), strict=True))
+    def vectors(self, sentences: Sequence[Subwords]) -> Iterator[WordVectors]:
+        """Those of all the sentences, in groups of like length."""
+        words, widths = (
+            np.array([len(s.shapes) - 2 for s in sentences]),
+            [*map(self._width, sentences)],
+        )
+        firsts, order = offsets(words), sorted(range(len(widths)), key=widths.__getitem__)
+        for width, alike in groupby(order, widths.__getitem__):
+            places = list(alike)
+            step = 1 if width > self._window else max(1, _PIECES_AT_ONCE[self._device] // width)
+            for some in (places[start : start + step] for start in range(0, len(places), step)):
+                outputs = self._together(padded_batch([sentences[n] for n in some], width))
+                yield WordVectors(firsts[some], words[some], outputs)
 
-    def _of_like_length(self, sentences: Sequence[Subwords]) -> Iterator[list[int]]:
-        """A sentence that is longer than the window is a batch of its own."""
-        places: list[int] = []
-        for place in sorted(range(len(sentences)), key=lambda n: len(sentences[n].ids)):
-            size = len(sentences[place].ids)
-            if places and (size > self._window or size * len(places) > _PIECES_A_BATCH // 2):
-                yield places
-                places = []
-            places.append(place)
-        yield places
+    def _together(self, batch: PaddedBatch) -> dict[str, Array]:
+        states, rows = self._states(batch), np.arange(len(batch.pieces))[:, None]
+        vectors = states[rows, batch.first]
+        vectors += states[rows, batch.last]
+        vectors /= 2
+        words = {"vectors": vectors, "shapes": batch.shapes, "mirror": batch.mirror}
+        if "apart" in self._inputs:  # A GPU's graph before version 5 can also score the pairs.
+            words["apart"] = np.zeros((1, 1), np.int64)
+        if "mask" in self._inputs:
+            return dict(zip(self._outputs, self._heads.run(self._outputs, words), strict=True))
+        outputs: dict[str, Array] = {}
+        for row, size in enumerate(batch.mirror[:, 0] + 1):
+            own = {name: values[row, :size] for name, values in words.items()}
+            for name, found in zip(self._outputs, self._heads.run(self._outputs, own), strict=True):
+                if not row:
+                    shape = len(vectors), vectors.shape[1] - 2, found.shape[1]
+                    outputs[name] = np.zeros(shape, np.float32)
+                outputs[name][row, : size - 2] = found
+        return outputs
 
-    def _together(self, sentences: Sequence[Subwords]) -> Iterator[dict[str, Array]]:
-        """A long sentence's pairs are left to `SentenceScores`, which takes a few rows at once."""
-        batch = padded_batch(sentences)
-        is_long = batch.pieces.shape[1] > self._window
-        if is_long:
-            states = self._states(sentences[0].ids)[None]
-        else:
-            states = self._body.run(None, {"pieces": batch.pieces, "mask": batch.mask})[0]
-        rows, places = np.arange(len(states))[:, None], np.arange(batch.shapes.shape[1] - 2)
-        paired = places[:1] if is_long else places
-        words = {
-            "vectors": (states[rows, batch.first] + states[rows, batch.last]) / 2,
-            "shapes": batch.shapes,
-            "mirror": batch.mirror,
-            "apart": signed_bucket(paired - paired[:, None]),
-        }
-        outputs = dict(zip(self._outputs, self._heads.run(self._outputs, words), strict=True))
-        for row, size in enumerate(len(each.shapes) - 2 for each in sentences):
-            yield {
-                name: values[row, :size, : size if name.endswith(".pairs") else None]
-                for name, values in outputs.items()
-                if not (is_long and name.endswith(".pairs"))
-            }
+    def _read(self, pieces: Ints, cases: Ints, mask: Ints) -> Array:
+        if "mask" not in self._inputs:
+            return np.stack([self._body.run(None, {"pieces": row})[0] for row in pieces])
+        given = {"pieces": pieces, "cases": cases, "mask": mask}
+        return np.asarray(self._body.run(None, {n: given[n] for n in self._inputs & {*given}})[0])
 
-    def _read(self, ids: Ints) -> Array:
-        if self._takes_batches:
-            batch = {"pieces": ids[None], "mask": np.ones_like(ids[None])}
-            return np.asarray(self._body.run(None, batch)[0][0])
-        return np.asarray(self._body.run(None, {"pieces": ids})[0])
-
-    def _states(self, ids: Ints) -> Array:
-        """Windows overlap by a quarter, and the middle of the overlap is where they are joined."""
-        if len(ids) <= self._window:
-            return self._read(ids)
+    def _states(self, batch: PaddedBatch) -> Array:
+        """A long sentence is read in windows that overlap by a quarter. They meet in the middle
+        of the overlap. Each window has the sentence's two special tokens."""
+        given, size = (batch.pieces, batch.cases, batch.mask), batch.pieces.shape[1]
+        if size <= self._window:
+            return self._read(*given)
         margin, kept, done = self._window // 8, [], 0
-        while done < len(ids):
-            start = min(max(done - margin - 1, 0), len(ids) - self._window)
+        while done < size:
+            start = min(max(done - margin - 1, 0), size - self._window)
             end = start + self._window
-            states = self._read(np.concatenate([ids[:1], ids[start + 1 : end - 1], ids[-1:]]))
-            until = end if end == len(ids) else end - margin - 1
-            kept.append(states[done - start : until - start])
+            places = [0, *range(start + 1, end - 1), size - 1]
+            until = end if end == size else end - margin - 1
+            states = self._read(*(rows[:, places] for rows in given))
+            kept.append(states[:, done - start : until - start])
             done = until
-        return np.concatenate(kept)
+        return np.concatenate(kept, axis=1)

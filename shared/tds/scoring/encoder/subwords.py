@@ -34,10 +34,12 @@ class Subwords(NamedTuple):
 
 
 class PaddedBatch(NamedTuple):
-    """Sentences as rows. `mask` marks the real `pieces`, and each word has its `first` and `last`.
-    `mirror` has a sentence's words in reverse, and then its padding."""
+    """Sentences as rows. `mask` marks the real `pieces`, and `cases` has the shape of each one's
+    word. A word has its `first` and `last` piece. `mirror` has a sentence's words in reverse, and
+    then its padding."""
 
     pieces: Ints
+    cases: Ints
     mask: Ints
     first: Ints
     last: Ints
@@ -45,24 +47,26 @@ class PaddedBatch(NamedTuple):
     mirror: Ints
 
 
-def _padded(rows: Sequence[Ints]) -> Ints:
-    table = np.zeros((len(rows), max(map(len, rows))), np.int64)
-    for number, row in enumerate(rows):
-        table[number, : len(row)] = row
+def _padded(values: Ints, sizes: Ints, width: int) -> Ints:
+    table = np.zeros((len(sizes), max(width, sizes.max())), np.int64)
+    table[np.arange(table.shape[1]) < sizes[:, None]] = values
     return table
 
 
-def padded_batch(sentences: Sequence[Subwords]) -> PaddedBatch:
-    """Padding is masked and comes last, so it may be any piece."""
+def padded_batch(sentences: Sequence[Subwords], width: int = 0) -> PaddedBatch:
+    """Each row has at least `width` pieces. Padding is masked, so it may be any piece."""
     ids, bounds, shapes = zip(*sentences, strict=True)
-    places, sizes = np.arange(max(map(len, shapes))), np.array([[len(row)] for row in shapes])
+    pieces, sizes = (np.array(list(map(len, rows))) for rows in (ids, shapes))
+    first, ends = np.concatenate([b[:-1] for b in bounds]), np.concatenate([b[1:] for b in bounds])
+    shape, places = np.concatenate(shapes), np.arange(sizes.max())
     return PaddedBatch(
-        _padded(ids),
-        _padded([np.ones_like(row) for row in ids]),
-        _padded([row[:-1] for row in bounds]),
-        _padded([row[1:] - 1 for row in bounds]),
-        _padded(shapes),
-        np.where(places < sizes, sizes - 1 - places, places),
+        _padded(np.concatenate(ids), pieces, width),
+        _padded(np.repeat(shape, ends - first), pieces, width),
+        _padded(np.ones(1, np.int64), pieces, width),
+        _padded(first, sizes, 0),
+        _padded(ends - 1, sizes, 0),
+        _padded(shape, sizes, 0),
+        np.where(places < sizes[:, None], sizes[:, None] - 1 - places, places),
     )
 
 

@@ -13,10 +13,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...batch.arrays import Array
 from ..archive import Blob, Reader, Writer
 from ..contents import ModelContents
 from ..encoder.component import Encoder
-from ..encoder.sentence_scores import Array
 from ..model_file import read_model
 
 _LARGEST = 64

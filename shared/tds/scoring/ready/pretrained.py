@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...batch.arrays import Array
 from ...core.errors import ModelError
 from ...core.hub import from_hub, why_not_fetched
 from ...formats.files import StrPath, file_hash, source_name
-from ..encoder.sentence_scores import Array
 from .catalogue import cards
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .eight_bits import FrozenProduct, Means, layers_of
+from .eight_bits import FrozenProduct, Usual, layers_of
 
 RANK, SCALE, RATE = 16, 2.0, 6e-4
 
@@ -58,12 +58,12 @@ class _Adapted(nn.Module):
         return outputs.add_(self.up(SCALE * self.down(inputs)))
 
 
-def add_adapters(encoder: nn.Module, means: Means) -> None:
-    """Freeze an encoder, and give each of its linear layers an adapter. The frozen layers that are
-    among the `means` run in 8 bits."""
+def add_adapters(encoder: nn.Module, usual: Usual) -> None:
+    """Freeze an encoder, and give each of its linear layers an adapter. The frozen layers whose
+    `usual` input is known run in 8 bits."""
     encoder.requires_grad_(False)
     for parent, name, layer in layers_of(encoder, nn.Linear):
-        setattr(parent, name, _Adapted(layer, means.get(layer)))
+        setattr(parent, name, _Adapted(layer, usual[layer].mean if layer in usual else None))
 
 
 def merge_adapters(encoder: nn.Module) -> None:

@@ -6,20 +6,23 @@ first, and each word piece gets a scale of its own. For `roberta-large` that lea
 the error that plain rounding makes.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...scoring.ready.delta import Quantised
+
 _WIDE = 768
+_CLIPPED = 0.1
+"""The share of sentences that have a number beyond each end of a layer's fixed scale."""
 _LEAST_SCALE = 1e-20
 
 Layer = TypeVar("Layer", bound=nn.Module)
-Means = Mapping[nn.Module, Tensor]
-"""The mean input of some linear layers."""
+Usual = Mapping[nn.Module, "UsualInput"]
 
 
 def layers_of(network: nn.Module, kind: type[Layer]) -> list[tuple[nn.Module, str, Layer]]:
@@ -28,48 +31,95 @@ def layers_of(network: nn.Module, kind: type[Layer]) -> list[tuple[nn.Module, st
     return [(parent, name, child) for parent, name, child in every if isinstance(child, kind)]
 
 
-def mean_inputs(encoder: Any, sentences: list[Tensor]) -> Means:
-    """Over the pieces of some sentences. A narrow encoder needs none, and gets none."""
-    if encoder.config.hidden_size < _WIDE:
-        return {}
-    seen: dict[nn.Module, list[Tensor]] = {}
+class UsualInput(NamedTuple):
+    """What a linear layer usually gets: its `mean` input, and the range of the numbers in it."""
+
+    mean: Tensor
+    low: float
+    high: float
+
+
+def usual_inputs(network: nn.Module, runs: Iterable[Callable[[], object]]) -> Usual:
+    """Each of the `runs` puts one sentence through the network."""
+    seen: dict[nn.Module, list[tuple[Tensor, int, Tensor, Tensor]]] = {}
 
     def note(layer: nn.Module, inputs: tuple[Tensor]) -> None:
-        seen.setdefault(layer, []).append(inputs[0].flatten(0, -2))
+        rows = inputs[0].flatten(0, -2)
+        seen.setdefault(layer, []).append((rows.sum(0), len(rows), rows.min(), rows.max()))
 
-    hooks = [layer.register_forward_pre_hook(note) for *_, layer in layers_of(encoder, nn.Linear)]
+    hooks = [layer.register_forward_pre_hook(note) for *_, layer in layers_of(network, nn.Linear)]
+    network.eval()
     with torch.no_grad():
-        for pieces in sentences:
-            encoder.eval()(input_ids=pieces[None].to(encoder.device))
+        for run in runs:
+            run()
     for hook in hooks:
         hook.remove()
-    return {layer: torch.cat(rows).mean(0) for layer, rows in seen.items()}
+    found = {}
+    for layer, notes in seen.items():
+        sums, sizes, lows, highs = zip(*notes, strict=True)
+        low, high = torch.stack(lows).quantile(_CLIPPED), torch.stack(highs).quantile(1 - _CLIPPED)
+        found[layer] = UsualInput(torch.stack(sums).sum(0) / sum(sizes), float(low), float(high))
+    return found
+
+
+def is_wide(encoder: Any) -> bool:
+    """Whether its inputs must be centred and scaled by the row."""
+    return bool(encoder.config.hidden_size >= _WIDE)
 
 
 def _centred_bias(layer: nn.Linear, mean: Tensor) -> Tensor:
     return functional.linear(mean, layer.weight, layer.bias).detach()
 
 
-class _RowScaled(nn.Module):
-    """The same function as its layer's, with inputs that ONNX Runtime rounds well."""
+class _Product(torch.autograd.Function):
+    """ONNX Runtime's product of bytes, which PyTorch only has to trace."""
 
-    def __init__(self, layer: nn.Linear, mean: Tensor) -> None:
+    @staticmethod
+    def forward(_: Any, rows: Tensor, steps: Tensor, *__: Tensor) -> Tensor:
+        return rows.new_zeros(*rows.shape[:-1], steps.shape[1])
+
+    @staticmethod
+    def symbolic(graph: Any, rows: Any, steps: Any, *rest: Any) -> Any:
+        scales, step, zero, *bias = rest
+        small = graph.op("QuantizeLinear", rows, step, zero)
+        no_zero = graph.op("Constant", value_t=torch.tensor(0, dtype=torch.int8))
+        inputs = small, steps, step, scales, zero, no_zero, *bias
+        found = graph.op("com.microsoft::MatMulIntegerToFloat", *inputs)
+        sizes = [None] * (rows.type().dim() - 1) + [steps.type().sizes()[1]]
+        return found.setType(rows.type().with_sizes(sizes))
+
+
+class _Rounded(nn.Module):
+    """A linear layer as a CPU's graph has it. Its inputs are rounded to bytes on a fixed scale, so
+    that no row depends on another. With `by_row`, each is first centred and brought to one size."""
+
+    def __init__(self, layer: nn.Linear, usual: UsualInput, by_row: bool) -> None:
         super().__init__()
-        self.weight = layer.weight
+        steps, scales = Quantised.of(layer.weight.detach().numpy())
+        low, high = (-1.0, 1.0) if by_row else (min(usual.low, 0.0), max(usual.high, 0.0))
+        step = max(high - low, _LEAST_SCALE) / 255
+        self.steps = nn.Buffer(torch.tensor(steps.T.copy()))
+        self.scales = nn.Buffer(torch.tensor(scales))
+        self._scale = torch.tensor(step), torch.tensor(round(-low / step), dtype=torch.uint8)
+        mean = usual.mean if by_row else torch.zeros_like(usual.mean)
         self.mean, self.bias = nn.Buffer(mean), nn.Buffer(_centred_bias(layer, mean))
+        self._by_row = by_row
 
-    def forward(self, inputs: Tensor) -> Tensor:
+    def forward(self, inputs: Tensor) -> Any:
+        product: Any = _Product.apply
+        if not self._by_row:
+            return product(inputs, self.steps, self.scales, *self._scale, self.bias)
         centred = inputs - self.mean
-        scales = centred.abs().amax(-1, keepdim=True) + _LEAST_SCALE
-        return functional.linear(centred / scales, self.weight) * scales + self.bias
+        sizes = centred.abs().amax(-1, keepdim=True) + _LEAST_SCALE
+        return product(centred / sizes, self.steps, self.scales, *self._scale) * sizes + self.bias
 
 
 @contextmanager
-def row_scaled(encoder: nn.Module, means: Means) -> Iterator[None]:
-    """While an encoder is traced for a CPU."""
-    layers = [each for each in layers_of(encoder, nn.Linear) if each[2] in means]
+def rounded(network: nn.Module, usual: Usual, by_row: bool) -> Iterator[None]:
+    """While a network is traced for a CPU."""
+    layers = [each for each in layers_of(network, nn.Linear) if each[2] in usual]
     for parent, name, layer in layers:
-        setattr(parent, name, _RowScaled(layer, means[layer]))
+        setattr(parent, name, _Rounded(layer, usual[layer], by_row))
     try:
         yield
     finally:
@@ -77,11 +127,10 @@ def row_scaled(encoder: nn.Module, means: Means) -> Iterator[None]:
             setattr(parent, name, layer)
 
 
-def is_fast() -> bool:
-    """Whether this processor multiplies bytes in one instruction, at four times its float speed."""
-    ask = getattr(torch.cpu, "get_capabilities", None)  # It is new in PyTorch 2.11.
-    features = ask() if ask else {}
-    return bool(features.get("avx512_vnni") or features.get("avx_vnni"))
+def cpu_has(*instructions: str) -> bool:
+    """Whether this processor has any of them."""
+    features = torch.cpu.get_capabilities()
+    return any(features.get(name) for name in instructions)
 
 
 def _product(matrix: Tensor) -> Callable[[Tensor], tuple[Tensor, Tensor]]:

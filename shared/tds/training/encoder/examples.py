@@ -10,13 +10,19 @@ import numpy as np
 from ...batch.arrays import Floats, Ints
 from ...batch.packed_forest import PackedForest
 from ...events.families import EMPTY_VOCABULARY, BatchEvents
-from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS
+from ...scoring.encoder.output_layers import (
+    ENTITY_LAYERS,
+    FUNCTION_LAYER,
+    OUTPUT_LAYERS,
+    TREE_LAYERS,
+)
 from ...scoring.encoder.subwords import Subwords, SubwordTokenizer
-from ...trees.probabilities import Part, Probabilities
+from ...trees.probabilities import NO_NAME, Part, Probabilities
 from ...trees.span_tree import SpanTree
 
 UNKNOWN = -1
 """The number of a label that the network lacks. It adds nothing to the loss."""
+_NO_PARTS = np.zeros((0, 3), np.int64)
 
 
 @dataclass(frozen=True)
@@ -65,10 +71,9 @@ class ExampleMaker:
         """One for each tree. `annotated` has the trees with their function tags, and None for one
         whose treebank has none."""
         batch, by_sentence = BatchEvents(replace(packed), EMPTY_VOCABULARY), {}
-        for layer in OUTPUT_LAYERS:
-            if layer == FUNCTION_LAYER:
-                by_sentence[layer.name] = list(map(self._function_parts, annotated))
-                continue
+        by_sentence[FUNCTION_LAYER.name] = list(map(self._function_parts, annotated))
+        by_sentence |= {layer.name: [_NO_PARTS] * len(annotated) for layer in ENTITY_LAYERS}
+        for layer in TREE_LAYERS:
             events, names = batch[layer.family], batch.view.texts
             left, right = (events.column(end).view(np.int64) for end in ("left", "right"))
             order = np.lexsort((right, left))
@@ -93,7 +98,12 @@ class ExampleMaker:
         for first, last, _, weight in functions:
             phrases[first, last] -= weight
         functions += [(*span, "", rest) for span, rest in phrases.items() if functions and rest > 0]
+        plain = {} if teacher.names is None else dict.fromkeys(range(len(words)), 1.0)
+        for word, _, _, probability in teacher.names or ():
+            plain[word] -= probability
+        others = [(word, word, NO_NAME, rest) for word, rest in plain.items() if rest > 0]
         by_layer: dict[str, Sequence[Part]] = {
+            "name": [*(teacher.names or ()), *others], "gender": teacher.genders or (),
             "tag": teacher.tags, "chain": teacher.phrases, "link": teacher.links,
             "junction": teacher.junctions, FUNCTION_LAYER.name: functions,
         }  # fmt: skip

@@ -1,15 +1,13 @@
 """From the trained network to ONNX graphs, which run without PyTorch, and back.
 
-A CPU's graphs take one sentence, in 8 bits. A GPU's take a padded batch, and their weights keep
-their names, so that training can go on from them.
+Both devices' graphs take a padded batch. A CPU's multiply in 8 bits. A GPU's have the network's own
+weights under their names, so that training can go on from them.
 """
 
 import io
-import logging
-import tempfile
 import warnings
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,60 +15,32 @@ import onnx
 import onnxruntime
 import torch
 from onnx import helper, numpy_helper
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from ...core.errors import ModelError
 from ...scoring.archive import Blob
-from .eight_bits import Means, mean_inputs, row_scaled
-from .network import EncoderNetwork, OutputHeads, pair_scores
+from ...scoring.encoder.subwords import Subwords
+from .eight_bits import is_wide, rounded, usual_inputs
+from .network import EncoderBody, EncoderNetwork
 
 _MOST_KEPT_IN_32_BITS = 1024
 HALF = ".half"
 
 
-class _PieceStates(nn.Module):
-    def __init__(self, encoder: Any) -> None:
+class _Heads(nn.Module):
+    """Their weights get the names that they have in the whole network."""
+
+    def __init__(self, network: EncoderNetwork) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.heads = network.heads
 
-    def forward(self, pieces: Tensor) -> Any:
-        return self.encoder(input_ids=pieces[None])[0][0]
-
-
-class _WordVectors(nn.Module):
-    def __init__(self, heads: OutputHeads) -> None:
-        super().__init__()
-        self.heads = heads
-
-    def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> tuple[Tensor, ...]:
-        outputs = self.heads(vectors[None], shapes[None], mirror[None])
-        return tuple(rows.reshape(-1, int(rows.shape[-1])) for rows in outputs)  # With no copy.
+    def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> Any:
+        return self.heads(vectors, shapes, mirror)
 
 
-class _BatchStates(_PieceStates):
-    def forward(self, pieces: Tensor, mask: Tensor) -> Any:  # type: ignore[override]
-        return self.encoder(input_ids=pieces, attention_mask=mask)[0]
-
-
-class _BatchVectors(nn.Module):
-    def __init__(self, heads: OutputHeads) -> None:
-        super().__init__()
-        self.heads, self.biaffine = heads, [n for n in heads.layers if n.kind == "biaffine"]
-
-    def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor, apart: Tensor) -> Any:
-        """The pairs are those of as many words as `apart` has."""
-        outputs = dict(zip(self.heads.outputs, self.heads(vectors, shapes, mirror), strict=True))
-        ends = ([outputs[name][:, : apart.shape[0]] for name in n.outputs] for n in self.biaffine)
-        return *outputs.values(), *(pair_scores(left, right, apart) for left, right in ends)
-
-
-def _traced(
-    module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], is_batched: bool = False
-) -> onnx.ModelProto:
-    """A graph for input of any length."""
+def _traced(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]) -> onnx.ModelProto:
+    """A graph for any number of sentences of any length."""
     file: Any = io.BytesIO()
-    axes = range(1 + is_batched)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             module.eval(),
@@ -78,38 +48,21 @@ def _traced(
             file,
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={name: {axis: f"{name}_{axis}" for axis in axes} for name in inputs},
-            do_constant_folding=not is_batched,
+            dynamic_axes={name: {0: "sentences", 1: "length"} for name in inputs},
+            do_constant_folding=False,
             opset_version=17,
             dynamo=False,
         )
     return onnx.load_from_string(file.getvalue())
 
 
-def _eight_bit(model: onnx.ModelProto) -> onnx.ModelProto:
-    """The weights take only seven of the bits, or their sums could overflow on AVX2."""
-    logging.disable(logging.WARNING)  # It advises a step that does nothing for these graphs.
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            path, own = Path(folder, "graph.onnx"), onnx.ModelProto()
-            own.CopyFrom(model)
-            quantize_dynamic(
-                own, path, ["MatMul", "LSTM"], True, reduce_range=True, weight_type=QuantType.QInt8
-            )
-            return onnx.load(path)
-    finally:
-        logging.disable(logging.NOTSET)
-
-
 def _stored(model: onnx.ModelProto) -> Blob:
-    """Large float weights are kept in 16 bits, and widened once when the graph is loaded. Of an
+    """Large float matrices are kept in 16 bits, and widened once when the graph is loaded. Of an
     embedding table, only the rows that are looked up are widened."""
     nodes = model.graph.node
     for weights in model.graph.initializer:
-        if (
-            weights.data_type != onnx.TensorProto.FLOAT
-            or np.prod(weights.dims) <= _MOST_KEPT_IN_32_BITS
-        ):
+        is_large = np.prod(weights.dims) > _MOST_KEPT_IN_32_BITS and len(weights.dims) > 1
+        if weights.data_type != onnx.TensorProto.FLOAT or not is_large:
             continue
         name, values = weights.name, numpy_helper.to_array(weights).astype(np.float16)
         weights.CopyFrom(numpy_helper.from_array(values, name + HALF))
@@ -123,16 +76,10 @@ def _stored(model: onnx.ModelProto) -> Blob:
     return Blob.of(model.SerializeToString())
 
 
-def _traced_bodies(
-    encoder: Any, pieces: list[int], means: Means
-) -> tuple[onnx.ModelProto, onnx.ModelProto]:
-    """The encoder's graphs for one sentence and for a batch."""
-    ids = torch.tensor(pieces)
-    padded = {"pieces": ids.repeat(2, 1), "mask": torch.ones(2, len(ids)).tril(3).long()}
+def _traced_body(body: EncoderBody) -> onnx.ModelProto:
+    mask = torch.ones(2, 6).tril(4).long()
     try:
-        with row_scaled(encoder, means):
-            body = _traced(_PieceStates(encoder), {"pieces": ids}, ["states"])
-        return body, _traced(_BatchStates(encoder), padded, ["states"], True)
+        return _traced(body, {"pieces": mask + 1, "cases": 2 * mask, "mask": mask}, ["states"])
     except Exception as error:  # Tracing runs the encoder's own code, which may raise anything.
         raise _not_exportable(str(error)) from error
 
@@ -142,53 +89,41 @@ def _not_exportable(cause: str) -> ModelError:
     return ModelError(f"this encoder cannot be exported to ONNX; try another: {cause}")
 
 
-def check_export(encoder: Any, pieces: list[int], window: int) -> None:
-    """A trace keeps only the branches that its short input took. So both graphs are compared with
+def check_export(encoder: Any, window: int) -> None:
+    """A trace keeps only the branches that its short input took. So the graph is compared with
     PyTorch on a longer input, and at the full window."""
     options, random = onnxruntime.SessionOptions(), np.random.default_rng(0)
     options.log_severity_level, options.intra_op_num_threads = 4, torch.get_num_threads()
-    cases = []
+    graph = _traced_body(body := EncoderBody(encoder)).SerializeToString()
     for size in min(37, window), window:
-        ids = random.integers(5, encoder.config.vocab_size, size)
+        ids = random.integers(5, encoder.config.vocab_size, (1, size))
+        batch = {"pieces": ids, "cases": np.zeros_like(ids), "mask": np.ones_like(ids)}
         with torch.no_grad():
-            cases.append((ids, _PieceStates(encoder).eval()(torch.tensor(ids)).numpy()))
-    for graph in _traced_bodies(encoder, pieces, {}):
-        for ids, wanted in cases:
-            batch = {"pieces": ids[None], "mask": np.ones_like(ids[None])}
-            try:
-                session = onnxruntime.InferenceSession(
-                    graph.SerializeToString(), options, ["CPUExecutionProvider"]
-                )
-                [found] = session.run(None, batch if graph.graph.input[1:] else {"pieces": ids})
-                error = np.abs(found.reshape(wanted.shape) - wanted).max() / np.abs(wanted).max()
-            except Exception as failure:  # ONNX Runtime's errors have no common base.
-                raise _not_exportable(f"on {len(ids)} word pieces, {failure}") from failure
-            if not error < 1e-3:
-                raise _not_exportable(f"on {len(ids)} word pieces its graph differs from PyTorch")
+            wanted = body(*map(torch.tensor, batch.values())).numpy()
+        try:
+            session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            error = np.abs(session.run(None, batch)[0] - wanted).max() / np.abs(wanted).max()
+        except Exception as failure:  # ONNX Runtime's errors have no common base.
+            raise _not_exportable(f"on {size} word pieces, {failure}") from failure
+        if not error < 1e-3:
+            raise _not_exportable(f"on {size} word pieces its graph differs from PyTorch")
 
 
-def export(
-    network: EncoderNetwork, pieces: list[int], usual: list[Tensor]
-) -> dict[str, tuple[Blob, Blob]]:
-    """For each device, the graphs of the encoder and of the heads. `pieces` is any input, and
-    `usual` has some real sentences."""
-    network, places = network.cpu(), torch.arange(5)
-    words = {
-        "vectors": torch.zeros(len(places), network.encoder.config.hidden_size),
-        "shapes": places,
-        "mirror": places.flip(0),
-    }
-    body, batched_body = _traced_bodies(
-        network.encoder, pieces, mean_inputs(network.encoder, usual)
-    )
-    heads = _traced(_WordVectors(network.heads), words, network.heads.outputs)
-    batch = {name: torch.stack([rows] * 2) for name, rows in words.items()}
-    batch["apart"], module = torch.zeros(3, 3).long(), _BatchVectors(network.heads)
-    outputs = [*network.heads.outputs, *(layer.pairs for layer in module.biaffine)]
-    return {
-        "cpu": (_stored(_eight_bit(body)), _stored(_eight_bit(heads))),
-        "cuda": (_stored(batched_body), _stored(_traced(module, batch, outputs, True))),
-    }
+def export(network: EncoderNetwork, usual: Sequence[Subwords]) -> dict[str, tuple[Blob, Blob]]:
+    """For each device, the graphs of the encoder and of the heads. `usual` has some real sentences,
+    from which a CPU's graphs get their scales."""
+    network, places = network.cpu(), torch.arange(5).repeat(2, 1)
+    vectors = torch.zeros(*places.shape, network.encoder.config.hidden_size)
+    words = {"vectors": vectors, "shapes": places, "mirror": places.flip(1)}
+    body, heads = EncoderBody(network.encoder, network.cases), _Heads(network)
+
+    def graphs() -> tuple[Blob, Blob]:
+        return _stored(_traced_body(body)), _stored(_traced(heads, words, network.heads.outputs))
+
+    inputs = usual_inputs(network, (partial(network, [each]) for each in usual))
+    with rounded(network, inputs, is_wide(network.encoder)):
+        for_a_cpu = graphs()
+    return {"cpu": for_a_cpu, "cuda": graphs()}
 
 
 def exported_weights(graphs: Iterable[bytes]) -> dict[str, Tensor]:

@@ -2,8 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -11,11 +13,11 @@ from ...core.errors import InputError, ModelError, TdsError
 from ...decoding.grammar import count_productions
 from ...scoring.encoder.component import Encoder
 from ...scoring.encoder.output_layers import OUTPUT_LAYERS
-from ...scoring.encoder.subwords import SubwordTokenizer
+from ...scoring.encoder.subwords import Subwords, SubwordTokenizer
 from ..progress import Progress
 from ..settings import TrainingSettings
-from . import eight_bits
 from .adapters import add_adapters, merge_adapters
+from .eight_bits import cpu_has, is_wide, usual_inputs
 from .examples import ExampleMaker
 from .export import check_export, export, exported_weights
 from .gold import GoldTrees
@@ -24,8 +26,7 @@ from .network import EncoderNetwork
 from .pretrained import load_pretrained, pretrained_of
 from .silver import SilverTrees
 
-_USUAL = 40
-"""So many sentences show what inputs the encoder's layers usually get."""
+_USUAL = 200
 
 
 def _base_encoder(settings: TrainingSettings) -> Encoder | None:
@@ -38,9 +39,11 @@ def _base_encoder(settings: TrainingSettings) -> Encoder | None:
     return encoder
 
 
-def _take_weights(network: EncoderNetwork, base: Encoder) -> None:
-    """A new label's weights stay as they were drawn."""
+def network_of(base: Encoder, module: Any, labels: Mapping[str, Sequence[str]]) -> EncoderNetwork:
+    """A parser's network, with its weights in the encoder `module`. The weights of a label or a
+    layer that it lacks stay as they were drawn."""
     weights = exported_weights(blob.data or b"" for blob in base.graphs["cuda"])
+    network = EncoderNetwork(module, labels, "heads.into_lstm.weight" not in weights)
     for key, values in base.labeller_weights.items():
         layer, _, part = key.partition(".")
         name = part if part == "distance" else f"output.{part}"
@@ -49,6 +52,12 @@ def _take_weights(network: EncoderNetwork, base: Encoder) -> None:
         for name, own in network.named_parameters():
             if name in weights:
                 own[: len(weights[name])] = weights[name]
+    return network
+
+
+def usual_sentences(sentences: Sequence[Subwords]) -> Sequence[Subwords]:
+    """A sample that shows what inputs the network's layers usually get."""
+    return sentences[:: 1 + len(sentences) // _USUAL]
 
 
 class EncoderLearner:
@@ -67,8 +76,7 @@ class EncoderLearner:
         else:
             self._name = os.path.basename(os.path.abspath(name)) if os.path.isdir(name) else name
             self._pretrained = load_pretrained(name, settings.layers)
-            special_tokens, window = self._pretrained.special_tokens, self._pretrained.window
-            check_export(self._pretrained.module, [*special_tokens] * 2, window)
+            check_export(self._pretrained.module, self._pretrained.window)
         self._silver = (
             SilverTrees(settings.silver, settings.min_confidence) if settings.silver else None
         )
@@ -99,7 +107,8 @@ class EncoderLearner:
         pretrained, settings, base = self._pretrained, self._settings, self._base
         subwords = SubwordTokenizer(pretrained.tokenizer, pretrained.special_tokens)
         window = pretrained.window
-        maker = ExampleMaker(subwords, base.labels if base else {})
+        known = {**(self._silver.labels if self._silver else {}), **(base.labels if base else {})}
+        maker = ExampleMaker(subwords, known)
         examples = (each for n, each in enumerate(treebank.examples(maker)) if n not in held)
         training = [each for each in examples if len(each.pieces.ids) <= window]
         held_out = [each for each in dev.examples(maker) if len(each.pieces.ids) <= window]
@@ -107,16 +116,16 @@ class EncoderLearner:
         if not (training and labels["chain"]):
             raise InputError("the treebank has too few sentences with phrases to train an encoder")
         torch.manual_seed(settings.seed % (1 << 63))
-        network = EncoderNetwork(pretrained.module, labels)
-        if base:
-            _take_weights(network, base)
+        module = pretrained.module
+        network = network_of(base, module, labels) if base else EncoderNetwork(module, labels)
         if settings.freeze_embeddings:
             network.encoder.get_input_embeddings().requires_grad_(False)
-        usual = [torch.from_numpy(e.pieces.ids) for e in training[:: 1 + len(training) // _USUAL]]
+        usual = usual_sentences([each.pieces for each in training])
         if settings.adapters:
-            in_8_bits = self._device == "cpu" and eight_bits.is_fast()
-            means = eight_bits.mean_inputs(network.encoder, usual) if in_8_bits else {}
-            add_adapters(network.encoder, means)
+            # These instructions multiply bytes at four times the speed of floats.
+            is_fast = self._device == "cpu" and cpu_has("avx512_vnni", "avx_vnni")
+            runs = [partial(network, [each]) for each in usual if is_fast and is_wide(module)]
+            add_adapters(module, usual_inputs(network, runs))
         epochs = settings.epochs or default_epochs(network, training, settings)
         progress.say(
             f"training the encoder for {epochs} epochs on the {self._device}, on "
@@ -139,10 +148,10 @@ class EncoderLearner:
             pretrained.tokenizer,
             pretrained.special_tokens,
             pretrained.window,
-            labels,
+            {layer.name: labels[layer.name] for layer in network.heads.layers},
             network.heads.layers,
             network.heads.labeller_weights(),
-            export(network, [*pretrained.special_tokens] * 2, usual),
+            export(network, usual),
             architecture=pretrained.architecture,
             productions=Counter(productions) + Counter(base.productions if base else {}),
         )

@@ -69,6 +69,7 @@ class EncoderTrainer:
         layers = [
             w for w in network.encoder.parameters() if w.requires_grad and w is not pieces.weight
         ]
+        layers.append(network.cases.weight)
         self._dense = [*layers, *network.heads.parameters()]
         groups: list[dict[str, Any]] = [{"params": layers}, {"params": network.heads.parameters()}]
         self._optimisers: list[torch.optim.Optimizer] = [

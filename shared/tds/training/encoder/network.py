@@ -1,6 +1,6 @@
 """The network in PyTorch: the encoder, an LSTM over its words, and the output layers.
 
-`tds.scoring.encoder.sentence_scores` does in NumPy what `pair_scores` and `logits` do here.
+The encoder's `pruning` does in NumPy what `pair_scores` and `logits` do here.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,18 +11,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...batch.arrays import Ints
+from ...batch.arrays import Array, Ints
 from ...events.view import SIGNED_BUCKETS, signed_bucket
-from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS, OutputLayer
-from ...scoring.encoder.sentence_scores import Array
-from ...scoring.encoder.subwords import SHAPES, padded_batch
+from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS, TREE_LAYERS, OutputLayer
+from ...scoring.encoder.subwords import SHAPES, Subwords, padded_batch
 from .dropout import use_byte_dropout
+from .eight_bits import cpu_has
 from .examples import UNKNOWN, EncoderExample
 
 _DROPOUT = 0.15
 _WIDEST = 384
-_FUNCTION_WEIGHT = 2
-"""Most phrases have no function tag, so that layer's loss counts more."""
+_LSTM = 128
+"""The size of the LSTM's input, and of its state in each direction. It runs in 32 bits, so it would
+cost more than the transformer if it were as wide."""
+_WEIGHTS = {FUNCTION_LAYER.name: 2.0, "name": 3.0, "gender": 0.5}
+"""Most phrases have no function tag and most words are no names, so those losses count more."""
 
 
 class _Biaffine(nn.Module):
@@ -68,9 +71,12 @@ class _Labeller(nn.Module):
         return logits
 
 
-def _module(layer: OutputLayer, size: int, labels: int) -> nn.Module:
+def _module(layer: OutputLayer, size: int, encoder_size: int, labels: int) -> nn.Module:
     """A span is read at the fences on its two sides, and a fence is two words' vectors."""
     inputs = 2 * size if layer.over == "spans" else size
+    if layer.kind == "tagger" and layer.size:
+        hidden = nn.Linear(size + encoder_size, layer.size)
+        return nn.Sequential(hidden, nn.ReLU(), nn.Linear(layer.size, labels))
     if layer.kind == "tagger":
         return nn.Linear(inputs, labels)
     if layer.kind == "biaffine":
@@ -86,34 +92,47 @@ def _mirrored(rows: Tensor, mirror: Tensor) -> Tensor:
 
 class OutputHeads(nn.Module):
     """From the encoder's vector for each word, special tokens included, to each of its
-    `outputs`."""
+    `outputs`. With `wide_lstm`, the LSTM is as wide as the vectors, as in model files before
+    version 5."""
 
-    def __init__(self, inputs: int, labels: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, inputs: int, labels: Mapping[str, Sequence[str]], wide_lstm: bool) -> None:
         super().__init__()
         size = min(inputs, _WIDEST) // 2 * 2
+        read, state = (size, size // 2) if wide_lstm or size <= _LSTM else (_LSTM, _LSTM)
+        self.into_lstm = nn.Identity() if read == size else nn.Linear(size, read)
+        self.from_lstm = nn.Identity() if read == size else nn.Linear(2 * state, size)
         self.narrow = nn.Identity() if size == inputs else nn.Linear(inputs, size)
         self.shapes = nn.Embedding(SHAPES, size, _weight=torch.zeros(SHAPES, size))
-        self.ahead, self.back = (nn.LSTM(size, size // 2, batch_first=True) for _ in range(2))
+        self.ahead, self.back = (nn.LSTM(read, state, batch_first=True) for _ in range(2))
         self.dropout = nn.Dropout(_DROPOUT)
-        self.layers = [
-            each for each in OUTPUT_LAYERS if each != FUNCTION_LAYER or labels[each.name]
-        ]
+        self.layers = [each for each in OUTPUT_LAYERS if each in TREE_LAYERS or labels[each.name]]
         self.outputs = [name for layer in self.layers for name in layer.outputs]
         self.output_layers = nn.ModuleDict(
-            {each.name: _module(each, size, len(labels[each.name])) for each in self.layers}
+            {each.name: _module(each, size, inputs, len(labels[each.name])) for each in self.layers}
         )
 
-    def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> tuple[Tensor, ...]:
+    def states(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> Tensor:
         """`mirror` has each sentence's positions in reverse, and then those of its padding."""
         inputs = self.dropout(self.narrow(vectors) + self.shapes(shapes))
-        back = _mirrored(self.back(_mirrored(inputs, mirror))[0], mirror)
-        states = inputs + self.dropout(torch.cat([self.ahead(inputs)[0], back], -1))
+        read = self.into_lstm(inputs)
+        back = _mirrored(self.back(_mirrored(read, mirror))[0], mirror)
+        both = torch.cat([self.ahead(read)[0], back], -1)
+        states: Tensor = inputs + self.dropout(self.from_lstm(both))
+        return states
+
+    def forward(self, vectors: Tensor, shapes: Tensor, mirror: Tensor) -> tuple[Tensor, ...]:
+        """The outputs are for the words alone, without the special tokens."""
+        states = self.states(vectors, shapes, mirror)
         words, fences = states[:, 1:-1], torch.cat([states[:, :-1], states[:, 1:]], -1)
+        rich = torch.cat([words, vectors[:, 1:-1]], -1)
         ends = {"spans": (fences[:, :-1], fences[:, 1:]), "arcs": (words, words)}
         outputs: list[Tensor] = []
         for layer in self.layers:
             module = self.output_layers[layer.name]
-            outputs += [module(words)] if layer.over == "words" else module(*ends[layer.over])
+            if layer.over == "words":
+                outputs.append(module(rich if layer.size else words))
+            else:
+                outputs += module(*ends[layer.over])
         return tuple(outputs)
 
     def favour_phrases(self, bonus: float) -> None:
@@ -122,7 +141,7 @@ class OutputHeads(nn.Module):
             self.get_parameter("output_layers.phrase.right_bias.bias").add_(bonus)
 
     def labeller_weights(self) -> dict[str, Array]:
-        """The weights that `SentenceScores` applies itself."""
+        """The weights that `prune` applies itself."""
         found: dict[str, Array] = {}
         for layer, module in self.output_layers.items():
             if isinstance(module, _Labeller):
@@ -131,12 +150,32 @@ class OutputHeads(nn.Module):
         return found
 
 
-class EncoderNetwork(nn.Module):
-    """A pretrained encoder with heads."""
+class EncoderBody(nn.Module):
+    """A pretrained encoder. It may not see capitals, so each piece's embedding gets one of the
+    `cases` added, by the shape of its word."""
 
-    def __init__(self, encoder: Any, labels: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, encoder: Any, cases: nn.Embedding | None = None) -> None:
         super().__init__()
-        self.encoder, self.heads = encoder, OutputHeads(encoder.config.hidden_size, labels)
+        self.encoder, size = encoder, encoder.get_input_embeddings().embedding_dim
+        self.cases = cases or nn.Embedding(SHAPES, size, _weight=torch.zeros(SHAPES, size))
+
+    def piece_states(self, pieces: Tensor, cases: Tensor, mask: Tensor) -> Tensor:
+        """The encoder's vector for each piece."""
+        embedded = self.encoder.get_input_embeddings()(pieces) + self.cases(cases)
+        states: Tensor = self.encoder(inputs_embeds=embedded, attention_mask=mask)[0]
+        return states
+
+    forward: Any = piece_states
+
+
+class EncoderNetwork(EncoderBody):
+    """An encoder with heads."""
+
+    def __init__(
+        self, encoder: Any, labels: Mapping[str, Sequence[str]], wide_lstm: bool = False
+    ) -> None:
+        super().__init__(encoder)
+        self.heads = OutputHeads(encoder.config.hidden_size, labels, wide_lstm)
         use_byte_dropout(self)
 
     def _tensor(self, values: Ints | Array) -> Tensor:
@@ -144,26 +183,28 @@ class EncoderNetwork(nn.Module):
 
     @property
     def training_precision(self) -> torch.dtype | None:
-        """The 16-bit type for its products, where that about halves a step's time."""
+        """The 16-bit type for its products, where that at least halves a step's time."""
         if self.encoder.device.type == "cuda":
             return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
-        return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+        return torch.bfloat16 if cpu_has("avx512_bf16") else None
 
-    def forward(self, examples: Sequence[EncoderExample]) -> dict[str, Tensor]:
-        """A word's vector is the mean of those of its first and last piece."""
-        batch = padded_batch([example.pieces for example in examples])
-        pieces, mask, first, last, shapes, mirror = map(self._tensor, batch)
+    def word_vectors(self, sentences: Sequence[Subwords]) -> tuple[Tensor, Tensor, Tensor]:
+        """What the heads read. A word's vector is the mean of its first and last piece's."""
+        *pieces, first, last, shapes, mirror = map(self._tensor, padded_batch(sentences))
+        states = self.piece_states(*pieces).float()
+        sentence = self._tensor(np.arange(len(sentences))[:, None])
+        return (states[sentence, first] + states[sentence, last]) / 2, shapes, mirror
+
+    def forward(self, sentences: Sequence[Subwords]) -> dict[str, Tensor]:
+        """Each of the heads' outputs, by its name."""
         precision = self.training_precision if self.training else None
-        sentence = self._tensor(np.arange(len(examples))[:, None])
         with torch.autocast(self.encoder.device.type, precision, enabled=precision is not None):
-            states = self.encoder(input_ids=pieces, attention_mask=mask)[0].float()
-            vectors = (states[sentence, first] + states[sentence, last]) / 2
-            outputs = self.heads(vectors, shapes, mirror)
+            outputs = self.heads(*self.word_vectors(sentences))
         return dict(zip(self.heads.outputs, map(Tensor.float, outputs), strict=True))
 
     def loss(self, examples: Sequence[EncoderExample]) -> Tensor:
         """Minus the log-probability of the gold trees' parts, and of the spans that they lack."""
-        vectors = self(examples)
+        vectors = self([example.pieces for example in examples])
         places = np.arange(vectors["tag"].shape[1])
         apart = self._tensor(signed_bucket(places - places[:, None]))
         present = self._tensor(places) < self._tensor(np.array([[e.words] for e in examples]))
@@ -181,7 +222,6 @@ class EncoderNetwork(nn.Module):
             elif isinstance(module, _Labeller):
                 ends = first[sentence, left], second[sentence, right]
                 own = _cross_entropy(module.logits(*ends, apart[left, right]), label)
-                own = own * (_FUNCTION_WEIGHT if layer == FUNCTION_LAYER else 1)
             elif layer.over == "arcs":
                 arcs = pair_scores(first, second, apart).masked_fill(~present[:, None], -torch.inf)
                 own = _cross_entropy(arcs[sentence, left], right)
@@ -190,7 +230,7 @@ class EncoderNetwork(nn.Module):
                 loss = loss + functional.softplus(odds[spans]).sum()
                 own = -odds[sentence, left, right]
                 weights = _at_most_one(weights, np.concatenate(rows)[:, :3])
-            loss = loss + own @ self._tensor(weights)
+            loss = loss + _WEIGHTS.get(layer.name, 1.0) * own @ self._tensor(weights)
         return loss
 
 

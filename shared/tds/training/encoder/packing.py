@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import onnx
-from onnx import numpy_helper
 
+from ...batch.arrays import Array
 from ...core.errors import ModelError
 from ...scoring.archive import Blob, Writer
 from ...scoring.contents import ModelContents, fingerprints
 from ...scoring.encoder.component import Encoder
-from ...scoring.encoder.sentence_scores import Array
 from ...scoring.generative.factors import Generative
 from ...scoring.model_file import model_bytes
-from ...scoring.ready.delta import Form, Hole, Quantised
+from ...scoring.ready.delta import FORMS, Form, Hole, Quantised
 from ...scoring.ready.pretrained import PretrainedFiles
 from .adapters import RANK
-from .export import HALF, exported_weights
+from .export import exported_weights
 
 _LEAST_PACKED = 4096
 _ROUNDING = float(np.finfo(np.float16).eps)
@@ -42,23 +42,12 @@ def _store(folder: Writer, name: str, matrix: Array, files: PretrainedFiles) -> 
 
 
 def _fillable(graph: bytes, matrices: Mapping[str, Array]) -> Iterator[tuple[bytes, str, Form]]:
-    """A graph's weights that are one of some matrices. Those in 8 bits have lost their names, and
-    are known by their values."""
-    initializers = onnx.load_from_string(graph).graph.initializer
-    by_name = {each.name: each for each in initializers}
-    for each in initializers:
-        if each.name.endswith(HALF) and (name := each.name.removesuffix(HALF)) in matrices:
-            yield each.raw_data, name, "half"
-        elif each.name.endswith("_quantized") and len(each.dims) == 2:
-            own = each.name.removesuffix("_quantized") + "_scale"
-            scale = by_name[own + HALF if (is_half := own not in by_name) else own]
-            steps, scales = numpy_helper.to_array(each).T, numpy_helper.to_array(scale)
-            for name, matrix in matrices.items():
-                if matrix.shape == steps.shape and all(
-                    np.abs(matrix[row] / scales[row] - steps[row]).max() < 1 for row in (0, -1)
-                ):
-                    yield each.raw_data, name, "steps"
-                    yield scales.tobytes(), name, "half scales" if is_half else "scales"
+    """A graph's weights that are a form of one of some matrices."""
+    for each in onnx.load_from_string(graph).graph.initializer:
+        layer, _, form = each.name.rpartition(".")
+        name = layer if form == "half" else f"{layer}.weight"
+        if form in FORMS and name in matrices:
+            yield each.raw_data, name, cast("Form", form)
 
 
 def _with_holes(graph: bytes, matrices: Mapping[str, Array]) -> tuple[Blob, list[Hole]]:

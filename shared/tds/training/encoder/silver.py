@@ -5,6 +5,7 @@ import tempfile
 from array import array
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import orjson
@@ -14,16 +15,17 @@ from ...core.errors import InputError
 from ...formats.files import StrPath, expand_folders, read_lines, source_name
 from ...formats.jsonl import read_probabilities
 from ...formats.treebank import TreeText
-from ...trees.probabilities import Probabilities
+from ...trees.probabilities import NO_NAME, Probabilities
 from .examples import EncoderExample, ExampleMaker, in_steps
 
 _SENTENCES_SORTED = 4000
 """So many are drawn at once, and put into steps by their length."""
+_Taught = tuple[Any, ...]
 
 
-def _confident(paths: Sequence[StrPath], least: float) -> Iterator[bytes | None]:
-    """Each sentence's words and probabilities as JSON, or its tree if it has none of those. None if
-    its confidence is below the `least`."""
+def _confident(paths: Sequence[StrPath], least: float) -> Iterator[_Taught | str | None]:
+    """Each sentence's words and probabilities, or its tree if it has none of those. None if its
+    confidence is below the `least`."""
     for path in expand_folders(paths):
         for number, line in filter(itemgetter(1), read_lines(path)):
             try:
@@ -36,22 +38,28 @@ def _confident(paths: Sequence[StrPath], least: float) -> Iterator[bytes | None]
             except (ValueError, TypeError, LookupError, AttributeError):
                 cause = "expected a sentence of `tds parse --to tds`, with a tree and a confidence"
                 raise InputError(cause, source_name(path), number) from None
-            yield orjson.dumps([words, *parts] if parts else record["tree"]) if is_kept else None
+            yield ((words, *parts) if parts else record["tree"]) if is_kept else None
 
 
 class SilverTrees:
     """The confident sentences of some files. They wait in a temporary file, so that they can be
-    drawn in any order with only their places in memory."""
+    drawn in any order with only their places in memory. `labels` are those of the layers that
+    only silver teaches."""
 
     def __init__(self, paths: Sequence[StrPath], least_confidence: float) -> None:
         self._file, self._starts = tempfile.TemporaryFile(), array("q", [0])  # noqa: SIM115
         self.offered, summed = 0, hashlib.sha256()
-        for data in _confident(paths, least_confidence):
+        names, genders = set[str](), set[str]()
+        for found in _confident(paths, least_confidence):
             self.offered += 1
-            if data is not None:
-                summed.update(data)
+            if isinstance(found, tuple):
+                names.update(row[2] for row in found[-2] or ())
+                genders.update(row[2] for row in found[-1] or ())
+            if found is not None:
+                summed.update(data := orjson.dumps(found))
                 self._starts.append(self._starts[-1] + self._file.write(data))
         self.kept, self.digest = len(self._starts) - 1, summed.hexdigest()
+        self.labels = {"name": sorted(names and {NO_NAME, *names}), "gender": sorted(genders)}
         if not self.kept:
             raise InputError(
                 f"none of the {self.offered:,} silver sentences has a confidence of "

@@ -1,0 +1,38 @@
+"""The corpora of names and coreference: documents with the mentions that people marked in them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from tds.formats.files import read_lines
+
+
+class Marked(NamedTuple):
+    """A mention, in characters. Those with one `entity` corefer. What a corpus does not say is
+    None."""
+
+    start: int
+    end: int
+    type: str | None
+    form: str
+    entity: int | None
+
+
+class Annotated(NamedTuple):
+    """A text that is `tokenized` has a sentence a line, with spaces between its tokens."""
+
+    corpus: str
+    text: str
+    tokenized: bool
+    mentions: list[Marked]
+
+
+def read_annotated(folder: Path, part: str, *corpora: str) -> Iterator[Annotated]:
+    """The documents of the `train` or `dev` part of some corpora."""
+    for corpus in corpora:
+        for _, line in read_lines(folder / f"{corpus}.{part}.jsonl.xz"):
+            record = orjson.loads(line)
+            mentions = list(map(Marked._make, record["mentions"]))
+            yield Annotated(corpus, record["text"], record["tokenized"], mentions)
