@@ -37,7 +37,7 @@ lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	build/lowest/bin/python -m pip install --quiet --disable-pip-version-check uv
 	TDS_PURE=1 build/lowest/bin/uv pip install --python build/lowest --resolution lowest-direct ".[test]"
-	build/lowest/bin/pytest $(or $(ARGS),tests/releases tests/formats/test_readers.py tests/scoring/test_tuned.py)
+	build/lowest/bin/pytest $(or $(ARGS),tests/releases tests/formats/test_readers.py tests/ranking/test_tuned.py)
 
 bench: $(VENV)/installed
 	PYTHONPATH=tests:models $(BIN)/python benchmarks/bench.py $(ARGS)
@@ -50,7 +50,7 @@ models:
 	test -x build/editable/bin/python || $(PYTHON) -m venv build/editable
 	build/editable/bin/python -m pip install --quiet --disable-pip-version-check $(TORCH)
 	build/editable/bin/python -m pip install --quiet --disable-pip-version-check -e ".[train]"
-	build/editable/bin/python models/remake.py
+	build/editable/bin/python models/remake.py $(ARGS)
 
 clean:
 	rm -rf $(VENV) .tools build *.egg-info

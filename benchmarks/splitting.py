@@ -11,9 +11,9 @@ from measure import table
 import tds
 from support.lists import split_text
 from tds.formats.files import read_lines
-from tds.scoring.model import contents_of
+from tds.ranking.scoring.model import contents_of
+from tds.syntax.spelling import folded
 from tds.text.segmenter import learn_segmenter
-from tds.trees.spelling import folded
 
 
 def _craft(root):

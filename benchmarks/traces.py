@@ -10,8 +10,8 @@ import tds
 from tds.conversion.node_rows import node_rows
 from tds.conversion.single import convert_tree
 from tds.formats.treebank import read_tree_texts
-from tds.propositions.extraction import deep_frames
-from tds.trees.structure import Role
+from tds.meaning.propositions.extraction import deep_frames
+from tds.syntax.structure import Role
 
 _TRACE = re.compile(r"\*(?:T\*|PRO\*)?-(\d+)")
 _NO_WORDS = ("-NONE-", "-DFL-", "CODE", "SU", "ID")

@@ -7,9 +7,9 @@ from measure import table
 
 import tds
 from tds.conversion.from_ud import from_ud
-from tds.conversion.to_conllu import to_ud
 from tds.evaluation.corpus import Evaluation
 from tds.formats.conllu_reading import read_conllu
+from tds.formats.conllu_writing import to_ud
 from tds.formats.files import read_lines
 
 

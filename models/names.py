@@ -19,10 +19,11 @@ from torch.nn import functional
 
 from tds.formats.kbest.lists import in_batches
 from tds.formats.registry import TextOptions
-from tds.scoring.contents import ModelContents
-from tds.scoring.encoder.component import Encoder
-from tds.scoring.encoder.output_layers import ENTITY_LAYERS
-from tds.scoring.encoder.subwords import Subwords, SubwordTokenizer
+from tds.ranking.scoring.contents import ModelContents
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.encoder.output_layers import ENTITY_LAYERS
+from tds.ranking.scoring.encoder.subwords import Subwords, SubwordTokenizer
+from tds.syntax.probabilities import NO_NAME
 from tds.text.passages import lines_of, passages, whole_text
 from tds.text.segmenter import Segmenter
 from tds.text.sentences import sentences_of
@@ -30,7 +31,6 @@ from tds.training.encoder.export import export
 from tds.training.encoder.learner import network_of, usual_sentences
 from tds.training.encoder.network import EncoderNetwork
 from tds.training.encoder.pretrained import pretrained_of
-from tds.trees.probabilities import NO_NAME
 
 CORPORA = "masc", "social", "gum", "litbank"
 _TYPES = "person", "organization", "place"
@@ -52,7 +52,7 @@ _AFTER_A_HEAD = frozenset("of in on at for with from to by who which that and or
 _PLAIN_SHARE, _SMALL_SHARE = 0.3, 0.2
 """Of the sentences with no label so many are kept, and of those with a name so many come again in
 small letters."""
-_EPOCHS, _WORDS_A_STEP, _RATE, _DROPOUT = 6, 1024, 1e-3, 0.25
+_EPOCHS, _WORDS_A_STEP, _RATE, _DROPOUT = 4, 1024, 1e-3, 0.3
 
 
 class Labelled(NamedTuple):
@@ -90,7 +90,9 @@ def _gender_of(mention: Marked, head: str, known: str | None) -> str | None:
 
 def labelled(document: Annotated, segmenter: Segmenter | None) -> Iterator[Labelled]:
     """A document's sentences. Of two names that overlap, the outer counts."""
-    found = passages(lines_of(document.text), whole_text(""), TextOptions(document.tokenized))
+    found = passages(
+        lines_of(document.text), whole_text(""), TextOptions(document.tokenized).breaks
+    )
     splitter = None if document.tokenized else segmenter
     sentences = [each for passage in found for each in sentences_of(passage, splitter, "auto")]
     words = [word for each in sentences for word in each.words]
@@ -153,7 +155,9 @@ def fit(layer: nn.Module, rows: Tensor, words: Iterable[str], labels: Iterable[i
     weights = torch.tensor([counts[p] ** -0.3 if p[0][0].isupper() else 1.0 for p in pairs])
     known = (targets >= 0).nonzero()[:, 0]
     epochs = max(_EPOCHS, 1500 * _WORDS_A_STEP // len(known))
-    steps = [s for _ in range(epochs) for s in known[torch.randperm(len(known))].split(_WORDS_A_STEP)]
+    steps = [
+        s for _ in range(epochs) for s in known[torch.randperm(len(known))].split(_WORDS_A_STEP)
+    ]
     optimiser = torch.optim.AdamW(layer.parameters(), _RATE, weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, len(steps))
     for step in steps:

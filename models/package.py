@@ -12,16 +12,16 @@ import numpy as np
 import orjson
 
 import tds
-from tds.decoding.grammar import count_productions
 from tds.formats.compression import zstd
 from tds.formats.treebank import read_tree_texts
-from tds.scoring.contents import ModelContents, fingerprints
-from tds.scoring.encoder.component import Encoder
-from tds.scoring.encoder.subwords import SubwordTokenizer
-from tds.scoring.model import contents_of
-from tds.scoring.model_file import model_bytes
-from tds.scoring.ready.catalogue import DATA, cards, packaged_files
-from tds.scoring.ready.pretrained import pretrained_files
+from tds.ranking.decoding.grammar import count_productions
+from tds.ranking.scoring.contents import ModelContents, fingerprints
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.encoder.subwords import SubwordTokenizer
+from tds.ranking.scoring.model import contents_of
+from tds.ranking.scoring.model_file import model_bytes
+from tds.ranking.scoring.ready.catalogue import DATA, cards, packaged_files
+from tds.ranking.scoring.ready.pretrained import pretrained_files
 from tds.text.segmenter import Segmenter, learn_segmenter
 from tds.training.encoder.gold import GoldTrees
 from tds.training.encoder.packing import delta_bytes

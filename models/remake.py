@@ -1,4 +1,6 @@
-"""`make models`: the ready models, from public data.
+"""`make models`: the ready model `en`, from `en-large` and public data.
+
+With the argument `en-large`, that is first trained anew too.
 
 Each step leaves a file in build/ready and is passed over if that is there, and a training or the
 labelling goes on from where it was killed. The steps that package a model write into the source, so
@@ -8,18 +10,22 @@ this must run from an editable install.
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
-from itertools import count, groupby
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
 from pathlib import Path
 
+from annotated import read_annotated
 from guidelines import read_normalised
+from names import with_names
 from nltk import Tree
 from package import package, record_figures
 from variants import gapping, variants
 
+import tds
 from tds.formats.files import read_lines
 from tds.formats.writing import write_whole
-from tds.scoring.ready.catalogue import cards
+from tds.ranking.scoring.model import Model, contents_of
+from tds.ranking.scoring.ready.catalogue import cards
 
 WORK = Path("build/ready")
 GOLD = WORK / "gold"
@@ -62,20 +68,27 @@ def write_gold(masc: Path) -> None:
     _write(GOLD / "gapping.mrg", _lines(gapping(training)))
 
 
-def write_parts(folder: Path) -> None:
+def _raw_texts(data: Path) -> Iterator[tuple[str, Iterable[str]]]:
+    """Each one's name and lines. The corpora of names are among them, since they are rich in
+    those."""
+    for path in sorted((data / "text").glob("*.txt.xz")):
+        yield path.name.split(".")[0], (line for _, line in read_lines(path))
+    for corpus in "masc", "social", "gum":
+        documents = read_annotated(data / "entities", "train", corpus)
+        yield corpus, (line for each in documents for line in [*each.text.splitlines(), ""])
+
+
+def write_parts(data: Path) -> None:
     """The raw text in small files of whole paragraphs, so that a kill loses little."""
-    for path in sorted(folder.glob("*.txt.xz")):
-        lines, numbers = (line for _, line in read_lines(path)), count(1)
-        held, words = list[str](), 0
-        for is_text, paragraph in [
-            *((k, list(own)) for k, own in groupby(lines, bool)),
-            (None, []),
-        ]:
-            held += paragraph
-            words += sum(len(line.split()) for line in paragraph)
-            if words and (is_text is None or (not is_text and words > _WORDS_A_PART)):
-                _write(WORK / "text" / f"{path.name.split('.')[0]}-{next(numbers):02}.txt", held)
+    for name, lines in _raw_texts(data):
+        held, words, numbers = list[str](), 0, count(1)
+        for line in lines:
+            held.append(line)
+            words += len(line.split())
+            if not line and words > _WORDS_A_PART:
+                _write(WORK / "text" / f"{name}-{next(numbers):02}.txt", held)
                 held, words = [], 0
+        _write(WORK / "text" / f"{name}-{next(numbers):02}.txt", held)
 
 
 def _train(name: str, *options: object) -> None:
@@ -87,18 +100,25 @@ def _ship(name: str, trained: str, data: Path) -> None:
     record_figures(name, GOLD / "dev", data / "mctb")
 
 
+def _add_names(data: Path) -> None:
+    teacher = contents_of(tds.load_model(WORK / "teacher.model"))
+    Model(with_names(teacher, data / "entities")).save(WORK / "named.model")
+
+
 def main() -> None:
     if not os.environ.get("TDS_DATA"):
         sys.exit("set TDS_DATA to the folder that docs/development.md describes")
     data, silver = Path(os.environ["TDS_DATA"]), WORK / "silver"
     small, large = (cards()[name]["encoder"]["name"] for name in ("en", "en-large"))
     taught = GOLD / "gapping.mrg", "--silver", silver, "--min-confidence", 0
-    labelling = "parse", WORK / "text", "-m", WORK / "teacher.model", "-o", f"{silver}/"
+    labelling = "parse", WORK / "text", "-m", "en-large", "-o", f"{silver}/"
     WORK.mkdir(parents=True, exist_ok=True)
     _step("gold", lambda: write_gold(data / "masc"))
-    _step("text", lambda: write_parts(data / "text"))
-    _step("teacher", lambda: _train("teacher", "--encoder", large, *_TEACHER.split()))
-    _step("en-large", lambda: _ship("en-large", "teacher", data))
+    _step("text", lambda: write_parts(data))
+    if "en-large" in sys.argv:
+        _step("teacher", lambda: _train("teacher", "--encoder", large, *_TEACHER.split()))
+        _step("names", lambda: _add_names(data))
+        _step("en-large", lambda: _ship("en-large", "named", data))
     _step("silver", lambda: _tds(*labelling, "--suffix", ".jsonl.zst", "-k", 1))
     _step("beginner", lambda: _train("beginner", "--encoder", small, *_BEGINNER.split()))
     going_on = "--from", WORK / "beginner.model", *_STUDENT.split()

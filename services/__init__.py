@@ -8,9 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .cluster.client import Client, RunResult
-    from .cluster.errors import ClusterError, RunError
-    from .cluster.status import Failure, RunStatus
+    from .client.client import Client, RunResult
+    from .client.status import Failure, RunStatus
+    from .protocol.errors import ClusterError, RunError
 
 __all__ = ["Client", "ClusterError", "Failure", "RunError", "RunResult", "RunStatus"]
 
@@ -19,4 +19,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'tds_services' has no attribute {name!r}")
-        return getattr(import_module(".cluster.client", __name__), name)
+        return getattr(import_module(".client.client", __name__), name)

@@ -16,8 +16,8 @@ from tds.evaluation.metrics import block_extents, match
 from tds.formats.files import read_lines
 from tds.formats.nltk_trees import to_text
 from tds.formats.treebank import read_tree_texts
+from tds.syntax.lemmas import lemma
 from tds.text.segmenter import learn_segmenter
-from tds.trees.lemmas import lemma
 
 pytestmark = pytest.mark.xdist_group("craft")
 

@@ -5,16 +5,16 @@ from typing import Any
 from tds.core.errors import TdsError
 from tds.formats.files import plain_suffix
 from tds.formats.paths import check_outputs
-from tds.formats.registry import TABLES, TREE_TABLES, TextOptions, output_format
-from tds.formats.tables import write_rows
+from tds.formats.registry import TREE_TABLES, TextOptions
 from tds.formats.writing import is_folder
 from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
 from tds.pipeline.outputs import format_of
 from tds.pipeline.sources import Source
+from tds.questions.kinds import Trees
 
 from ..protocol.defaults import RunOptions
 from . import options as o
-from .corpus import asked
+from .corpus import answer
 from .execution import command_plan, run_command
 from .flags import argument, flag, group
 from .terminal import say, warn
@@ -50,15 +50,10 @@ def parse(
     """
     check_outputs([*texts, *(gold or ()), *scoring.paths], paths.taken)
     if to in TREE_TABLES or (not to and plain_suffix(paths.output or "")[1:] in TREE_TABLES):
-        from tds.corpus.questions import rows_of
-        from tds.corpus.trees import COLUMNS
-
         if gold or follow or any(paths.taken[1:]) or is_folder(paths.output):
             raise TdsError("a table of trees is one file, with no gold, lists or report beside it")
-        question = {"kind": "trees", "function_tags": keep_function_tags}
-        format = output_format(paths.output, to, *TABLES)
-        with asked(texts, question, scoring, text, run, paths.output) as (answers, file, _):
-            return write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
+        question = Trees(function_tags=keep_function_tags)
+        return answer(texts, question, scoring, text, run, paths.output, to)
     kept = {"gold": bool(gold), "ranked": bool(paths.ranked), "lists": bool(paths.lists)}
     written: dict[str, Any] = {"to": format_of(paths, to), "function_tags": keep_function_tags}
     source = Source(texts, gold or (), text=text, others=scoring.paths, is_followed=follow)
@@ -131,7 +126,7 @@ def combine(
       tds combine a.mrg b.mrg c.50best -o combined.mrg
       tds combine a.mrg b.mrg -m my.model --tune first300.gold.mrg -o combined.mrg
     """
-    from tds.pipeline.combination import plan_combination
+    from tds.api.combining import plan_combination
 
     check_outputs([*members, *(gold or ()), tune, *scoring.paths], paths.taken)
     try:

@@ -69,12 +69,12 @@ def worker(
       tds worker scorer --redis redis://:password@queue.example:6379
       tds worker all --exit-when-idle 60
     """
-    from ..cluster.telemetry import Log, WorkerMetrics
-    from ..cluster.worker import StageWorker, worker_name
+    from ..worker.telemetry import Log, WorkerMetrics
+    from ..worker.worker import StageWorker, worker_name
 
     served = tuple(stage for stage in STAGES if stage in stages or "all" in stages)
     if device != "cpu":
-        from tds.scoring.encoder.runtime import check_device
+        from tds.ranking.scoring.encoder.runtime import check_device
 
         check_device(device)
     connection, name = o.connect(address), worker_name()

@@ -1,22 +1,20 @@
 """The commands that ask a corpus: extract, search, stats and split-conjuncts."""
 
 import shlex
-import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import replace
 from functools import cache
-from itertools import chain
-from typing import IO, TYPE_CHECKING, Any
 
 from tds.core.errors import TdsError
-from tds.core.printing import printable
 from tds.formats.files import source_name
 from tds.formats.paths import check_outputs
 from tds.formats.registry import TABLES, TextOptions, output_format
-from tds.formats.tables import shown, write_rows
 from tds.formats.writing import write_together
 from tds.pipeline.options import ScoringOptions
+from tds.questions.kinds import Extract, Question, Search, SplitConjuncts, Stats
+from tds.questions.rows import Row
 
 from ..protocol.defaults import RunOptions
 from . import options as o
@@ -24,43 +22,52 @@ from .execution import CommandRunner, command_plan
 from .flags import argument, flag, group
 from .terminal import say
 
-if TYPE_CHECKING:
-    from tds.corpus.questions import Answer
-
-Row = dict[str, Any]
-
-_FOR_READING = ("text", "markdown", "latex")
 _PARSING = group("scorer k aim fuse options files")
 _TABLE, _LISTING = o.format_flag(TABLES), o.format_flag([*TABLES, "html"])
 _BY = flag("FIELD", "Compare the groups with each value of a records' field, source or folder.")
 _PLOT = flag("FILE", "Draw it too, as .png, .svg or .pdf.")
 
 
-@contextmanager
-def asked(
+def write_table(
+    question: Question,
+    rows: Callable[[Question], Generator[Row, None, None]],
+    about: str,
+    output: str | None,
+    to: str | None,
+    plot: str | None = None,
+) -> None:
+    """Open the outputs, and only then ask for the `rows`. A terminal gets lines as they come."""
+    from tds.drawing.plots import plot_format
+    from tds.questions.output import Output, formats_of
+
+    format, kind = output_format(output, to, *formats_of(question)), plot and plot_format(plot)
+    is_terminal = output is None and sys.stdout.isatty()
+    with (
+        write_together([output or "-", plot], growing=["-"] if is_terminal else []) as files,
+        closing(rows(replace(question, format=format))) as found,
+    ):
+        assert files[0] is not None
+        picture = (files[1], kind) if files[1] and kind else None
+        Output(files[0], format, about, say, is_terminal, picture).write(question, found)
+
+
+def answer(
     corpus: list[str],
-    question: Row,
+    question: Question,
     scoring: ScoringOptions,
     text: TextOptions,
     run: RunOptions,
-    output: str | None,
-    plot: str | None = None,
-    is_live: bool = False,
-) -> Iterator[tuple[Iterator["Answer"], Any, Any]]:
-    """The answers, and the open files for the output and the plot. If it `is_live`, a terminal gets
-    each line as it comes."""
+    *outputs: str | None,
+) -> None:
+    """Ask a corpus, and write the table. `outputs` are the last arguments of `write_table`."""
     from tds.pipeline.asking import ask
 
-    check_outputs([*corpus, *scoring.paths], [output, plot])
-    planned = cache(lambda: command_plan(scoring, text, run, question=question))
-    is_live &= output is None and sys.stdout.isatty()
-    with (
-        write_together([output or "-", plot], growing=["-"] if is_live else []) as (file, picture),
-        closing(
-            ask(corpus, question, text, planned, CommandRunner(run), sys.stdout.isatty())
-        ) as answers,
-    ):
-        yield answers, file, picture
+    def rows(own: Question) -> Generator[Row, None, None]:
+        planned = cache(lambda: command_plan(scoring, text, run, question=own))
+        return ask(corpus, own, text, planned, CommandRunner(run), sys.stdout.isatty())
+
+    check_outputs([*corpus, *scoring.paths], outputs[::2])
+    write_table(question, rows, " ".join(map(source_name, corpus)), *outputs)
 
 
 def extract(
@@ -84,25 +91,7 @@ def extract(
       tds extract reviews.csv -o facts.xlsx
       tds extract report.pdf --triples -o facts.html
     """
-    from tds.corpus.extraction import COLUMNS, for_reading
-    from tds.corpus.questions import rows_of
-
-    format = output_format(output, to, *TABLES, "html")
-    question = {"kind": "extract", "triples": triples, "outlines": format == "html"}
-    with asked(corpus, question, scoring, text, run, output) as (answers, file, _):
-        if format == "html":
-            _write_page(rows_of(answers), "triples" if triples else "propositions", corpus, file)
-        elif format in _FOR_READING:
-            rows, columns, optional = for_reading(rows_of(answers), triples)
-            write_rows(rows, format, file, columns, optional)
-        else:
-            write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
-
-
-def _write_page(rows: Iterator[Row], kind: str, about: list[str], file: IO[bytes]) -> None:
-    from tds.corpus.page import write_page
-
-    write_page(rows, kind, " ".join(map(source_name, about)), file)
+    answer(corpus, Extract(triples=triples), scoring, text, run, output, to)
 
 
 def search(
@@ -154,66 +143,17 @@ def search(
       tds search news.csv --block 'lemma=buy agent=Acme status=asserted'
       tds search speeches.csv --find passives --by year --plot passives.png
     """
-    from tds.corpus.groups import OF_A_DIFFERENCE, rates
-    from tds.corpus.questions import rows_of
-    from tds.corpus.search import COLUMNS, Search, tally
-    from tds.drawing.plots import draw_measures, plot_format
-
-    query = Search(tree, block, find, *(where or ()))
-    if show_pattern:
-        return print(f"--{query.language} {shlex.quote(query.text)}")
-    if not corpus:
-        raise TdsError("give the files or folders to search")
-    if count and by:
-        raise TdsError("give --count or --by, and not both")
-    if (plot or per) and not by:
-        raise TdsError(f"{'--plot' if plot else '--per'} needs --by")
-    format = output_format(output, to, *TABLES, *["html"] * (not (count or by)))
-    question: Row = {"kind": "search", "pattern": [tree, block, find], "outlines": format == "html"}
-    kind = plot and plot_format(plot)
-    asking = asked(corpus, question, scoring, text, run, output, plot, is_live=not (count or by))
-    with asking as (every, file, picture):
-        answers = query.kept(every)
-        if by:
-            groups = list(rates(answers, by, per or "words"))
-            _write_groups(groups, groups, format, file, OF_A_DIFFERENCE)
-            if kind:
-                label = f"matches per {'sentence' if per == 'sentence' else 'thousand words'}"
-                draw_measures(groups, {"rate": label}, True, picture, kind)
-        elif count:
-            write_rows(tally(rows_of(answers), count), format, file, ["count"])
-        elif format == "html":
-            _write_page(rows_of(answers), "matches", [query.text, "in", *corpus], file)
-        elif format == "text":
-            _write_concordance(rows_of(answers), file, output is None and sys.stdout.isatty())
-        else:
-            write_rows(rows_of(answers), format, file, ["sentence", *COLUMNS])
-    return None
-
-
-def _write_concordance(rows: Iterator[Row], file: IO[bytes], is_terminal: bool) -> None:
-    from tds.corpus.search import concordance_line
-
-    columns, found = shutil.get_terminal_size().columns if is_terminal else 160, 0
-    for found, row in enumerate(rows, 1):  # noqa: B007
-        file.write(concordance_line(row, columns, is_terminal).encode())
-        if is_terminal:
-            file.flush()
-    say(f"{found:,} match(es)")
-
-
-def _write_groups(
-    groups: list[Row], shown: Iterable[Row], format: str, file: IO[bytes], optional: Sequence[str]
-) -> None:
-    """A table for reading has the rows that are to be `shown`, and its note is said."""
-    if format not in _FOR_READING:
-        return write_rows(groups, format, file)
-    write_rows(
-        ({k: v for k, v in row.items() if k != "note"} for row in shown), format, file, (), optional
+    question = Search(
+        tree=tree, block=block, find=find, where=where or (), count=count, by=by, per=per
     )
-    if notes := [row["note"] for row in groups if row.get("note")]:
-        say(f"{len(notes):,} of {len(groups):,} group(s) have {notes[0]}")
-    return None
+    if show_pattern:
+        print(f"--{question.matcher.language} {shlex.quote(question.matcher.text)}")
+    elif not corpus:
+        raise TdsError("give the files or folders to search")
+    elif plot and not by:
+        raise TdsError("--plot needs --by")
+    else:
+        answer(corpus, question, scoring, text, run, output, to, plot)
 
 
 def stats(
@@ -237,26 +177,8 @@ def stats(
       tds stats essays/ -o complexity.xlsx
       tds stats speeches.csv --by year --measures C/S,depth --plot years.png
     """
-    from tds.corpus.groups import OF_A_DIFFERENCE, OF_AN_INTERVAL
-    from tds.corpus.measures import MEASURES, by_measure, measure
-    from tds.drawing.plots import draw_measures, plot_format
-
-    if not {*(chosen := o.items([measures or ""]) or MEASURES)} <= {*MEASURES}:
-        raise TdsError(f"the measures are {', '.join(MEASURES)}")
-    format, kind = output_format(output, to, *TABLES), plot and plot_format(plot)
-    question = {"kind": "stats"}
-    with asked(corpus, question, scoring, text, run, output, plot) as (answers, file, picture):
-        rows = measure(answers, by, chosen)
-        held = list(rows) if by or plot else []
-        if by:
-            _write_groups(
-                held, by_measure(held, chosen), format, file, OF_AN_INTERVAL + OF_A_DIFFERENCE
-            )
-        else:
-            write_rows(chain(held, rows), format, file, chosen)
-        if kind:
-            names = chosen if measures else ["MLS", "C/T", "depth", "distance"]
-            draw_measures(held, {name: name for name in names}, bool(by), picture, kind)
+    question = Stats(by=by, measures=o.items([measures or ""]))
+    answer(corpus, question, scoring, text, run, output, to, plot)
 
 
 def split_conjuncts(
@@ -280,13 +202,4 @@ def split_conjuncts(
       echo "Ann washed and dried the cups." | tds split-conjuncts -
       tds split-conjuncts reviews.csv -o statements.csv
     """
-    from tds.corpus.questions import rows_of
-
-    question = {"kind": "split", "split_or": split_or, "limit": limit}
-    format = output_format(output, to, *TABLES)
-    with asked(corpus, question, scoring, text, run, output, is_live=True) as (answers, file, _):
-        rows = rows_of(answers)
-        if format == "text":
-            file.writelines(f"{printable(shown(row['text']))}\n".encode() for row in rows)
-        else:
-            write_rows(rows, format, file, ["sentence", "text", "parts", "sentence_text"])
+    answer(corpus, SplitConjuncts(split_or=split_or, limit=limit), scoring, text, run, output, to)

@@ -84,9 +84,9 @@ def evaluate(
 
 
 def _evalb(paths: Sequence[StrPath], prm: str | None, output: str) -> None:
-    from tds.conversion.reading import read_written_trees
     from tds.evaluation.evalb_report import evalb_report
     from tds.evaluation.evalb_settings import collins, read_settings
+    from tds.formats.parses import read_written_trees
 
     if len(paths) > 2:
         raise InputError("evalb's report is for one system; give one test file")
@@ -125,9 +125,9 @@ def experiment(
     Example:
       tds experiment dev.50best --gold dev.mrg -m my.model -k 5,10,50 -o table.md --plot f1.png
     """
+    from tds.analysis.experiment import run_experiment
     from tds.drawing.plots import draw_plot, plot_format
     from tds.evaluation.tables import experiment_text
-    from tds.pipeline.experiment import run_experiment
 
     check_outputs([*kbest, *gold, *map(model_file, models or ()), *scoring.paths], [output, plot])
     style, kind = output_format(output, to, *o.STYLES), plot and plot_format(plot)
@@ -165,7 +165,7 @@ def explain(
     Example:
       tds explain dev.50best -m my.model --gold dev.mrg --sentence 12 -o why.html
     """
-    from tds.explanation.cases import explanation_page
+    from tds.analysis.explanation.cases import explanation_page
 
     check_outputs([*kbest, *(gold or ()), *scoring.paths], [output])
     output_format(output, None, "html")

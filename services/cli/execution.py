@@ -18,7 +18,7 @@ from tds.pipeline.outputs import Report, run_to_files
 from tds.pipeline.plan import Plan
 from tds.pipeline.sources import Source
 from tds.pipeline.writing import Result
-from tds.scoring.plugin_setup import installed
+from tds.ranking.scoring.plugin_setup import installed
 
 from ..protocol.defaults import RunOptions
 from .effects import no_effect
@@ -26,8 +26,8 @@ from .options import open_runs
 from .terminal import progress, warn
 
 if TYPE_CHECKING:
-    from tds.scoring.plugin_setup import PluginSetup
-    from tds.scoring.scorers import Scorers
+    from tds.ranking.scoring.plugin_setup import PluginSetup
+    from tds.ranking.scoring.scorers import Scorers
 
 
 def command_plan(
@@ -51,7 +51,7 @@ def command_plan(
 
 def import_classes(setup: "PluginSetup", names: Iterable[str]) -> None:
     """Those of some scorers that are named as `module:Class`, unless a plug-in has such a name."""
-    from tds.scoring.plugins import plugin_code
+    from tds.ranking.scoring.plugins import plugin_code
 
     for name in (name for name in names if ":" in name and name not in installed()):
         sys.path.append(os.getcwd())

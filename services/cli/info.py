@@ -9,7 +9,7 @@ from . import options as o
 
 def info(*, model: str = o.MODEL, as_json: bool) -> None:
     """Say what a model holds, what it was made from, and how it did on held-out lists."""
-    from tds.scoring.description import describe_model
+    from tds.ranking.scoring.description import describe_model
 
     record = describe_model(model)
     print(json_text(record).decode() if as_json else _text(record), end="")

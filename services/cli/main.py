@@ -78,7 +78,7 @@ def _app(first: str) -> typer.Typer:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from tds.trees import forest as hot
+        from tds.syntax import forest as hot
 
         compiled = not (hot.__file__ or "").endswith(".py")
         print(f"tds {__version__} ({'compiled' if compiled else 'pure Python'})")

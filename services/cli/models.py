@@ -19,9 +19,9 @@ def models(
       tds models
       tds models en-large -o en-large.model
     """
-    from tds.scoring.model import Model
-    from tds.scoring.ready.assembly import cached_path, ready_contents
-    from tds.scoring.ready.catalogue import cards
+    from tds.ranking.scoring.model import Model
+    from tds.ranking.scoring.ready.assembly import cached_path, ready_contents
+    from tds.ranking.scoring.ready.catalogue import cards
 
     if name is None and not (output or encoder):
         rows = [["name", "what", "encoder", "cached", "download"]]

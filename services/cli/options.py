@@ -18,8 +18,8 @@ from .flags import Flag, argument, flag, key_value
 from .terminal import progress, say
 
 if TYPE_CHECKING:
-    from ..cluster.connection import Connection
-    from ..cluster.runs import Runs
+    from ..client.runs import Runs
+    from ..protocol.connection import Connection
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _BYTES = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "k": 10**3, "m": 10**6, "g": 10**9}
@@ -165,7 +165,7 @@ SHARED: dict[str, Flag] = {
 
 def connect(address: Address) -> "Connection":
     """The Redis that the user named."""
-    from ..cluster.connection import Connection
+    from ..protocol.connection import Connection
 
     if not address.redis:
         raise TdsError("say which Redis to use, with --redis URL or TDS_REDIS_URL")
@@ -174,6 +174,6 @@ def connect(address: Address) -> "Connection":
 
 def open_runs(address: Address) -> "Runs":
     """The runs in that Redis."""
-    from ..cluster.runs import Runs
+    from ..client.runs import Runs
 
     return Runs(connect(address), say, progress)

@@ -4,29 +4,35 @@ import os
 import sys
 import time
 from collections import Counter
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 from tds.core.errors import TdsError
 from tds.core.printing import printable
 from tds.evaluation.tables import comparison_table
+from tds.formats.files import plain_suffix
 from tds.formats.paths import check_outputs
-from tds.formats.registry import PARSE_OUTPUTS, TextOptions, output_format
+from tds.formats.registry import PARSE_OUTPUTS, TABLES, TextOptions, output_format
 from tds.formats.tables import json_text, table_text
 from tds.formats.writing import is_folder
 from tds.pipeline.folder import Folder, output_name
 from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
 from tds.pipeline.outputs import format_of, writing_results
 from tds.pipeline.sources import Source
+from tds.pipeline.writing import Result
+from tds.questions.kinds import Question
+from tds.questions.rows import Row
 
 from ..protocol.defaults import Address, RunOptions
 from . import options as o
+from .corpus import write_table
 from .effects import no_effect
 from .execution import command_plan, summarise
 from .flags import flag, group
 from .terminal import duration, say, warn
 
 if TYPE_CHECKING:
-    from ..cluster.status import RunStatus
+    from ..client.status import RunStatus
 
 _WATCH_SECONDS = 1.0
 
@@ -107,7 +113,7 @@ def seal(
 def runs(as_json: bool, address: Address) -> None:
     """List the runs, newest first."""
 
-    from ..cluster.status import read_snapshot
+    from ..client.status import read_snapshot
 
     snapshot = read_snapshot(o.open_runs(address).store, 1 << 30)
     snapshot.runs.sort(key=lambda run: -run.created)
@@ -187,25 +193,30 @@ def fetch(
     *,
     run: str,
     paths: OutputPaths,
+    to: str | None = flag("", "The format of a table.", among=[*TABLES, "html"]),
     wait: bool = flag("", "Wait for the run to end."),
     follow: bool,
     fall_back: bool = flag("", "Take the parser's choice for a failed sentence."),
     address: Address,
 ) -> None:
-    """Write a run's trees and report, as `tds rerank` does.
+    """Write a run's trees and report, or the table of the command that started it.
 
     \b
     Example:
       tds fetch RUN --wait -o best.mrg --report report.json
     """
 
-    from ..cluster.inputs import real_name, run_files
-    from ..cluster.results import run_plan
+    from ..client.inputs import real_name, run_files
+    from ..client.results import run_plan
 
     check_outputs([], paths.taken)
     cluster = o.open_runs(address)
     plan, files = run_plan(cluster.store, run).plan, run_files(cluster.store, run)
-    format_of(paths, plan.to)
+    if not plan.question:
+        no_effect("to", "unless the run is that of a table")
+        format_of(paths, plan.to)
+    elif any(paths.taken[1:]) or is_folder(paths.output):
+        raise TdsError(f"run {run} gives one table, with no lists or report beside it")
     if paths.ranked and not plan.ranked:
         raise TdsError("this run kept no candidates' scores; submit it with --ranked")
     if paths.lists and not plan.lists:
@@ -228,9 +239,29 @@ def fetch(
     inputs = {file.path for file in files}
     if taken := next((p for p in places if os.path.isfile(p) and real_name(p) in inputs), None):
         raise TdsError(f"{taken} is an input of run {run}; write somewhere else")
+    if plan.question:
+        _fetch_table(plan.question, cluster.fetch(run, fall_back, follow), run, paths.output, to)
+        return
     with writing_results(plan, paths, follow, folder) as write:
         report = write(cluster.fetch(run, fall_back, follow))
     summarise(report, paths)
+
+
+def _fetch_table(
+    question: Question, results: Iterator[Result], run: str, output: str | None, to: str | None
+) -> None:
+    """With no name or format of its own, the table has the format that the command asked for."""
+    from tds.pipeline.asking import answers_of
+    from tds.questions.answers import completed
+
+    def rows(_: Question) -> Generator[Row, None, None]:
+        yield from question.rows(completed(question, answers_of(results)))
+
+    if question.is_part:
+        warn(f"run {run} has only some text of its command's corpus; for all, give that again")
+    is_named = to or (output and plain_suffix(output))
+    own = "text" if question.format == "xlsx" and not output else question.format
+    write_table(question, rows, f"run {run}", output, to if is_named else own)
 
 
 def cancel(run: str, address: Address) -> None:
@@ -241,7 +272,7 @@ def cancel(run: str, address: Address) -> None:
 
 def retry(run: str, address: Address) -> None:
     """Go on with a failed or cancelled run, and try its failed sentences again."""
-    from ..cluster.status import interruption, read_status
+    from ..client.status import interruption, read_status
 
     cluster = o.open_runs(address)
     cluster.change("retry", run)

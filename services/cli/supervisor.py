@@ -19,10 +19,10 @@ from redis import RedisError
 
 from tds.core.errors import TdsError
 
-from ..cluster.connection import Connection, url_file
-from ..cluster.errors import ClusterError
 from ..monitor.server import Monitor
 from ..protocol import defaults
+from ..protocol.connection import Connection, url_file
+from ..protocol.errors import ClusterError
 from ..protocol.signals import on_stop
 from .terminal import say
 

@@ -22,8 +22,8 @@ from .flags import REQUIRED, argument, flag, group
 from .terminal import progress, say
 
 if TYPE_CHECKING:
-    from tds.scoring.contents import ModelContents
-    from tds.scoring.plugin_score import PluginScore
+    from tds.ranking.scoring.contents import ModelContents
+    from tds.ranking.scoring.plugin_score import PluginScore
     from tds.training.generative.folds import TuningExample
     from tds.training.progress import Progress
 
@@ -92,8 +92,8 @@ def train(
       tds train treebank/ -o my.model --tune train.50best.xz train.gold.mrg
     """
     from tds.formats.treebank import read_tree_texts
-    from tds.scoring.model import contents_of, load_model
-    from tds.scoring.model_file import model_bytes
+    from tds.ranking.scoring.model import contents_of, load_model
+    from tds.ranking.scoring.model_file import model_bytes
     from tds.training.checkpoints import Checkpoints
     from tds.training.train import train_model
 
@@ -141,8 +141,8 @@ def tune(
     Example:
       tds tune my.model dev.berkeley.kbest dev.mrg -o berkeley.model
     """
-    from tds.scoring.model import contents_of, load_model
-    from tds.scoring.model_file import model_bytes
+    from tds.ranking.scoring.model import contents_of, load_model
+    from tds.ranking.scoring.model_file import model_bytes
     from tds.training.stacking.retuning import retune
 
     check_outputs([model_file(model), kbest, gold, *(files or {}).values()], [output])
@@ -163,8 +163,8 @@ def _examples(pairs: list[tuple[str, str]], reading: ListOptions) -> Iterator["T
 def _plugins(
     names: list[str] | None, options: dict[str, str] | None, files: dict[str, str] | None
 ) -> tuple["PluginScore", ...]:
-    from tds.scoring.plugin_score import PluginScore
-    from tds.scoring.plugin_setup import PluginSetup
+    from tds.ranking.scoring.plugin_score import PluginScore
+    from tds.ranking.scoring.plugin_setup import PluginSetup
 
     from .execution import import_classes
 

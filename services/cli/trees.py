@@ -5,9 +5,9 @@ import shutil
 import sys
 from functools import cache
 
-from tds.conversion.writing import write_parse
 from tds.core.errors import InputError
 from tds.formats.files import encoded, plain_suffix, source_name
+from tds.formats.parses import write_parse
 from tds.formats.paths import check_outputs
 from tds.formats.registry import DOCUMENTS, PARSE_OUTPUTS, SUFFIXES, TextOptions, output_format
 from tds.formats.writing import write_whole
@@ -46,7 +46,7 @@ def convert(
       tds convert fr_gsd-ud-dev.conllu -o french.tds.jsonl
       tds convert report.pdf -o report.txt
     """
-    from tds.conversion.reading import read_parses, warning_of_labels
+    from tds.formats.parses import read_parses, warning_of_labels
 
     check_outputs(treebanks, [output])
     if to == "text" or (not to and all(plain_suffix(each) in _DOCUMENTS for each in treebanks)):
@@ -101,8 +101,8 @@ def draw(
       tds draw reviews.csv --where id=r7 --sentence 2 --deep -o r7.png
       tds draw --text "Dogs bark at cats." --tree -o dogs.tex
     """
-    from tds.conversion.reading import warning_of_labels
     from tds.drawing.pictures import picture
+    from tds.formats.parses import warning_of_labels
     from tds.pipeline.asking import parses_of
     from tds.pipeline.picking import picked
 
@@ -116,7 +116,7 @@ def draw(
         planned = cache(lambda: command_plan(ScoringOptions(model), text, documents=True))
         parses = parses_of(files or (), text, planned)
     else:
-        from tds.documents.parser import Parser
+        from tds.api.parser import Parser
 
         parser = Parser(model, tokenized=text.tokenized, line_breaks=text.line_breaks or "auto")
         found = parser(given).sentences

@@ -4,8 +4,8 @@ from tds.pipeline.data import Ranking
 from tds.pipeline.evaluator import evaluate
 from tds.pipeline.writing import write_outcome
 
-from ..cluster.tasks import Task
 from ..protocol.messages import Written
+from ..worker.tasks import Task
 
 
 def run(task: Task) -> Written:

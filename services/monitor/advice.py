@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..cluster.status import Snapshot
+from ..client.status import Snapshot
 from .history import History
 
 _LONG_SECONDS = 8.0

@@ -4,7 +4,7 @@ import threading
 from collections import Counter, deque
 from typing import Any
 
-from ..cluster.status import Snapshot, StageStatus
+from ..client.status import Snapshot, StageStatus
 
 SECONDS = 300
 """How much history the page shows, at one sample a second."""

@@ -6,7 +6,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from ..cluster.status import Snapshot
+from ..client.status import Snapshot
 
 _BY_STAGE = (
     (CounterMetricFamily, "tds_sentences", "sentences", "Sentences through a stage, each once."),

@@ -15,10 +15,10 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from tds.core.printing import printable
 
-from ..cluster.connection import Connection
-from ..cluster.errors import ClusterError
-from ..cluster.status import Snapshot, read_snapshot
-from ..cluster.store import Store
+from ..client.status import Snapshot, read_snapshot
+from ..protocol.connection import Connection
+from ..protocol.errors import ClusterError
+from ..protocol.store import Store
 from .advice import advise
 from .history import History
 from .metrics import exposition

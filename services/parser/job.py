@@ -3,7 +3,7 @@
 from tds.pipeline.data import Parsed
 from tds.pipeline.parser import parse
 
-from ..cluster.tasks import Task
+from ..worker.tasks import Task
 
 
 def run(task: Task) -> Parsed:

@@ -1,1 +1,1 @@
-"""What all stages and runners share: plans, routes, batches and messages."""
+"""What clients and workers share: Redis, the state of runs in it, plans and messages."""

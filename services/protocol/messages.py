@@ -14,22 +14,23 @@ from typing import Any, NamedTuple, TypeVar
 import orjson
 
 from tds.core.errors import TdsError
-from tds.decoding.choice import Choice
 from tds.formats.compression import zstd
 from tds.formats.kbest.lists import KBestList
 from tds.formats.kbest.pooling import PooledList
-from tds.formats.kbest.span_lists import AnyList, OwnList, SpanList
+from tds.formats.kbest.span_lists import SpanList
 from tds.formats.kbest.unread import UnreadLists
-from tds.formats.treebank import TreeText
 from tds.pipeline.batching import InputBatch, Item
 from tds.pipeline.data import Converted, Parsed, Ranking
 from tds.pipeline.ranked import json_number
 from tds.pipeline.writing import Result
+from tds.ranking.decoding.choice import Choice
+from tds.syntax.probabilities import Probabilities
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.tree_text import TreeText
 from tds.text.passages import Passage
 from tds.text.sentences import RawSentence
-from tds.trees.probabilities import Probabilities
 
-VERSION = 3
+VERSION = 4
 MAX_MESSAGE_BYTES = 400_000_000
 """Redis takes values of up to 512 MB."""
 Record = dict[str, Any]
@@ -91,8 +92,18 @@ def _numbers(values: list[float]) -> list[float] | list[float | str]:
     return values if math.isfinite(sum(values)) else list(map(json_number, values))
 
 
-def _written(kbest: AnyList) -> KBestList:
-    return kbest.written() if isinstance(kbest, SpanList) else kbest
+def _load_tree(row: list[Any]) -> SpanTree:
+    return SpanTree(row[0], row[1], list(map(tuple, row[2])))
+
+
+def _load_list(row: Record) -> SpanList:
+    return SpanList(list(map(_load_tree, row["trees"])), row["scores"])
+
+
+def _load_result(row: Record) -> Result:
+    if row.get("answers"):
+        row["answers"] = list(map(resolve_name("tds.questions.answers:Answer.of"), row["answers"]))
+    return Result(**row)
 
 
 def _dump_item(item: Item) -> list[Any]:
@@ -115,28 +126,42 @@ def _late(name: str) -> Callable[[Any], Any]:
     return lambda value: resolve_name(name)(value)
 
 
-_FOREST = _Codec(lambda p: p.to_record(), _late("tds.batch.packed_forest:PackedForest.from_record"))
-_SCORES = _Codec(*(_late(f"tds.events.part_scores:scores_{way}_record") for way in ("to", "from")))
+_FOREST = _Codec(
+    lambda p: p.to_record(), _late("tds.forest.packed_forest:PackedForest.from_record")
+)
+_SCORES = _Codec(
+    *(_late(f"tds.ranking.events.part_scores:scores_{way}_record") for way in ("to", "from"))
+)
 _CODECS: Mapping[str, _Codec] = {
     "items": _Codec(_each(_dump_item), _each(_load_item)),
-    "gold": _Codec(_each(tuple), _each(TreeText._make)),
-    "lists": _Codec(_each(_written), _each(lambda row: OwnList(**row))),
+    "gold": _Codec(list, _each(TreeText._make)),
+    "lists": _Codec(list, _each(_load_list)),
+    "trees": _Codec(list, _each(_load_tree)),
+    "parsed": _Codec(lambda own: _record(own), lambda own: from_record(Parsed, own, b"")),
     "pruned_scores": _SCORES,
     "packed": _FOREST,
     "choices": _Codec(_each(_each(Choice.to_record)), _each(_each(Choice.from_record))),
     "scores": _Codec(_values(_numbers), _values(_each(float))),
-    "probabilities": _Codec(_each(tuple), _each(Probabilities._make)),
-    "results": _Codec(list, _each(lambda row: Result(**row))),
+    "probabilities": _Codec(list, _each(Probabilities._make)),
+    "results": _Codec(list, _each(_load_result)),
 }
 """By the name of a field."""
 
 
-def _frames(message: Message) -> list[bytes]:
+def _record(message: Message) -> Record:
     record: Record = {"version": VERSION, "kind": _KINDS[type(message)]}
     for name, value in vars(message).items():
         record[name] = _CODECS[name].dump(value) if name in _CODECS and value is not None else value
+    return record
+
+
+def _frames(message: Message) -> list[bytes]:
+    """orjson does not know named tuples, so they go as plain ones."""
     items = message.items if isinstance(message, InputBatch) else ()
-    parts = [orjson.dumps(record), *(i.data for i in items if isinstance(i, UnreadLists))]
+    parts = [
+        orjson.dumps(_record(message), tuple),
+        *(i.data for i in items if isinstance(i, UnreadLists)),
+    ]
     if sum(map(len, parts)) > MAX_MESSAGE_BYTES:
         limit = f"the limit of {MAX_MESSAGE_BYTES:,} bytes"
         raise MessageError(f"a message is past {limit}; lower --batch-size or -k")

@@ -3,7 +3,7 @@
 from tds.pipeline.data import Converted, Ranking
 from tds.pipeline.scorer import score
 
-from ..cluster.tasks import Task
+from ..worker.tasks import Task
 
 
 def run(task: Task) -> Ranking:

@@ -15,12 +15,12 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
-    from .api import *  # noqa: F403
+    from .api.public import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:
         if name == "__all__" or (name[0] != "_" and name in __getattr__("__all__")):
-            return getattr(import_module(".api", __name__), name)
+            return getattr(import_module(".api.public", __name__), name)
         raise AttributeError(f"module 'tds' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

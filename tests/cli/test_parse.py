@@ -8,10 +8,10 @@ import tds
 from support.lists import EXAMPLES, TREEBANK
 from support.processes import hiding, until
 from support.processes import tds as command
-from tds.decoding.parser import BEAM, LIKELY_K
 from tds.formats.nltk_trees import to_text
 from tds.pipeline.pool import default_jobs
-from tds.scoring.encoder.runtime import PROVIDERS
+from tds.ranking.decoding.parser import BEAM, LIKELY_K
+from tds.ranking.scoring.encoder.runtime import PROVIDERS
 
 GOLD = EXAMPLES / "dev.gold.mrg"
 TEXT = '\ufeffMary is singing (an "old" song).\r\nThe dog\r\nslept.\r\n\r\n“Ωμέγα” at http://a.org/x_(y)z\n1\t2\n'

@@ -11,8 +11,8 @@ import redis
 from support.link import Link
 from support.processes import PLUGINS, Cluster, free_port, program, tds, until
 from tds_services import Client
-from tds_services.cluster import store
-from tds_services.cluster.connection import Connection
+from tds_services.protocol import store
+from tds_services.protocol.connection import Connection
 
 SLOW = PLUGINS | {"SCORER_WAIT": "0.05"}
 
@@ -154,7 +154,7 @@ def test_large_values_pass_a_slow_link_and_a_small_bulk_limit(cluster, monkeypat
     data, direct = os.urandom(2_500_000), store.Store(Connection(cluster.url, "tds"))
     direct.do("upload", "whole", 0, 1, data)
     assert direct.get_model("whole") == data
-    monkeypatch.setattr("tds_services.cluster.connection._SOCKET_TIMEOUT", 0.6)
+    monkeypatch.setattr("tds_services.protocol.connection._SOCKET_TIMEOUT", 0.6)
     with Link(cluster.port, rate=800_000) as link:
         store.Store(Connection(link.url, "tds")).put_model("slow", data[:2_000_000])
     assert direct.get_model("slow") == data[:2_000_000]

@@ -7,11 +7,11 @@ import pytest
 from support.processes import STAGES
 from tds.pipeline.plan import Plan
 from tds.pipeline.sources import Source
-from tds.scoring.scorers import Scorers
-from tds_services.cluster.abilities import own_abilities
-from tds_services.cluster.connection import Connection
-from tds_services.cluster.runs import Runs
-from tds_services.cluster.status import read_snapshot
+from tds.ranking.scoring.scorers import Scorers
+from tds_services.client.runs import Runs
+from tds_services.client.status import read_snapshot
+from tds_services.protocol.abilities import own_abilities
+from tds_services.protocol.connection import Connection
 from tds_services.protocol.defaults import RunOptions
 
 LONG = 600_000

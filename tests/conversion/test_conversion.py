@@ -7,8 +7,8 @@ from hypothesis import given, settings
 import tds
 from support.lists import EXAMPLES, TREEBANK
 from support.trees import from_json, nested, notation, to_json, trees
-from tds.batch.packed_forest import PackedForest
 from tds.conversion import rules
+from tds.forest.packed_forest import PackedForest
 from tds.formats.kbest.lists import KBestList
 
 RULES = {
@@ -214,9 +214,16 @@ def test_equal_candidates_share_everything():
 
 
 @pytest.mark.parametrize(
-    "tree", [nested(990), "(NP " + "(NN a) (CC and) " * 4000 + "(JJ z))"], ids=["deep", "wide"]
+    "tree", [nested(499), "(NP " + "(NN a) (CC and) " * 4000 + "(JJ z))"], ids=["deep", "wide"]
 )
 def test_huge_trees_convert_and_read_back(tree):
     structure = tds.convert(tree)
-    assert len(structure.words) > 1900
+    assert len(structure.words) > 990
     assert from_json(to_json(structure)) == structure
+
+
+def test_a_structure_too_deep_to_read_back_is_not_written():
+    structure = tds.convert(nested(990))
+    assert len(structure.words) > 1900
+    with pytest.raises(tds.InputError, match="limit of 500 levels"):
+        to_json(structure)

@@ -14,8 +14,7 @@ import pytest
 import tds
 from support.lists import TREEBANK
 from support.processes import tds as command
-from tds.conversion.reading import read_parses
-from tds.conversion.writing import write_parse
+from tds.formats.parses import read_parses, write_parse
 
 CUPS = "Ann PROPN 2 nsubj, washed VERB 0 root, and CCONJ 4 cc, dried VERB 2 conj, the DET 6 det, cups NOUN 2 obj"
 CUPS_TREE = "(S (NP (NNP Ann)) (VP (VBD washed) (CC and) (VBD dried) (NP (DT the) (NNS cups))))"

@@ -9,7 +9,7 @@ from support.lists import EXAMPLES, TREEBANK
 from support.processes import tds as command
 from tds.conversion.single import convert_tree
 from tds.evaluation.error_types import errors_of
-from tds.formats.treebank import TreeText
+from tds.syntax.tree_text import TreeText
 
 SAW = "(VP (VBD saw) (NP (NP (NNS men)) {}))", "(VP (VBD saw) (NP (NNS men)) {})"
 CASES = {
@@ -108,7 +108,7 @@ def test_info_and_the_warning_about_training_data(tmp_path):
     record = json.loads(command("info", tmp_path / "m", "--json").stdout)
     held = record["held_out"]["reranking"]
     assert f"F1 {held['model']:.2f}, against {held['first_best']:.2f}" in done.stderr
-    assert (record["format_version"], record["seed"], record["release"]) == (4, 4, tds.__version__)
+    assert (record["format_version"], record["seed"], record["release"]) == (5, 4, tds.__version__)
     digest = hashlib.sha256(TREEBANK.read_bytes()).hexdigest()
     assert record["files"][0] == {
         "role": "treebank",

@@ -4,9 +4,9 @@ import pytest
 
 import tds
 from support.processes import tds as command
-from tds.batch.packed_forest import PackedForest
 from tds.evaluation.gold import BatchGold
 from tds.evaluation.metrics import METRICS
+from tds.forest.packed_forest import PackedForest
 from tds.formats.treebank import read_tree_texts
 
 GOLD = "(S (NP (PRP I)) (VP (VBD ate) (NP (NN rice)) (PP (IN with) (NP (NN glee)))) (. .))"

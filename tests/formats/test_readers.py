@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import tds
 from support.lists import WRITERS, write_lists
 from support.trees import nested, trees
-from tds.batch.packed_forest import PackedForest
 from tds.core.limits import MAX_DEPTH, MAX_WORDS
+from tds.forest.packed_forest import PackedForest
 from tds.formats.nltk_trees import to_text
-from tds.formats.treebank import TreeText
+from tds.syntax.tree_text import TreeText
 
 BARK, NOUN = "(S (NP (NNS Dogs)) (VP (VBP bark)))", "(NP (NNS Dogs) (NN bark))"
 

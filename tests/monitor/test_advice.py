@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from tds_services.cluster.status import Snapshot, StageStatus
+from tds_services.client.status import Snapshot, StageStatus
 from tds_services.monitor.advice import advise
 from tds_services.monitor.history import History
 

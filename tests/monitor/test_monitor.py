@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.processes import PLUGINS, STAGES, TDS, free_port, get, program, tds, until
-from tds_services.cluster.connection import url_file
+from tds_services.protocol.connection import url_file
 
 SLOW = PLUGINS | {"SCORER_WAIT": "0.2"}
 expect.set_options(timeout=60_000)

@@ -11,10 +11,10 @@ _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
     [
         "nltk",
-        "tds.api",
+        "tds.api.public",
         "tds.training.stacking.retuning",
         "tds_services.cli.main",
-        "tds_services.cluster.client",
+        "tds_services.client.client",
     ]
 )
 

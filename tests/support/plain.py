@@ -6,12 +6,12 @@ It shares only the converter and the table of steps with the real one, and is it
 import math
 from collections import Counter, defaultdict
 
-from tds.batch.packed_forest import PackedForest
+from tds.forest.packed_forest import PackedForest
 from tds.formats.nltk_trees import to_nltk
-from tds.formats.treebank import TreeText
-from tds.scoring.generative.steps import STEPS
+from tds.ranking.scoring.generative.steps import STEPS
+from tds.syntax.spelling import canonical, rare_class
+from tds.syntax.tree_text import TreeText
 from tds.training.generative.counting import RARE_BELOW
-from tds.trees.spelling import canonical, rare_class
 
 
 def _extent(block):

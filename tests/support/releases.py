@@ -53,7 +53,7 @@ def as_pinned(found, pinned):
     if not pinned.startswith("#"):
         return found
     lines = found.split("\n")
-    lines = [n for n in lines if n[:1] != "#" or n.partition(" = ")[0] + " = " in pinned]
+    lines = [n for n in lines if n[:1] != "#" or re.sub("(?<= = ).*", "", n) in pinned]
     return "\n".join(
         _columns_of(a, b) for a, b in zip_longest(lines, pinned.split("\n"), fillvalue="")
     )
@@ -101,6 +101,8 @@ def restore(redis, keys):
             redis.hset(key, mapping={raw(field): raw(item) for field, item in value.items()})
         elif record["type"] == "list":
             redis.rpush(key, *map(raw, value))
+        elif record["type"] == "set":
+            redis.sadd(key, *map(raw, value))
         else:
             redis.zadd(key, {raw(member): float(score) for member, score in value.items()})
 

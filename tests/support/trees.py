@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from tds.formats import jsonl
-from tds.trees.parse import Parse
+from tds.syntax.sentence import Sentence
 
 PHRASES = """S S NP NP VP VP PP ADJP ADVP SBAR NML PRN CONJP UCP QP FRAG SINV WHNP X ODD SQ SBARQ
     WHADVP INTJ NP-SBJ NP-TMP S-CLR ADJP-PRD""".split()
@@ -45,7 +45,7 @@ def nested(depth):
 
 
 def to_json(structure):
-    return jsonl.to_json(Parse(structure))
+    return jsonl.to_json(Sentence(structure))
 
 
 def from_json(line):

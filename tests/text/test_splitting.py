@@ -8,7 +8,7 @@ from importlib.metadata import distribution
 import pytest
 
 from support.lists import split_text
-from tds.scoring.model import contents_of
+from tds.ranking.scoring.model import contents_of
 
 WIDE = "The board met on a cold and rainy day to talk about the old bridge, the new school, the park and what they would cost the town"
 CASES = [

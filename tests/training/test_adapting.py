@@ -11,7 +11,7 @@ from support.lists import EXAMPLES, TREEBANK
 from support.processes import tds as command
 from support.releases import RELEASES
 from tds.formats.treebank import read_tree_texts
-from tds.scoring.scorers import Scorers
+from tds.ranking.scoring.scorers import Scorers
 from tds.training.encoder.held_out import sample_passages
 from tds.training.progress import Progress
 from tds.training.settings import TrainingSettings

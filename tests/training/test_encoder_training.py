@@ -10,12 +10,12 @@ from support.processes import free_port
 from support.processes import tds as command
 from tds.evaluation.alignment import with_gold
 from tds.formats.kbest.reading import read_lists
-from tds.formats.treebank import TreeText, read_tree_texts
-from tds.scoring.encoder.output_layers import OUTPUT_LAYERS
-from tds.scoring.encoder.runtime import Runtime
-from tds.scoring.encoder.sentence_scores import SentenceScores
-from tds.scoring.encoder.subwords import SubwordTokenizer
-from tds.scoring.model_file import model_bytes
+from tds.formats.treebank import read_tree_texts
+from tds.ranking.scoring.encoder import pruning
+from tds.ranking.scoring.encoder.runtime import Runtime
+from tds.ranking.scoring.encoder.subwords import SubwordTokenizer
+from tds.ranking.scoring.model_file import model_bytes
+from tds.syntax.tree_text import TreeText
 from tds.training.encoder.gold import GoldTrees
 from tds.training.progress import Progress
 from tds.training.settings import TrainingSettings
@@ -32,8 +32,8 @@ def test_the_encoder_learns(neural):
     assert tds.evaluate(trees, parsed).score("f1") > 80
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta"])
-def test_the_exported_network_is_the_trained_one(kind, tmp_path):
+@pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert"])
+def test_the_exported_network_is_the_trained_one(kind, tmp_path, monkeypatch):
     import torch
 
     from tds.training.encoder.examples import ExampleMaker
@@ -41,7 +41,8 @@ def test_the_exported_network_is_the_trained_one(kind, tmp_path):
     from tds.training.encoder.network import EncoderNetwork
     from tds.training.encoder.pretrained import load_pretrained
 
-    found = load_pretrained(str(make_encoder(tmp_path, kind)))
+    settings = {"layers": 2, "local_attention": 8} if kind == "modernbert" else {}
+    found = load_pretrained(str(make_encoder(tmp_path, kind, **settings)))
     subwords = SubwordTokenizer(found.tokenizer, found.special_tokens)
     maker = ExampleMaker(subwords, {})
     examples = GoldTrees.of(
@@ -49,43 +50,42 @@ def test_the_exported_network_is_the_trained_one(kind, tmp_path):
     ).examples(maker)
     network = EncoderNetwork(found.module, maker.labels).eval()
     with torch.no_grad():
-        for weights in network.heads.parameters():
+        for weights in *network.heads.parameters(), network.cases.weight:
             weights += 0.05 * torch.randn_like(weights)
-        padded, losses = network(examples), [float(network.loss([each])) for each in examples]
-    usual = [torch.from_numpy(example.pieces.ids) for example in examples]
-    graphs = export(network, [*found.special_tokens] * 2, usual)
-    long = subwords.split(["dog", "is"] * 80)
-    longs = []
+        pieces = [example.pieces for example in examples]
+        padded, losses = network(pieces), [float(network.loss([each])) for each in examples]
+    graphs, long, longs = export(network, pieces), subwords.split(["dog", "is"] * 80), []
+    monkeypatch.setattr(pruning, "FLOOR", -np.inf)
+    monkeypatch.setattr(pruning, "_ROWS_A_WORD", 10**6)
+    monkeypatch.setattr(pruning, "_PAIRS_A_WORD", 10**6)
+    monkeypatch.setattr(pruning, "_PAIRS_AT_ONCE", 50)
     for device, tolerance in ("cuda", 0.01), ("cpu", 0.15):
         runtime = Runtime([blob.data for blob in graphs[device]], "cpu", found.window)
-        first, *outputs = runtime.vectors([long, *(example.pieces for example in examples)])
-        longs.append(first)
-        for number, (example, vectors) in enumerate(zip(examples, outputs, strict=True)):
-            assert ("phrase.pairs" in vectors) == (device == "cuda")
+        longs += runtime.vectors([long])
+        for number, example in enumerate(examples):
+            [vectors] = runtime.vectors([example.pieces])
             for name, rows in padded.items():
-                assert vectors[name] == pytest.approx(
-                    rows[number, : example.words].numpy(), abs=tolerance
-                )
-            loss = loss_of(SentenceScores(vectors, network.heads.labeller_weights()), example.parts)
+                wanted = rows[number, : example.words].numpy()
+                assert vectors.outputs[name][0] == pytest.approx(wanted, abs=tolerance)
+            layers, weights = network.heads.layers, network.heads.labeller_weights()
+            loss = loss_of(
+                pruning.prune([vectors], layers, weights, -np.inf), layers, example.parts
+            )
             assert loss == pytest.approx(losses[number], rel=tolerance / 5)
-    assert longs[0].keys() == longs[1].keys()
-    assert longs[0]["tag"] == pytest.approx(longs[1]["tag"], abs=0.15)
+    assert longs[0].outputs.keys() == longs[1].outputs.keys()
+    assert longs[0].outputs["tag"] == pytest.approx(longs[1].outputs["tag"], abs=0.15)
 
 
-def loss_of(scores, parts):
+def loss_of(scores, layers, parts):
     total = 0
-    for layer in OUTPUT_LAYERS:
-        first, last, label = parts[layer.name].T
-        if layer.kind == "tagger":
-            total -= scores.word_labels(layer.name)[first, label].sum()
-        elif layer.kind == "labeller":
-            own = scores.pair_labels(layer.name, first, last)[np.arange(len(first)), label].sum()
-            total -= own * (2 if layer is OUTPUT_LAYERS[-1] else 1)  # Function tags count double.
-        else:
-            left, right, values = scores.likely(layer, -np.inf, 10**6)
-            table = dict(zip(zip(left, right, strict=True), values, strict=True))
-            total += np.logaddexp(0, values).sum() * (layer.over == "spans")
-            total -= sum(table[pair] for pair in zip(first, last, strict=True))
+    for layer in layers:
+        (first, last, label), rows = parts[layer.name].T, scores[layer.name]
+        own = rows.find(first, last, 0 if layer.kind == "biaffine" else label)
+        if layer.kind == "labeller":
+            own -= scores[layer.of].find(first, last)
+        elif layer.over == "spans":
+            total += np.logaddexp(0, rows.value).sum()
+        total -= own.sum() * (2 if layer.name == "function" else 1)  # Function tags count double.
     return total
 
 
@@ -180,11 +180,7 @@ def test_tuning_twice_on_the_same_sentences_forgets_the_first_lists():
     assert (first.tuning["sparse_lists"], second.tuning["sparse_lists"]) == (48, 0)
 
 
-@pytest.mark.parametrize(
-    ("kind", "settings"),
-    [("modernbert", {"local_attention": 16}), ("longformer", {"attention_window": 8})],
-)
-def test_an_encoder_that_exports_wrongly_is_refused_before_training(kind, settings, tmp_path):
-    folder = make_encoder(tmp_path / "encoder", kind, 2, **settings)
+def test_an_encoder_that_exports_wrongly_is_refused_before_training(tmp_path):
+    folder = make_encoder(tmp_path / "encoder", "longformer", 2, attention_window=8)
     refused = command("train", TREEBANK, "-o", tmp_path / "m", "--encoder", folder, status=1)
     assert "cannot be exported" in refused.stderr and "training the" not in refused.stderr

@@ -10,15 +10,15 @@ import pytest
 
 import tds
 from support.lists import EXAMPLES, TREEBANK
-from tds.batch.packed_forest import PackedForest
-from tds.events.families import BatchEvents
+from tds.forest.packed_forest import PackedForest
 from tds.formats.treebank import read_tree_texts
-from tds.scoring.generative.steps import FACTORS
-from tds.scoring.lists.features import ListFeatures
-from tds.scoring.lstm.layer import Pass, Schedule
-from tds.scoring.lstm.network import PART_FAMILIES
-from tds.scoring.sparse.templates import TEMPLATES
-from tds.scoring.sparse.weights import SparseFeatures, Weights
+from tds.ranking.events.families import BatchEvents
+from tds.ranking.scoring.generative.steps import FACTORS
+from tds.ranking.scoring.lists.features import ListFeatures
+from tds.ranking.scoring.lstm.layer import Pass, Schedule
+from tds.ranking.scoring.lstm.network import PART_FAMILIES
+from tds.ranking.scoring.sparse.templates import TEMPLATES
+from tds.ranking.scoring.sparse.weights import SparseFeatures, Weights
 from tds.training.generative.counting import train_generative
 from tds.training.generative.folds import FoldBatch, Folds
 from tds.training.loglinear import learner as linear

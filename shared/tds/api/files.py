@@ -4,14 +4,15 @@ as `model`, `k`, `format` and `jobs`."""
 from collections.abc import Sequence
 from typing import Any
 
-from ..core.errors import notice
-from ..formats.files import StrPath
-from ..formats.paths import check_outputs
-from ..pipeline.options import ListOptions, OutputPaths, ScoringOptions
-from ..pipeline.outputs import format_of, run_to_files
-from ..pipeline.planning import make_plan
-from ..pipeline.runner import LocalRunner
-from ..pipeline.sources import Source
+from tds.core.errors import notice
+from tds.formats.files import StrPath
+from tds.formats.paths import check_outputs
+from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
+from tds.pipeline.outputs import format_of, run_to_files
+from tds.pipeline.planning import make_plan
+from tds.pipeline.runner import LocalRunner
+from tds.pipeline.sources import Source
+
 from .options import Paths, paths_of, taken
 
 
@@ -26,7 +27,7 @@ def combine(
     **options: Any,
 ) -> dict[str, Any]:
     """Write one tree a sentence from several parsers' files, and give the report."""
-    from ..pipeline.combination import plan_combination
+    from .combining import plan_combination
 
     source = Source(members, paths_of(gold), taken(ListOptions, options))
     scoring = taken(ScoringOptions, options)
@@ -51,7 +52,7 @@ def experiment(
     **options: Any,
 ) -> dict[str, Any]:
     """What `tds experiment --to json` writes."""
-    from ..pipeline.experiment import run_experiment
+    from tds.analysis.experiment import run_experiment
 
     source = Source(paths_of(lists), paths_of(gold), taken(ListOptions, options))
     how = taken(ScoringOptions, options), LocalRunner(**options)
@@ -60,7 +61,7 @@ def experiment(
 
 def compare(gold: StrPath, *tests: StrPath, **options: Any) -> dict[str, Any]:
     """What `tds evaluate --json` writes for several systems."""
-    from ..evaluation.comparison import compare_files
+    from tds.evaluation.comparison import compare_files
 
     return compare_files(gold, tests, **options)
 
@@ -74,7 +75,7 @@ def explain(
     **options: Any,
 ) -> str:
     """The HTML page of `tds explain`."""
-    from ..explanation.cases import explanation_page
+    from tds.analysis.explanation.cases import explanation_page
 
     source = Source(paths_of(lists), paths_of(gold), taken(ListOptions, options))
     return explanation_page(*make_plan(ScoringOptions(**options)), source, sentence, top)

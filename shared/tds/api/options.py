@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, TypeAlias, TypeVar
 
-from ..formats.files import StrPath
+from tds.formats.files import StrPath
 
 G = TypeVar("G")
 Paths: TypeAlias = StrPath | Sequence[StrPath]

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..conversion.reading import read_parses, warning_of_labels
-from ..core.errors import InputError
-from ..documents.document import Document, documents_of
-from ..formats import records
-from ..formats.files import InputPath, StrPath, encoded, source_name
-from ..formats.kbest.lists import KBestList
-from ..formats.kbest.reading import read_lists
-from ..formats.nltk_trees import to_nltk
-from ..formats.registry import RECORDS, TextOptions, recognised
-from ..formats.treebank import read_tree_texts
-from ..text.files import text_lines
-from ..trees.structure import Structure
+from tds.core.errors import InputError
+from tds.formats import records
+from tds.formats.files import InputPath, StrPath, encoded, source_name
+from tds.formats.kbest.lists import KBestList
+from tds.formats.kbest.reading import read_lists
+from tds.formats.nltk_trees import to_nltk
+from tds.formats.parses import read_parses, warning_of_labels
+from tds.formats.registry import RECORDS, TextOptions, recognised
+from tds.formats.text_files import text_lines
+from tds.formats.treebank import read_tree_texts
+from tds.syntax.structure import Structure
+
+from .document import Document, documents_of
 
 if TYPE_CHECKING:
     import nltk

@@ -6,34 +6,35 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..conversion.reading import warning_of_labels
-from ..conversion.single import convert_tree
-from ..core.errors import InputError, notice, require_many
-from ..documents.parser import Parser
-from ..evaluation.alignment import with_gold
-from ..evaluation.corpus import Evaluation, aligned
-from ..evaluation.metrics import Counts
-from ..formats.files import StrPath
-from ..formats.kbest.builder import ListBuilder
-from ..formats.kbest.lists import KBestList
-from ..formats.nltk_trees import TreeLike, to_nltk, to_text
-from ..formats.treebank import TreeText
-from ..pipeline.batching import cut_batches
-from ..pipeline.data import EXPECTED_GAIN, TOTAL, Batch
-from ..pipeline.options import BATCH_SIZE, ScoringOptions
-from ..pipeline.planning import make_plan
-from ..pipeline.runner import run_batch
-from ..pipeline.totals import Totals
-from ..pipeline.writing import write_outcome
-from ..scoring.model import Model, as_model, contents_of
-from ..scoring.plugins import Scorer
-from ..training.progress import SILENT
-from ..training.settings import TrainingSettings
-from ..training.train import train_model
-from ..trees.forest import NO_PARSE
-from ..trees.parse import Parse
-from ..trees.structure import Structure
+from tds.conversion.single import convert_tree
+from tds.core.errors import InputError, notice, require_many
+from tds.evaluation.alignment import with_gold
+from tds.evaluation.corpus import Evaluation, aligned
+from tds.evaluation.metrics import Counts
+from tds.formats.files import StrPath
+from tds.formats.kbest.builder import ListBuilder
+from tds.formats.kbest.lists import KBestList
+from tds.formats.nltk_trees import TreeLike, to_nltk, to_text
+from tds.formats.parses import warning_of_labels
+from tds.pipeline.batching import cut_batches
+from tds.pipeline.data import EXPECTED_GAIN, TOTAL, Batch
+from tds.pipeline.options import BATCH_SIZE, ScoringOptions
+from tds.pipeline.planning import make_plan
+from tds.pipeline.runner import run_batch
+from tds.pipeline.totals import Totals
+from tds.pipeline.writing import write_outcome
+from tds.ranking.scoring.model import Model, as_model, contents_of
+from tds.ranking.scoring.plugins import Scorer
+from tds.syntax.forest import NO_PARSE
+from tds.syntax.sentence import Sentence
+from tds.syntax.structure import Structure
+from tds.syntax.tree_text import TreeText
+from tds.training.progress import SILENT
+from tds.training.settings import TrainingSettings
+from tds.training.train import train_model
+
 from .options import paths_of
+from .parser import Parser
 
 if TYPE_CHECKING:
     import nltk
@@ -99,7 +100,7 @@ def tune(
     model: Model | StrPath, lists: Iterable[Candidates], gold: Iterable[TreeLike], *, seed: int = 0
 ) -> Model:
     """A copy of a model that is fitted to another parser's lists."""
-    from ..training.stacking.retuning import retune
+    from tds.training.stacking.retuning import retune
 
     pairs = with_gold(_lists(lists), _texts(gold, "gold"))
     return Model(retune(contents_of(as_model(model)), pairs, seed, SILENT))
@@ -185,12 +186,12 @@ def _texts(trees: Iterable[TreeLike], name: str) -> Iterator[TreeText]:
     return (to_text(tree, f"<{name}>", number) for number, tree in enumerate(trees, 1))
 
 
-def _parses(items: "Iterable[TreeLike | Structure]", name: str) -> Iterator[Parse]:
+def _parses(items: "Iterable[TreeLike | Structure]", name: str) -> Iterator[Sentence]:
     require_many(items, name)
     for number, item in enumerate(items, 1):
         place = f"<{name}>", number
         yield (
-            Parse(item, None, place)
+            Sentence(item, None, place)
             if isinstance(item, Structure)
             else convert_tree(to_text(item, *place))
         )

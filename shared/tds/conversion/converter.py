@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from ..trees.forest import ROOT, Forest, Node
+from tds.syntax.forest import ROOT, Forest, Node
+
 from .partial_blocks import NO_BLOCKS, PartialBlock, SentenceFacts, set_content, with_content
 from .rules import convert_phrase
 from .words import (

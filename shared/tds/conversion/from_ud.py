@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..core.errors import InputError, notice
-from ..formats.conllu_blocks import annotation_of
-from ..formats.conllu_reading import ConlluSentence, Row
-from ..trees.parse import Parse
-from ..trees.structure import Block, Category, JunctionKind, Role, Structure
-from ..trees.universal_tags import PENN_TAGS, UNIVERSAL_TAGS, universal_tag
+from tds.core.errors import InputError, notice
+from tds.syntax.dependencies import ConlluSentence, Row, annotation_of
+from tds.syntax.sentence import Sentence
+from tds.syntax.structure import Block, Category, JunctionKind, Role, Structure
+from tds.syntax.universal_tags import PENN_TAGS, UNIVERSAL_TAGS, universal_tag
+
 from .words import labels
 
 _FUNCTIONAL = labels("det case aux mark clf cc")
@@ -280,11 +280,11 @@ def _tagged(row: Row, sentence: ConlluSentence) -> Row:
     return row._replace(upos=universal_tag(row.form.lower(), tag, row.relation), xpos=tag)
 
 
-def from_ud(sentence: ConlluSentence) -> Parse:
+def from_ud(sentence: ConlluSentence) -> Sentence:
     """A sentence's TDS. Its tags are the universal ones."""
     rows = (
         sentence := sentence._replace(rows=[_tagged(row, sentence) for row in sentence.rows])
     ).rows
     root = _root_block(_words(sentence), any(row.enhanced != "_" for row in rows))
     words, tags = tuple(row.form for row in rows), tuple(row.upos for row in rows)
-    return Parse(Structure(words, tags, root, annotation_of(sentence)), place=sentence[2:])
+    return Sentence(Structure(words, tags, root, annotation_of(sentence)), place=sentence[2:])

@@ -4,7 +4,8 @@ that the name of its test gives."""
 from bisect import bisect_left
 from typing import Final
 
-from ..trees.forest import Node
+from tds.syntax.forest import Node
+
 from .lexicon import CONNECTIVES
 from .partial_blocks import PartialBlock, attach, emptied, headed, over
 from .phrases import plain_phrase

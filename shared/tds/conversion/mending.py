@@ -7,12 +7,11 @@ with the word that it governs. `as_scored` undoes both, so no score depends on t
 
 from dataclasses import replace
 
-from ..propositions.clauses import FINITE, PREPOSITIONS, WH_TAGS
-from ..trees.block_tree import BlockNode, BlockTree
-from ..trees.structure import Block, Category, Role, Structure
+from tds.syntax.block_tree import BlockNode, BlockTree
+from tds.syntax.penn_tags import FINITE, PREPOSITIONS, WH_TAGS
+from tds.syntax.structure import Block, Category, Role, Structure
 
 _PRONOUNS = ("that", "which")
-_CUES = WH_TAGS | {"EX", "IN"}
 
 
 def mended(structure: Structure) -> Structure:
@@ -21,15 +20,21 @@ def mended(structure: Structure) -> Structure:
         return structure
     tree, changed = BlockTree(structure), dict[BlockNode, Block]()
     added: dict[BlockNode, Block] = {}
-    for node in tree.nodes:
+    for node in reversed(tree.nodes):  # A stranded preposition is the innermost clause's.
         if node.is_verb:
             _mend_clause(node, changed, added)
     return _rebuilt(tree, changed, added, set()) if changed else structure
 
 
 def _has_cue(structure: Structure) -> bool:
-    pairs = zip(structure.words, structure.tags, strict=True)
-    return any(tag in _CUES and (tag != "IN" or word == "that") for word, tag in pairs)
+    """Whether it has *there*, a relative *that* or *which*, or a preposition after a wh-word."""
+    has_wh_word = False
+    for word, tag in zip(structure.words, structure.tags, strict=True):
+        is_pronoun = tag in ("WDT", "IN") and word.lower() in _PRONOUNS
+        if tag == "EX" or is_pronoun or (has_wh_word and tag in PREPOSITIONS):
+            return True
+        has_wh_word |= tag in WH_TAGS
+    return False
 
 
 def _without(block: Block, words: list[int]) -> Block:
@@ -47,7 +52,7 @@ def _mend_clause(
     if not (own or fronted):
         return
     has_marks = len(own) > 1 or any(tags[e.words.start] in PREPOSITIONS for e in fronted)
-    owner, stranded = (node, []) if has_marks else _stranded(node)
+    owner, stranded = (node, []) if has_marks else _stranded(node, changed)
     changed[owner] = _without(changed.get(owner, owner.block), stranded)
     if own:
         role = Role.ADVERBIAL if has_marks or stranded else _gap_role(node)
@@ -56,7 +61,7 @@ def _mend_clause(
         added[node] = Block(Category.NOUN, derived, (own[-1],), marks, role=role)
         changed[node] = _without(changed.get(node, node.block), own)
     elif stranded:
-        block = fronted[0].block
+        block = changed.get(fronted[0], fronted[0].block)
         is_predicate = node.lemma == "be" and not node.having(Role.PREDICATIVE) and owner is node
         role = Role.PREDICATIVE if is_predicate else Role.ADVERBIAL
         derived = block.derived if is_predicate else Category.ADVERB
@@ -70,7 +75,9 @@ def _mend_existential(node: BlockNode, changed: dict[BlockNode, Block]) -> None:
     for each in nouns if not node.having(Role.SUBJECT) else ():
         if each.block.original == Category.NOUN and each.block.derived == Category.NOUN:
             is_be = all(verb.lemma == "be" for verb in node.members())
-            changed[each] = replace(each.block, role=Role.PREDICATIVE if is_be else Role.SUBJECT)
+            changed[each] = replace(
+                changed.get(each, each.block), role=Role.PREDICATIVE if is_be else Role.SUBJECT
+            )
 
 
 def _pronoun_with_marks(node: BlockNode) -> list[int]:
@@ -93,11 +100,12 @@ def _is_wh_phrase(node: BlockNode) -> bool:
     return is_noun and any(tags[word] in WH_TAGS for word in node.words[:2])
 
 
-def _stranded(node: BlockNode) -> tuple[BlockNode, list[int]]:
+def _stranded(node: BlockNode, changed: dict[BlockNode, Block]) -> tuple[BlockNode, list[int]]:
     """The clause's last preposition with no noun, and the block that has it."""
     tags, waiting = node.tree.tags, [node]
     for each in waiting:
-        late = [w for w in each.block.functional if w > each.head and tags[w] in PREPOSITIONS]
+        left = {*each.block.functional} & {*changed.get(each, each.block).functional}
+        late = [w for w in sorted(left) if w > each.head and tags[w] in PREPOSITIONS]
         if late and not each.conjuncts and _owner(each.tree, late[-1]) is each:
             return each, late[-1:]
         taken = (Role.COMPLEMENT, Role.PREDICATIVE, Role.OBJECT)

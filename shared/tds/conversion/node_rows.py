@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ..trees.forest import Forest, Node
-from ..trees.span_tree import SpanTree
+from tds.syntax.forest import Forest, Node
+from tds.syntax.span_tree import SpanTree
+
 from .converter import convert_forest, head_word
 
 

@@ -6,7 +6,8 @@ candidate that has its phrase, so no rule changes a block that it was given.
 
 from typing import Final
 
-from ..trees.forest import Node
+from tds.syntax.forest import Node
+
 from .words import ADJECTIVE, ADVERB, NOUN, ORIGINAL_CATEGORY, VERB, labels
 
 NO_NODES: Final[list[Node]] = []

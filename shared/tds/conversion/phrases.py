@@ -2,18 +2,11 @@
 
 from typing import Final
 
-from ..trees.forest import Node
+from tds.syntax.forest import Node
+
 from .heads import head_child
 from .partial_blocks import PartialBlock, emptied, headed, over, set_content, take_block
-from .words import (
-    ADVERBS,
-    AUXILIARY_TAGS,
-    CONTENT_WHEN_ALONE,
-    NOUN,
-    PROPER_NOUNS,
-    VERBS,
-    labels,
-)
+from .words import ADVERBS, AUXILIARY_TAGS, CONTENT_WHEN_ALONE, NOUN, PROPER_NOUNS, VERBS, labels
 
 _NAME_PHRASES: Final = labels("NP NML NX NAC ADJP")
 _INVERTED: Final = labels("SQ SINV")

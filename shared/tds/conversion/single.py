@@ -1,10 +1,11 @@
 """Converting one tree to a `Structure`."""
 
-from ..formats.treebank import TreeText
-from ..trees.forest import Forest, Node
-from ..trees.parse import Parse
-from ..trees.span_tree import SpanTree
-from ..trees.structure import Block, Category, JunctionKind, Role, Structure
+from tds.syntax.forest import Forest, Node
+from tds.syntax.sentence import Sentence
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.structure import Block, Category, JunctionKind, Role, Structure
+from tds.syntax.tree_text import TreeText
+
 from .converter import convert_forest
 from .mending import mended
 from .partial_blocks import PartialBlock, derived_as_conjunct, derived_as_dependent
@@ -16,15 +17,21 @@ _ROLES = {role.value: role for role in Role}
 _KINDS = {kind.value: kind for kind in JunctionKind}
 
 
-def convert_tree(tree: TreeText | SpanTree, function_tags: bool = False) -> Parse:
+def structure_for_users(tree: SpanTree) -> Structure:
+    """The TDS of a tree that the parser chose. Its function tags decide categories and roles."""
+    forest = Forest(function_tags=True)
+    return mended(structure_of(forest, tree.add_to(forest), True, with_roles=True))
+
+
+def convert_tree(tree: TreeText | SpanTree, function_tags: bool = False) -> Sentence:
     """A tree with its TDS. It keeps any function tags that it has, but only with `function_tags`
     do they decide categories and roles."""
     forest = Forest(function_tags=True)
     root = tree.add_to(forest)
     structure = mended(structure_of(forest, root, function_tags, with_roles=True))
     if isinstance(tree, SpanTree):
-        return Parse(structure, tree)
-    return Parse(structure, SpanTree.of(forest, root), tree[1:], tree.text)
+        return Sentence(structure, tree)
+    return Sentence(structure, SpanTree.of(forest, root), tree[1:], tree.text)
 
 
 def structure_of(

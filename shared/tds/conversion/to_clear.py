@@ -1,6 +1,7 @@
 """Dependencies in the scheme of spaCy's English models, which is ClearNLP's."""
 
-from ..trees.structure import Structure
+from tds.syntax.structure import Structure
+
 from .to_ud import Dependencies
 
 _RENAMED = {

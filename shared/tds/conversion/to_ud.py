@@ -2,11 +2,12 @@
 
 from itertools import pairwise
 
-from ..trees.lemmas import is_common
-from ..trees.marks import pairs_among
-from ..trees.spelling import canonical
-from ..trees.structure import Block, Category, JunctionKind, Role, Structure
-from ..trees.universal_tags import is_punctuation
+from tds.syntax.lemmas import is_common
+from tds.syntax.marks import pairs_among
+from tds.syntax.spelling import canonical
+from tds.syntax.structure import Block, Category, JunctionKind, Role, Structure
+from tds.syntax.universal_tags import is_punctuation
+
 from .ud_rules import keep_to_guidelines
 
 _BE = frozenset("be am is are was were been being 'm 's 're m s re ai".split())

@@ -1,1 +1,1 @@
-"""What every other package rests on: errors, limits and the kind of runtime."""
+"""Errors, limits, and the few helpers that every folder needs."""

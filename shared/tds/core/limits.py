@@ -8,6 +8,9 @@ MAX_WORDS: Final = 10_000
 MAX_DEPTH: Final = 2_000
 """Brackets open at once in a tree."""
 
+MAX_SAVED_DEPTH: Final = 500
+"""Blocks one below the other in a line of TDS JSON, since orjson reads only 1,024 levels."""
+
 MAX_CANDIDATES: Final = 100_000
 """Candidates in one list."""
 

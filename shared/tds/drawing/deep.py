@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ..propositions.frames import DeepFrames
-from ..trees.block_tree import BlockTree
-from ..trees.structure import Block, Role, Structure
+from tds.meaning.propositions.frames import DeepFrames
+from tds.syntax.block_tree import BlockTree
+from tds.syntax.structure import Block, Role, Structure
+
 from .words import shown_word
 
 _ON_THE_SURFACE = {"agent": [Role.SUBJECT], "recipient": [Role.INDIRECT_OBJECT]}

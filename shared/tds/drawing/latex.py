@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..core.printing import latex_text
-from ..trees.structure import Block, Structure
+from tds.core.printing import latex_text
+from tds.syntax.structure import Block, Structure
+
 from .deep import DeepLink
 from .phrase_tree import TreeRow
 from .words import heading, own_words, shown_word

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ..trees.structure import Block, Structure
+from tds.syntax.structure import Block, Structure
+
 from .words import conjunction_gaps, heading, own_words
 
 

@@ -5,10 +5,11 @@ from html import escape
 
 from rich.cells import cell_len
 
-from ..core.printing import printable
-from ..trees.node_table import NodeTable
-from ..trees.span_tree import SpanTree
-from ..trees.spelling import canonical
+from tds.core.printing import printable
+from tds.syntax.node_table import NodeTable
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.spelling import canonical
+
 from .svg import framed
 from .text import branching
 

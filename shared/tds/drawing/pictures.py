@@ -1,7 +1,8 @@
 """One sentence in any medium."""
 
-from ..core.extras import require_extra
-from ..trees.parse import Parse
+from tds.core.extras import require_extra
+from tds.syntax.sentence import Sentence
+
 from .deep import deep_links
 from .latex import structure_as_latex, tree_as_latex
 from .phrase_tree import tree_as_svg, tree_as_text, tree_rows
@@ -11,7 +12,7 @@ from .text import draw_text
 _SCALE, _LONGEST_SIDE = 2.5, 16_000
 
 
-def picture(parse: Parse, medium: str, is_tree: bool, is_deep: bool, width: int) -> bytes:
+def picture(parse: Sentence, medium: str, is_tree: bool, is_deep: bool, width: int) -> bytes:
     """Its phrase tree or its TDS, which `is_deep` has the deep links too. Text keeps to a width."""
     if medium not in ("png", "pdf"):
         return _source(parse, medium, is_tree, is_deep, width).encode()
@@ -27,7 +28,7 @@ def picture(parse: Parse, medium: str, is_tree: bool, is_deep: bool, width: int)
     return vl_convert.svg_to_png(svg, scale=min(_SCALE, _LONGEST_SIDE / longest))
 
 
-def _source(parse: Parse, medium: str, is_tree: bool, is_deep: bool, width: int) -> str:
+def _source(parse: Sentence, medium: str, is_tree: bool, is_deep: bool, width: int) -> str:
     if not is_tree:
         links = deep_links(parse.structure) if is_deep else []
         if medium == "text":

@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import IO, Any
 
-from ..core.errors import TdsError
-from ..core.extras import require_extra
-from ..core.printing import printable
-from ..formats.registry import names_a_format, output_format
+from tds.core.errors import TdsError
+from tds.core.extras import require_extra
+from tds.core.printing import printable
+from tds.formats.registry import names_a_format, output_format
 
 Record = dict[str, Any]
 _MOST_BARS = 60

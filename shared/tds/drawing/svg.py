@@ -5,7 +5,8 @@ from html import escape
 
 from rich.cells import cell_len
 
-from ..trees.structure import Block, Structure
+from tds.syntax.structure import Block, Structure
+
 from .deep import DeepLink, deep_links
 from .layout import Box, Units, lay_out
 from .words import heading

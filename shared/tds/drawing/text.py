@@ -5,7 +5,8 @@ from collections.abc import Collection
 
 from rich.cells import cell_len
 
-from ..trees.structure import Block, Structure
+from tds.syntax.structure import Block, Structure
+
 from .layout import Box, Units, lay_out
 from .words import categories, conjunction_gaps, heading, own_words
 

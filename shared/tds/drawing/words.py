@@ -1,8 +1,8 @@
 """What a block shows, in any medium."""
 
-from ..core.printing import printable
-from ..trees.spelling import canonical
-from ..trees.structure import Block, Structure
+from tds.core.printing import printable
+from tds.syntax.spelling import canonical
+from tds.syntax.structure import Block, Structure
 
 
 def own_words(structure: Structure, block: Block) -> list[tuple[str, str]]:

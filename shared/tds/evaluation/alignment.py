@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from ..core.errors import InputError, excerpt, notice
-from ..formats.kbest.lists import BlankLine, KBestList
-from ..formats.treebank import TreeText
-from ..text.sentences import RawSentence
-from ..trees.parse import Place
-from ..trees.spelling import folded
+from tds.core.errors import InputError, excerpt, notice
+from tds.formats.kbest.lists import BlankLine, KBestList
+from tds.syntax.sentence import Place
+from tds.syntax.spelling import folded
+from tds.syntax.tree_text import TreeText
+from tds.text.sentences import RawSentence
 
 T = TypeVar("T")
 G = TypeVar("G")
-Sentence = tuple[Sequence[str], Place]
+L = TypeVar("L", bound=KBestList | RawSentence)
+PlacedWords = tuple[Sequence[str], Place]
 """Its words, and where it is."""
 
 
-def check_same_words(number: int, wanted: Sentence, found: Sentence) -> None:
+def check_same_words(number: int, wanted: PlacedWords, found: PlacedWords) -> None:
     """Refuse a pair of sentences that differ. A sentence with no parse matches any gold, even one
     that has only empty elements."""
     (gold, gold_at), (test, test_at) = wanted, found
@@ -38,7 +39,7 @@ def check_same_words(number: int, wanted: Sentence, found: Sentence) -> None:
         )
 
 
-def _alone(number: int, which: str, sentence: Sentence) -> InputError:
+def _alone(number: int, which: str, sentence: PlacedWords) -> InputError:
     cause = f"sentence {number} has no partner: {which} after {number - 1} sentences"
     return InputError(f"{cause}\n  here: {excerpt(' '.join(sentence[0]), 400)}", *sentence[1])
 
@@ -47,8 +48,8 @@ def in_step(
     tests: Iterable[T],
     gold: Iterable[G],
     is_blank: Callable[[T], bool],
-    of_test: Callable[[T], Sentence],
-    of_gold: Callable[[G], Sentence],
+    of_test: Callable[[T], PlacedWords],
+    of_gold: Callable[[G], PlacedWords],
     test_ends: str = "the test ends",
 ) -> Iterator[tuple[T, G]]:
     """Two streams in pairs. Neither may end before the other.
@@ -82,19 +83,17 @@ def in_step(
         notice(f"{failures:,} blank line(s) were taken as failed parses")
 
 
-def _of_list(kbest: KBestList) -> Sentence:
-    best = kbest.first_best()
-    words = best.words() if best else kbest.words if isinstance(kbest, RawSentence) else []
-    return words, (kbest.source, kbest.line)
+def _of_list(kbest: KBestList | RawSentence) -> PlacedWords:
+    if isinstance(kbest, RawSentence):
+        return kbest.words, (kbest.source, kbest.line)
+    return best.words() if (best := kbest.first_best()) else [], (kbest.source, kbest.line)
 
 
-def _of_tree(tree: TreeText) -> Sentence:
+def _of_tree(tree: TreeText) -> PlacedWords:
     return tree.words(), tree[1:]
 
 
-def with_gold(
-    lists: Iterable[KBestList], gold: Iterable[TreeText]
-) -> Iterator[tuple[KBestList, TreeText]]:
+def with_gold(lists: Iterable[L], gold: Iterable[TreeText]) -> Iterator[tuple[L, TreeText]]:
     """Pair each list with its gold tree, checking that they have the same words."""
     how = lambda kbest: isinstance(kbest, BlankLine), _of_list, _of_tree, "the lists end"
     for number, (kbest, tree) in enumerate(in_step(lists, gold, *how), 1):

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..conversion.reading import read_parses
-from ..core.errors import InputError
-from ..formats.files import StrPath, encoded, is_pipe, source_name
+from tds.core.errors import InputError
+from tds.formats.files import StrPath, encoded, is_pipe, source_name
+from tds.formats.parses import read_parses
+
 from .corpus import Evaluation, aligned
 from .error_types import ErrorTable
 from .metrics import METRICS, Match

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
-from ..conversion.mending import as_scored
-from ..conversion.single import convert_tree
-from ..core.errors import InputError
-from ..trees.labels import GOLD_TAGS, OF_GOLD, is_untagged, tally_tree, tally_warnings
-from ..trees.parse import Parse
+from tds.conversion.mending import as_scored
+from tds.conversion.single import convert_tree
+from tds.core.errors import InputError
+from tds.syntax.labels import GOLD_TAGS, OF_GOLD, is_untagged, tally_tree, tally_warnings
+from tds.syntax.sentence import Sentence
+
 from .alignment import check_same_words, in_step
 from .metrics import (
     NO_MATCH,
@@ -32,7 +33,9 @@ _BROKEN_WORDS = 2
 """`XX` is also the tag of a broken word, and a sentence this short may have no other."""
 
 
-def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Parse, Parse]]:
+def aligned(
+    gold: Iterable[Sentence], test: Iterable[Sentence]
+) -> Iterator[tuple[Sentence, Sentence]]:
     """Pair two streams, checking that each pair has the same words. Empty pairs are left out."""
     sentence = attrgetter("structure.words", "place")
     pairs = in_step(test, gold, lambda parse: parse.written == "", sentence, sentence)
@@ -42,7 +45,7 @@ def aligned(gold: Iterable[Parse], test: Iterable[Parse]) -> Iterator[tuple[Pars
             yield wanted, found
 
 
-def with_gold_tags(gold: Parse, test: Parse) -> Parse:
+def with_gold_tags(gold: Sentence, test: Sentence) -> Sentence:
     """The test, with the gold's tags if its tree has only placeholders for them."""
     if test.tree and is_untagged(test.tree.tags):
         if gold.structure.annotation and len(test.tree.tags) <= _BROKEN_WORDS:
@@ -95,7 +98,7 @@ class Evaluation:
         """What the user should know about the figures."""
         return tally_warnings(self.tallies, self.total.sentences)
 
-    def add(self, gold: Parse, test: Parse) -> Counts:
+    def add(self, gold: Sentence, test: Sentence) -> Counts:
         """Count one sentence. Once any side lacks its phrase tree, F1 is not reported."""
         given, test = test, with_gold_tags(gold, test)
         self.tallies[GOLD_TAGS] += test is not given

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..conversion.mending import as_scored
-from ..trees.forest import Node
-from ..trees.parse import Parse
-from ..trees.structure import Block, Category, Structure, word_heads
+from tds.conversion.mending import as_scored
+from tds.syntax.forest import Node
+from tds.syntax.sentence import Sentence
+from tds.syntax.structure import Block, Category, Structure, word_heads
+
 from .corpus import with_gold_tags
 from .metrics import brackets, span_offsets
 
@@ -82,7 +83,7 @@ def _labels(gold: Structure, roots: tuple[Node | None, Node | None]) -> Iterator
             yield Error(_LABEL if is_label else _UNARY, f"{change}: {words}", change * is_label)
 
 
-def errors_of(gold: Parse, test: Parse) -> list[Error]:
+def errors_of(gold: Sentence, test: Sentence) -> list[Error]:
     """A sentence with no parse has none that can be named."""
     test = with_gold_tags(gold, test)
     pair = as_scored(gold.structure), as_scored(test.structure)
@@ -99,7 +100,7 @@ class ErrorTable:
     confusions: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[tuple[int, int, str, str]]] = field(default_factory=dict)
 
-    def add(self, number: int, gold: Parse, test: Parse) -> None:
+    def add(self, number: int, gold: Sentence, test: Sentence) -> None:
         """Count one sentence."""
         errors, words = errors_of(gold, test), gold.structure.words
         self.counts.update(error.type for error in errors)

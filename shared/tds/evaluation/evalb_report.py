@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
-from ..core.errors import InputError, notice
-from ..formats.treebank import TreeText, root_label
-from ..trees.forest import is_failure
-from .alignment import Sentence, in_step
+from tds.core.errors import InputError, notice
+from tds.formats.treebank import root_label
+from tds.syntax.forest import is_failure
+from tds.syntax.tree_text import TreeText
+
+from .alignment import PlacedWords, in_step
 from .evalb import ERROR, SKIPPED, VALID, Row, compare
 from .evalb_settings import EvalbSettings
 
@@ -72,7 +74,7 @@ def _summary(title: str, sums: Counter[str]) -> Iterator[str]:
         yield f"{name:<26}= {value:6{'d' if isinstance(value, int) else '.2f'}}"
 
 
-def _sentence(tree: TreeText) -> Sentence:
+def _sentence(tree: TreeText) -> PlacedWords:
     """A line may have several trees with no root."""
     is_rootless = tree.text and not is_failure(tree.text) and root_label(tree.text) is None
     return (tree._replace(text=f"( {tree.text})") if is_rootless else tree).words(), tree[1:]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ..core.errors import InputError, excerpt
-from ..formats.files import StrPath, read_lines, source_name
+from tds.core.errors import InputError, excerpt
+from tds.formats.files import StrPath, read_lines, source_name
 
 _NUMBERS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
 _LABELS = ("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL")

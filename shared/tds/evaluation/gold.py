@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..batch.arrays import Floats, Ints, distinct, hash_columns, sums
-from ..batch.packed_forest import PackedForest
-from ..conversion.single import structure_of
-from ..formats.treebank import TreeText
-from ..trees.forest import ROOT, Forest
-from ..trees.labels import tally_tree
-from ..trees.span_tree import SpanTree
-from ..trees.structure import Structure
+from tds.conversion.single import structure_of
+from tds.forest.arrays import Floats, Ints, distinct, hash_columns, sums
+from tds.forest.packed_forest import PackedForest
+from tds.syntax.forest import ROOT, Forest
+from tds.syntax.labels import tally_tree
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.structure import Structure
+from tds.syntax.tree_text import TreeText
+
 from .metrics import SAME_LABEL, Counts, GoldStandard, Match, brackets, match, span_offsets
 
 

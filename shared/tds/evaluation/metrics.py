@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ..conversion.words import PUNCTUATION
-from ..trees.forest import ROOT, Node
-from ..trees.structure import Block, Structure, word_heads
+from tds.conversion.words import PUNCTUATION
+from tds.syntax.forest import ROOT, Node
+from tds.syntax.structure import Block, Structure, word_heads
 
 METRICS = ("f1", "uas", "bds", "bas", "jds")
 UNSPANNED = frozenset({",", ":", ".", "``", "''"})

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..batch.arrays import Floats, Ints
-from ..core.errors import require_at_least
+from tds.core.errors import require_at_least
+from tds.forest.arrays import Floats, Ints
+
 from .metrics import METRICS, Counts
 
 _DRAWN_AT_ONCE = 4_000_000

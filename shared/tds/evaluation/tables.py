@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..formats.tables import Rows, json_text, percent, table_text
+from tds.formats.tables import Rows, json_text, percent, table_text
+
 from .metrics import METRICS
 
 METRIC_TITLES = [name.upper() for name in METRICS]

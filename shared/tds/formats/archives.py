@@ -3,7 +3,7 @@
 import zipfile
 from typing import IO
 
-from ..core.errors import InputError
+from tds.core.errors import InputError
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 

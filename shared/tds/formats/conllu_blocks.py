@@ -5,20 +5,14 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import InputError
-from ..trees.parse import Parse
-from ..trees.structure import Annotation
-from .conllu_reading import ConlluSentence, Row
+from tds.core.errors import InputError
+from tds.syntax.dependencies import ConlluSentence, Row, annotation_of
+from tds.syntax.sentence import Sentence
+
 from .jsonl import from_json
 
 _LABELS = {"original": "Original", "derived": "Derived", "role": "Relation", "kind": "Type"}
 _LISTS = {"conjunction": "conjunctions"}
-
-
-def has_blocks(sentence: ConlluSentence) -> bool:
-    """Whether we wrote it."""
-    misc = sentence.rows[0].misc
-    return ("Block" in misc and "Derived" in misc) or "no_parse" in sentence.comments
 
 
 def _root(rows: list[Row]) -> dict[str, Any]:
@@ -55,7 +49,7 @@ def _root(rows: list[Row]) -> dict[str, Any]:
     return blocks[numbers[0]]
 
 
-def from_blocks(sentence: ConlluSentence) -> Parse:
+def from_blocks(sentence: ConlluSentence) -> Sentence:
     """One that `has_blocks`."""
     comments, place = sentence.comments, sentence[2:]
     rows = [] if "no_parse" in comments else sentence.rows
@@ -78,18 +72,3 @@ def from_blocks(sentence: ConlluSentence) -> Parse:
             parse, structure=replace(parse.structure, annotation=annotation_of(sentence))
         )
     return parse
-
-
-def annotation_of(sentence: ConlluSentence) -> Annotation:
-    """A word with no lemma is its own."""
-    rows = sentence.rows
-    is_ours = has_blocks(sentence)
-    relations = tuple(row.misc.get("Deprel", "") if is_ours else row.relation for row in rows)
-    return Annotation(
-        sentence.comments.get("sent_id"),
-        tuple(row.form if row.lemma == "_" else row.lemma for row in rows),
-        tuple(row.xpos for row in rows),
-        tuple(row.features for row in rows),
-        tuple(row.space for row in rows),
-        relations if all(relations) else (),
-    )

@@ -6,9 +6,9 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import InputError
-from ..trees.parse import Location
-from .conllu_reading import ConlluSentence, Row
+from tds.core.errors import InputError
+from tds.syntax.dependencies import ConlluSentence, Row
+from tds.syntax.sentence import Location
 
 _WIDEST = 1 << 20
 

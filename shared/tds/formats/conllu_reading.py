@@ -2,53 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
-from ..core.errors import InputError, excerpt
-from ..core.limits import MAX_WORDS
-from .files import Line
+from tds.core.errors import InputError, excerpt
+from tds.core.limits import MAX_WORDS
+from tds.core.lines import Line
+from tds.syntax.dependencies import ConlluSentence, Row, top_down
 
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
 _CORE_NLP = "ID FORM LEMMA XPOS NER HEAD DEPREL".split()
-
-
-class Row(NamedTuple):
-    """A word. `head` is a position from 0, or -1 for the root. `token` is what the text has for it:
-    a multiword token that does not spell its words is the first one's, and the others have none."""
-
-    form: str
-    lemma: str
-    upos: str
-    xpos: str
-    features: str
-    head: int
-    relation: str
-    enhanced: str
-    misc: dict[str, str]
-    space: bool
-    token: str
-    line: int
-
-
-class ConlluSentence(NamedTuple):
-    """Its words make one tree. Empty nodes are left out."""
-
-    rows: list[Row]
-    comments: dict[str, str]
-    source: str
-    line: int
-
-
-def top_down(rows: list[Row]) -> list[int]:
-    """The words that the root leads to, each after its head."""
-    below: dict[int, list[int]] = {}
-    for word, row in enumerate(rows):
-        below.setdefault(row.head, []).append(word)
-    order = below.get(-1, [])
-    for word in order:
-        order += below.get(word, ())
-    return order
 
 
 def _checked(sentence: ConlluSentence, spans: list[tuple[int, int, str, bool]]) -> ConlluSentence:

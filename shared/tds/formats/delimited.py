@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.limits import MAX_LIST_CHARACTERS
-from .files import Line
+from tds.core.limits import MAX_LIST_CHARACTERS
+from tds.core.lines import Line
 
 MOST_TITLES = 20
 """The header is looked for in so many rows."""

@@ -11,18 +11,14 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from ..core.errors import InputError
-from ..core.limits import MAX_LIST_CHARACTERS
+from tds.core.errors import InputError
+from tds.core.limits import MAX_LIST_CHARACTERS
+from tds.core.lines import INDENTATION, Line, has_surrogate
+
 from .compression import COMPRESSIONS, DAMAGE, decompressed
 
 StrPath = str | os.PathLike[str]
-Line = tuple[int, str]
-"""A line's number, from 1, and its text without the white space around it."""
 
-SPACE = " \t\n\r\f\v"
-"""Only ASCII white space separates: a no-break space is part of its word."""
-INDENTATION = SPACE + "\xa0"
-"""At the ends of a line, though, editors and web pages put no-break spaces for plain ones."""
 _PIECE = 1 << 20
 
 
@@ -77,14 +73,6 @@ def plain_suffix(path: StrPath) -> str:
     name = os.fspath(path).lower()
     stem, suffix = os.path.splitext(name)
     return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
-
-
-def has_surrogate(text: str) -> bool:
-    """Such as stands in for a byte that was no text. No pattern finds one as fast."""
-    try:
-        return not (text.isascii() or text.encode())
-    except UnicodeEncodeError:
-        return True
 
 
 def undecodable(encoding: str | None) -> str:

@@ -8,9 +8,11 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import InputError
-from ..core.limits import MAX_LIST_CHARACTERS
-from .files import Line, has_surrogate, undecodable
+from tds.core.errors import InputError
+from tds.core.limits import MAX_LIST_CHARACTERS
+from tds.core.lines import Line, has_surrogate
+
+from .files import undecodable
 
 Fields = tuple[int, dict[str, Any] | str]
 """A record's first line, and its fields or else what is wrong with it."""

@@ -9,33 +9,39 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import InputError
-from ..core.limits import MAX_DOCUMENT_CHARACTERS, MAX_WORDS
-from ..trees.parse import Location, Parse
-from ..trees.probabilities import Probabilities
-from ..trees.span_tree import SpanTree
-from ..trees.spelling import folded
-from ..trees.structure import Annotation, Block, Category, JunctionKind, Role, Structure
-from .treebank import TreeText, one_line
+from tds.core.errors import InputError
+from tds.core.limits import MAX_DOCUMENT_CHARACTERS, MAX_SAVED_DEPTH, MAX_WORDS
+from tds.syntax.probabilities import Probabilities
+from tds.syntax.sentence import Location, Sentence
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.spelling import folded
+from tds.syntax.structure import Annotation, Block, Category, JunctionKind, Role, Structure
+from tds.syntax.tree_text import TreeText
 
-_SHALLOW = 400
+from .treebank import one_line
+
 _LINE_BREAK = re.compile(r"[-\xad\u2010\s]")
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^"{}]+')
 
 
 _category, _role = cache(Category), cache(Role)
 
 
-def to_json(parse: Parse) -> str:
-    """One line, without its line end. Blocks are written from a stack, so any depth works."""
+def to_json(parse: Sentence) -> str:
+    """One line, without its line end. orjson writes fewer levels than it reads, so the blocks are
+    written here."""
     structure, more = parse.structure, _further_fields(parse)
     end = f",{orjson.dumps(more)[1:].decode()}" if more else "}"
     out = [orjson.dumps({"words": structure.words, "tags": structure.tags})[:-1].decode()]
     stack: list[Block | str] = [end, structure.root or "null", ',"root":']
+    depth = 0
     while stack:
         item = stack.pop()
         if isinstance(item, str):
             out.append(item)
+            depth -= item == "}"
+        elif (depth := depth + 1) > MAX_SAVED_DEPTH:
+            cause = f"its blocks are past the limit of {MAX_SAVED_DEPTH} levels for TDS JSON"
+            raise InputError(cause, *parse.place)
         else:
             stack += reversed(_pieces(item))
     return "".join(out)
@@ -43,10 +49,10 @@ def to_json(parse: Parse) -> str:
 
 def root_json(structure: Structure) -> str:
     """The value of a line's `root`."""
-    return to_json(Parse(Structure((), (), structure.root))).partition('"root":')[2][:-1]
+    return to_json(Sentence(Structure((), (), structure.root))).partition('"root":')[2][:-1]
 
 
-def _further_fields(parse: Parse) -> dict[str, Any]:
+def _further_fields(parse: Sentence) -> dict[str, Any]:
     tree = {"tree": parse.tree.bracketed()} if parse.tree else {}
     own = parse.structure.annotation._asdict() if parse.structure.annotation else {}
     if (location := parse.location) is None:
@@ -83,18 +89,21 @@ def _pieces(block: Block) -> list[Block | str]:
     ]
 
 
-def from_json(record: Any, source: str | None = None, number: int | None = None) -> Parse:
+def from_json(
+    record: Any, source: str | None = None, number: int | None = None, probabilities: bool = True
+) -> Sentence:
     """Read back one line, or what it holds, checking that each word is in exactly one block, and
     that its tree and its offsets are those of its words."""
     try:
-        structure = _structure(record := _loads(record) if isinstance(record, str) else record)
+        record = orjson.loads(record) if isinstance(record, str) else record
+        structure = _structure(record)
         if annotation := _annotation(record, len(structure.words)):
             structure = replace(structure, annotation=annotation)
         written, location = _optional(record, "tree", str), _location(record, structure.words)
         tree = None if written is None else _tree(written := one_line(written), structure.words)
         confidence = _optional(record, "confidence", float | int)
-        parts = read_probabilities(record, len(structure.words))
-        return Parse(structure, tree, (source, number), written, location, confidence, parts)
+        parts = read_probabilities(record, len(structure.words)) if probabilities else None
+        return Sentence(structure, tree, (source, number), written, location, confidence, parts)
     except InputError as error:
         cause = f"in its 'tree', {error.cause}"
     except KeyError as error:
@@ -102,19 +111,6 @@ def from_json(record: Any, source: str | None = None, number: int | None = None)
     except (ValueError, TypeError, IndexError, RecursionError) as error:
         cause = str(error)
     raise InputError(f"not a TDS line: {cause}", source, number)
-
-
-def without_probabilities(line: str) -> str:
-    """They are half of a line, and come last.
-
-    >>> without_probabilities('{"words":[],"probabilities":{"tags":[]}}')
-    '{"words":[]}'
-    >>> without_probabilities('{"meta":{"id":1,"probabilities":{"a":1}}}')
-    '{"meta":{"id":1,"probabilities":{"a":1}}}'
-    """
-    start = line.rfind(',"probabilities":{')
-    is_last = start > 0 and line.endswith("}}") and line.count("}", start) == 2
-    return line[:start] + "}" if is_last else line
 
 
 def read_probabilities(record: Any, words: int) -> Probabilities | None:
@@ -132,33 +128,6 @@ def read_probabilities(record: Any, words: int) -> Probabilities | None:
             if len(row) != 4 or not isinstance(row[2], str):
                 raise TypeError("a row of 'probabilities' has two words, a label and a number")
     return Probabilities(*layers)
-
-
-def _loads(line: str) -> Any:
-    """orjson stops at 1,024 levels, so a line that may be deeper is read an object at a time."""
-    if line.count("{") < _SHALLOW:
-        return orjson.loads(line)
-    objects: list[Any] = []
-    texts: list[list[str]] = [[]]
-    for token in _TOKEN.findall(line):
-        if token == "{":
-            texts.append([])
-        texts[-1].append(token)
-        if token == "}" and len(texts) > 1:
-            objects.append(_joined(orjson.loads("".join(texts.pop())), objects))
-            texts[-1].append(f'{{"at":{len(objects) - 1}}}')
-    return _joined(orjson.loads("".join(texts[0])), objects, is_reference=True)
-
-
-def _joined(value: Any, objects: list[Any], is_reference: bool = False) -> Any:
-    """A value with the objects read earlier put back in place of their references."""
-    if isinstance(value, list):
-        return [_joined(item, objects, is_reference=True) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if is_reference:
-        return objects[value["at"]]
-    return {key: _joined(item, objects, is_reference=True) for key, item in value.items()}
 
 
 def _items(record: Any, key: str, kind: type, required: bool = False) -> tuple[Any, ...]:
@@ -242,8 +211,13 @@ def _structure(record: Any) -> Structure:
         order += _items(item, "conjuncts", dict) + _items(item, "dependents", dict)
     blocks: dict[int, Block] = {}
     placed: list[int] = []
+    stranded: set[int] = set()
     for item in order[::-1]:
         content, functional = _places(item, "content"), _places(item, "functional")
+        if functional and content and functional[-1] > content[-1]:
+            # Release 0.4.0 could give one stranded preposition to two relative words.
+            functional = tuple([word for word in functional if word not in stranded])
+            stranded.update(functional[-1:])
         punctuation, conjunctions = _places(item, "punctuation"), _places(item, "conjunctions")
         dependents = tuple([blocks[id(other)] for other in item.get("dependents", ())])
         conjuncts = tuple([blocks[id(other)] for other in item.get("conjuncts", ())])

@@ -3,9 +3,11 @@
 import re
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..core.errors import InputError, excerpt
-from ..trees.forest import NO_PARSE
-from .treebank import TreeText, one_line
+from tds.core.errors import InputError, excerpt
+from tds.syntax.forest import NO_PARSE
+from tds.syntax.tree_text import TreeText
+
+from .treebank import one_line
 
 if TYPE_CHECKING:
     import nltk

@@ -4,7 +4,8 @@ import os
 import stat
 from collections.abc import Iterable
 
-from ..core.errors import TdsError
+from tds.core.errors import TdsError
+
 from .files import StrPath, expand_folders
 
 

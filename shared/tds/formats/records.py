@@ -5,9 +5,11 @@ from contextlib import ExitStack
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
-from ..core.errors import InputError, excerpt, notice
+from tds.core.errors import InputError, excerpt, notice
+from tds.core.lines import has_surrogate
+
 from .delimited import MOST_TITLES, Row, delimited_rows, is_header
-from .files import InputPath, has_surrogate, read_lines, source_name, undecodable
+from .files import InputPath, read_lines, source_name, undecodable
 from .json_records import Fields, json_records
 from .registry import TextOptions
 

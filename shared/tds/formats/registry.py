@@ -9,8 +9,11 @@ from itertools import chain
 
 import orjson
 
-from ..core.errors import InputError, notice
-from .files import InputPath, Line, StrPath, is_pipe, plain_suffix, read_lines, source_name
+from tds.core.errors import InputError, notice
+from tds.core.lines import Line
+from tds.text.passages import TOKENIZED
+
+from .files import InputPath, StrPath, is_pipe, plain_suffix, read_lines, source_name
 
 _JSON_LINES, _CONLL = (".jsonl", ".ndjson", ".json"), (".conllu", ".conllup", ".conll")
 SUFFIXES = {
@@ -21,7 +24,8 @@ SUFFIXES = {
     "ud": _CONLL, "conllu": _CONLL, "latex": (".tex",), "svg": (".svg",), "png": (".png",),
     "foreign": (
         ".doc", ".odt", ".rtf", ".epub", ".pptx", ".xls", ".ods", ".parquet", ".xml", ".zip",
-        ".jpg", ".jpeg", ".gif", ".eps",
+        ".jpg", ".jpeg", ".gif", ".eps", ".feather", ".arrow", ".pkl", ".pickle", ".duckdb",
+        ".db", ".sqlite", ".sqlite3",
     ),
 }  # fmt: skip
 """The usual suffix comes first. We neither read nor write what is `foreign`."""
@@ -37,6 +41,7 @@ LINE_BREAKS = ("auto", "space", "end")
 it decide."""
 
 _TELLING = frozenset(chain(*SUFFIXES.values())) - {*SUFFIXES["text"]}
+_PLAIN_SUFFIXES = ("", ".out", *SUFFIXES["text"])
 _BY_NAME = ("csv", "tsv", "xlsx", *DOCUMENTS, "foreign")
 _TREE = re.compile(
     r"\(\s*(?:[A-Z][\w$=-]*\s*)?(?:\(\s*[A-Z][\w$=-]*\s*)*\(\S+ [^\s()]+ ?\)\s*[()]|\(\(\)\)"
@@ -66,6 +71,11 @@ class TextOptions:
             if getattr(self, name) not in (None, *known):
                 raise InputError(f"{name} must be one of {', '.join(known)}")
 
+    @property
+    def breaks(self) -> str:
+        """What a line break means."""
+        return TOKENIZED if self.tokenized else self.line_breaks or "auto"
+
     def refuse(self, error: InputError, what: str) -> None:
         """Raise the error of a bad record or file, or warn that it is left out."""
         if not self.skip_bad:
@@ -81,7 +91,8 @@ def names_a_format(path: StrPath) -> bool:
 
 def output_format(path: StrPath | None, asked: str | None, *offered: str) -> str:
     """The one that was `asked` for, or else that of the output's name, or else the first that the
-    command has. A name that promises another is refused.
+    command has. A name that promises another is refused. So is a suffix that we do not know, where
+    it would get text that is only for reading.
 
     >>> output_format("a.CSV.gz", None, "text", "csv"), output_format("a.out", None, "trees")
     ('csv', 'trees')
@@ -90,7 +101,9 @@ def output_format(path: StrPath | None, asked: str | None, *offered: str) -> str
     if asked not in (None, *offered):
         raise InputError(f"the format must be one of {', '.join(offered)}")
     choices = (asked,) if asked else offered
-    if path is None or not names_a_format(path):
+    is_guessed = not asked and offered[0] == "text" and len(offered) > 1
+    is_unknown = path is not None and is_guessed and plain_suffix(path) not in _PLAIN_SUFFIXES
+    if path is None or not (names_a_format(path) or is_unknown):
         return choices[0]
     if found := next((n for n in choices if plain_suffix(path) in SUFFIXES[n]), None):
         return found

@@ -16,8 +16,9 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from ..core.errors import InputError
-from ..core.limits import MAX_WORKBOOK_BYTES
+from tds.core.errors import InputError
+from tds.core.limits import MAX_WORKBOOK_BYTES
+
 from .archives import check_archive
 from .files import InputPath, open_bytes, source_name
 

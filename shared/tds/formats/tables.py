@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import orjson
 
-from ..core.printing import latex_text, printable
+from tds.core.printing import latex_text, printable
 
 Rows = Iterable[Sequence[object]]
 _WIDEST = 60

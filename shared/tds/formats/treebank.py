@@ -2,23 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
-from ..core.errors import InputError, excerpt, notice
-from ..core.limits import MAX_TREE_CHARACTERS
-from ..trees.forest import NO_PARSE, Forest, Node
-from ..trees.markup import in_penn_spelling
-from ..trees.span_tree import SpanTree
-from .files import (
-    INDENTATION,
-    SPACE,
-    Line,
-    StrPath,
-    expand_folders,
-    has_surrogate,
-    read_lines,
-    source_name,
-)
+from tds.core.errors import InputError, excerpt, notice
+from tds.core.limits import MAX_TREE_CHARACTERS
+from tds.core.lines import INDENTATION, SPACE, Line, has_surrogate
+from tds.syntax.forest import NO_PARSE
+from tds.syntax.markup import in_penn_spelling
+from tds.syntax.tree_text import TreeText
+
+from .files import StrPath, expand_folders, read_lines, source_name
 from .whole_trees import whole_tree
 
 FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
@@ -30,32 +22,6 @@ _TAGGED_WORD = re.compile(r"\([^()]+\)\s*\)")
 _MARKED = re.compile(
     r"\((?:-DFL-|CODE|METADATA|SU(?=\s+/-?\s*\))|ID(?=\s+[^\s()]+\)\s*(?:\)\s*$|\()))[\s(]"
 )
-
-
-class TreeText(NamedTuple):
-    """One tree as it was written, on one line, and where it starts."""
-
-    text: str
-    source: str | None = None
-    line: int | None = None
-
-    def add_to(self, forest: Forest) -> Node | None:
-        """Read the tree into a forest; an error names this place."""
-        try:
-            return forest.add(self.text)
-        except InputError as error:
-            raise InputError(error.cause, self.source, self.line) from None
-
-    def spans(self, function_tags: bool = False, is_own: bool = False) -> SpanTree:
-        """The tree as data. The arguments are a `Forest`'s."""
-        forest = Forest(function_tags, is_own)
-        return SpanTree.of(forest, self.add_to(forest))
-
-    def words(self) -> list[str]:
-        """The tree's words, which are none if the parser failed."""
-        forest = Forest()
-        self.add_to(forest)
-        return forest.words
 
 
 def one_line(text: str, source: str | None = None, line: int | None = None) -> str:

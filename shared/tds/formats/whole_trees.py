@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from ..core.errors import InputError
-from ..core.limits import MAX_TREE_CHARACTERS
-from .files import Line
+from tds.core.errors import InputError
+from tds.core.limits import MAX_TREE_CHARACTERS
+from tds.core.lines import Line
 
 _ROOT_START: Final = re.compile(r"\(\s*(?:\(|(?:TOP|ROOT|S1)\b)")
 _ROOTS_READ_AHEAD: Final = 20

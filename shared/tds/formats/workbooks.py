@@ -8,7 +8,7 @@ from typing import IO
 import orjson
 import xlsxwriter
 
-from ..core.errors import TdsError
+from tds.core.errors import TdsError
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767
 _EXACT = 10**15

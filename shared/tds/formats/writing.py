@@ -12,7 +12,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
 
-from ..core.errors import TdsError
+from tds.core.errors import TdsError
+
 from .compression import compressing
 from .files import StrPath, source_name
 

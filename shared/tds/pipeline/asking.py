@@ -1,45 +1,38 @@
 """Putting a question to a corpus of any kind. Only text and records are parsed."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ..conversion.placing import placed
-from ..conversion.reading import read_parses
-from ..core.errors import notice
-from ..corpus.questions import Answer, answer_of, question_of
-from ..formats.files import InputPath, StrPath, expand_folders
-from ..formats.jsonl import from_json
-from ..formats.registry import PARSED, TextOptions, recognised
-from ..scoring.scorers import Scorers
-from ..trees.parse import Parse
+from tds.core.errors import notice
+from tds.formats.files import InputPath, StrPath, expand_folders
+from tds.formats.jsonl import from_json
+from tds.formats.parses import read_parses
+from tds.formats.placing import placed
+from tds.formats.registry import PARSED, TextOptions, recognised
+from tds.questions.answers import Answer, completed, drafted
+from tds.questions.kinds import Extract, Question
+from tds.questions.rows import Row
+from tds.ranking.scoring.scorers import Scorers
+from tds.syntax.sentence import Sentence
+
 from .plan import Plan
 from .runner import LocalRunner, Runner
 from .sources import Source
 from .writing import Result
 
-Item = StrPath | list[Parse]
+Item = StrPath | list[Sentence]
 """A file, a folder, or one document's sentences."""
-Opening = tuple[Answer, bool]
-"""An answer, and whether it is its document's first."""
 
 
-def _of_parses(parses: Iterable[Parse], question: Mapping[str, Any]) -> Iterator[Opening]:
-    asked, last = question_of(question), -1
-    for number, parse in placed(parses):
-        yield answer_of(asked, parse), number != last
-        last = number
-
-
-def _of_results(results: Iterable[Result]) -> Iterator[Opening]:
-    last = None
+def answers_of(results: Iterable[Result]) -> Iterator[Answer]:
+    """Those of a run that was asked a question. Its notices are passed on."""
     for result in results:
         for each in result.notices:
             notice(*each)
-        for answer in map(Answer._make, result.answers):
-            yield answer, not last or last.is_last or last.source != answer.source
-            last = answer
+        yield from result.answers
 
 
 def _with_formats(corpus: Iterable[Item], options: TextOptions) -> Iterator[Any]:
@@ -50,47 +43,48 @@ def _with_formats(corpus: Iterable[Item], options: TextOptions) -> Iterator[Any]
             yield from (recognised(path, options) for path in expand_folders([item]))
 
 
-def _kind(item: InputPath | list[Parse]) -> str:
+def _kind(item: InputPath | list[Sentence]) -> str:
     return "documents" if isinstance(item, list) else "parses" if item.format in PARSED else "text"
 
 
 def ask(
     corpus: Iterable[Item],
-    question: Mapping[str, Any],
+    question: Question,
     options: TextOptions,
     planned: Callable[[], tuple[Plan, Scorers]],
     runner: Runner,
     is_followed: bool = False,
-) -> Generator[Answer, None, None]:
-    """Text is answered where it is parsed. The model is loaded, by `planned`, only if there is
-    some. Closing the answers ends any pool of processes."""
+) -> Generator[Row, None, None]:
+    """A question's table. Text is answered where it is parsed, and `planned` loads the model only
+    if there is some. Closing the rows ends any pool of processes."""
 
-    def answers() -> Generator[Opening, None, None]:
-        for kind, same in groupby(_with_formats(corpus, options), _kind):
+    def answers() -> Generator[Answer, None, None]:
+        items = _with_formats(corpus, options)
+        files = list(items) if isinstance(corpus, list) else []
+        kinds = set(map(_kind, files))
+        for kind, same in groupby(files or items, _kind):
             if kind == "documents":
-                yield from (answer for parses in same for answer in _of_parses(parses, question))
+                yield from drafted(question, (each for own in same for each in placed(own)))
             elif kind == "parses":
-                parses = read_parses(same, True, probabilities=question["kind"] == "extract")
-                yield from _of_parses(parses, question)
+                found = read_parses(same, True, False, isinstance(question, Extract), options)
+                yield from drafted(question, placed(found))
             else:
                 source = Source(list(same), text=options, is_followed=is_followed)
-                with runner.results(*planned(), source) as results:
-                    yield from _of_results(results)
+                (plan, scorers), own = planned(), replace(question, is_part=len(kinds) > 1)
+                with runner.results(replace(plan, question=own), scorers, source) as results:
+                    yield from answers_of(results)
 
-    document = number = 0
     with closing(answers()) as found:
-        for answer, is_first in found:
-            document, number = document + is_first, 1 if is_first else number + 1
-            yield answer._replace(document=document, number=number)
+        yield from question.rows(completed(question, found))
 
 
 def parses_of(
     paths: Iterable[StrPath], options: TextOptions, planned: Callable[[], tuple[Plan, Scorers]]
-) -> Iterator[Parse]:
+) -> Iterator[Sentence]:
     """The sentences of the same files, of which text is parsed here as it is needed."""
     for path in (recognised(each, options) for each in expand_folders(paths)):
         if path.format in PARSED:
-            yield from read_parses([path], function_tags=True)
+            yield from read_parses([path], function_tags=True, options=options)
             continue
         with LocalRunner().results(*planned(), Source([path], text=options)) as results:
             yield from (from_json(line) for result in results for line in result.documents)

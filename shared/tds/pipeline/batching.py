@@ -4,24 +4,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..core.errors import collecting_notices
-from ..formats.kbest.lists import KBestList
-from ..formats.kbest.unread import UnreadLists
-from ..formats.treebank import TreeText
-from ..text.passages import Passage
-from ..text.sentences import RawSentence, sentences_of
+from tds.core.errors import collecting_notices
+from tds.formats.kbest.lists import KBestList
+from tds.formats.kbest.unread import UnreadLists
+from tds.syntax.tree_text import TreeText
+from tds.text.passages import Passage
+from tds.text.sentences import RawSentence, sentences_of
+
 from .data import Batch
 
 if TYPE_CHECKING:
-    from ..text.segmenter import Segmenter
+    from tds.text.segmenter import Segmenter
 
 _FIRST_TREE_WEIGHT = 6
 """A list's first tree shares nothing, so it costs about as much as this many of the others."""
-TEXT_WEIGHT = 250
+TEXT_WEIGHT = 80
 """A character of raw text takes about as long as this many of a list."""
-_RECORD_WEIGHT = 2000
+_RECORD_WEIGHT = 800
 
-Item = KBestList | UnreadLists | Passage
+Item = KBestList | RawSentence | UnreadLists | Passage
 """A sentence that has been read, or a stretch of input that is left for a worker to read."""
 Input = tuple[Item, TreeText | None]
 """With its gold tree, which only a sentence can have."""
@@ -46,14 +47,16 @@ class InputBatch:
 
     def read(self, segmenter: "Segmenter | None" = None, breaks: str = "auto") -> Batch:
         """Its sentences."""
-        lists: list[KBestList] = []
+        lists, raw = list[KBestList](), list[RawSentence]()
         with collecting_notices() as notices:
             for item in self.items:
                 if isinstance(item, Passage):
-                    lists += sentences_of(item, segmenter, breaks)
+                    raw += sentences_of(item, segmenter, breaks)
+                elif isinstance(item, RawSentence):
+                    raw.append(item)
                 else:
                     lists += item.read() if isinstance(item, UnreadLists) else [item]
-        return Batch(lists, self.gold, self.names, self.notices + notices)
+        return Batch(lists, raw, self.gold, self.names, self.notices + notices)
 
 
 def weight_of(item: Item) -> int:
@@ -83,6 +86,8 @@ def cut_batches(
                 batch, held, weight = InputBatch.of(held, names or {}), [], 0
                 yield batch
     except Exception:
-        yield from [InputBatch.of(held, names or {})] * bool(held)
+        if held:
+            yield InputBatch.of(held, names or {})
         raise
-    yield from [InputBatch.of(held, names or {})] * bool(held)
+    if held:
+        yield InputBatch.of(held, names or {})

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..decoding.choice import Choice
-from ..evaluation.metrics import Counts
-from ..formats.kbest.lists import KBestList
-from ..formats.kbest.span_lists import AnyList
-from ..formats.treebank import TreeText
-from ..trees.probabilities import Probabilities
+from tds.evaluation.metrics import Counts
+from tds.formats.kbest.lists import KBestList
+from tds.formats.kbest.span_lists import SpanList
+from tds.ranking.decoding.choice import Choice
+from tds.syntax.probabilities import Probabilities
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.tree_text import TreeText
+from tds.text.sentences import RawSentence
 
 if TYPE_CHECKING:
-    from ..batch.packed_forest import PackedForest
-    from ..events.part_scores import PrunedScores
+    from tds.forest.packed_forest import PackedForest
+    from tds.ranking.events.part_scores import PrunedScores
 
 EXPECTED_GAIN, TOTAL = "merit", "total"
 """The first two of `Ranking.scores`, under the names that messages and `--ranked` have for them."""
@@ -22,25 +24,24 @@ EXPECTED_GAIN, TOTAL = "merit", "total"
 
 @dataclass(frozen=True)
 class Batch:
-    """The input: whole sentences as they were read, with their gold trees if there are any. A
-    sentence of raw text is a `RawSentence`, whose list is still empty. `names` is as in an
-    `InputBatch`, and `notices` came of the reading."""
+    """The input: other parsers' `lists` or else sentences of `raw` text, with their gold trees if
+    there are any. `names` is as in an `InputBatch`, and `notices` came of the reading."""
 
     lists: list[KBestList]
+    raw: list[RawSentence] = field(default_factory=list)
     gold: list[TreeText] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
     notices: list[tuple[str, str]] = field(default_factory=list)
 
     @property
-    def candidates(self) -> int:
-        """How many candidates there are in all."""
-        return sum(len(kbest.trees) for kbest in self.lists)
+    def sentences(self) -> Sequence[KBestList | RawSentence]:
+        """Those of whichever kind it has."""
+        return self.raw or self.lists
 
     def slice(self, start: int, end: int | None) -> "Batch":
-        """Some of the sentences."""
-        return Batch(
-            self.lists[start:end], self.gold[start:end], self.names, self.notices * (not start)
-        )
+        """Some of the sentences. The notices stay with the first."""
+        own, notices = slice(start, end), [] if start else self.notices
+        return Batch(self.lists[own], self.raw[own], self.gold[own], self.names, notices)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Parsed:
     """From the parser: its lists, and the encoder's scores, so that it need not run again, with
     the kind of `runtime` that gave them."""
 
-    lists: Sequence[AnyList]
+    lists: list[SpanList]
     pruned_scores: "PrunedScores"
     runtime: str = ""
 
@@ -60,17 +61,15 @@ class Parsed:
 
 @dataclass(frozen=True)
 class Converted:
-    """From the converter: every candidate with its TDS, and the encoder's scores if the parser
-    stage ran."""
+    """From the converter: the candidates with their TDS, and what the parser stage gave it."""
 
     packed: "PackedForest"
-    pruned_scores: "PrunedScores | None" = None
-    runtime: str = ""
+    parsed: Parsed | None = None
 
     @property
     def candidates(self) -> int:
         """How many candidates there are in all."""
-        return self.packed.candidates
+        return (self.parsed or self.packed).candidates
 
 
 @dataclass(frozen=True)
@@ -79,21 +78,29 @@ class Ranking:
 
     `spread_counts` has how many lists have parser's scores, and how many of those are spread too
     widely and too narrowly. `scores` has columns of each candidate's numbers, if the settings ask.
-    `packed` is passed on if there is gold to count against, or the lists are the parser's. `tags`
-    are for the sentences that came with placeholders. `function_tags` has each chosen tree's chains
-    with the tags that the encoder gives them.
+    `packed` is passed on if there is gold to count against, and `sizes` has each list's length.
+    `tags` are for the sentences that came with placeholders.
+
+    The last four are only for raw text: the chosen `trees`, with function tags if the plan wants
+    them, how sure the encoder is of them, and the `lists` if those are to be written.
     """
 
     choices: list[list[Choice]]
     spread_counts: list[int]
     scores: dict[str, list[float]]
     packed: "PackedForest | None"
-    candidates: int = 0
+    sizes: list[int]
+    tallies: dict[str, int]
+    tags: list[tuple[int, list[str]]]
+    trees: list[SpanTree] = field(default_factory=list)
     confidences: list[float] = field(default_factory=list)
-    tallies: dict[str, int] = field(default_factory=dict)
-    tags: list[tuple[int, list[str]]] = field(default_factory=list)
-    function_tags: list[list[str]] = field(default_factory=list)
     probabilities: list[Probabilities] = field(default_factory=list)
+    lists: list[SpanList] = field(default_factory=list)
+
+    @property
+    def candidates(self) -> int:
+        """How many candidates there were in all."""
+        return sum(self.sizes)
 
 
 @dataclass(frozen=True)

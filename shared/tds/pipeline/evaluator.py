@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..decoding.choice import Choice
-from ..evaluation.metrics import Counts
-from ..formats.kbest.pooling import FAILED, SPLIT, PooledList
-from ..trees.labels import GOLD_TAGS, OF_GOLD, tally_labels
-from ..trees.span_tree import SpanTree
+from tds.evaluation.metrics import Counts
+from tds.formats.kbest.pooling import FAILED, SPLIT, PooledList
+from tds.ranking.decoding.choice import Choice
+from tds.syntax.labels import GOLD_TAGS, OF_GOLD, tally_labels
+from tds.syntax.span_tree import SpanTree
+
 from .data import Batch, Outcome, Ranking
 from .plan import Plan
 
 if TYPE_CHECKING:
-    from ..batch.packed_forest import PackedForest
+    from tds.forest.packed_forest import PackedForest
 
 
 def evaluate(ranking: Ranking, batch: Batch, plan: Plan) -> Outcome:
@@ -33,8 +34,8 @@ def _counts(
     plan: Plan,
     tallies: Counter[str],
 ) -> list[list[Counts]]:
-    from ..batch.labels import untagged_sentences, with_tags
-    from ..evaluation.gold import BatchGold
+    from tds.evaluation.gold import BatchGold
+    from tds.forest.labels import untagged_sentences, with_tags
 
     gold = BatchGold(packed, batch.gold)
     if tags := {each: gold.structure(each).tags for each in untagged_sentences(packed)}:

@@ -16,10 +16,11 @@ from typing import IO, NamedTuple
 
 import orjson
 
-from ..core.errors import TdsError
-from ..formats.files import file_hash, plain_suffix
-from ..formats.registry import SUFFIXES, names_a_format, with_suffix
-from ..formats.writing import open_output, write_whole
+from tds.core.errors import TdsError
+from tds.formats.files import file_hash, plain_suffix
+from tds.formats.registry import SUFFIXES, names_a_format, with_suffix
+from tds.formats.writing import open_output, write_whole
+
 from .writing import Result
 
 _MANIFEST = ".tds-unfinished-"

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..formats.files import StrPath
-from ..scoring.ready.catalogue import is_ready_name
+from tds.formats.files import StrPath
+from tds.ranking.scoring.ready.catalogue import is_ready_name
 
 if TYPE_CHECKING:
-    from ..scoring.model import Model
+    from tds.ranking.scoring.model import Model
 
 BATCH_SIZE, MAX_BATCH_SIZE = 2_500_000, 32_000_000
 """The size of a batch on this machine, in characters of trees."""

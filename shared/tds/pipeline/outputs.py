@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import TdsError, notice
-from ..formats.files import expand_folders, file_hash, is_pipe
-from ..formats.paths import check_outputs
-from ..formats.registry import PARSE_OUTPUTS, output_format
-from ..formats.tables import json_text
-from ..formats.writing import is_folder, write_together
+from tds.core.errors import TdsError, notice
+from tds.formats.files import expand_folders, file_hash, is_pipe
+from tds.formats.paths import check_outputs
+from tds.formats.registry import PARSE_OUTPUTS, output_format
+from tds.formats.tables import json_text
+from tds.formats.writing import is_folder, write_together
+
 from .folder import Folder, output_name
 from .options import OutputPaths
 from .plan import Plan
@@ -21,7 +22,8 @@ from .totals import Totals
 from .writing import Result, numbered
 
 if TYPE_CHECKING:
-    from ..scoring.scorers import Scorers
+    from tds.ranking.scoring.scorers import Scorers
+
     from .runner import Runner
 
 _FOLLOWING_PAUSE = 0.2
@@ -111,10 +113,10 @@ def _folder(plan: Plan, scorers: "Scorers", source: Source, paths: OutputPaths) 
 
 
 def _key(plan: Plan, scorers: "Scorers", source: Source) -> Callable[[str], str]:
-    from ..core.runtime_kind import runtime_kind
-    from ..scoring.archive import content_hash
-    from ..scoring.model_file import model_in_pieces
-    from ..training.checkpoints import digest
+    from tds.core.digests import digest
+    from tds.core.runtime_kind import runtime_kind
+    from tds.ranking.scoring.archive import content_hash
+    from tds.ranking.scoring.model_file import model_in_pieces
 
     model, blobs = model_in_pieces(scorers.contents) if scorers.contents else (b"", [])
     in_step = expand_folders([*source.gold, *source.paths]) if source.gold else ()

@@ -1,16 +1,15 @@
 """Finding the sentence that a row names."""
 
 from collections.abc import Iterable, Mapping
-from itertools import groupby, islice
-from operator import itemgetter
+from itertools import islice
 
-from ..conversion.placing import placed
-from ..core.errors import InputError
-from ..corpus.questions import Row, document_fields, field_value
-from ..trees.parse import Parse
+from tds.core.errors import InputError
+from tds.formats.placing import placed
+from tds.questions.rows import Row, document_fields, field_value
+from tds.syntax.sentence import Sentence, by_document
 
 
-def _fields(parse: Parse) -> Row:
+def _fields(parse: Sentence) -> Row:
     return document_fields(parse.located.source, parse.located.meta)
 
 
@@ -18,13 +17,15 @@ def _matches(row: Row, where: Mapping[str, str]) -> bool:
     return all(value in (str(field_value(row, n)), row.get(n)) for n, value in where.items())
 
 
-def picked(parses: Iterable[Parse], number: int | None, where: Mapping[str, str]) -> Parse | None:
+def picked(
+    parses: Iterable[Sentence], number: int | None, where: Mapping[str, str]
+) -> Sentence | None:
     """The one with a `number`, from 1, in the document that has the fields `where`. With no number
     it is the first. It is refused if several documents would do."""
-    found: list[Parse] = []
-    for _, own in groupby(placed(parses), itemgetter(0)):
-        for _, parse in islice(own, (number or 1) - 1, number or 1):
-            found += [parse] * _matches(_fields(parse), where)
+    found: list[Sentence] = []
+    for own in by_document(placed(parses), lambda each: each.located.is_first):
+        numbered = islice(own, (number or 1) - 1, number or 1)
+        found += [each for each in numbered if _matches(_fields(each), where)]
         if len(found) > (number is not None):
             break
     if found[1:]:

@@ -1,7 +1,12 @@
 """What the stages are asked to do."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from tds.formats.registry import TextOptions
+
+if TYPE_CHECKING:
+    from tds.questions.kinds import Question
 
 FIRST_BEST = "first-best"
 ORACLE = "oracle"
@@ -44,7 +49,7 @@ class Plan:
     line_breaks: str = "auto"
     to: str = "trees"
     function_tags: bool = False
-    question: dict[str, Any] | None = None
+    question: "Question | None" = None
     ranked: bool = False
     lists: bool = False
     documents: bool = False
@@ -54,6 +59,16 @@ class Plan:
     def needs_parses(self) -> bool:
         """Whether the chosen trees' structures are wanted, and the white space between them."""
         return self.to != "trees" or self.documents or bool(self.question)
+
+    @property
+    def breaks(self) -> str:
+        """What a line break in raw text means."""
+        return TextOptions(self.tokenized, self.line_breaks).breaks
+
+    @property
+    def scores_all(self) -> bool:
+        """Whether even a list of one tree must be converted and scored."""
+        return self.gold or self.ranked or self.fuse or self.scorers != ("parse",)
 
     @property
     def confidence(self) -> bool:

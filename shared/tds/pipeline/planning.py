@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..core.errors import InputError
-from ..formats.registry import TextOptions
-from ..scoring.model import as_model, as_parser
-from ..scoring.plugin_setup import PluginSetup
-from ..scoring.plugins import Scorer
-from ..scoring.scorers import Scorers
+from tds.core.errors import InputError
+from tds.formats.registry import TextOptions
+from tds.ranking.scoring.model import as_model, as_parser
+from tds.ranking.scoring.plugin_setup import PluginSetup
+from tds.ranking.scoring.plugins import Scorer
+from tds.ranking.scoring.scorers import Scorers
+
 from .options import ScoringOptions
 from .plan import Plan
 

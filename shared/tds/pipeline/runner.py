@@ -7,9 +7,10 @@ from functools import partial
 from itertools import chain
 from typing import Protocol, TypeVar
 
-from ..core.errors import InputError
-from ..core.pauses import with_pauses
-from ..scoring.scorers import Scorers
+from tds.core.errors import InputError
+from tds.core.pauses import with_pauses
+from tds.ranking.scoring.scorers import Scorers
+
 from .batching import InputBatch, cut_batches
 from .converter import convert
 from .data import Batch, Outcome
@@ -38,9 +39,11 @@ class Runner(Protocol):
 
 def run_batch(batch: Batch, plan: Plan, scorers: Scorers) -> Outcome:
     """One batch through all the stages."""
-    where = "".join(f" in the batch that starts at {e.source}:{e.line}" for e in batch.lists[:1])
+    where = "".join(
+        f" in the batch that starts at {e.source}:{e.line}" for e in batch.sentences[:1]
+    )
     with scorers.blaming_plugins(plan.scorers, where), delaying_forks():
-        converted = convert(parse(batch, plan, scorers) if plan.is_text else batch)
+        converted = convert(parse(batch, plan, scorers) if plan.is_text else batch, plan)
         return evaluate(score(converted, plan, scorers, lambda: batch.lists), batch, plan)
 
 

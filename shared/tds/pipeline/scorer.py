@@ -2,22 +2,24 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from ..core.runtime_kind import RUNTIME, runtime_kind
-from ..decoding.combining import combine
-from ..decoding.confidence import confidences, probabilities
-from ..decoding.decode import Decision, decode
-from ..decoding.function_tags import predicted_chains
-from ..events.part_scores import PrunedScores
-from ..formats.kbest.lists import KBestList
-from ..scoring.checks import check_batch, seen_tallies
-from ..scoring.encoder.component import Encoder
-from ..scoring.encoder.output_layers import FUNCTION_LAYER
-from ..scoring.scorers import Scorers
-from ..trees.span_tree import SpanTree
-from .data import EXPECTED_GAIN, TOTAL, Converted, Ranking
+from tds.core.runtime_kind import RUNTIME, runtime_kind
+from tds.forest.arrays import Ints, ints, offsets
+from tds.formats.kbest.lists import KBestList
+from tds.ranking.decoding.combining import combine
+from tds.ranking.decoding.confidence import confidences, probabilities
+from tds.ranking.decoding.decode import Decision, decode
+from tds.ranking.decoding.function_tags import with_predicted_tags
+from tds.ranking.events.part_scores import of_words
+from tds.ranking.scoring.checks import check_batch, seen_tallies
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.encoder.output_layers import FUNCTION_LAYER
+from tds.ranking.scoring.scorers import Scorers
+from tds.syntax.span_tree import SpanTree
+
+from .data import EXPECTED_GAIN, TOTAL, Converted, Parsed, Ranking
 from .plan import Plan
-from .results import chosen_trees
 
 
 def score(
@@ -27,39 +29,51 @@ def score(
     lists: Callable[[], Sequence[KBestList]],
 ) -> Ranking:
     """Choose in each way that the settings have. `lists` gives the input, to place an error."""
-    names = plan.scorers
-    checked = check_batch(converted.packed, scorers, names, lists, False, converted.pruned_scores)
+    names, parsed, scores = plan.scorers, converted.parsed, None
+    if parsed:
+        words = ints([len(each.trees[0].words) if each.trees else 0 for each in parsed.lists])
+        scores = of_words(parsed.pruned_scores, converted.packed.sentence_words.repeat(words) > 0)
+    checked = check_batch(converted.packed, scorers, names, lists, False, scores)
     batch, packed = checked.batch, checked.batch.packed
     seen = seen_tallies(packed, scorers, names) if plan.gold else Counter[str]()
     if plan.members:
         decisions = [combine(batch, names[0], plan.vote_weight, plan.threshold)]
     else:
         decisions = [decode(batch, n, k, plan.aim, fused) for n, k, fused in plan.decodings]
-    ran_here = batch.events.pruned_scores is not None and converted.pruned_scores is None
-    if kind := runtime_kind(scorers.device) if ran_here else converted.runtime:
-        seen[f"{RUNTIME}{kind}"] = 1
-    trees = chosen_trees(packed, decisions[0].choices) if plan.tags_functions else []
-    scores = converted.pruned_scores or {}
-    return Ranking(
+    if parsed or batch.events.pruned_scores is not None:
+        seen[RUNTIME + (parsed.runtime if parsed else runtime_kind(scorers.device))] = 1
+    ranking = Ranking(
         [decision.choices for decision in decisions],
         batch.spread_counts([] if plan.members else names),
         _columns(decisions[0]) if plan.ranked else {},
-        packed if plan.gold or plan.is_text else None,
-        packed.candidates,
-        confidences(trees, scores, scorers.encoder()) if plan.confidence else [],
+        packed if plan.gold else None,
+        packed.sentence_candidates.tolist(),
         dict(checked.tallies + seen),
         list(checked.tags.items()),
-        _function_tags(trees, scores, scorers.encoder()) if plan.tags_functions else [],
-        probabilities(scores, scorers.encoder(), packed.first_word) if plan.confidence else [],
+    )
+    return (
+        _with_trees(ranking, parsed, offsets(words), plan, scorers.encoder()) if parsed else ranking
     )
 
 
-def _function_tags(
-    trees: list[SpanTree], scores: PrunedScores, encoder: Encoder
-) -> list[list[str]]:
-    if (layer := FUNCTION_LAYER.name) not in scores:
-        return []
-    return list(predicted_chains(trees, scores[layer], encoder.labels[layer]))
+def _with_trees(
+    ranking: Ranking, parsed: Parsed, firsts: Ints, plan: Plan, encoder: Encoder
+) -> Ranking:
+    """A list that was not scored has only one tree, or none."""
+    scores, layer = parsed.pruned_scores, FUNCTION_LAYER.name
+    trees = [
+        choice.built or (own.trees[choice.rank or 0] if own.trees else SpanTree())
+        for choice, own in zip(ranking.choices[0], parsed.lists, strict=True)
+    ]
+    if plan.confidence:
+        sure = confidences(trees, scores, encoder)
+        ranking = replace(
+            ranking, confidences=sure, probabilities=probabilities(scores, encoder, firsts)
+        )
+    if layer in scores and (plan.function_tags or plan.needs_parses):
+        trees = list(with_predicted_tags(trees, scores[layer], encoder.labels[layer]))
+    lists = parsed.lists if plan.lists or plan.ranked else []
+    return replace(ranking, sizes=[len(e.trees) for e in parsed.lists], trees=trees, lists=lists)
 
 
 def _columns(decision: Decision) -> dict[str, list[float]]:

@@ -11,26 +11,28 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import orjson
 
-from ..core.errors import InputError, collecting_notices, require_many
-from ..core.pauses import with_pauses
-from ..evaluation.alignment import with_gold
-from ..formats.files import StrPath, encoded, expand_folders, is_pipe, source_name
-from ..formats.kbest.lists import KBestList, spotted_words
-from ..formats.kbest.pooling import PooledList, pooled
-from ..formats.kbest.reading import read_lists
-from ..formats.kbest.unread import cut_lists
-from ..formats.registry import INPUT_FORMATS, SUFFIXES, TextOptions, recognised
-from ..formats.treebank import TreeText, read_tree_texts
-from ..text.files import SkippedFile, file_passages
-from ..text.passages import Passage, lines_of, named_texts, passages, text_and_meta, whole_text
-from ..text.sentences import sentences_of
-from ..trees.spelling import sentence_key
+from tds.core.errors import InputError, collecting_notices, require_many
+from tds.core.pauses import with_pauses
+from tds.evaluation.alignment import L, with_gold
+from tds.formats.files import StrPath, encoded, expand_folders, is_pipe, source_name
+from tds.formats.kbest.lists import KBestList, spotted_words
+from tds.formats.kbest.pooling import PooledList, pooled
+from tds.formats.kbest.reading import read_lists
+from tds.formats.kbest.unread import cut_lists
+from tds.formats.registry import INPUT_FORMATS, SUFFIXES, TextOptions, recognised
+from tds.formats.text_files import SkippedFile, file_passages
+from tds.formats.treebank import read_tree_texts
+from tds.syntax.spelling import sentence_key
+from tds.syntax.tree_text import TreeText
+from tds.text.passages import Passage, lines_of, named_texts, passages, text_and_meta, whole_text
+from tds.text.sentences import sentences_of
+
 from .batching import TEXT_WEIGHT, Input, Item
 from .options import ListOptions
 from .plan import Plan
 
 if TYPE_CHECKING:
-    from ..text.segmenter import Segmenter
+    from tds.text.segmenter import Segmenter
 
 _COMPARED = 8
 T = TypeVar("T")
@@ -175,7 +177,7 @@ class Source:
             s for p in found for s in sentences_of(p, segmenter, plan.line_breaks)
         )
 
-    def _with_gold(self, lists: Iterator[KBestList]) -> Iterator[tuple[KBestList, TreeText | None]]:
+    def _with_gold(self, lists: Iterator[L]) -> Iterator[tuple[L, TreeText | None]]:
         if not self.gold:
             return ((kbest, None) for kbest in lists)
         pairs = with_gold(lists, read_tree_texts(self.gold))
@@ -209,7 +211,7 @@ class Source:
             except TypeError as error:
                 cause = f"its meta must be JSON data to go to workers: {error}"
                 raise InputError(cause, name) from None
-            yield from passages(lines_of(text), whole_text(name, meta), options)
+            yield from passages(lines_of(text), whole_text(name, meta), options.breaks)
 
 
 def cut_to_size(

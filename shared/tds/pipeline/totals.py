@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from ..core.errors import notice
-from ..core.runtime_kind import RUNTIME
-from ..evaluation.metrics import Counts
-from ..formats.kbest.pooling import FAILED, SPLIT
+from tds.core.errors import notice
+from tds.core.runtime_kind import RUNTIME
+from tds.evaluation.metrics import Counts
+from tds.formats.kbest.pooling import FAILED, SPLIT
+
 from .plan import COMBINATION, Plan
 from .writing import Result
 
@@ -59,8 +60,8 @@ class Totals:
     @property
     def warnings(self) -> list[str]:
         """What the user should know about the result."""
-        from ..scoring.lists.scale import scale_warning
-        from ..trees.labels import tally_warnings
+        from tds.ranking.scoring.lists.scale import scale_warning
+        from tds.syntax.labels import tally_warnings
 
         found = [scale_warning(*self._scale)]
         if self.fallbacks:

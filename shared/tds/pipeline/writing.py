@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import Any
 
-from ..conversion.writing import write_parse
-from ..core.errors import collecting_notices
-from ..evaluation.metrics import Counts
-from ..formats.jsonl import to_json
-from ..formats.kbest.json_lines import to_json_line
+from tds.core.errors import collecting_notices
+from tds.evaluation.metrics import Counts
+from tds.formats.jsonl import to_json
+from tds.formats.kbest.json_lines import to_json_line
+from tds.formats.parses import write_parse
+
 from .data import Outcome
 from .plan import Plan
 from .ranked import ranked_lines
-from .results import parses, written_lists, written_trees
+from .results import sentences_in, written_lists, written_trees
 
 _BY_SENTENCE = ("trees", "ranked", "lists", "documents", "answers")
 _NUMBER = re.compile(r'\A((?:# newdoc\n)?# sent_id = |\{"id":)(?:[0-9]+|null)')
@@ -48,15 +49,15 @@ class Result:
 
 def _whole(outcome: Outcome, plan: Plan, files: list[str]) -> Result:
     """Trees alone are written without their TDS, which then need not be built."""
-    found = parses(outcome, plan.function_tags) if plan.needs_parses else []
+    found = sentences_in(outcome, plan.function_tags) if plan.needs_parses else []
     is_built = plan.ranked and (plan.fuse or plan.members)
     trees = written_trees(outcome, plan.function_tags) if is_built or plan.to == "trees" else []
     lines, answers = trees, []
     with collecting_notices() as notices:
         if plan.question:
-            from ..corpus.questions import answers_to
+            from tds.questions.answers import answers_in_batch
 
-            lines, answers = [""] * len(found), answers_to(plan.question, found)
+            lines, answers = [""] * len(found), answers_in_batch(plan.question, found)
         elif plan.to != "trees":
             lines = [write_parse(parse, 0, plan.to, plan.function_tags) for parse in found]
     return Result(
@@ -73,11 +74,9 @@ def _whole(outcome: Outcome, plan: Plan, files: list[str]) -> Result:
 
 def write_outcome(outcome: Outcome, plan: Plan) -> list[Result]:
     """A result for each file of a batch. The first has all that only warnings are made from."""
-    batch, packed = outcome.batch, outcome.ranking.packed
-    files = [batch.names.get(each.source or "", "") for each in batch.lists]
+    batch, sizes = outcome.batch, outcome.ranking.sizes
+    files = [batch.names.get(each.source or "", "") for each in batch.sentences]
     whole, results, start = _whole(outcome, plan, files), list[Result](), 0
-    firsts = list(accumulate((len(each.trees) for each in batch.lists), initial=0))
-    firsts = packed.first_candidate.tolist() if plan.is_text and packed else firsts
     for file, same in groupby(files):
         own = slice(start, start := start + len(list(same)))
         counts = [system[own] for system in outcome.counts]
@@ -85,14 +84,16 @@ def write_outcome(outcome: Outcome, plan: Plan) -> list[Result]:
         lines = {name: getattr(whole, name)[own] for name in _BY_SENTENCE}
         lines["counts"] = [sum(system, Counts()).to_row() for system in counts]
         lines["by_sentence"] = [[*map(Counts.to_row, each)] for each in counts if plan.by_sentence]
-        results.append(replace(result, candidates=firsts[own.stop] - firsts[own.start], **lines))
+        results.append(replace(result, candidates=sum(sizes[own]), **lines))
     return results
 
 
 def numbered(results: Iterable[Result], plan: Plan, by_file: bool = False) -> Iterator[Result]:
     """With the sentences' numbers, which no worker can know. They start again in each file if that
     has an output of its own. Another parser's lists keep their own names."""
-    names = ["trees"] * (plan.to in ("ud", "conllu")) + ["ranked", "lists"] * plan.is_text
+    names = ["ranked", "lists"] if plan.is_text else []
+    if plan.to in ("ud", "conllu"):
+        names.append("trees")
     file, done = "", 0
     for result in results:
         file, done = result.file, 0 if by_file and result.file != file else done

@@ -1,1 +1,1 @@
-"""Raw text: reading it, and cutting it into sentences and tokens as a treebank does."""
+"""Cutting raw text into sentences and tokens, as a treebank does."""

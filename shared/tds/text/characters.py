@@ -2,7 +2,7 @@
 
 import re
 
-from ..trees.lemmas import is_common
+from tds.syntax.lemmas import is_common
 
 _CONTROLS = r"\x00-\x08\x0e-\x1f\x7f-\x9f"
 _COLOUR = r"\x1b\[[0-9;?]{0,40}[A-Za-z]|\x1b\(B"

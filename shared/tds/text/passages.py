@@ -6,19 +6,21 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..core.errors import InputError
-from ..core.limits import MAX_PARAGRAPH_CHARACTERS, MAX_WORDS
-from ..formats.files import SPACE, Line, has_surrogate
-from ..formats.registry import TextOptions
+from tds.core.errors import InputError
+from tds.core.limits import MAX_PARAGRAPH_CHARACTERS, MAX_WORDS
+from tds.core.lines import SPACE, Line, has_surrogate
+
 from .characters import CONTROL, blanked, is_binary
 from .lines import WIDE, has_stop
 
+TOKENIZED = "tokenized"
+"""For `breaks`: each line is a sentence, with white space between its tokens."""
 _GIVEN_TOKEN = re.compile(r"[^ \t\n\r\f\v]+")
 
 
 class Passage(NamedTuple):
-    """Its `text` begins `start` characters into its source, on some `line` and `page`. A record's
-    is all on that line. `before`, `after` and `meta` are as in a `Location`."""
+    """A paragraph of a document. Its `text` begins `start` characters into the document, on some
+    `line` of its file. A record's text is all on that line. The other fields are a `Location`'s."""
 
     source: str
     line: int
@@ -29,6 +31,7 @@ class Passage(NamedTuple):
     meta: Any = None
     is_record: bool = False
     page: int | None = None
+    is_first: bool = True
 
     def line_of(self, known: int, place: int, line: int) -> int:
         """The line of a place in the text, given that of an earlier one."""
@@ -73,26 +76,32 @@ def _paragraphs(lines: Iterable[Line], breaks: str, source: str) -> Iterator[tup
 
 
 def passages(
-    lines: Iterable[Line], like: Passage, options: TextOptions, is_live: bool = False
+    lines: Iterable[Line], like: Passage, breaks: str, is_live: bool = False
 ) -> Iterator[Passage]:
-    """Those of some lines, which are as they were written. They take the other fields of the one
-    that they are `like`. If that has a `before` they keep the white space, the last has an `after`,
-    and an empty text gives one. For a text that `is_live`, none waits to learn that it is last."""
-    breaks = "end" if options.tokenized else options.line_breaks or "auto"
-    held, space, page = None, "", like.page
-    for line, start, text in _paragraphs(lines, breaks, like.source):
+    """The passages of one document's lines. They take their source and meta from the one that they
+    are `like`, and `breaks` says what a line break means.
+
+    If `like` has a `before`, the white space between passages is kept: the last one has an `after`,
+    and even an empty text gives one. A text that `is_live` comes through a pipe, so no passage
+    waits to learn that it is the last.
+    """
+    held, space, page, is_first = None, "", like.page, True
+    is_tokenized = breaks == TOKENIZED
+    for line, start, text in _paragraphs(lines, "end" if is_tokenized else breaks, like.source):
         line = like.line if like.is_record else line
         shown = text.rstrip()
-        if options.tokenized:
+        if is_tokenized:
             check_length(len(tokens := given_tokens(text)), like.source, line)
             shown = text[: tokens[-1][1]] if tokens else ""
         elif not shown[-50:].isprintable():
             shown = text[: len(blanked(text).rstrip())]
-        if shown or options.tokenized:
+        if shown or is_tokenized:
             yield from filter(None, [held])
             before = None if like.before is None else space
-            held = Passage(like.source, line, start, shown, before, None, *like[6:8], page)
-            space = ""
+            held = Passage(
+                like.source, line, start, shown, before, None, *like[6:8], page, is_first
+            )
+            space, is_first = "", False
             if is_live or before is None:
                 yield held
                 held = None

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-from ..trees.spelling import canonical, shape
+from tds.syntax.spelling import canonical, shape
+
 from .contractions import contraction_cuts
 from .cuts import Contexts, CutCounts, added, count_cuts, cuts
 from .ends import count_abbreviations, stops

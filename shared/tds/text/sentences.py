@@ -2,16 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..core.errors import InputError, excerpt, notice
-from ..core.limits import MAX_PARSED_WORDS
-from ..formats.files import has_surrogate
-from ..formats.kbest.lists import KBestList
-from ..trees.parse import Location
-from ..trees.spelling import escaped
+from tds.core.errors import InputError, excerpt, notice
+from tds.core.limits import MAX_PARSED_WORDS
+from tds.core.lines import has_surrogate
+from tds.syntax.sentence import Location
+from tds.syntax.spelling import escaped
+
 from .characters import INVISIBLE, blanked, form, without, word_breaks
 from .lines import item_starts, line_ends
 from .passages import Passage, check_length, given_tokens
@@ -22,25 +21,26 @@ _UNBREAKABLE = str.maketrans(dict.fromkeys(" \t\n\r\f\v", "\xa0"))
 _PAUSES = frozenset(";:,.?!")
 
 
-@dataclass(frozen=True, slots=True)
-class RawSentence(KBestList):
-    """A sentence whose list the parser has yet to make. Its `text` begins `start` characters into
-    its file, and `bounds` has the start and the end of each token in that text. The other fields
-    are those of a `Location`."""
+class RawSentence(NamedTuple):
+    """A sentence that is yet to be parsed, from some `line` of its file. `bounds` has the start and
+    the end of each token in its `text`. The other fields are a `Location`'s."""
 
-    text: str = ""
-    start: int = 0
-    bounds: list[int] = field(default_factory=list)
+    source: str
+    line: int
+    text: str
+    start: int
+    bounds: list[int]
     before: str | None = None
     after: str | None = None
     meta: Any = None
     page: int | None = None
+    is_first: bool = False
 
     @property
     def location(self) -> Location:
         """Where it stands in its source."""
         offsets = [(self.start + start, self.start + end) for start, end in self.spans]
-        around = self.before, self.after, self.meta, self.page
+        around = self.before, self.after, self.meta, self.page, self.is_first
         return Location(self.source, self.text, self.start, offsets, *around)
 
     @property
@@ -123,9 +123,8 @@ def sentences_of(passage: Passage, segmenter: Segmenter | None, breaks: str) -> 
         bounds = [place - begin for token in tokens for place in token]
         own = text[begin:end], passage.start + begin, bounds, before
         after = passage.after if number == len(found) else None
-        sentences.append(
-            RawSentence([], None, [], passage.source, line, None, *own, after, passage.meta, page)
-        )
+        more = after, passage.meta, page, passage.is_first and number == 1
+        sentences.append(RawSentence(passage.source, line, *own, *more))
     return sentences
 
 
@@ -143,5 +142,5 @@ def given_sentences(sentences: Iterable[Iterable[str]], source: str) -> Iterator
             bounds += bounds[-1] + 1, bounds[-1] + 1 + len(token)
         check_length(len(tokens), source, number)
         text = " ".join(tokens)
-        yield RawSentence([], None, [], source, number, number, text, start, bounds[1:])
+        yield RawSentence(source, number, text, start, bounds[1:], is_first=number == 1)
         start += len(text) + 1

@@ -1,19 +1,16 @@
 """The finished phases of a long training, kept so that the same command can go on from them."""
 
-import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self, TypeVar
 
-import orjson
+from tds.core.errors import notice
+from tds.formats.writing import write_whole
+from tds.ranking.scoring.archive import Reader, Record, Writer, open_archive
 
-from ..core.errors import notice
-from ..formats.writing import write_whole
-from ..scoring.archive import Reader, Record, Writer, open_archive
-from ..version import __version__
 from .progress import Progress
 
 _OURS = re.compile(r"[a-z]+-[0-9a-f]{16}|\.tds-[0-9a-f]+\.part")
@@ -26,14 +23,6 @@ class _Saved(Protocol):
 
 
 S = TypeVar("S", bound=_Saved)
-
-
-def digest(items: Iterable[object]) -> str:
-    """A name for all that a phase depends on."""
-    summed = hashlib.sha256(__version__.encode())
-    for item in items:
-        summed.update(orjson.dumps(item))
-    return summed.hexdigest()[:16]
 
 
 @contextmanager

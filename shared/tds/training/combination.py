@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..batch.arrays import Ints, Mask
-from ..batch.packed_forest import PackedForest
-from ..decoding.combining import ParseCombination
-from ..evaluation.gold import BatchGold
-from ..evaluation.metrics import Match
-from ..formats.kbest.pooling import PooledList
-from ..formats.treebank import TreeText
-from ..scoring.scorers import BatchScorer, Scorers
-from ..trees.forest import Phrase
-from ..trees.span_tree import SpanTree
+from tds.evaluation.gold import BatchGold
+from tds.evaluation.metrics import Match
+from tds.forest.arrays import Ints, Mask
+from tds.forest.packed_forest import PackedForest
+from tds.formats.kbest.pooling import PooledList
+from tds.ranking.decoding.combining import ParseCombination
+from tds.ranking.scoring.scorers import BatchScorer, Scorers
+from tds.syntax.forest import Phrase
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.tree_text import TreeText
 
 MOST_SENTENCES = 1000
 _FOLDS = 4

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import InputError
-from ..formats.files import StrPath
-from ..version import __version__
+from tds.core.errors import InputError
+from tds.formats.files import StrPath
+from tds.version import __version__
 
 if TYPE_CHECKING:
-    from ..scoring.contents import ModelContents
-    from ..scoring.plugin_score import PluginScore
+    from tds.ranking.scoring.contents import ModelContents
+    from tds.ranking.scoring.plugin_score import PluginScore
 
 DEVICES = ("auto", "cpu", "cuda")
 _OF_THE_ENCODER = "epochs", "layers", "adapters", "freeze_embeddings", "learning_rate", "batch_size"

@@ -7,15 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..batch.labels import label_tallies
-from ..batch.packed_forest import PackedForest
-from ..core.errors import InputError, notice
-from ..core.extras import require_extra
-from ..formats.treebank import TreeText
-from ..scoring.contents import ModelContents, fingerprints
-from ..scoring.plugins import find_plugin
-from ..trees.labels import tally_warnings
-from ..trees.spelling import sentence_key
+from tds.core.errors import InputError, notice
+from tds.core.extras import require_extra
+from tds.forest.labels import label_tallies
+from tds.forest.packed_forest import PackedForest
+from tds.ranking.scoring.contents import ModelContents, fingerprints
+from tds.ranking.scoring.plugins import find_plugin
+from tds.syntax.labels import tally_warnings
+from tds.syntax.spelling import sentence_key
+from tds.syntax.tree_text import TreeText
+
 from .checkpoints import Checkpoints
 from .encoder.gold import GoldTrees
 from .generative.counting import train_generative

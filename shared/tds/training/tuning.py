@@ -5,15 +5,16 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..batch.packed_forest import PackedForest
-from ..core.errors import InputError, notice
-from ..formats.kbest.lists import KBestList
-from ..formats.treebank import TreeText
-from ..scoring.contents import LinearModel
-from ..scoring.encoder.component import Encoder
-from ..scoring.generative.factors import Generative
-from ..scoring.lists.features import ListFeatures, typical_gap
-from ..trees.labels import OWN_TAGS, is_untagged, retagged, tally_tree, tally_warnings
+from tds.core.errors import InputError, notice
+from tds.forest.packed_forest import PackedForest
+from tds.formats.kbest.lists import KBestList
+from tds.ranking.scoring.contents import LinearModel
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.generative.factors import Generative
+from tds.ranking.scoring.lists.features import ListFeatures, typical_gap
+from tds.syntax.labels import OWN_TAGS, is_untagged, retagged, tally_tree, tally_warnings
+from tds.syntax.tree_text import TreeText
+
 from .generative.folds import FOLDS, Folds, TuningExample
 from .loglinear.ablations import ABLATIONS
 from .loglinear.learner import LogLinearLearner, LogLinearModel

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from ...core.errors import InputError, excerpt
-from ...core.limits import MAX_CANDIDATES
-from ...trees.forest import is_failure
-from ..files import Line
+from tds.core.errors import InputError, excerpt
+from tds.core.limits import MAX_CANDIDATES
+from tds.core.lines import Line
+from tds.syntax.forest import is_failure
+
 from ..whole_trees import whole_tree
 from .builder import ListBuilder
 from .lists import NUMBER, KBestList, parse_score, spotted_words

@@ -1,8 +1,9 @@
 """Collecting a list as its candidates are read."""
 
-from ...core.errors import InputError
-from ...core.limits import MAX_CANDIDATES, MAX_LIST_CHARACTERS
-from ...trees.forest import is_failure
+from tds.core.errors import InputError
+from tds.core.limits import MAX_CANDIDATES, MAX_LIST_CHARACTERS
+from tds.syntax.forest import is_failure
+
 from .lists import KBestList
 
 

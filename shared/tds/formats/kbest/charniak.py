@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from operator import itemgetter
 
-from ...core.errors import InputError, excerpt, notice
-from ...core.limits import MAX_CANDIDATES
-from ..files import Line
+from tds.core.errors import InputError, excerpt, notice
+from tds.core.limits import MAX_CANDIDATES
+from tds.core.lines import Line
+
 from ..whole_trees import whole_tree
 from .builder import ListBuilder
 from .lists import NUMBER, KBestList

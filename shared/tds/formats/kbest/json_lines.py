@@ -7,8 +7,9 @@ from typing import Any
 
 import orjson
 
-from ...core.errors import InputError
-from ..files import Line
+from tds.core.errors import InputError
+from tds.core.lines import Line
+
 from ..treebank import one_line
 from .builder import ListBuilder
 from .lists import KBestList, parse_score

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
-from ...core.errors import InputError, excerpt
-from ...trees.markup import EMPTY_ELEMENT_TAGS, in_penn_spelling
-from ...trees.spelling import folded
-from ..treebank import TreeText
+from tds.core.errors import InputError, excerpt
+from tds.syntax.markup import EMPTY_ELEMENT_TAGS, in_penn_spelling
+from tds.syntax.spelling import folded
+from tds.syntax.tree_text import TreeText
 
 NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[Ii]nf(?:inity)?|NaN|nan)"
 _NUMBER = re.compile(NUMBER)

@@ -4,8 +4,9 @@
 import re
 from collections.abc import Iterator
 
-from ...core.errors import InputError, excerpt, notice
-from ..files import Line
+from tds.core.errors import InputError, excerpt, notice
+from tds.core.lines import Line
+
 from ..whole_trees import whole_tree
 from .builder import ListBuilder
 from .lists import KBestList, parse_score

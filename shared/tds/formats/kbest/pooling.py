@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
-from ...core.errors import InputError, excerpt
-from ...trees.spelling import folded, sentence_key
-from ..treebank import TreeText, root_label, with_root
+from tds.core.errors import InputError, excerpt
+from tds.syntax.spelling import folded, sentence_key
+from tds.syntax.tree_text import TreeText
+
+from ..treebank import root_label, with_root
 from .lists import KBestList
 from .span_lists import forest_of
 

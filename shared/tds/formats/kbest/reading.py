@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 
-from ...core.errors import InputError, excerpt, notice
-from ...trees.forest import is_failure
-from ..files import Line, StrPath, read_lines, source_name
-from ..treebank import FAILURE_LINES, TreeText, split_trees
+from tds.core.errors import InputError, excerpt, notice
+from tds.core.lines import Line
+from tds.syntax.forest import is_failure
+from tds.syntax.tree_text import TreeText
+
+from ..files import StrPath, read_lines, source_name
+from ..treebank import FAILURE_LINES, split_trees
 from . import berkeley, charniak, moses, stanford
 from .builder import ListBuilder
 from .json_lines import read_json_lines

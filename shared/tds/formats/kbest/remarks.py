@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..files import Line
+from tds.core.lines import Line
+
 from ..treebank import is_comment
 from .stanford import HEADER
 

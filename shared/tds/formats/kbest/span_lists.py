@@ -2,30 +2,24 @@
 
 from dataclasses import dataclass
 
-from ...core.errors import InputError
-from ...trees.forest import Forest, Node
-from ...trees.span_tree import SpanTree
+from tds.core.errors import InputError
+from tds.syntax.forest import Forest, Node
+from tds.syntax.span_tree import SpanTree
+
 from .lists import KBestList
 
 
 @dataclass(frozen=True, slots=True)
 class SpanList:
-    """A sentence's trees, best first. The fields are those of a `KBestList`."""
+    """A sentence's trees, best first, and their scores."""
 
     trees: list[SpanTree]
     scores: list[float] | None
-    source: str | None = None
-    line: int | None = None
-    id: str | int | None = None
 
     def written(self) -> KBestList:
         """The list with its trees as text."""
-        trees, lines = [tree.bracketed() for tree in self.trees], [self.line or 0] * len(self.trees)
-        return KBestList(trees, self.scores, lines, self.source, self.line, self.id)
-
-
-class OwnList(KBestList):
-    """What `SpanList.written` gave, on its way between two workers."""
+        trees = [tree.bracketed() for tree in self.trees]
+        return KBestList(trees, self.scores, [0] * len(trees))
 
 
 AnyList = KBestList | SpanList
@@ -33,7 +27,7 @@ AnyList = KBestList | SpanList
 
 def forest_of(kbest: AnyList) -> tuple[Forest, list[Node]]:
     """A list's forest, and each candidate's root in it."""
-    forest, roots = Forest(is_own=isinstance(kbest, OwnList)), []
+    forest, roots = Forest(), []
     if isinstance(kbest, SpanList):
         return forest, [root for tree in kbest.trees if (root := tree.add_to(forest))]
     for text, line in zip(kbest.trees, kbest.lines, strict=True):

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ...core.errors import InputError, excerpt
-from ...trees.forest import NO_PARSE
-from ..files import Line
+from tds.core.errors import InputError, excerpt
+from tds.core.lines import Line
+from tds.syntax.forest import NO_PARSE
+
 from ..treebank import FAILURE_LINES
 from ..whole_trees import whole_tree
 from .builder import ListBuilder

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from ...batch.arrays import Floats, offsets
-from ...core.limits import MAX_PARSED_WORDS
-from ...decoding.confidence import CONFIDENCE, confidences, log_odds, raw_probabilities
-from ...decoding.parser import parse_lists
-from ...evaluation.metrics import brackets, lenient_brackets, match, span_offsets
-from ...formats.kbest.lists import KBestList
-from ...scoring.encoder.component import Encoder, sigmoid
-from ...scoring.encoder.subwords import SubwordTokenizer
-from ...trees.forest import Forest
-from ...trees.probabilities import LEAST
-from ...trees.span_tree import SpanTree
+from tds.core.limits import MAX_PARSED_WORDS
+from tds.evaluation.metrics import brackets, lenient_brackets, match, span_offsets
+from tds.forest.arrays import Floats, offsets
+from tds.ranking.decoding.confidence import CONFIDENCE, confidences, log_odds, raw_probabilities
+from tds.ranking.decoding.parser import parse_lists
+from tds.ranking.scoring.encoder.component import Encoder, sigmoid
+from tds.ranking.scoring.encoder.subwords import SubwordTokenizer
+from tds.syntax.forest import Forest
+from tds.syntax.probabilities import LEAST
+from tds.syntax.span_tree import SpanTree
+
 from .examples import ExampleMaker
 from .gold import GoldTrees
 
@@ -55,7 +55,7 @@ def calibrated(encoder: Encoder, dev: GoldTrees) -> Encoder:
         SubwordTokenizer(encoder.tokenizer, encoder.special_tokens), encoder.labels
     )
     examples, lines = dev.examples(maker), {}
-    lists, scores = parse_lists(encoder, [(KBestList([], None, []), t.words) for t in dev.trees], 1)
+    lists, scores = parse_lists(encoder, [tree.words for tree in dev.trees], 1)
     firsts = offsets(np.array([each.words for each in examples])).tolist()
     for layer in "tag", "chain", "link", "junction":
         gold = {

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...scoring.ready.delta import Quantised
+from tds.ranking.scoring.ready.delta import Quantised
 
 _WIDE = 768
 _CLIPPED = 0.1

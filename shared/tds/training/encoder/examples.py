@@ -7,18 +7,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...batch.arrays import Floats, Ints
-from ...batch.packed_forest import PackedForest
-from ...events.families import EMPTY_VOCABULARY, BatchEvents
-from ...scoring.encoder.output_layers import (
+from tds.forest.arrays import Floats, Ints
+from tds.forest.packed_forest import PackedForest
+from tds.ranking.events.families import EMPTY_VOCABULARY, BatchEvents
+from tds.ranking.scoring.encoder.output_layers import (
     ENTITY_LAYERS,
     FUNCTION_LAYER,
     OUTPUT_LAYERS,
     TREE_LAYERS,
 )
-from ...scoring.encoder.subwords import Subwords, SubwordTokenizer
-from ...trees.probabilities import NO_NAME, Part, Probabilities
-from ...trees.span_tree import SpanTree
+from tds.ranking.scoring.encoder.subwords import Subwords, SubwordTokenizer
+from tds.syntax.probabilities import NO_NAME, Part, Probabilities
+from tds.syntax.span_tree import SpanTree
 
 UNKNOWN = -1
 """The number of a label that the network lacks. It adds nothing to the loss."""

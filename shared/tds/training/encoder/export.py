@@ -17,9 +17,10 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from ...core.errors import ModelError
-from ...scoring.archive import Blob
-from ...scoring.encoder.subwords import Subwords
+from tds.core.errors import ModelError
+from tds.ranking.scoring.archive import Blob
+from tds.ranking.scoring.encoder.subwords import Subwords
+
 from .eight_bits import is_wide, rounded, usual_inputs
 from .network import EncoderBody, EncoderNetwork
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...batch.packed_forest import PackedForest
-from ...formats.kbest.lists import in_batches
-from ...formats.treebank import TreeText
-from ...trees.span_tree import SpanTree
+from tds.forest.packed_forest import PackedForest
+from tds.formats.kbest.lists import in_batches
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.tree_text import TreeText
+
 from ..progress import SILENT, Progress
 from .examples import EncoderExample, ExampleMaker
 

@@ -9,11 +9,12 @@ from typing import Any
 
 import torch
 
-from ...core.errors import InputError, ModelError, TdsError
-from ...decoding.grammar import count_productions
-from ...scoring.encoder.component import Encoder
-from ...scoring.encoder.output_layers import OUTPUT_LAYERS
-from ...scoring.encoder.subwords import Subwords, SubwordTokenizer
+from tds.core.errors import InputError, ModelError, TdsError
+from tds.ranking.decoding.grammar import count_productions
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.encoder.output_layers import OUTPUT_LAYERS
+from tds.ranking.scoring.encoder.subwords import Subwords, SubwordTokenizer
+
 from ..progress import Progress
 from ..settings import TrainingSettings
 from .adapters import add_adapters, merge_adapters

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...formats.writing import write_whole
+from tds.formats.writing import write_whole
+
 from ..checkpoints import unless_damaged
 from ..progress import Progress
 from ..settings import TrainingSettings

@@ -11,10 +11,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...batch.arrays import Array, Ints
-from ...events.view import SIGNED_BUCKETS, signed_bucket
-from ...scoring.encoder.output_layers import FUNCTION_LAYER, OUTPUT_LAYERS, TREE_LAYERS, OutputLayer
-from ...scoring.encoder.subwords import SHAPES, Subwords, padded_batch
+from tds.forest.arrays import Array, Ints
+from tds.ranking.events.view import SIGNED_BUCKETS, signed_bucket
+from tds.ranking.scoring.encoder.output_layers import (
+    FUNCTION_LAYER,
+    OUTPUT_LAYERS,
+    TREE_LAYERS,
+    OutputLayer,
+)
+from tds.ranking.scoring.encoder.subwords import SHAPES, Subwords, padded_batch
+
 from .dropout import use_byte_dropout
 from .eight_bits import cpu_has
 from .examples import UNKNOWN, EncoderExample

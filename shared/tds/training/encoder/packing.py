@@ -1,4 +1,4 @@
-"""From a trained parser to its delta, which `tds.scoring.ready.delta` describes."""
+"""From a trained parser to its delta, which `tds.ranking.scoring.ready.delta` describes."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,15 +7,16 @@ from typing import cast
 import numpy as np
 import onnx
 
-from ...batch.arrays import Array
-from ...core.errors import ModelError
-from ...scoring.archive import Blob, Writer
-from ...scoring.contents import ModelContents, fingerprints
-from ...scoring.encoder.component import Encoder
-from ...scoring.generative.factors import Generative
-from ...scoring.model_file import model_bytes
-from ...scoring.ready.delta import FORMS, Form, Hole, Quantised
-from ...scoring.ready.pretrained import PretrainedFiles
+from tds.core.errors import ModelError
+from tds.forest.arrays import Array
+from tds.ranking.scoring.archive import Blob, Writer
+from tds.ranking.scoring.contents import ModelContents, fingerprints
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.generative.factors import Generative
+from tds.ranking.scoring.model_file import model_bytes
+from tds.ranking.scoring.ready.delta import FORMS, Form, Hole, Quantised
+from tds.ranking.scoring.ready.pretrained import PretrainedFiles
+
 from .adapters import RANK
 from .export import exported_weights
 

@@ -7,15 +7,17 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from ...core.errors import InputError
-from ...decoding.parser import parse_lists
-from ...formats.kbest.lists import KBestList, in_batches
-from ...scoring.contents import LinearModel, ModelContents
-from ...scoring.encoder.component import Encoder
-from ...scoring.generative.factors import Generative
-from ...text.segmenter import learn_segmenter
-from ...trees.spelling import sentence_key
-from ..checkpoints import Checkpoints, digest
+from tds.core.digests import digest
+from tds.core.errors import InputError
+from tds.formats.kbest.lists import in_batches
+from tds.ranking.decoding.parser import parse_lists
+from tds.ranking.scoring.contents import LinearModel, ModelContents
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.generative.factors import Generative
+from tds.syntax.spelling import sentence_key
+from tds.text.segmenter import learn_segmenter
+
+from ..checkpoints import Checkpoints
 from ..generative.folds import (
     FOLDS,
     LISTS_A_BATCH,
@@ -137,8 +139,7 @@ def stacker_of_own_lists(dev: GoldTrees, generative: Generative, encoder: Encode
     """The encoder's own lists for sentences that neither it nor the generative model has seen."""
     gold, stacker = [tree.bare() for tree in dev.trees], Stacker()
     for trees in in_batches(gold[:: 1 + len(gold) // MAX_DEV_LISTS], LISTS_A_BATCH):
-        sentences = [(KBestList([], None, []), tree.words) for tree in trees]
-        lists, pruned_scores = parse_lists(encoder, sentences, None)
+        lists, pruned_scores = parse_lists(encoder, [tree.words for tree in trees], None)
         stacker.observe(
             FoldBatch(0, generative, lists, trees, pruned_scores), [generative, encoder]
         )

@@ -8,10 +8,10 @@ import orjson
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from ...core.errors import ModelError
-from ...core.hub import from_hub
-from ...scoring.encoder.component import Encoder
-from ...scoring.encoder.subwords import SpecialTokens
+from tds.core.errors import ModelError
+from tds.core.hub import from_hub
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.encoder.subwords import SpecialTokens
 
 _LONGEST_WINDOW = 512
 _MOST_WEIGHTS = 500_000_000

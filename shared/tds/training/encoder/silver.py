@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ...batch.packed_forest import PackedForest
-from ...core.errors import InputError
-from ...formats.files import StrPath, expand_folders, read_lines, source_name
-from ...formats.jsonl import read_probabilities
-from ...formats.treebank import TreeText
-from ...trees.probabilities import NO_NAME, Probabilities
+from tds.core.errors import InputError
+from tds.forest.packed_forest import PackedForest
+from tds.formats.files import StrPath, expand_folders, read_lines, source_name
+from tds.formats.jsonl import read_probabilities
+from tds.syntax.probabilities import NO_NAME, Probabilities
+from tds.syntax.tree_text import TreeText
+
 from .examples import EncoderExample, ExampleMaker, in_steps
 
 _SENTENCES_SORTED = 4000

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from ...batch.arrays import offsets
-from ...decoding.chart import Chart
-from ...evaluation.metrics import SAME_LABEL, Match, match, span_offsets
-from ...scoring.encoder.pruning import WordVectors, prune
-from ...trees.forest import Phrase
+from tds.evaluation.metrics import SAME_LABEL, Match, match, span_offsets
+from tds.forest.arrays import offsets
+from tds.ranking.decoding.chart import Chart
+from tds.ranking.scoring.encoder.pruning import WordVectors, prune
+from tds.syntax.forest import Phrase
+
 from .examples import EncoderExample, in_steps
 from .network import EncoderNetwork
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...batch.arrays import Floats, Keys, sums
-from ...batch.packed_forest import PackedForest
-from ...events.families import BatchEvents
-from ...events.view import word_keys
-from ...scoring.generative.factors import Distribution, Generative, step_keys
-from ...scoring.generative.steps import STEPS, Step
+from tds.forest.arrays import Floats, Keys, sums
+from tds.forest.packed_forest import PackedForest
+from tds.ranking.events.families import BatchEvents
+from tds.ranking.events.view import word_keys
+from tds.ranking.scoring.generative.factors import Distribution, Generative, step_keys
+from tds.ranking.scoring.generative.steps import STEPS, Step
 
 RARE_BELOW = 3
 """A word seen fewer times than this is replaced by its rare class."""

@@ -13,16 +13,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...batch.packed_forest import PackedForest
-from ...evaluation.gold import BatchGold
-from ...events.families import BatchEvents
-from ...events.part_scores import PrunedScores
-from ...formats.kbest.lists import KBestList
-from ...formats.kbest.span_lists import AnyList
-from ...formats.treebank import TreeText
-from ...scoring.generative.factors import Generative
-from ...trees.span_tree import SpanTree
-from ...trees.spelling import sentence_key
+from tds.evaluation.gold import BatchGold
+from tds.forest.packed_forest import PackedForest
+from tds.formats.kbest.lists import KBestList
+from tds.formats.kbest.span_lists import AnyList
+from tds.ranking.events.families import BatchEvents
+from tds.ranking.events.part_scores import PrunedScores
+from tds.ranking.scoring.generative.factors import Generative
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.spelling import sentence_key
+from tds.syntax.tree_text import TreeText
+
 from .counting import train_generative
 
 FOLDS = 5

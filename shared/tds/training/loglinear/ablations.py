@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...scoring.generative.steps import FACTORS
+from tds.ranking.scoring.generative.steps import FACTORS
 
 
 class Ablation(NamedTuple):

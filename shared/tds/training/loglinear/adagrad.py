@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...batch.arrays import Floats
-from ...events.items import posterior
+from tds.forest.arrays import Floats
+from tds.ranking.events.items import posterior
+
 from .design import DesignMatrix
 
 

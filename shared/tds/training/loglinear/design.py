@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...batch.arrays import Floats, Ints, Keys, KeyTable, distinct, hash_columns, sums
-from ...batch.packed_forest import PackedForest
-from ...evaluation.gold import BatchGold
-from ...events.columns import Events
-from ...events.families import BatchEvents
-from ...scoring.sparse.templates import Template
+from tds.evaluation.gold import BatchGold
+from tds.forest.arrays import Floats, Ints, Keys, KeyTable, distinct, hash_columns, sums
+from tds.forest.packed_forest import PackedForest
+from tds.ranking.events.columns import Events
+from tds.ranking.events.families import BatchEvents
+from tds.ranking.scoring.sparse.templates import Template
 
 Matrix = sparse.csr_array
 _NONE = np.zeros(0, np.int64)

@@ -10,11 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from ...batch.arrays import Floats, Keys, quantise
-from ...scoring.archive import Reader, Record, Writer
-from ...scoring.lists.features import ListFeatures
-from ...scoring.sparse.templates import TEMPLATES
-from ...scoring.sparse.weights import SparseFeatures, Weights
+from tds.forest.arrays import Floats, Keys, quantise
+from tds.ranking.scoring.archive import Reader, Record, Writer
+from tds.ranking.scoring.lists.features import ListFeatures
+from tds.ranking.scoring.sparse.templates import TEMPLATES
+from tds.ranking.scoring.sparse.weights import SparseFeatures, Weights
+
 from ..generative.folds import FoldBatch
 from ..progress import Progress
 from ..stacking.dev_set import INVERSE_TEMPERATURES, DevSet, FeatureValues, joined, weighted

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ...batch.arrays import KeyTable
-from ...batch.packed_forest import PackedForest
-from ...events.families import BatchEvents
-from ...scoring.lstm.network import PART_FAMILIES, LstmNetwork
+from tds.forest.arrays import KeyTable
+from tds.forest.packed_forest import PackedForest
+from tds.ranking.events.families import BatchEvents
+from tds.ranking.scoring.lstm.network import PART_FAMILIES, LstmNetwork
+
 from ..generative.folds import FoldBatch
 from ..progress import Progress
 from ..stacking.dev_set import DevSet, FeatureValues, joined

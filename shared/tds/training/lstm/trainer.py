@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from ...batch.arrays import Floats, Ints, Keys, Mask, hash_columns, offsets, ranges
-from ...events.families import BatchEvents
-from ...events.view import SIGNED_BUCKETS, signed_bucket
-from ...scoring.lstm.layer import STATE_GRID, Array, Pass, Schedule
-from ...scoring.lstm.network import (
+from tds.forest.arrays import Floats, Ints, Keys, Mask, hash_columns, offsets, ranges
+from tds.ranking.events.families import BatchEvents
+from tds.ranking.events.view import SIGNED_BUCKETS, signed_bucket
+from tds.ranking.scoring.lstm.layer import STATE_GRID, Array, Pass, Schedule
+from tds.ranking.scoring.lstm.network import (
     FORMS,
     LAYERS,
     PART_FAMILIES,

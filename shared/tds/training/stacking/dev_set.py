@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...batch.arrays import Floats, Ints
-from ...batch.packed_forest import PackedForest
-from ...events.items import MetricItems, posterior
+from tds.forest.arrays import Floats, Ints
+from tds.forest.packed_forest import PackedForest
+from tds.ranking.events.items import MetricItems, posterior
+
 from ..generative.folds import FoldBatch
 
 INVERSE_TEMPERATURES = (0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0)

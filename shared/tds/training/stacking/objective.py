@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from ...batch.arrays import Floats, Mask, offsets
+from tds.forest.arrays import Floats, Mask, offsets
+
 from ..generative.folds import FOLDS
 from ..loglinear.adagrad import Hyperparameters
 from .dev_set import INVERSE_TEMPERATURES, DevSet, FeatureValues, OutOfFoldScores

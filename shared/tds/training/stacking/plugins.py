@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ...batch.packed_forest import PackedForest
-from ...formats.kbest.lists import in_batches
-from ...scoring.contents import LinearModel, ModelContents
-from ...scoring.generative.factors import Generative
-from ...scoring.model import Model
-from ...scoring.plugin_score import PluginScore
-from ...scoring.scorers import BatchScorer, Scorers
+from tds.forest.packed_forest import PackedForest
+from tds.formats.kbest.lists import in_batches
+from tds.ranking.scoring.contents import LinearModel, ModelContents
+from tds.ranking.scoring.generative.factors import Generative
+from tds.ranking.scoring.model import Model
+from tds.ranking.scoring.plugin_score import PluginScore
+from tds.ranking.scoring.scorers import BatchScorer, Scorers
+
 from ..generative.folds import LISTS_A_BATCH, TuningExample
 from ..progress import Progress
 from .dev_set import OutOfFoldScores, joined

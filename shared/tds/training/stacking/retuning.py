@@ -4,15 +4,16 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ...core.errors import InputError, notice
-from ...scoring.component import Component
-from ...scoring.contents import LinearModel, ModelContents, fingerprints
-from ...scoring.encoder.component import Encoder
-from ...scoring.lists.features import ListFeatures, typical_gap
-from ...scoring.lstm.network import LstmNetwork
-from ...scoring.plugin_score import PluginScore
-from ...scoring.sparse.weights import SparseFeatures
-from ...trees.spelling import sentence_key
+from tds.core.errors import InputError, notice
+from tds.ranking.scoring.component import Component
+from tds.ranking.scoring.contents import LinearModel, ModelContents, fingerprints
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.lists.features import ListFeatures, typical_gap
+from tds.ranking.scoring.lstm.network import LstmNetwork
+from tds.ranking.scoring.plugin_score import PluginScore
+from tds.ranking.scoring.sparse.weights import SparseFeatures
+from tds.syntax.spelling import sentence_key
+
 from ..encoder.phases import ENCODER_PRIOR_WEIGHTS, MAX_DEV_LISTS
 from ..generative.folds import FOLDS, TuningExample
 from ..progress import Progress

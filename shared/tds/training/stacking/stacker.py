@@ -5,17 +5,18 @@ from functools import cache
 
 import numpy as np
 
-from ...decoding.fusion import SpanPosteriors
-from ...evaluation.gold import BatchGold
-from ...evaluation.metrics import Match
-from ...events.families import BatchEvents
-from ...events.items import posterior
-from ...formats.kbest.lists import in_batches
-from ...scoring.component import Component
-from ...scoring.contents import Fusion, LinearModel
-from ...scoring.encoder.component import Encoder
-from ...scoring.generative.factors import Generative
-from ...trees.span_tree import SpanTree
+from tds.evaluation.gold import BatchGold
+from tds.evaluation.metrics import Match
+from tds.formats.kbest.lists import in_batches
+from tds.ranking.decoding.fusion import SpanPosteriors
+from tds.ranking.events.families import BatchEvents
+from tds.ranking.events.items import posterior
+from tds.ranking.scoring.component import Component
+from tds.ranking.scoring.contents import Fusion, LinearModel
+from tds.ranking.scoring.encoder.component import Encoder
+from tds.ranking.scoring.generative.factors import Generative
+from tds.syntax.span_tree import SpanTree
+
 from ..generative.folds import LISTS_A_BATCH, FoldBatch, TuningExample
 from ..progress import Progress
 from .dev_set import DevSet, FeatureValues, OutOfFoldScores, joined

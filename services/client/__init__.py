@@ -1,0 +1,1 @@
+"""Submitting runs to Redis, watching them, and fetching their results."""

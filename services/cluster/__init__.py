@@ -1,1 +1,0 @@
-"""Runs in Redis: their state, the queues and leases that move their batches, and the client."""

@@ -1,0 +1,1 @@
+"""Finding out why a parse won, and which scorer is better."""

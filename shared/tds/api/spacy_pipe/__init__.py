@@ -1,0 +1,67 @@
+"""`nlp.add_pipe("tds")`, which spaCy finds through an entry point."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Token
+
+from .attributes import add_attributes, store
+
+if TYPE_CHECKING:
+    import tds
+
+
+class Component:
+    """Parses spaCy's own tokens, less those that are white space, and fills in what no earlier pipe
+    has: sentences, tags, lemmas, features, heads and relations."""
+
+    def __init__(self, parser: "tds.Parser") -> None:
+        self._parser = parser
+        add_attributes()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that another process gets the attributes too."""
+        return Component, (self._parser,)
+
+    def __call__(self, doc: Doc) -> Doc:
+        """One document."""
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
+        """Many, in batches."""
+        from .annotations import annotate
+
+        waiting = iter(docs)
+        while batch := list(islice(waiting, batch_size)):
+            sentences = [self._sentences(doc) for doc in batch]
+            words = ([token.text for token in each] for own in sentences for each in own)
+            parsed = iter(self._parser.tokens(words).sentences)
+            for doc, own in zip(batch, sentences, strict=True):
+                pairs = [(tokens, next(parsed).parse) for tokens in own]
+                annotate(doc, pairs)
+                store(doc, pairs)
+                yield doc
+
+    def _sentences(self, doc: Doc) -> list[list[Token]]:
+        if len(doc) > 1 and not doc.has_annotation("SENT_START"):
+            starts = set(self._parser.sentence_starts(doc.text)[1:])
+            for token in doc:
+                token.is_sent_start = not token.i or token.idx in starts
+        found = ([token for token in each if not token.is_space] for each in doc.sents)
+        return list(filter(None, found))
+
+
+@Language.factory(
+    "tds",
+    default_config={"model": None, "k": None, "fuse": False, "device": None},
+    assigns=[f"token.{name}" for name in "tag pos morph lemma dep head is_sent_start".split()],
+)
+def make_component(
+    nlp: Language, name: str, model: str | None, k: int | None, fuse: bool, device: str | None
+) -> Component:
+    """The settings are those of `tds.Parser`."""
+    from ..parser import Parser
+
+    return Component(Parser(model, k=k, fuse=fuse, device=device))

@@ -1,1 +1,0 @@
-"""Answers from a corpus: search, measures, and coordinations split."""

@@ -1,0 +1,1 @@
+"""What sentences and documents say: propositions, quotations and entities."""

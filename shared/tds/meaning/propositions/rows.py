@@ -1,0 +1,170 @@
+"""Propositions as rows of text."""
+
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any, Final, NamedTuple
+
+from tds.syntax.sentence import Sentence
+
+from ..document import Context
+from .clauses import Filler
+from .confidence import Confidence
+from .frames import DeepFrames
+from .stance import ASSERTED, REPORTED, REQUEST
+from .statements import Statement
+from .wording import Choices, Wording, Words
+
+
+@dataclass(frozen=True, slots=True)
+class Proposition:
+    """What a sentence says once. `subject`, `relation`, `object` and `adjuncts` keep the text's
+    words and voice, and the five after them are the deep frame. `offsets` has the stretches of the
+    document that each part is made of, by its name."""
+
+    subject: str | None
+    relation: str
+    object: str | None
+    adjuncts: list[str]
+    agent: str | None
+    lemma: str
+    patient: str | None
+    recipient: str | None
+    voice: str
+    negated: bool | None
+    modal: str | None
+    status: str | None
+    attribution: str | None
+    offsets: dict[str, Any]
+    confidence: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields, as `tds extract` writes them."""
+        return {name: getattr(self, name) for name in FIELDS}
+
+
+FIELDS: Final = tuple(Proposition.__dataclass_fields__)
+
+
+class Claim(NamedTuple):
+    """A proposition before its document is seen: its `row`, and the `word` that states it."""
+
+    row: dict[str, Any]
+    word: int
+
+    @property
+    def key(self) -> str:
+        """Two claims with the same key say the same."""
+        return str(_SAID(self.row)).lower()
+
+    def in_context(self, context: Context) -> dict[str, Any]:
+        """Its final row. What a quotation asserts is only reported."""
+        row, quotation = self.row, context.quotation(self.word)
+        if quotation is None or row["status"] is None:
+            return row
+        row = row | {"status": REPORTED if row["status"] == ASSERTED else row["status"]}
+        if quotation.speaker and not row["attribution"]:
+            row["attribution"] = quotation.speaker.text
+            row["offsets"] = row["offsets"] | {"attribution": quotation.speaker.offsets}
+        return row
+
+
+_SAID: Final = itemgetter("subject", "relation", "object", "adjuncts", "negated", "status")
+
+
+class Writer:
+    """Gives one sentence's statements their text."""
+
+    def __init__(self, frames: DeepFrames, sentence: Sentence) -> None:
+        self.frames, odds = frames, sentence.probabilities
+        self.wording = Wording(frames.gaps, sentence.located, frames.tree)
+        self._confidence = Confidence(odds) if odds else None
+
+    def words(
+        self, filler: Filler | None, choices: Choices, marked: bool = False, is_short: bool = False
+    ) -> Words:
+        """Those of a place, which may be empty."""
+        return [] if filler is None else self.wording.of(filler, choices, marked, is_short)
+
+    def there(self, statement: Statement) -> Words:
+        """The word that stands in the subject's place, if one does."""
+        word = None if statement.frame is None else statement.frame.clause.there
+        return [] if word is None else [word]
+
+    def clause(self, statement: Statement) -> Claim:
+        """With all its adjuncts."""
+        choices, target = statement.choices, statement.object
+        relation = statement.relation + (
+            target.marks if target and statement.has_preposition else []
+        )
+        subject = self.words(statement.subject, choices) or self.there(statement)
+        adjuncts = [self.words(each, choices, True) for each in statement.adjuncts]
+        own = self.words(target, choices, not statement.has_preposition)
+        return self.row(statement, subject, relation, own, adjuncts, statement.adjuncts)
+
+    def row(
+        self,
+        statement: Statement,
+        subject: Words,
+        relation: Words,
+        target: Words,
+        adjuncts: list[Words],
+        used: list[Filler],
+    ) -> Claim:
+        """`used` are the places that it has, besides the subject and the object."""
+        frame, stance, choices = statement.frame, statement.stance, statement.choices
+        agent = statement.subject if frame is None else frame.agent
+        patient = statement.object if frame is None else frame.patient
+        is_placed = (
+            frame is not None
+            and patient is not None
+            and patient is frame.clause.predicative
+            and patient is not frame.governed
+        )
+        parts = {
+            "subject": subject,
+            "relation": relation,
+            "object": target,
+            "agent": self.words(agent, choices),
+            "patient": self.words(patient, choices, is_placed),
+            "recipient": self.words(None if frame is None else frame.recipient, choices),
+            "attribution": self.words(stance.attribution, {}),
+        }
+        is_clause = patient is not None and patient.node.is_verb
+        texts: dict[str, str] = {}
+        offsets: dict[str, Any] = {}
+        for name, words in parts.items():
+            if words:
+                how = name not in ("subject", "relation", "object"), is_clause and name == "patient"
+                texts[name], offsets[name] = self.wording.text(words, *how)
+        more = [self.wording.text(words) for words in adjuncts if words]
+        offsets["adjuncts"] = [stretches for _, stretches in more]
+        values = (
+            texts.get("subject"),
+            texts.get("relation", "be"),
+            texts.get("object"),
+            [text for text, _ in more],
+            texts.get("agent"),
+            "be" if frame is None else frame.lemma,
+            texts.get("patient"),
+            texts.get("recipient"),
+            "active" if frame is None else frame.voice,
+            statement.negated,
+            stance.modal or None,
+            stance.status,
+            texts.get("attribution"),
+            offsets,
+            self._sureness(statement, used),
+        )
+        word = frame.node.head if frame else max(subject[-1:] + target[-1:])
+        return Claim(dict(zip(FIELDS, values, strict=True)), word)
+
+    def _sureness(self, statement: Statement, used: list[Filler]) -> float | None:
+        if self._confidence is None:
+            return None
+        main = [each for each in (statement.subject, statement.object) if each is not None]
+        taken = [Filler(each) for each in statement.choices.values()]
+        edges = [each.node for each in main if each.without is None and not each.node.is_verb]
+        verb = None if statement.frame is None else statement.frame.node
+        is_whole = statement.subject is not None or statement.stance.status == REQUEST
+        is_whole |= statement.frame is not None and statement.frame.clause.there is not None
+        return self._confidence.of(verb, main + taken, used, edges, is_whole)

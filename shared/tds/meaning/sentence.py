@@ -1,0 +1,49 @@
+"""What one sentence says by itself, before its document is seen."""
+
+from functools import cached_property
+
+from tds.core.errors import InputError
+from tds.syntax.sentence import Sentence
+
+from .document import Clues
+from .propositions.frames import DeepFrames
+from .propositions.rows import Claim, Writer
+from .propositions.speakers import speakers
+from .propositions.statements import statements
+from .propositions.triples import triples
+from .quotations import Speech, gap_before, quotation_marks
+
+
+class Meaning:
+    """Each part is worked out once, when it is asked for. The sentence must have its location."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+
+    @cached_property
+    def frames(self) -> DeepFrames:
+        """Its verbs' deep frames."""
+        if not self.sentence.block_tree.has_roles:
+            raise InputError("this TDS has no roles; convert its tree again", *self.sentence.place)
+        return DeepFrames(self.sentence.block_tree)
+
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self.frames, self.sentence)
+
+    def claims(self, shortest: bool = False) -> list[Claim]:
+        """One for each clause, or with `shortest` its triples. None repeats an earlier one."""
+        found: dict[str, Claim] = {}
+        for each in statements(self.frames):
+            for own in triples(each, self._writer) if shortest else [self._writer.clause(each)]:
+                found.setdefault(own.key, own)
+        return list(found.values())
+
+    @cached_property
+    def clues(self) -> Clues:
+        """What its document's last step needs."""
+        sentence, words = self.sentence, self.sentence.structure.words
+        marks = quotation_marks(sentence)
+        can_tell = sentence.block_tree.has_roles and sentence.block_tree.is_english
+        own = speakers(self.frames, self._writer, bool(marks)) if can_tell else []
+        return Clues(Speech(gap_before(sentence), len(words), words[-1:] == (":",), marks, own))

@@ -1,0 +1,1 @@
+"""Questions about a corpus: search, measures, groups and their tables."""

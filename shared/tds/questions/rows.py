@@ -1,0 +1,44 @@
+"""The rows of tables, and their fields."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import orjson
+
+from tds.core.errors import InputError
+
+Row = dict[str, Any]
+
+
+def document_fields(source: str | None, meta: Any, taken: Iterable[str] = ()) -> Row:
+    """Its source and its record's fields. One whose name is taken gets `meta.` before it."""
+    own = meta if isinstance(meta, Mapping) else {} if meta is None else {"meta": meta}
+    named = {f"meta.{k}" if k == "source" or k in taken else k: v for k, v in own.items()}
+    return {"source": source, **named}
+
+
+def field_value(row: Row, name: str) -> object:
+    """A row's field as something to group by. A record's own `source` comes before its file, which
+    is also `file`, in the `folder`."""
+    if name in ("file", "folder") and name not in row:
+        return row["source"] if name == "file" else os.path.dirname(row["source"] or "") or "."
+    value = row.get("meta.source" if name == "source" and "meta.source" in row else name)
+    return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
+
+
+def grouping_by(name: str) -> Callable[[Row], object]:
+    """What gives each row's group. A CSV's `"7"` and a workbook's `7` are one."""
+    first: dict[str, object] = {}
+
+    def group_of(row: Row) -> object:
+        value = field_value(row, name)
+        return None if value is None else first.setdefault(str(value), value)
+
+    return group_of
+
+
+def no_such_field(name: str, row: Row) -> InputError:
+    """The error for one that no row has."""
+    names = ", ".join(["folder", *row])
+    return InputError(f"nothing has the field {name!r}; the first has {names}")

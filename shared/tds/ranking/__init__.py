@@ -1,0 +1,1 @@
+"""From a packed forest to a choice: what candidates have, their scores, and decoding."""

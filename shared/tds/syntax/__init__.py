@@ -1,0 +1,1 @@
+"""Phrase trees, the TDS and the parsed sentence, as plain data."""

@@ -1,1 +1,0 @@
-"""Phrase trees and the structure, as plain data; errors and limits."""
