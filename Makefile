@@ -49,7 +49,7 @@ chaos: $(VENV)/installed
 models:
 	test -x build/editable/bin/python || $(PYTHON) -m venv build/editable
 	build/editable/bin/python -m pip install --quiet --disable-pip-version-check $(TORCH)
-	build/editable/bin/python -m pip install --quiet --disable-pip-version-check -e ".[train]"
+	build/editable/bin/python -m pip install --quiet --disable-pip-version-check -e ".[train]" lemminflect
 	build/editable/bin/python models/remake.py $(ARGS)
 
 clean:

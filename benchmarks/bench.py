@@ -7,6 +7,7 @@ from asking import asking
 from measure import MODELS, Data, cost, machine, medians, nltk_seconds, side_by_side, table
 from openie import openie
 from parsing import accuracy, parsing
+from roles import roles
 from splitting import splitting
 from traces import traces
 from universal import universal
@@ -81,7 +82,7 @@ def training(data, runs):
 
 # The later parts load NumPy here, which children would count in their peak memory.
 COSTS = speed, tuned, cores, growth, training, parsing, asking, sizing, scale, latency
-FIGURES = accuracy, splitting, universal, openie, traces
+FIGURES = accuracy, splitting, universal, openie, roles, traces
 PARTS = {part.__name__: part for part in COSTS + FIGURES}
 
 if __name__ == "__main__":

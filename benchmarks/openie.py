@@ -116,9 +116,13 @@ def clausie_triples(path, gold):
 
 
 def extracted(parser, sentences, triples=False):
-    """Each tokenized sentence's rows."""
+    """Each tokenized sentence's rows of clauses and appositions, which is all the gold has."""
     documents = (parser.tokens([each.split()]) for each in sentences)
-    return {d.text: list(tds.extract(d, triples=triples)) for d in documents}
+    rows = {d.text: tds.extract(d, triples=triples) for d in documents}
+    return {
+        text: [row for row in own if row["construction"] in ("clause", "apposition")]
+        for text, own in rows.items()
+    }
 
 
 def as_triples(rows):

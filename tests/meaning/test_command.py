@@ -18,10 +18,10 @@ def reviews(en, tmp_path, monkeypatch):
 
 def test_the_table_for_reading():
     assert command("extract", "-", input=LID).stdout.splitlines() == [
-        "agent    lemma    patient             negated  status",
-        "Acme     promise  to replace the lid           asserted",
-        "Acme     replace  the lid                      unrealised",
-        "the lid  close                        yes      asserted",
+        "agent    lemma      patient             status",
+        "Acme     promise    to replace the lid  asserted",
+        "Acme     replace    the lid             unrealised",
+        "the lid  not close                      asserted",
     ]
 
 
@@ -30,7 +30,8 @@ def test_the_table_for_reading():
 def test_every_format_says_how_the_text_holds_a_row(format, shape):
     given = "Ann said that the lid may not fit the box."
     written = command("extract", "-", "-j", 1, "--to", format, *shape, input=given).stdout
-    assert all(word in written for word in ("negated", "reported", "modal", "attribution"))
+    assert all(word in written for word in ("reported", "modal", "attribution"))
+    assert "negated" in written or written.split().count("not") == 2  # One is in what Ann said.
 
 
 def test_a_row_has_its_records_fields_and_null_for_what_is_missing():

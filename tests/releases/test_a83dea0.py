@@ -36,8 +36,10 @@ def test_its_encoder_gives_the_same_within_a_tolerance(line, tmp_path):
 
 @pytest.mark.parametrize("line", OUTPUTS["rows"])
 def test_its_parses_give_the_same_rows(line):
-    pinned = OUTPUTS["rows"][line]
-    assert as_pinned(command(*line.split(), cwd=RELEASE).stdout, pinned) == pinned
+    pinned, found = OUTPUTS["rows"][line], command(*line.split(), cwd=RELEASE).stdout
+    if line.startswith("extract"):
+        pinned = pinned.replace("\\n", " ")
+    assert as_pinned(found, pinned) == pinned
 
 
 def test_its_saved_parses_open_whole():

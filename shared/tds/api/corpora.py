@@ -43,10 +43,9 @@ def _rows(
     @cache
     def planned() -> tuple[Plan, Scorers]:
         own = parser or Parser()
-        how = {"tokenized": text.tokenized, "line_breaks": text.line_breaks or "auto"}
-        return replace(
-            own.plan, documents=False, lists=False, question=question, **how
-        ), own.scorers  # type: ignore[arg-type]
+        plan = replace(own.plan, documents=False, lists=False, question=question)
+        breaks = text.line_breaks or "auto"
+        return replace(plan, tokenized=text.tokenized, line_breaks=breaks), own.scorers
 
     return ask(map(_item, items), question, text, planned, workers or LocalRunner(jobs))
 

@@ -17,7 +17,8 @@ _WIDEST = 60
 _NUMBER = re.compile(r"[-+]\d*\.?\d+(?:[eE][-+]?\d+)?")
 _TEXT_COLUMNS = frozenset(
     "source text head lemma sentence_text left right subject relation object agent patient "
-    "recipient attribution".split()
+    "recipient attribution time place condition name agent_name patient_name recipient_name "
+    "attribution_name".split()
 )
 """What stands in one of these is never a number, whatever it looks like."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from tds.syntax.block_tree import BlockNode
-from tds.syntax.lemmas import lexicon
+from tds.syntax.lemmas import lemma, third_person
 from tds.syntax.structure import Role
 
 _THIRD = {"are": "is", "'re": "is", "were": "was", "have": "has", "'ve": "has", "do": "does"}
@@ -66,12 +66,11 @@ def agreement(junction: BlockNode, conjunct: BlockNode, dropped: Collection[int]
             elif words[word] in _THIRD:
                 forms[word] = _THIRD[words[word]]
             elif tags[word] == "VBP":
-                inflected = lexicon("Inflections").getInflection(words[word], "VBZ")
-                forms[word] = next(iter(inflected), words[word])
+                forms[word] = third_person(words[word])
         for each in (n for n in verb.dependents if n.role == Role.PREDICATIVE):
             if tags[each.head] == "NNS" and not (each.block.functional or each.conjuncts):
                 first = next((word for word in each.words if word not in dropped), each.words[-1])
-                forms[each.head] = next(iter(lexicon().getLemma(each.word, "NOUN")), each.word)
+                forms[each.head] = lemma(each.word, "NNS")
                 start = forms.get(first, words[first])
                 forms[first] = f"{article(start)} {start}"
     return {word: form for word, form in forms.items() if form != words[word]}

@@ -25,7 +25,7 @@ class Meaning:
         """Its verbs' deep frames."""
         if not self.sentence.block_tree.has_roles:
             raise InputError("this TDS has no roles; convert its tree again", *self.sentence.place)
-        return DeepFrames(self.sentence.block_tree)
+        return DeepFrames(self.sentence.block_tree, self.sentence.probabilities)
 
     @cached_property
     def _writer(self) -> Writer:

@@ -1,35 +1,42 @@
-"""Propositions as a table to read."""
+"""Propositions as a person reads them, in a table or on a page."""
 
-from collections.abc import Iterable, Iterator
+from typing import Any
 
 from .rows import Row
 
-_DEEP, _SURFACE = ("agent", "lemma", "patient"), ("subject", "relation", "object")
-_STANCE = ("negated", "modal", "status", "attribution")
+_ACTANTS = ("agent", "patient", "recipient", "attribution")
+NAMES = tuple(f"{each}_name" for each in _ACTANTS)
+_CIRCUMSTANCES = ("time", "place", "condition")
+_HOLDING = ("modal", "duty", "tense", "status", "attribution", "condition")
+DEEP = ("agent", "lemma", "patient", "recipient", "time", "place", "more", *_HOLDING)
+SURFACE = ("subject", "relation", "object", *_HOLDING)
+ALWAYS = (*DEEP[:3], *SURFACE[:3], "status")
+"""The other columns are left out where no row has anything in them."""
 
 
-def for_reading(rows: Iterable[Row], triples: bool) -> tuple[Iterator[Row], list[str], list[str]]:
-    """The rows of a table to read, its columns, and those that it has only if they are filled."""
-    own = _SURFACE if triples else (*_DEEP, "recipient", "more")
-    columns = [*own, *_STANCE]
-    shown = (
-        {name: row[name] for name in columns} for row in (rows if triples else with_more(rows))
-    )
-    return shown, columns, [*own[3:], "modal", "attribution"]
+def _more(row: Row) -> list[tuple[str, Any]]:
+    """Its object and adjuncts, with their offsets, as far as no other field has them."""
+    places = row["offsets"]
+    taken = {end for name in _ACTANTS + _CIRCUMSTANCES for _, end in places.get(name, ())}
+    own = list(zip(row["adjuncts"], places["adjuncts"], strict=True))
+    if row["object"]:
+        is_marked = row["patient"] is None and row["recipient"] is None
+        mark = f"{row['relation'].split()[-1]} " * (is_marked and row["construction"] == "clause")
+        own.insert(0, (mark + row["object"], places["object"]))
+    return [(text, at) for text, at in own if at[-1][1] not in taken]
 
 
-def with_more(rows: Iterable[Row]) -> Iterator[Row]:
-    """`more` has the words of a row's object and adjuncts that its deep frame lacks."""
-    for row in rows:
-        places = row["offsets"]
-        actants = (
-            places.get(name, ()) for name in ("agent", "patient", "recipient", "attribution")
-        )
-        taken = {end for stretches in actants for _, end in stretches}
-        own = [(text, at) for text, at in zip(row["adjuncts"], places["adjuncts"], strict=True)]
-        if row["object"]:
-            is_marked = row["patient"] is None and row["recipient"] is None
-            own.insert(
-                0, (f"{row['relation'].split()[-1]} " * is_marked + row["object"], places["object"])
-            )
-        yield row | {"more": [text for text, at in own if at[-1][1] not in taken]}
+def for_reading(row: Row, triples: bool) -> Row:
+    """Its cells. The verb gets a *not* only if no word that is shown negates it already. Of the
+    tenses only the future is shown, since that is no fact."""
+    columns, places = SURFACE if triples else DEEP, row["offsets"]
+    more = [] if triples else _more(row)
+    cells = {name: row.get(name) for name in columns}
+    cells |= {} if triples else {"more": [text for text, _ in more]}
+    cells["tense"] = "future" if cells["tense"] == "future" else None
+    shown = [at for name in columns for at in places.get(name, ())]
+    shown += [at for _, stretches in more for at in stretches]
+    negating = (end for _, end in places.get("negated", ()))
+    if row["negated"] and not any(a < end <= b for end in negating for a, b in shown):
+        cells[columns[1]] = f"not {cells[columns[1]]}"
+    return cells

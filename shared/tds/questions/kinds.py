@@ -34,7 +34,8 @@ class Question:
     @staticmethod
     def of(record: Mapping[str, Any]) -> "Question":
         """From its JSON data."""
-        return {each.kind: each for each in Question.__subclasses__()}[record["kind"]](**record)
+        kinds = {vars(each)["kind"]: each for each in Question.__subclasses__()}
+        return kinds[record["kind"]](**record)
 
     @property
     def needs_document(self) -> bool:
@@ -67,7 +68,8 @@ class Extract(Question):
     triples: bool = False
     columns = (
         *"subject relation object adjuncts agent lemma patient recipient voice negated".split(),
-        *"modal status attribution offsets confidence sentence_text".split(),
+        *"modal status attribution time place tense duty condition construction offsets".split(),
+        *"confidence sentence_text".split(),
     )
 
     @property
@@ -79,7 +81,7 @@ class Extract(Question):
 
         claims, more = (
             meaning.claims(self.triples),
-            Row(sentence_text=meaning.sentence.located.text),
+            Row(sentence_text=" ".join(meaning.sentence.located.text.split())),
         )
         if claims and self.format == "html":
             more["outline"] = outline(meaning.sentence)

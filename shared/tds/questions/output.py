@@ -10,8 +10,10 @@ from tds.drawing.plots import draw_measures
 from tds.formats.registry import TABLES
 from tds.formats.tables import shown, write_rows
 
+from .extraction import ALWAYS, DEEP, SURFACE, for_reading
 from .groups import OF_A_DIFFERENCE, OF_AN_INTERVAL
 from .kinds import Extract, Question, Search, SplitConjuncts, Stats
+from .page import FOR_A_PAGE, write_page
 from .rows import Row
 
 _FOR_READING = ("text", "markdown", "latex")
@@ -39,7 +41,7 @@ class Output:
     def write(self, question: Question, rows: Iterator[Row]) -> None:
         """The rows that a question has given."""
         if self.format != "html" and question.format == "html":
-            rows = ({k: v for k, v in row.items() if k != "outline"} for row in rows)
+            rows = ({k: v for k, v in row.items() if k not in FOR_A_PAGE} for row in rows)
         match question, self.format:
             case Stats(), _:
                 self._measures(question, rows)
@@ -50,16 +52,13 @@ class Output:
             case Search(count=str()), _:
                 write_rows(rows, self.format, self.file, ["count"])
             case Extract() | Search(), "html":
-                from .page import write_page
-
                 write_page(rows, question, self.about, self.file)
             case Search(), "text":
                 self._concordance(rows)
             case Extract(), format if format in _FOR_READING:
-                from .extraction import for_reading
-
-                rows, columns, optional = for_reading(rows, question.triples)
-                write_rows(rows, format, self.file, columns, optional)
+                columns = SURFACE if question.triples else DEEP
+                cells = (for_reading(row, question.triples) for row in rows)
+                write_rows(cells, format, self.file, columns, {*columns} - {*ALWAYS})
             case SplitConjuncts(), "text":
                 self.file.writelines(f"{printable(shown(row['text']))}\n".encode() for row in rows)
             case _:

@@ -2,9 +2,10 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
+from string import Template
 from typing import IO, Any
 
 import orjson
@@ -13,18 +14,17 @@ from tds.core.errors import TdsError
 from tds.core.printing import printable
 from tds.formats.tables import shown
 
-from .extraction import with_more
+from .extraction import DEEP, NAMES, SURFACE, for_reading
 from .kinds import Extract, Search
 from .rows import Row
 
 MOST_ROWS = 200_000
-_STANCE = ["status", "negated", "modal", "attribution"]
-_COLUMNS = {
-    "matches": ["left", "text", "right", "lemma"],
-    "propositions": [*_STANCE[:2], "agent", "lemma", "patient", "recipient", "more", *_STANCE[2:]],
-    "triples": [*_STANCE[:2], "subject", "relation", "object", *_STANCE[2:]],
-}
-_KNOWN = {*Search.columns, *Extract.columns, "more", "outline"}
+FOR_A_PAGE = ("outline", "named_in")
+"""What a row has only if a page was asked for."""
+_MATCHES = ("left", "text", "right", "lemma")
+_TESTED = ("lemma", "negated", "tense", "voice", "construction", *NAMES)
+"""A filter may test these, though no cell has them as the row does."""
+_KNOWN = {*Search.columns, *Extract.columns, *FOR_A_PAGE}
 
 
 def _data(value: object) -> bytes:
@@ -38,41 +38,51 @@ def _cell(value: object) -> object:
 
 
 def _marked(row: Row) -> list[Any]:
-    """The stretches of the document that it is about."""
+    """The stretches of the document that it is about. The head word is in the first."""
     if "offsets" not in row:
         return [[row["start"], row["end"]]]
-    parts = ("subject", "relation", "object", "agent", "patient", "recipient")
+    parts = ("relation", "subject", "object", "agent", "patient", "recipient")
     return [stretch for name in parts for stretch in row["offsets"].get(name, ())]
 
 
 def write_page(
     rows: Iterable[Row], question: Extract | Search, about: str, file: IO[bytes]
 ) -> None:
-    """Each row is written as it comes: its cells, its other fields, what to mark, and its
-    sentence's outline unless that is the last row's. A run that was not asked for a page has no
-    outlines, and then only the sentence is shown."""
+    """Each row is written as it comes: its cells, what else may be tested, its document's fields,
+    what to mark, where its names are from, and its sentence's outline unless that is
+    the last row's. A run that was not asked for a page has no outlines, and then only the sentence
+    is shown."""
+    columns: Sequence[str]
     if isinstance(question, Search):
-        kind, about = "matches", f"{question.matcher.text} in {about}"
+        kind, title, pattern = (
+            "matches",
+            question.find or "matches",
+            question.tree or question.block,
+        )
+        columns, tested = _MATCHES, ["head"]
     else:
-        kind = "triples" if question.triples else "propositions"
+        kind = title = "triples" if question.triples else "propositions"
+        pattern, columns, tested = None, SURFACE if question.triples else DEEP, [*_TESTED]
     page, style, script = (
         (files(__package__) / f"page.{suffix}").read_text("utf-8")
         for suffix in ("html", "css", "js")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     start, end = page.split("$rows")
-    start = start.replace("$style", style).replace("$digest", digest).replace("$kind", kind)
-    file.write(start.replace("$about", escape(printable(about))).encode())
-    columns, last = [*_COLUMNS[kind], "confidence"], None
-    file.write(b"[" + _data(columns))
-    for number, row in enumerate(with_more(rows) if kind == "propositions" else rows):
+    texts = {"title": title.replace("-", " "), "about": about, "pattern": pattern or ""}
+    given = {name: escape(printable(text)) for name, text in texts.items()}
+    file.write(Template(start).substitute(given, style=style, digest=digest, kind=kind).encode())
+    file.write(b"[" + _data([[*columns, "confidence"], tested]))
+    last = None
+    for number, row in enumerate(rows):
         if number == MOST_ROWS:
             raise TdsError(f"a page holds at most {MOST_ROWS:,} rows; write .xlsx or .csv")
-        fields = {
-            printable(name): _cell(value) for name, value in row.items() if name not in _KNOWN
-        }
+        fields = {printable(k): _cell(value) for k, value in row.items() if k not in _KNOWN}
         own = row.get("outline") or {"words": [row["sentence_text"]], "starts": [-1], "blocks": []}
         outline = None if own == last else own | {"words": [*map(printable, own["words"])]}
-        cells, last = [_cell(row[name]) for name in columns], own
-        file.write(b",\n" + _data([cells, fields, _marked(row), outline]))
+        seen, last = row if kind == "matches" else for_reading(row, kind == "triples"), own
+        cells = [*(_cell(seen[name]) for name in columns), _cell(row["confidence"])]
+        others = [value if isinstance(value := row.get(n), bool) else _cell(value) for n in tested]
+        sources = [[*map(printable, pair)] for pair in row.get("named_in", ())]
+        file.write(b",\n" + _data([cells, others, fields, _marked(row), sources, outline]))
     file.write(b"]" + end.replace("$script", script).encode())

@@ -1,21 +1,22 @@
-"""English lemmas, from a word and its Penn tag."""
+"""English lemmas, from a word and its Penn tag. `models/lemmas.py` makes the table of endings."""
 
-import sys
+import gzip
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec
-from types import ModuleType
+from importlib.resources import files
 from typing import Any
+
+import orjson
 
 from .spelling import as_typed, canonical
 
 _INFLECTED = {
-    **dict.fromkeys("VBD VBG VBN VBP VBZ AUX AUXG".split(), "VERB"),
+    **dict.fromkeys("VBD VBG VBN VBZ AUX AUXG".split(), "VERB"),
+    "VBP": "VBP",
     **dict.fromkeys(("JJR", "JJS"), "ADJ"),
     **dict.fromkeys(("RBR", "RBS"), "ADV"),
     "NNS": "NOUN",
-    "NNPS": "PROPN",
+    "NNPS": "NOUN",
 }
 _BY_TAG = {
     "PRP": "i=I me=I him=he her=she us=we them=they 's=we s=we",
@@ -34,7 +35,6 @@ _BY_TAG = {
     "HVS": "'s=have",
 }
 _FUNCTION_WORDS = {tag: dict(e.split("=") for e in row.split()) for tag, row in _BY_TAG.items()}
-_RARE = frozenset("rout bide tar stay ax jell".split())
 _PASSED = ("RB", "PRP", "NN", "DT")
 _OBJECT_TAGS = frozenset("DT PRP PRP$ NN NNS NNP NNPS CD".split())
 _KEEPING_AN_OBJECT = frozenset("called named considered dubbed".split())
@@ -47,13 +47,26 @@ _KEEPING_CASE = frozenset("NNP NNPS ADD SYM".split())
 
 
 @cache
-def lexicon(part: str = "Lemmatizer") -> Any:
-    """LemmInflect's `Lemmatizer` or `Inflections`. Its `__init__` would take seconds to import
-    spaCy, so its modules are loaded under an empty package of another name."""
-    installed = find_spec("lemminflect")
-    package = sys.modules.setdefault("_lemminflect", ModuleType("_lemminflect"))
-    package.__path__ = list((installed and installed.submodule_search_locations) or ())
-    return getattr(import_module(f"_lemminflect.core.{part}"), part)()
+def _table() -> Any:
+    return orjson.loads(gzip.decompress((files(__package__) / "lemmas.json.gz").read_bytes()))
+
+
+@cache
+def _common() -> frozenset[str]:
+    return frozenset(_table()["common"].split())
+
+
+def _changed(word: str, kind: str) -> str:
+    """By its longest ending that is known. After a hyphen, a word begins anew."""
+    endings, key = _table()["endings"][kind], f" {word.lower()[-30:].replace('-', ' ')}"
+    cut, added = next(endings[key[n:]] for n in range(len(key) + 1) if key[n:] in endings)
+    changed = word[: len(word) - cut] + (added.upper() if word.isupper() else added)
+    return changed if changed[1:][-1:].isalnum() else word
+
+
+def third_person(verb: str) -> str:
+    """The form after *she*, as *carries* is of *carry*."""
+    return _changed(verb, "to VBZ")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -69,17 +82,12 @@ def lemma(word: str, tag: str) -> str:
         return known
     if tag not in _INFLECTED or word in _NO_COMPARISONS or not word[-1].isalpha():
         return word
-    found = lexicon().getLemma(word, _INFLECTED[tag])
-    if tag == "VBP" and word in found:
-        return word
-    # Where a form has several, LemmInflect's first is not always the common one.
-    return str(min(found, key=lambda each: each in _RARE, default="")) or word
+    return _changed(word, _INFLECTED[tag])
 
 
-@lru_cache(maxsize=1 << 12)
 def is_common(word: str) -> bool:
     """Whether the dictionary has a word in small letters, as it has no name or nationality."""
-    return bool(lexicon().getAllLemmas(word.lower()))
+    return word.lower() in _common()
 
 
 def lemma_at(words: Sequence[str], tags: Sequence[str], at: int) -> str:

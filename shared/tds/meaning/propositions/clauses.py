@@ -15,6 +15,7 @@ class Filler:
     """A phrase in a place of a clause. `marks` are the words of its preposition. It was found by a
     `rule`, unless it stands there, and `via` the blocks whose attachments that rests on. `without`
     is the relative clause from which it is seen, and `rest` what is said of it in a small clause.
+    Some of its dependents may be `left_out` of its text.
     """
 
     def __init__(self, node: BlockNode, rule: str = "", via: list[BlockNode] | None = None) -> None:
@@ -22,12 +23,18 @@ class Filler:
         self.marks = marks_of(node)
         self.without: BlockNode | None = None
         self.rest: list[BlockNode] = []
+        self.left_out: list[BlockNode] = []
 
     def moved(self, rule: str, via: BlockNode, marks: list[int] | None = None) -> "Filler":
         """The same phrase in another place, where it has other `marks` or none."""
         found = Filler(self.node, rule, [*self.via, via])
         found.marks, found.without = marks or [], self.without
         return found
+
+    def inner(self, preposition: str) -> "Filler | None":
+        """The phrase with that preposition that follows its head."""
+        later = (Filler(each) for each in self.node.dependents if each.head > self.node.head)
+        return next((each for each in later if each.preposition == preposition), None)
 
     @property
     def preposition(self) -> str:
@@ -90,12 +97,42 @@ def _is_aside(filler: Filler) -> bool:
     return " ".join(node.tree.words[node.words.start : node.words.stop]) in lex.SIGNPOSTS
 
 
+def is_listed(node: BlockNode) -> bool:
+    """Whether a bare verb after a comma has been put under another verb of its list, as *display*
+    may be in *to copy, publicly display and sell*."""
+    governor, tags = node.governor, node.tree.tags
+    if governor is None or node.tag != "VB" or governor.tag != "VB" or node.conjuncts:
+        return False
+    start = node.head - (tags[node.head - 1] == "RB")
+    is_bare = not (node.block.functional or node.having(Role.SUBJECT))
+    return (
+        is_bare
+        and "," in (tags[start - 1], *tags[node.head + 1 : node.head + 2])
+        and bool(governor.junction or governor.conjuncts)
+    )
+
+
+def _is_replaced(shared: BlockNode, conjunct: BlockNode) -> bool:
+    """In *In March it cut prices and in June closed shops*, the second verb has its own time."""
+    own = (each for each in conjunct.having(Role.ADVERBIAL) if each.head < conjunct.head)
+    is_fronted = shared.role == Role.ADVERBIAL and shared.head < conjunct.head
+    return is_fronted and any(marks_of(each) and marks_of(shared) for each in own)
+
+
 def borrowed(conjunct: BlockNode) -> list[BlockNode]:
     """In *washed and dried the cups*, a parser may give the object to the last verb alone."""
-    if conjunct.junction is None or len(conjunct.words) > 1 or not conjunct.is_verb:
+    if not conjunct.is_verb or any(
+        e.head > conjunct.head and e.tag not in ("RB", "VB") for e in conjunct.dependents
+    ):
         return []
-    last = conjunct.junction.conjuncts[-1]
-    if last.tag != conjunct.tag or not last.having(Role.OBJECT):
+    governor = conjunct.governor if is_listed(conjunct) else None
+    junction = (governor.junction or governor) if governor else conjunct.junction
+    if junction is None or (len(conjunct.words) > 1 and conjunct.tag != "VB"):
+        return []
+    last = junction.conjuncts[-1]
+    if governor and junction.having(Role.OBJECT):
+        return junction.having(Role.OBJECT)
+    if last is conjunct or last.tag != conjunct.tag or not last.having(Role.OBJECT):
         return []
     if conjunct.lemma in lex.INTRANSITIVE or conjunct.lemma in lex.OFTEN_ALONE:
         return []
@@ -107,7 +144,8 @@ class Clause:
 
     Its functional words are sorted into `auxiliaries`, which include modals and *to*, `particles`,
     `openers` such as *if*, and `stranded` prepositions. `adverbs` are those that belong with the
-    verb, as *not* does. `adjuncts` are all its other dependents.
+    verb, as *not* does. `listed` are verbs of its own list that the parser has put under it.
+    `adjuncts` are all its other dependents. `rules` names those that decide something about it.
     """
 
     def __init__(self, node: BlockNode) -> None:
@@ -119,6 +157,8 @@ class Clause:
         self.there: int | None = None
         self.adverbs: list[BlockNode] = []
         self.asides: list[BlockNode] = []
+        self.listed: list[BlockNode] = []
+        self.rules: list[str] = []
         self.subject: Filler | None = None
         self.object: Filler | None = None
         self.indirect: Filler | None = None
@@ -128,13 +168,16 @@ class Clause:
         self.extraposed: Filler | None = None
         self.agent: Filler | None = None
         self.antecedent: Filler | None = None
-        self.is_expletive = self.has_wh_phrase = False
-        dependents = self._gather()
+        self.is_expletive = self.has_wh_phrase = self.is_cleft = False
+        dependents = self._gather() if node.is_verb else []
         self.has_own_subject = any(each.role == Role.SUBJECT for each in dependents)
         for each in dependents:
             self._place(each)
         self._sort_adverbs()
-        self.is_passive = self._is_passive()
+        self.is_passive, self.idiom = self._is_passive(), None
+        target = self.object.node if self.object else None
+        if target and len(target.words) == 1 and f"{self.lemma} {target.word}" in lex.IDIOMS:
+            self.idiom, self.object = target.head, None
 
     def _gather(self) -> list[BlockNode]:
         """Sort its functional words, and give its dependents. What stands between two conjuncts
@@ -148,7 +191,8 @@ class Clause:
             start = junction.conjuncts[place - 1].head if place else -1
             for each in junction.dependents:
                 is_outside = not first.head < each.head < junction.conjuncts[-1].head
-                if each.role not in taken and (is_outside or start < each.head < below.head):
+                is_own = is_outside or start < each.head < below.head
+                if each.role not in taken and is_own and not (place and _is_replaced(each, below)):
                     dependents = [*dependents, each]
             words += junction.block.functional
             is_like_first = node.tag == "VBN" or node.tag == first.tag == "VB"
@@ -184,6 +228,10 @@ class Clause:
             self.particles.append(node.head)
         elif is_bare and node.tag in PREPOSITIONS and node.head > self.node.head:
             self.stranded.append(node.head)
+        elif is_bare and node.lemma == "be" and self.node.tag == "VBN" and role == Role.COMPLEMENT:
+            self.auxiliaries.append(node.head)  # Attached is a draft.
+        elif is_listed(node):
+            self.listed.append(node)
         elif _is_aside(filler) or (role == Role.COMPLEMENT and self._is_run_on(node)):
             self.asides.append(node)
         elif role == Role.SUBJECT and (self.subject is None or node.head < self.node.head):
@@ -207,8 +255,10 @@ class Clause:
             return False
         if self.complement is not None and self.complement.node.head < self.node.head:
             return not first.having(Role.SUBJECT)  # "No," said Ann; then added, "not yet."
-        if self.lemma in lex.TAKING_CLAUSES or not first.having(Role.SUBJECT):
+        if self.lemma in lex.TAKING_CLAUSES:
             return False
+        if not any(each.having(Role.SUBJECT) for each in (first, node)):
+            return is_set_off(node) and node.head > self.node.head  # She wed, became mayor, ...
         if self.object is not None and self.lemma not in lex.TWO_OBJECTS:
             return True
         if self.predicative is not None and self.subject and self.subject.node.word != "it":
@@ -294,6 +344,13 @@ class Clause:
         """Whether a clause under it was found to be a sentence of its own."""
         return node.role == Role.COMPLEMENT and node.with_junctions()[-1] in self.asides
 
+    def adverb_words(self) -> list[str]:
+        """The heads of its adverbs and short adjuncts, and the adverbs of its predicative."""
+        found = [each.word for each in self.adverbs + self.asides]
+        found += [each.node.word for each in self.adjuncts if len(each.node.words) <= 2]
+        predicate = self.predicative.node.dependents if self.predicative else ()
+        return found + [each.word for each in predicate if each.word in lex.HEARSAY]
+
     def according_to(self) -> Filler | None:
         """Whoever *according to* names."""
         for each in self.adjuncts:
@@ -336,6 +393,18 @@ def is_set_off(node: BlockNode) -> bool:
     return tags[first] in (",", ":", "-LRB-") or (
         first > 0 and tags[first - 1] in (",", ":", "-LRB-")
     )
+
+
+def owner_of(noun: BlockNode) -> Filler | None:
+    """Its possessive, without the *'s*."""
+    tags = noun.tree.tags
+    for each in noun.dependents:
+        own = [word for word in each.block.functional if tags[word] == "POS"]
+        if own or each.tag == "PRP$":
+            owner = Filler(each)
+            owner.marks = own
+            return owner
+    return None
 
 
 def is_person(node: BlockNode) -> bool:

@@ -7,6 +7,8 @@ from .clauses import Filler
 
 _RULES = {"control": 0.85, "adjunct": 0.8, "tough": 0.8, "gapped": 0.7, "relative": 0.95}
 """About how often each rule for an unsaid argument is right on MASC's own trees."""
+_DOUBTFUL = 0.3
+"""Below this probability, some other reading is far likelier."""
 _NO_SUBJECT = 0.3
 """A missing subject is more often the parser's fault than the writer's."""
 
@@ -48,6 +50,15 @@ class Confidence:
         if adjuncts:
             product *= sum([self._link(each.via[-1]) for each in adjuncts]) / len(adjuncts)
         return round(product * (1.0 if has_subject else _NO_SUBJECT), 3)
+
+    def doubts(self, verb: BlockNode, above: BlockNode | None) -> bool:
+        """Whether the parser gives little to some link from a verb up to the one `above`."""
+        node: BlockNode | None = verb
+        while node is not None and node is not above:
+            if self._link(node) < _DOUBTFUL:
+                return True
+            node = node.parent
+        return False
 
     def _link(self, node: BlockNode) -> float:
         above = node.parent

@@ -138,6 +138,13 @@ def _is_fixed(node: BlockNode) -> bool:
         return True
     if governor and node.head < governor.head and {*tags, governor.tag} <= {"NNP", "NNPS"}:
         return True
+    if (
+        tags == {"CD"}
+        and governor
+        and governor.tag in ("NNS", "NNPS")
+        and governor.head < node.head
+    ):
+        return True  # Sections 2 and 5.
     is_number = tags == {"CD"} and heads[0] in ("hundred", "thousand")
     return is_number or (tags <= {"NNP"} and "the" in node.functional)
 
@@ -171,13 +178,6 @@ def _takes_joint_subject(verb: BlockNode, clause: list[str]) -> bool:
         return "with" not in clause and all(
             e.role not in (Role.OBJECT, Role.COMPLEMENT) for e in own
         )
-    if any(
-        verb.tree.words[w] == "their"
-        for each in own
-        if each.role == Role.OBJECT
-        for w in each.words[:1]
-    ):
-        return True
     return any(
         each.lemma in _JOINT_PREDICATE or any(other.tag == "CD" for other in each.dependents)
         for each in own

@@ -1,14 +1,17 @@
 """Deep frames: each verb's agent, patient and recipient, whatever the voice and the word order."""
 
 from tds.syntax.block_tree import BlockNode, BlockTree
+from tds.syntax.probabilities import Probabilities
 from tds.syntax.structure import Category, JunctionKind, Role
 
 from . import lexicon as lex
 from .clauses import Clause, Clauses, Filler, clause_of, is_clause, is_person
-from .control import fill_subject, mark_expletive
+from .confidence import Confidence
+from .control import fill_subject
+from .expletives import mark_expletive
 from .gaps import Gaps
 from .holding import stances
-from .mood import modal_host
+from .mood import is_condition, modal_host
 from .negation import is_negative
 from .stance import Stance
 from .universal import universal_clause
@@ -28,7 +31,8 @@ class DeepFrame:
         self.recipient: Filler | None = clause.indirect
         self.governed: Filler | None = None
         words = clause.tree.words
-        self.lemma = " ".join([clause.lemma, *[words[word] for word in sorted(clause.particles)]])
+        own = sorted(filter(None, [*clause.particles, clause.idiom]))
+        self.lemma = " ".join([clause.lemma, *[words[word] for word in own]])
         subject = None if clause.is_expletive else clause.subject
         if clause.is_passive:
             self._passive(clause, subject)
@@ -115,8 +119,8 @@ class DeepFrames:
     """Those of a sentence. `by_verb` has them in the order of the blocks, and `gapped` those whose
     verb is left out, by the block that stands in its place."""
 
-    def __init__(self, tree: BlockTree) -> None:
-        self.tree = tree
+    def __init__(self, tree: BlockTree, probabilities: Probabilities | None = None) -> None:
+        self.tree, self.confidence = tree, Confidence(probabilities) if probabilities else None
         clauses: Clauses = {}
         for node in tree.nodes:
             if not node.conjuncts and (is_clause(node) if tree.is_english else node.is_verb):
@@ -126,7 +130,7 @@ class DeepFrames:
             self.gaps.fill(clause)
             fill_subject(clause, clauses, self.gaps)
             mark_expletive(clause, clauses)
-        held = stances(clauses)
+        held = stances(clauses, self.confidence)
         self.by_verb = {node: DeepFrame(each, held[node]) for node, each in clauses.items()}
         self.gapped: dict[BlockNode, DeepFrame] = {}
         for node in tree.nodes if tree.is_english else ():
@@ -143,7 +147,11 @@ class DeepFrames:
     def stated(self) -> list[DeepFrame]:
         """Those that say something, in the order of their words."""
         hosts = {modal_host(each, self.clauses) for each in self.clauses.values()}
-        own = [(n.head, f) for n, f in self.by_verb.items() if f.clause not in hosts]
+        own = [
+            (n.head, f)
+            for n, f in self.by_verb.items()
+            if not (f.clause in hosts or f.clause.is_cleft)
+        ]
         own += [(node.head, frame) for node, frame in self.gapped.items()]
         return [
             f for _, f in sorted(own, key=lambda pair: pair[0]) if _says_something(f, self.clauses)
@@ -210,6 +218,10 @@ def _says_something(frame: DeepFrame, clauses: Clauses) -> bool:
         is_bare and (clause.lemma in ("be", "do", "have") or frame.stance.is_tag)
     ):
         return False
+    if clause.lemma in lex.SUPPOSING and is_condition(clause):
+        return False
+    if clause.lemma == "have" and clause.complement and "yet" in clause.adverb_words():
+        return False  # Acme has yet to pay.
     if clause.lemma == "let" and clause.object is not None and clause.object.node.word == "'s":
         return False
     if (
@@ -220,7 +232,14 @@ def _says_something(frame: DeepFrame, clauses: Clauses) -> bool:
     ):
         return False  # It has nothing to do with us.
     if clause.subject is None and clause.there is None:
-        host = modal_host(clause, clauses) or clause
-        is_main = host.is_finite or frame.stance.status == "request"
-        return (is_main and not is_bare) or (frame.patient is not None and bool(frame.patient.rule))
+        return frame.patient is not None or not (is_bare or is_only_named(frame, clauses))
     return True
+
+
+def is_only_named(frame: DeepFrame, clauses: Clauses) -> bool:
+    """Whether a gerund or an infinitive has no doer, and so names an event as a noun would."""
+    clause = frame.clause
+    if clause.subject or clause.there is not None or (frame.patient and frame.patient.rule):
+        return False
+    host = modal_host(clause, clauses) or clause
+    return not host.is_finite and frame.stance.status != "request"

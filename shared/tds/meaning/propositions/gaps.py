@@ -56,6 +56,11 @@ class Gaps:
         if governor is None:
             return None
         above = clause_of(governor, self._clauses)
+        if above is not None and _is_cleft_of_a_phrase(above, clause):
+            assert above.predicative is not None
+            above.is_expletive = above.is_cleft = True
+            clause.adjuncts.append(above.predicative)
+            return None
         if above is not None and _is_cleft(above, clause):
             assert above.predicative is not None
             above.is_expletive, found = True, Filler(above.predicative.node, "relative", [top])
@@ -79,6 +84,8 @@ class Gaps:
         tags = clause.tree.tags
         marks = [w for w in clause.openers[:-1] if tags[w] in PREPOSITIONS]
         is_participle = not (clause.is_finite or clause.is_infinitive or clause.has_own_subject)
+        if antecedent.node.lemma in lex.EVENTUALITIES and "in" in antecedent.node.functional:
+            return  # In case the pump fails.
         if is_participle:
             clause.subject = antecedent
         elif any(tags[w] == "WRB" for w in clause.openers) or (marks and "which" in clause.opening):
@@ -131,6 +138,21 @@ def _is_late(above: Clause, clause: Clause) -> bool:
         above.lemma in lex.ASKING or above.lemma in lex.SAYING or clause.subject.node.tag == "DT"
     )
     return above.subject is not None and not is_taken and clause.node.head > above.node.head
+
+
+def _is_cleft_of_a_phrase(above: Clause, clause: Clause) -> bool:
+    """It was in the barn that she found it."""
+    subject, focus, rest = above.subject, above.predicative, above.complement
+    if not (above.lemma == "be" and subject and subject.node.word == "it" and focus and rest):
+        return False
+    is_setting = focus.preposition in lex.WITH_A_PLACE or focus.preposition in lex.TIME_PREPOSITIONS
+    is_whole = clause.opening == ["that"] and clause.is_finite and not above.adverbs
+    return (
+        is_setting
+        and is_whole
+        and focus.node.lemma not in lex.NO_PLACES
+        and clause.node in rest.node.members()
+    )
 
 
 def _is_cleft(above: Clause, clause: Clause) -> bool:

@@ -7,29 +7,73 @@ from tds.syntax.penn_tags import WH_TAGS
 from tds.syntax.structure import Role
 
 from . import lexicon as lex
-from .clauses import Clause, Clauses, clause_of, is_person
-from .stance import ASSERTED, CONDITIONAL, QUESTION, REQUEST, UNREALISED, Stance
+from .circumstances import is_ahead
+from .clauses import Clause, Clauses, Filler, clause_of, is_person
+from .stance import FUTURE, PAST, PRESENT, REQUEST, Stance
 
-NOT_DONE: Final = frozenset("without instead rather".split())
-_CONDITIONS: Final = frozenset("if unless whether provided whenever case long".split())
-_SUPPOSING: Final = frozenset("provided providing assuming supposing".split())
 _INVERTING: Final = frozenset(
     "never nor neither only rarely seldom little so hardly no not".split()
 )
-_STATES: Final = frozenset("know like think care want need mind understand see have".split())
 _MODAL_NAMES: Final = {"go": "going", "use": "used", "suppose": "supposed", "unable": "able"}
 
 
-def as_sentence(clause: Clause, voice: Stance) -> Stance:
-    """The stance of a clause that could stand alone, in somebody's `voice`."""
-    if _is_question(clause):
-        return voice.below(QUESTION)
-    if _is_request(clause):
-        return voice.below(REQUEST)
-    if _CONDITIONS.intersection(clause.opening[:1]):
-        return voice.below(CONDITIONAL)
-    status = UNREALISED if clause.is_infinitive else ASSERTED
-    return voice.below(status, bool(NOT_DONE & {*clause.opening}))
+def own_modal(clause: Clause, adverbs: list[str]) -> str:
+    """Its modal verbs, or else its first hedge."""
+    tree = clause.tree
+    own = [word for word in clause.auxiliaries if tree.tags[word] == "MD"]
+    own = own or [word for word in clause.auxiliaries if tree.lemma(word) in lex.SEMI_MODALS]
+    return " ".join([*map(tree.lemma, own)] or [word for word in adverbs if word in lex.HEDGES][:1])
+
+
+def tense_of(clause: Clause, stance: Stance) -> str | None:
+    """A perfect is past. A clause with no tense of its own has the one that it shares, if any."""
+    modals, tree = stance.modal.split(), clause.tree
+    if not lex.FUTURE_MODALS.isdisjoint(modals):
+        return None if "shall" in modals and not _has_speaker(clause) else FUTURE
+    if clause.first_tag == "MD" or stance.status == REQUEST:
+        return None
+    tense = stance.tense
+    if clause.is_finite:
+        is_perfect = any(tree.lemma(word) == "have" for word in clause.auxiliaries[:1])
+        tense = PAST if clause.first_tag == "VBD" or is_perfect else PRESENT
+    is_ahead_of_us = tense == PRESENT and any(
+        is_ahead(each.node) for each in clause.arguments() if each is not clause.subject
+    )
+    is_to_come = is_ahead_of_us or (tense == PRESENT and _is_arranged(clause))
+    return FUTURE if is_to_come and clause.lemma not in lex.STATES else tense
+
+
+def _is_arranged(clause: Clause) -> bool:
+    is_progressive = clause.is_finite and clause.node.tag == "VBG" and not clause.particles
+    if not (is_progressive and clause.lemma in lex.ARRANGED and clause.subject):
+        return False
+    return is_person(clause.subject.node) and lex.RIGHT_NOW.isdisjoint(clause.adverb_words())
+
+
+def _has_speaker(clause: Clause) -> bool:
+    return clause.subject is not None and clause.subject.node.lemma in lex.SPEAKERS
+
+
+def conditions_of(clause: Clause, clauses: Clauses) -> list[Filler]:
+    """The adjuncts that it depends on."""
+    found = []
+    for each in clause.adjuncts:
+        node, lower = each.node, clause_of(each.node, clauses)
+        start = [
+            word
+            for word in node.tree.words[node.words.start : node.words.stop][:5]
+            if word.isalpha()
+        ]
+        is_asked = (
+            start[:1] == ["if"] and clause.lemma in lex.ASKING and node.head > clause.node.head
+        )
+        if is_asked and not (clause.object or clause.first_tag == "MD"):
+            continue
+        if (lower and is_condition(lower)) or any(
+            " ".join(start[:n]) in lex.PROVISOS for n in (1, 2, 3)
+        ):
+            found.append(each)
+    return found
 
 
 def _is_inverted(clause: Clause) -> bool:
@@ -60,7 +104,8 @@ def _has_question_mark(clause: Clause) -> bool:
     return not (is_quoted and clause.complement is not None and clause.lemma in lex.SAYING)
 
 
-def _is_question(clause: Clause) -> bool:
+def is_question(clause: Clause) -> bool:
+    """By its question mark, its inversion or its wh-word."""
     node, words = clause.node, clause.tree.words
     if _has_question_mark(clause):
         return True
@@ -74,27 +119,34 @@ def _is_question(clause: Clause) -> bool:
     return asks and node.governor is None and "!" not in words
 
 
-def _is_request(clause: Clause) -> bool:
+def is_request(clause: Clause) -> bool:
+    """An imperative, or a clause with *please*."""
     if any(each.word in ("please", "pls", "plz") for each in clause.asides):
         return True
     if clause.has_own_subject or clause.there is not None or clause.lemma == "thank":
         return False
     if clause.auxiliaries and clause.tree.words[clause.auxiliaries[0]] == "do":
-        return clause.lemma not in _STATES  # "Don't know" has only lost its subject.
+        return clause.lemma not in lex.STATES  # "Don't know" has only lost its subject.
     return clause.first_tag == "VB" and not (clause.lemma in lex.FEELING and not clause.adverbs)
 
 
 def is_condition(clause: Clause) -> bool:
     """For an adverbial clause."""
     opening = {*clause.opening}
-    if clause.node.word in _SUPPOSING:
+    if clause.lemma in lex.SUPPOSING and clause.node.tag in ("VBN", "VBG"):
         lower = clause.complement
         is_plain = lower is not None and not (clause.object or opening or clause.auxiliaries)
         return is_plain and not clause.has_own_subject
     if not opening:
         first = clause.tree.words[min([clause.node.head, *clause.auxiliaries])]
         return first in ("had", "were", "should") and _is_inverted(clause)
-    return bool(opening & _CONDITIONS) and opening != {"as", "if"}
+    is_proviso = bool(opening & lex.CONDITIONS) or " ".join(clause.opening) in lex.CONDITIONS
+    is_long = (
+        opening == {"as"}
+        and clause.node.governor is not None
+        and clause.node.governor.word == "long"
+    )
+    return (is_proviso or is_long) and opening != {"as", "if"}
 
 
 def is_wh_clause(clause: Clause) -> bool:
@@ -112,7 +164,7 @@ def modal_host(clause: Clause, clauses: Clauses) -> Clause | None:
     if word is None or clause.has_own_subject or not clause.is_infinitive:
         return None
     host = clause_of(word if word.is_verb else word.governor, clauses)
-    if host is None or word.lemma not in lex.MODALS or host.object is not None:
+    if host is None or word.lemma not in lex.MODALS or host.object or "yet" in host.adverb_words():
         return None
     is_taken = clause.node.role == Role.COMPLEMENT
     if word.lemma == "go":

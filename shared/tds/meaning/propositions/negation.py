@@ -8,7 +8,6 @@ from .clauses import Clause, Filler
 
 _NOT_ONLY = ("only", "just", "merely", "simply")
 _NO_LIMIT = ("than", "doubt", "wonder", "matter")
-_SETTINGS = frozenset("point case circumstance way means event account condition stage".split())
 
 
 def is_negated(clause: Clause) -> bool:
@@ -27,7 +26,19 @@ def is_negated(clause: Clause) -> bool:
         )
         if ("nor" in own or "neither" in own) and not is_first:
             return True
-    return any(is_negative(each, clause) for each in clause.arguments())
+    return any(is_negative(each, clause) for each in clause.arguments()) or any(
+        each.lemma in lex.NEGATIVE_WORDS for each in clause.asides
+    )
+
+
+def has_stray_negation(clause: Clause) -> bool:
+    """Whether a negative word stands just before its verb, though the parse gives it no place that
+    negates."""
+    tree, start = clause.tree, min([clause.node.head, *clause.auxiliaries])
+    for word in range(max(clause.node.words.start, start - 2), clause.node.head):
+        if tree.words[word] in lex.STRAY_NEGATORS and tree.words[word + 1] not in _NOT_ONLY:
+            return not (clause.subject and word in clause.subject.node.words)
+    return False
 
 
 def _negates(adverb: BlockNode, clause: Clause) -> bool:
@@ -72,7 +83,7 @@ def is_negative(filler: Filler, clause: Clause) -> bool:
             "by",
             "to",
         )
-        if not (is_governed or node.lemma in _SETTINGS):
+        if not (is_governed or node.lemma in lex.SETTINGS):
             return False
     elif node.role == Role.ADVERBIAL and node.lemma not in lex.NEGATORS:
         is_not = is_not and node.lemma in ("once", "yet", "always", "even", "at", "all")
@@ -80,6 +91,7 @@ def is_negative(filler: Filler, clause: Clause) -> bool:
         node.lemma in lex.NEGATIVE_WORDS
         or node.lemma == "never"
         or "no" in own
+        or ("zero" in own and node.tag == "NNS" and node.lemma not in lex.SCALES)
         or "neither" in own
         or is_not
     )

@@ -7,9 +7,11 @@ from typing import Any, Final, NamedTuple
 from tds.syntax.sentence import Sentence
 
 from ..document import Context
+from . import lexicon as lex
+from .circumstances import Circumstances
 from .clauses import Filler
-from .confidence import Confidence
 from .frames import DeepFrames
+from .negation import is_negative
 from .stance import ASSERTED, REPORTED, REQUEST
 from .statements import Statement
 from .wording import Choices, Wording, Words
@@ -34,6 +36,12 @@ class Proposition:
     modal: str | None
     status: str | None
     attribution: str | None
+    time: str | None
+    place: str | None
+    tense: str | None
+    duty: str | None
+    condition: str | None
+    construction: str
     offsets: dict[str, Any]
     confidence: float | None
 
@@ -68,16 +76,32 @@ class Claim(NamedTuple):
         return row
 
 
-_SAID: Final = itemgetter("subject", "relation", "object", "adjuncts", "negated", "status")
+_SAID: Final = itemgetter(
+    *"subject relation object adjuncts negated status attribution condition".split()
+)
+
+
+def _negating(statement: Statement, relation: Words) -> Words:
+    """The words that show a negation: in a relation *not*, or a verb such as *stopped* that leads
+    up to its own, and the heads of phrases such as *nobody*."""
+    if statement.frame is None:
+        return []
+    clause = statement.frame.clause
+    lemma, start = clause.tree.lemma, statement.relation[0]
+    words = [w for w in relation if w < start or lemma(w) in lex.NEGATORS or lemma(w) == "no"]
+    for each in clause.arguments():
+        node = statement.choices.get(each.node, each.node)
+        words += [node.head] if is_negative(Filler(node), clause) else []
+    return sorted(set(words))
 
 
 class Writer:
     """Gives one sentence's statements their text."""
 
     def __init__(self, frames: DeepFrames, sentence: Sentence) -> None:
-        self.frames, odds = frames, sentence.probabilities
+        self.frames, self._confidence = frames, frames.confidence
         self.wording = Wording(frames.gaps, sentence.located, frames.tree)
-        self._confidence = Confidence(odds) if odds else None
+        self._circumstances = Circumstances(sentence, frames.clauses)
 
     def words(
         self, filler: Filler | None, choices: Choices, marked: bool = False, is_short: bool = False
@@ -129,6 +153,14 @@ class Writer:
             "recipient": self.words(None if frame is None else frame.recipient, choices),
             "attribution": self.words(stance.attribution, {}),
         }
+        if self.frames.tree.is_english:
+            own = self._circumstances.of(frame.clause if frame else None, statement.circumstances)
+            for name, fillers in zip(
+                ("time", "place", "condition"), (*own, stance.conditions), strict=True
+            ):
+                parts[name] = [word for each in fillers for word in self.words(each, choices, True)]
+        if statement.negated:
+            parts["negated"] = _negating(statement, relation)
         is_clause = patient is not None and patient.node.is_verb
         texts: dict[str, str] = {}
         offsets: dict[str, Any] = {}
@@ -144,7 +176,7 @@ class Writer:
             texts.get("object"),
             [text for text, _ in more],
             texts.get("agent"),
-            "be" if frame is None else frame.lemma,
+            statement.lemma,
             texts.get("patient"),
             texts.get("recipient"),
             "active" if frame is None else frame.voice,
@@ -152,10 +184,16 @@ class Writer:
             stance.modal or None,
             stance.status,
             texts.get("attribution"),
+            texts.get("time"),
+            texts.get("place"),
+            stance.tense,
+            stance.duty,
+            texts.get("condition"),
+            statement.construction,
             offsets,
             self._sureness(statement, used),
         )
-        word = frame.node.head if frame else max(subject[-1:] + target[-1:])
+        word = frame.node.head if frame else max(relation[:1] + subject[:1] + target[:1])
         return Claim(dict(zip(FIELDS, values, strict=True)), word)
 
     def _sureness(self, statement: Statement, used: list[Filler]) -> float | None:

@@ -3,28 +3,41 @@
 from itertools import islice, product
 from typing import Final
 
+from tds.core.errors import excerpt, notice
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import JunctionKind
 
 from .clauses import Clause, Filler, clause_above, is_set_off
 from .distribution import distributes, has_two_objects, is_contrast, joining_words
-from .frames import DeepFrame, DeepFrames
+from .frames import DeepFrame, DeepFrames, is_only_named
 from .mood import modal_host
 from .negation import is_negative
+from .nouns import Arguments, descriptions, event_nouns
 from .stance import ASSERTED, Stance
 from .wording import Choices, Words, is_loose_apposition
 
-MOST_ROWS: Final = 32
-"""For one verb. If its conjuncts would give more, they stay whole."""
+MOST_ROWS: Final = 1000
+"""For one verb. If its conjuncts would give more, they stay whole, with a warning."""
+CLAUSE, APPOSITION, NOUN, VERBLESS = "clause", "apposition", "noun", "verbless"
 _NEITHER: Final = frozenset(["neither", "nor", "not"])
 
 
 class Statement:
-    """A proposition as words. `frame` is None for an apposition. If it `has_preposition`,
-    its object's belongs to its relation."""
+    """A proposition whose parts point at the sentence's blocks and words. Only a clause has a
+    `frame`. `choices` has the conjuncts that it is about. If it `has_preposition`, that of its
+    object belongs to its relation."""
 
-    def __init__(self, frame: DeepFrame | None, stance: Stance, choices: Choices) -> None:
-        self.frame, self.stance, self.choices, self.negated = frame, stance, choices, stance.negated
+    def __init__(
+        self, construction: str, frame: DeepFrame | None, stance: Stance, choices: Choices
+    ) -> None:
+        self.construction, self.frame, self.stance, self.choices = (
+            construction,
+            frame,
+            stance,
+            choices,
+        )
+        self.negated, self.lemma = stance.negated, frame.lemma if frame else "be"
+        self.circumstances: list[Filler] = []
         self.subject: Filler | None = None
         self.relation: Words = []
         self.object: Filler | None = None
@@ -42,6 +55,10 @@ def statements(frames: DeepFrames) -> list[Statement]:
             found += [
                 (node.conjuncts[1].words.start, each) for each in _of_apposition(node, frames)
             ]
+    for noun, arguments, stance in event_nouns(frames) if frames.tree.is_english else ():
+        found += [(noun.head, each) for each in _of_noun(noun, arguments, stance)]
+    for arguments, stance in descriptions(frames) if frames.tree.is_english else ():
+        found += [(0, each) for each in _of_pair(VERBLESS, arguments, stance)]
     return [each for _, each in sorted(found, key=lambda pair: pair[0])]
 
 
@@ -51,6 +68,7 @@ def relation_words(clause: Clause, frames: DeepFrames) -> Words:
     own: Clause | None = clause
     while own is not None:
         words += [*own.auxiliaries, *own.node.block.content, *own.particles]
+        words += [own.idiom] if own.idiom else []
         words += [word for adverb in own.adverbs for word in adverb.words]
         words += own.stranded[:1] if own.is_passive else []
         governor, own = own.node.governor, modal_host(own, frames.clauses)
@@ -58,12 +76,17 @@ def relation_words(clause: Clause, frames: DeepFrames) -> Words:
     return sorted(set(words))
 
 
-def _adjuncts(clause: Clause, frames: DeepFrames) -> list[Filler]:
-    """In order. A clause that is set off and holds by itself has only its own row."""
+def _all_adjuncts(clause: Clause, frames: DeepFrames) -> list[Filler]:
+    """With those of *have* in *have to*, and of its like."""
     found, host = clause.adjuncts.copy(), modal_host(clause, frames.clauses)
     while host is not None:
         found += [each for each in host.adjuncts if each.node is not clause.node]
         host = modal_host(host, frames.clauses)
+    return found
+
+
+def _adjuncts(clause: Clause, found: list[Filler], frames: DeepFrames) -> list[Filler]:
+    """A clause that is set off and holds by itself has only its own row."""
 
     def stands_apart(node: BlockNode) -> bool:
         frame = frames.by_verb.get(node.members()[0])
@@ -80,15 +103,18 @@ def _of_frame(frame: DeepFrame, frames: DeepFrames) -> list[Statement]:
     """With no other object, that of a preposition just after the verb is taken."""
     clause, relation = frame.clause, relation_words(frame.clause, frames)
     places = clause.object, frame.governed, clause.predicative, clause.complement, clause.indirect
-    adjuncts, own = _adjuncts(clause, frames), [each for each in places if each is not None]
+    every = _all_adjuncts(clause, frames)
+    adjuncts, own = _adjuncts(clause, every, frames), [each for each in places if each is not None]
     following = [f for f in adjuncts if f.marks[:1] == [relation[-1] + 1] and f is not frame.agent]
     target = next(iter(own + following), None)
     others = [each for each in dict.fromkeys(own + adjuncts) if each is not target]
     is_joined = target is not None and (target is frame.governed or not own)
     split = [clause.subject, target, *own, frame.agent, frame.recipient]
+    is_noun = is_only_named(frame, frames.clauses)
     found: list[Statement] = []
     for choices in choices_of([each for each in split if each is not None]):
-        each = Statement(frame, frame.stance, choices)
+        each = Statement(NOUN if is_noun else CLAUSE, frame, frame.stance, choices)
+        each.circumstances = every
         each.subject, each.relation, each.object = clause.subject, relation, target
         each.adjuncts = sorted(others, key=lambda filler: filler.node.head)
         each.has_preposition = is_joined
@@ -120,6 +146,11 @@ def choices_of(fillers: list[Filler]) -> list[Choices]:
         ways.append(own)
     found = list(islice(product(*ways), MOST_ROWS + 1))
     if len(found) > MOST_ROWS:
+        words = excerpt(" ".join(fillers[0].node.tree.structure.words))
+        notice(
+            f"{words} would give over {MOST_ROWS:,} rows for one verb, so its lists stay whole",
+            "rows",
+        )
         return [{}]
     return [{key: value for way in each for key, value in way.items()} for each in found]
 
@@ -156,24 +187,38 @@ def _of_apposition(node: BlockNode, frames: DeepFrames) -> list[Statement]:
             continue
         is_named_last = other.tag in ("NNP", "NNPS") and first.tag not in ("NNP", "NNPS", "PRP")
         pair = [Filler(each) for each in ((other, first) if is_named_last else (first, other))]
-        for choices in choices_of(pair):
-            each = Statement(None, stance, choices)
-            each.subject, each.object = pair
-            each.negated = "not" in [
-                word for e in (other, *other.dependents) for word in (e.word, *e.functional)
-            ]
-            found.append(each)
+        own = [word for e in (other, *other.dependents) for word in (e.word, *e.functional)]
+        found += _of_pair(APPOSITION, (pair[0], pair[1]), stance.below(stance.status, "not" in own))
+    return found
+
+
+def _of_pair(construction: str, pair: Arguments, stance: Stance) -> list[Statement]:
+    found = []
+    for choices in choices_of(list(filter(None, pair))):
+        found.append(each := Statement(construction, None, stance, choices))
+        each.subject, each.object = pair
+        for junction, conjunct in choices.items():
+            each.negated = (
+                conjunct is junction.conjuncts[0] if is_contrast(junction) else each.negated
+            )
+    return found
+
+
+def _of_noun(noun: BlockNode, arguments: Arguments, stance: Stance) -> list[Statement]:
+    taken = [each.node for each in arguments if each]
+    later = (Filler(e) for e in noun.dependents if e.head > noun.head and e not in taken)
+    adjuncts, found = [each for each in later if each.marks], _of_pair(NOUN, arguments, stance)
+    for each in found:
+        each.relation, each.lemma = [noun.head], noun.lemma
+        each.adjuncts = each.circumstances = adjuncts
     return found
 
 
 def _names_the_same(first: BlockNode, other: BlockNode) -> bool:
     """Not an age, a rate, or two items of a list."""
     tags = first.tree.tags
-    if (
-        other.is_verb
-        or first.conjuncts
-        or {"CD", "$"} & {first.tag, other.tag, tags[first.words.start]}
-    ):
+    is_counted = tags[first.words.start] == "CD" and not (other.conjuncts and first.tag == "NNS")
+    if other.is_verb or first.conjuncts or is_counted or {"CD", "$"} & {first.tag, other.tag}:
         return False
     has_name = any(each.tag in ("NNP", "NNPS") for each in (first, other))
     has_article = tags[other.words.start] in ("DT", "PRP$")

@@ -7,7 +7,7 @@ from tds.syntax.structure import Category, Role
 
 from .clauses import Clause, Filler, clause_of
 from .rows import Claim, Writer
-from .statements import Statement, choices_of, relation_words
+from .statements import NOUN, Statement, choices_of, relation_words
 from .wording import IS, Choices, Words
 
 _LONGEST_RELATION = 12
@@ -23,6 +23,9 @@ def triples(statement: Statement, writer: Writer) -> list[Claim]:
     """One for its object, one for each adjunct, and one for each phrase that ends either. Each
     one's relation has all that the text needs before that phrase."""
     choices, target = statement.choices, statement.object
+    if statement.construction == NOUN:
+        owner, thing = (writer.words(each, choices) for each in (statement.subject, target))
+        return [writer.row(statement, owner, statement.relation, thing, [], [])]
     subject = writer.words(_named(statement, writer), choices) or writer.there(statement)
     if target is not None and _is_continued(target, writer):
         return []

@@ -10,6 +10,7 @@ from tds.syntax.structure import JunctionKind, Role
 from tds.syntax.universal_tags import is_punctuation
 
 from .clauses import Filler, is_set_off, marks_of
+from .distribution import is_contrast
 from .gaps import Gaps
 
 Words = list[int]
@@ -23,6 +24,7 @@ Choices = dict[BlockNode, BlockNode]
 
 _PAUSES: Final = (",", ":")
 _CLINGING: Final = ("POS", ",", "''", "-RRB-")
+_SIGNS: Final = frozenset("-+−–±~<>≤≥")
 _FLOATING: Final = ("both", "either", "neither")
 
 
@@ -33,6 +35,21 @@ class Wording:
         self._gaps, self._location, self._tags = gaps, location, tree.tags
         self._is_english = tree.is_english
         self._is_mark = [is_punctuation(tag) for tag in tree.structure.tags]
+        self._forms = tree.structure.words
+        self._signs = [
+            n for n, form in enumerate(self._forms) if form in _SIGNS and self._is_sign(n)
+        ]
+
+    def _is_sign(self, word: int) -> bool:
+        """Whether it clings to a number and to nothing else, as in *-200* and unlike in *2-3*."""
+        offsets, location = self._location.offsets, self._location
+        if (
+            self._tags[word + 1 : word + 2] not in (("CD",), ("$",))
+            or offsets[word][1] < offsets[word + 1][0]
+        ):
+            return False
+        before = location.text[: offsets[word][0] - (location.start or 0)][-1:]
+        return not before.strip() or before in "([=:$€£"
 
     def of(self, filler: Filler, choices: Choices, marked: bool, is_short: bool) -> Words:
         """A phrase's words, with its preposition if it is to be `marked`. A noun loses its asides,
@@ -69,7 +86,11 @@ class Wording:
                 is_left_out = _is_extra(each, top, filler) or (
                     is_short and each.role == Role.RELATIVE
                 )
-                if each is not filler.without and (is_whole or not is_left_out):
+                if (
+                    each is not filler.without
+                    and each not in filler.left_out
+                    and (is_whole or not is_left_out)
+                ):
                     stack.append(each)
         left_out = set() if marked else {*filler.marks, *marks_of(node)}
         if node in choices:
@@ -77,7 +98,14 @@ class Wording:
             left_out |= {
                 w for w in words if node.tree.words[w] in _FLOATING and w < choices[node].head
             }
-        return self._tidy(sorted([word for word in words if word not in left_out]))
+            if is_contrast(node):  # The row of `not big but clean` says which is negated.
+                left_out |= {w for w in words if w < node.head and node.tree.lemma(w) == "not"}
+        own = self._tidy(sorted([word for word in words if word not in left_out]))
+        return (
+            sorted({*own, *(sign for sign in self._signs if sign + 1 in own)})
+            if self._signs
+            else own
+        )
 
     def _tidy(self, words: Words) -> Words:
         """Drop the marks at its ends, those that part nothing now, and half of a pair."""
@@ -136,11 +164,12 @@ class Wording:
             else:
                 start, end = location.offsets[word]
                 own = location.text[start - first : end - first]
+                own = own if own.isprintable() else self._forms[word]  # A line's end broke it.
                 is_moved = is_deep and (text or not is_clause) and word != before + 1
                 if is_moved and self._only_opens(word, own):
                     own = own.lower()
                 if word == before + 1:
-                    text += location.text[stretches[-1][1] - first : start - first] + own
+                    text += own if stretches[-1][1] >= start else f" {own}"
                     stretches[-1][1] = end
                 else:
                     text += own if tags[word] in _CLINGING or not text else f" {own}"

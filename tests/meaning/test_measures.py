@@ -1,0 +1,28 @@
+"""No outside measure of the rows may drop by a point. The figures are those of docs/results.md."""
+
+import openie
+import pytest
+import roles
+
+pytestmark = pytest.mark.xdist_group("measures")
+
+
+def test_propbank(en, data):
+    gold = roles.read_columns(data / "roles/propbank-ewt.dev.conllu.xz")
+    found = roles.propbank(gold, roles.parsed(en, gold))
+    for name, figure in {"core": 88.2, "time": 79.0, "place": 67.9, "noun": 54.7}.items():
+        assert found[name][2] > figure - 1, name
+
+
+def test_facts(en, data):
+    gold = roles.read_columns(data / "roles/factuality-ewt.dev.tsv.xz")
+    happened, share = roles.facts(gold, roles.parsed(en, gold))
+    assert happened > 96.1 - 1 and share > 50.8 - 1
+
+
+def test_carb_and_benchie(en, data):
+    tuples = openie.carb_gold(data / "openie/carb-dev.tsv")
+    assert openie.carb(tuples, openie.extracted(en, tuples))[0][2] > 58.4 - 1
+    facts = openie.benchie_gold(data / "openie/benchie-dev.txt")
+    triples = openie.as_triples(openie.extracted(en, facts, True))
+    assert openie.benchie(facts, triples)[2] > 53.7 - 1
