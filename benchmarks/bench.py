@@ -4,6 +4,7 @@ import argparse
 from statistics import median
 
 from asking import asking
+from entities import entities
 from measure import MODELS, Data, cost, machine, medians, nltk_seconds, side_by_side, table
 from openie import openie
 from parsing import accuracy, parsing
@@ -82,7 +83,7 @@ def training(data, runs):
 
 # The later parts load NumPy here, which children would count in their peak memory.
 COSTS = speed, tuned, cores, growth, training, parsing, asking, sizing, scale, latency
-FIGURES = accuracy, splitting, universal, openie, roles, traces
+FIGURES = accuracy, splitting, universal, openie, roles, entities, traces
 PARTS = {part.__name__: part for part in COSTS + FIGURES}
 
 if __name__ == "__main__":

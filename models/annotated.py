@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import orjson
 
+import tds
 from tds.formats.files import read_lines
+from tds.syntax.sentence import Sentence
 
 
 class Marked(NamedTuple):
@@ -27,6 +29,15 @@ class Annotated(NamedTuple):
     text: str
     tokenized: bool
     mentions: list[Marked]
+
+
+def in_its_text(parser: tds.Parser, document: Annotated) -> list[Sentence]:
+    """Its parses, whose offsets count in its own text."""
+    if not document.tokenized:
+        return [each.parse for each in parser(document.text).sentences]
+    return [
+        each.parse for each in tds.Parser(parser.model, tokenized=True)(document.text).sentences
+    ]
 
 
 def read_annotated(folder: Path, part: str, *corpora: str) -> Iterator[Annotated]:

@@ -1,11 +1,12 @@
 """The commands that choose trees: parse, rerank and combine."""
 
+import os
 from typing import Any
 
 from tds.core.errors import TdsError
-from tds.formats.files import plain_suffix
+from tds.formats.files import plain_suffix, source_name
 from tds.formats.paths import check_outputs
-from tds.formats.registry import TREE_TABLES, TextOptions
+from tds.formats.registry import SUFFIXES, TREE_TABLES, TextOptions
 from tds.formats.writing import is_folder
 from tds.pipeline.options import ListOptions, OutputPaths, ScoringOptions
 from tds.pipeline.outputs import format_of
@@ -15,7 +16,7 @@ from tds.questions.kinds import Trees
 from ..protocol.defaults import RunOptions
 from . import options as o
 from .corpus import answer
-from .execution import command_plan, run_command
+from .execution import CommandRunner, command_plan, run_command
 from .flags import argument, flag, group
 from .terminal import say, warn
 
@@ -42,12 +43,22 @@ def parse(
     Documents are HTML, Markdown, .docx or PDF. Records are JSON, CSV, TSV or .xlsx, and their other
     fields are kept by --to tds and ud, and in a table of trees: .csv, .tsv or .xlsx.
 
+    -o NAME.db makes a store, which the other commands answer from at once. Run again, it parses
+    only what is new or changed.
+
     \b
     Examples:
       echo "Dogs bark at cats." | tds parse -
       tds parse articles/ -m en-large --to tds -o parsed/ --suffix .jsonl
+      tds parse reviews/ -o reviews.db
       tds parse reviews.csv --text-field body --to tds -o reviews.tds.jsonl
     """
+    if plain_suffix(paths.output or "") in SUFFIXES["store"]:
+        if to or gold or follow or any(paths.taken[1:]):
+            raise TdsError(
+                "a store is one file, with no --to, and no gold, lists or report beside it"
+            )
+        return _store(paths.output or "", texts, scoring, text, run)
     check_outputs([*texts, *(gold or ()), *scoring.paths], paths.taken)
     if to in TREE_TABLES or (not to and plain_suffix(paths.output or "")[1:] in TREE_TABLES):
         if gold or follow or any(paths.taken[1:]) or is_folder(paths.output):
@@ -58,6 +69,19 @@ def parse(
     written: dict[str, Any] = {"to": format_of(paths, to), "function_tags": keep_function_tags}
     source = Source(texts, gold or (), text=text, others=scoring.paths, is_followed=follow)
     return run_command(*command_plan(scoring, text, run, **written, **kept), source, run, paths)
+
+
+def _store(
+    path: str, texts: list[str], scoring: ScoringOptions, text: TextOptions, run: RunOptions
+) -> None:
+    from tds.pipeline.storing import update_store
+
+    if plain_suffix(path) != os.path.splitext(path)[1].lower():
+        raise TdsError("a store is compressed already, so end its name in .db or .sqlite")
+    counts = update_store(path, texts, text, *command_plan(scoring, text, run), CommandRunner(run))
+    said = "{new:,} new document(s), {changed:,} changed, {unchanged:,} unchanged"
+    kept = "; it keeps {others:,} that this input did not give" * bool(counts["others"])
+    say(f"{source_name(path)}: {(said + kept).format_map(counts)}")
 
 
 def rerank(

@@ -1,4 +1,4 @@
-"""The commands that ask a corpus: extract, search, stats and split-conjuncts."""
+"""The commands that ask a corpus: extract, entities, search, stats and split-conjuncts."""
 
 import shlex
 import sys
@@ -13,7 +13,7 @@ from tds.formats.paths import check_outputs
 from tds.formats.registry import TABLES, TextOptions, output_format
 from tds.formats.writing import write_together
 from tds.pipeline.options import ScoringOptions
-from tds.questions.kinds import Extract, Question, Search, SplitConjuncts, Stats
+from tds.questions.kinds import Entities, Extract, Listing, Question, Search, SplitConjuncts, Stats
 from tds.questions.rows import Row
 
 from ..protocol.defaults import RunOptions
@@ -24,7 +24,16 @@ from .terminal import say
 
 _PARSING = group("scorer k aim fuse options files")
 _TABLE, _LISTING = o.format_flag(TABLES), o.format_flag([*TABLES, "html"])
-_BY = flag("FIELD", "Compare the groups with each value of a records' field, source or folder.")
+_BY = flag(
+    "FIELD", "Compare the groups with each value of a records' field, source, folder or page."
+)
+_WHERE = flag("TEST", "Keep the rows with a field such as lemma=buy or year>=1900. Repeat it.")
+_COUNT = flag("FIELD,...", "Tally the rows by some fields.")
+_PER = flag(
+    "",
+    "With --by, a rate per thousand words or per sentence.  [default: words]",
+    among=["words", "sentence"],
+)
 _PLOT = flag("FILE", "Draw it too, as .png, .svg or .pdf.")
 
 
@@ -62,6 +71,9 @@ def answer(
     """Ask a corpus, and write the table. `outputs` are the last arguments of `write_table`."""
     from tds.pipeline.asking import ask
 
+    if isinstance(question, Listing) and any(outputs[2:]) and not question.by:
+        raise TdsError("--plot needs --by")
+
     def rows(own: Question) -> Generator[Row, None, None]:
         planned = cache(lambda: command_plan(scoring, text, run, question=own))
         return ask(corpus, own, text, planned, CommandRunner(run), sys.stdout.isatty())
@@ -74,6 +86,11 @@ def extract(
     *,
     corpus: list[str],
     triples: bool = flag("", "Give the shortest facts, and not a row a clause."),
+    where: list[str] | None = _WHERE,
+    count: str | None = _COUNT,
+    by: str | None = _BY,
+    per: str | None = _PER,
+    plot: str | None = _PLOT,
     output: str | None,
     to: str | None = _LISTING,
     scoring: ScoringOptions = _PARSING,
@@ -82,16 +99,46 @@ def extract(
 ) -> None:
     """Say who did what to whom, and whether the text says that it is so.
 
-    A row is a fact only if its status is `asserted`, it is not negated, and it has no modal. The
-    table for reading has the deep frame; every other format has all fields.
+    A row is a fact only if its status is `asserted`, it is not negated, its tense is not `future`,
+    and it has no modal. `--where holding=fact` keeps just those. The table for reading has the deep
+    frame; every other format has all fields.
 
     \b
     Examples:
       echo "The lid never closed." | tds extract -
       tds extract reviews.csv -o facts.xlsx
+      tds extract reviews.db --where lemma=break --count agent_name
       tds extract report.pdf --triples -o facts.html
     """
-    answer(corpus, Extract(triples=triples), scoring, text, run, output, to)
+    question = Extract(triples=triples, where=where or (), count=count, by=by, per=per)
+    answer(corpus, question, scoring, text, run, output, to, plot)
+
+
+def entities(
+    *,
+    corpus: list[str],
+    where: list[str] | None = _WHERE,
+    count: str | None = _COUNT,
+    by: str | None = _BY,
+    per: str | None = _PER,
+    plot: str | None = _PLOT,
+    output: str | None,
+    to: str | None = _TABLE,
+    scoring: ScoringOptions = _PARSING,
+    text: TextOptions,
+    run: RunOptions,
+) -> None:
+    """List the names, pronouns and noun phrases, and say who or what each is.
+
+    The mentions of one thing in a document share their `entity` and its fullest `name`.
+
+    \b
+    Examples:
+      echo "Ann Lee founded Acme. She sold it." | tds entities -
+      tds entities news/ --where type=person --count name
+    """
+    question = Entities(where=where or (), count=count, by=by, per=per)
+    answer(corpus, question, scoring, text, run, output, to, plot)
 
 
 def search(
@@ -102,17 +149,11 @@ def search(
     find: str | None = flag(
         "NAME", "noun-phrases, clauses, relative-clauses, passives, questions or coordinations."
     ),
-    where: list[str] | None = flag(
-        "TEST", "Keep the matches with a field such as confidence<0.8 or year>=1900."
-    ),
+    where: list[str] | None = _WHERE,
     show_pattern: bool = flag("", "Only print the pattern."),
-    count: str | None = flag("FIELD", "Tally the matches by a field, such as lemma."),
+    count: str | None = _COUNT,
     by: str | None = _BY,
-    per: str | None = flag(
-        "",
-        "With --by, a rate per thousand words or per sentence.  [default: words]",
-        among=["words", "sentence"],
-    ),
+    per: str | None = _PER,
     plot: str | None = _PLOT,
     output: str | None,
     to: str | None = _LISTING,
@@ -150,8 +191,6 @@ def search(
         print(f"--{question.matcher.language} {shlex.quote(question.matcher.text)}")
     elif not corpus:
         raise TdsError("give the files or folders to search")
-    elif plot and not by:
-        raise TdsError("--plot needs --by")
     else:
         answer(corpus, question, scoring, text, run, output, to, plot)
 

@@ -33,7 +33,9 @@ _VERSION = "Show the version and exit."
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Parse and rerank": [choosing.parse, choosing.rerank, choosing.combine],
     "Structures": [trees.convert, trees.draw],
-    "Corpora": [corpus.extract, corpus.search, corpus.stats, corpus.split_conjuncts],
+    "Corpora": [
+        corpus.extract, corpus.entities, corpus.search, corpus.stats, corpus.split_conjuncts
+    ],
     "Models": [models.models, info.info, training.train, training.tune],
     "Evaluation": [evaluate.evaluate, evaluate.experiment, evaluate.explain],
     "Workers": [cluster.up, cluster.worker, cluster.monitor],

@@ -212,6 +212,8 @@ def fetch(
     check_outputs([], paths.taken)
     cluster = o.open_runs(address)
     plan, files = run_plan(cluster.store, run).plan, run_files(cluster.store, run)
+    if plan.question and plan.question.kind == "store":
+        raise TdsError(f"run {run} was filling a store; give its `tds parse` again")
     if not plan.question:
         no_effect("to", "unless the run is that of a table")
         format_of(paths, plan.to)

@@ -8,7 +8,7 @@ import tds
 from support.lists import TREEBANK
 from support.plain import PlainModel, chunk_tags
 from support.trees import trees
-from tds.forest.arrays import KeyTable, distinct
+from tds.core.arrays import KeyTable, distinct
 from tds.forest.packed_forest import PackedForest
 from tds.formats.kbest.lists import KBestList
 from tds.ranking.events.families import BatchEvents

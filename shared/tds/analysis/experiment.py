@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from tds.core.arrays import Ints
 from tds.core.errors import TdsError
 from tds.evaluation.significance import check_bootstrap, compare_systems
-from tds.forest.arrays import Ints
 from tds.formats.files import is_pipe, source_name
 from tds.pipeline.options import ScoringOptions
 from tds.pipeline.plan import FIRST_BEST, ORACLE, Plan

@@ -3,6 +3,7 @@
 A string is a path; to ask about a text, give its `Document`. A `parser`, by default `en`, parses
 what has no tree yet, in so many `jobs`, or on the `workers` of a `tds_services.Client`. The other
 `options` are the flags that say how text is read, such as `text_field` and `encoding`.
+`search`, `extract` and `entities` also take `where`, `count`, `by` and `per`, as their commands do.
 """
 
 import os
@@ -17,7 +18,7 @@ from tds.formats.registry import TextOptions
 from tds.pipeline.asking import Item, ask
 from tds.pipeline.plan import Plan
 from tds.pipeline.runner import LocalRunner, Runner
-from tds.questions.kinds import Extract, Question, Search, SplitConjuncts, Stats
+from tds.questions.kinds import Entities, Extract, Question, Search, SplitConjuncts, Stats
 from tds.questions.rows import Row
 from tds.ranking.scoring.scorers import Scorers
 
@@ -56,22 +57,32 @@ def _item(item: StrPath | Document) -> Item:
     return item.parses() if isinstance(item, Document) else item
 
 
+def _listing(
+    where: str | Sequence[str] = (),
+    count: str | Sequence[str] | None = None,
+    by: str | None = None,
+    per: str = "words",
+    **options: Any,
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields of a `Listing`, and the other options."""
+    own = {
+        "where": [where] if isinstance(where, str) else list(where),
+        "count": count if count is None or isinstance(count, str) else ",".join(count),
+    }
+    return own | {"by": by, "per": None if per == "words" else per}, options
+
+
 def search(
     corpus: Corpus,
     *,
     tree: str | None = None,
     block: str | None = None,
     find: str | None = None,
-    where: str | Sequence[str] = (),
-    by: str | None = None,
-    per: str = "words",
     **options: Any,
 ) -> Iterator[Row]:
-    """`tds search`: a row for each match, or with `by` for each value of a field."""
-    tests = [where] if isinstance(where, str) else list(where)
-    rate = None if per == "words" else per
-    question = Search(tree=tree, block=block, find=find, where=tests, by=by, per=rate)
-    return _rows(corpus, question, **options)
+    """`tds search`: a row for each match."""
+    own, options = _listing(**options)
+    return _rows(corpus, Search(tree=tree, block=block, find=find, **own), **options)
 
 
 def stats(corpus: Corpus, *, by: str | None = None, **options: Any) -> Iterator[Row]:
@@ -88,4 +99,11 @@ def split_conjuncts(
 
 def extract(corpus: Corpus, *, triples: bool = False, **options: Any) -> Iterator[Row]:
     """`tds extract`: a row for each proposition, or with `triples` for each shortest fact."""
-    return _rows(corpus, Extract(triples=triples), **options)
+    own, options = _listing(**options)
+    return _rows(corpus, Extract(triples=triples, **own), **options)
+
+
+def entities(corpus: Corpus, **options: Any) -> Iterator[Row]:
+    """`tds entities`: a row for each mention."""
+    own, options = _listing(**options)
+    return _rows(corpus, Entities(**own), **options)

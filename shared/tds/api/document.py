@@ -1,7 +1,7 @@
 """A text with its parsed sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -14,10 +14,12 @@ from tds.formats.placing import placed
 from tds.meaning.document import Context, in_context
 from tds.meaning.propositions.rows import Proposition
 from tds.meaning.sentence import Meaning
+from tds.questions.kinds import Entities
 from tds.syntax.block_tree import BlockNode, BlockTree
 from tds.syntax.sentence import Location, Sentence, by_document
 from tds.syntax.structure import Frame, Structure
 
+from .mentions import Entity, Mention
 from .views import BlockView, Span, Token
 
 if TYPE_CHECKING:
@@ -51,6 +53,15 @@ class Document(_Caching):
     def contexts(self) -> list[Context]:
         """What the whole document tells of each sentence."""
         return [own for _, own in in_context(self.sentences, lambda each: each.meaning.clues)]
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        """The things that it mentions, in the order in which they first come."""
+        found: dict[int, Entity] = {}
+        for each in (mention for sentence in self.sentences for mention in sentence.mentions):
+            own = Entity(each.entity, each.name, each.type, [])
+            found.setdefault(each.entity, own).mentions.append(each)
+        return list(found.values())
 
     def parses(self) -> list[Sentence]:
         """Its sentences', with its source and its meta. With no sentence it has a blank one."""
@@ -176,18 +187,26 @@ class SentenceView(_Caching):
         return self._propositions(False)
 
     @cached_property
+    def mentions(self) -> list[Mention]:
+        """Its names, pronouns and noun phrases, each with what it is of."""
+        context, question = self.document.contexts[self.index], Entities()
+        [rows] = question.finish([(question.drafts([self.meaning])[0], context)])
+        return [Mention(**row) for row in rows]
+
+    @cached_property
     def triples(self) -> list[Proposition]:
         """The same as the shortest facts."""
         return self._propositions(True)
 
     def to_dict(self) -> dict[str, Any]:
-        """As plain data: its place, tokens, tree, blocks from the root down, and propositions."""
+        """As plain data: its place, tokens, tree, blocks, propositions and mentions."""
         tree, stated = self.parse.tree, self.propositions if self.block_tree.has_roles else []
         return {name: getattr(self, name) for name in ("text", "start", "end", "confidence")} | {
             "tokens": [token.to_dict() for token in self.tokens],
             "tree": tree.bracketed() if tree and tree.words else None,
             "blocks": [block.to_dict() for block in self.blocks()],
             "propositions": [each.to_dict() for each in stated],
+            "mentions": [asdict(each) for each in self.mentions],
         }
 
     def phrases(self, *labels: str) -> list[Span]:

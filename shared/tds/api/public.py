@@ -10,10 +10,11 @@ from tds.ranking.scoring.model import Model, load_model
 from tds.ranking.scoring.plugins import Candidate, Scorer
 from tds.syntax.structure import Block, Category, Frame, JunctionKind, Role, Structure
 
-from .corpora import extract, search, split_conjuncts, stats
+from .corpora import entities, extract, search, split_conjuncts, stats
 from .document import Document
 from .document import SentenceView as Sentence
 from .files import combine, compare, experiment, explain
+from .mentions import Entity, Mention
 from .parser import Parser
 from .reading import (
     read_documents,
@@ -28,13 +29,13 @@ from .views import BlockView, Span, Token
 
 # fmt: off
 __all__ = [
-    "Block", "BlockView", "Candidate", "Category", "Counts", "Document", "Frame", "InputError",
-    "JunctionKind", "KBestList", "Model", "ModelError", "Parser", "Proposition", "Role", "Scorer",
-    "ScorerError", "Sentence", "Span", "Structure", "TdsError", "Token", "combine", "compare",
-    "convert", "draw_svg", "draw_text", "evaluate", "experiment", "explain", "extract",
-    "load_model", "parse", "read_documents", "read_kbest", "read_records", "read_structures",
-    "read_text", "read_treebank", "rerank", "score", "search", "split_conjuncts", "stats", "train",
-    "tune",
+    "Block", "BlockView", "Candidate", "Category", "Counts", "Document", "Entity", "Frame",
+    "InputError", "JunctionKind", "KBestList", "Mention", "Model", "ModelError", "Parser",
+    "Proposition", "Role", "Scorer", "ScorerError", "Sentence", "Span", "Structure", "TdsError",
+    "Token", "combine", "compare", "convert", "draw_svg", "draw_text", "entities", "evaluate",
+    "experiment", "explain", "extract", "load_model", "parse", "read_documents", "read_kbest",
+    "read_records", "read_structures", "read_text", "read_treebank", "rerank", "score", "search",
+    "split_conjuncts", "stats", "train", "tune",
 ]
 # fmt: on
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tds.conversion.single import structure_of
-from tds.forest.arrays import Floats, Ints, distinct, hash_columns, sums
+from tds.core.arrays import Floats, Ints, distinct, hash_columns, sums
 from tds.forest.packed_forest import PackedForest
 from tds.syntax.forest import ROOT, Forest
 from tds.syntax.labels import tally_tree

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tds.core.arrays import Floats, Ints
 from tds.core.errors import require_at_least
-from tds.forest.arrays import Floats, Ints
 
 from .metrics import METRICS, Counts
 

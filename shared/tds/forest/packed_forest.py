@@ -9,13 +9,7 @@ from typing import Any
 import numpy as np
 
 from tds.conversion.single import CATEGORIES
-from tds.formats.kbest.lists import KBestList
-from tds.formats.kbest.span_lists import AnyList, SpanList, forest_of
-from tds.syntax.span_tree import SpanTree
-from tds.syntax.structure import Block, Structure
-from tds.syntax.tree_text import TreeText
-
-from .arrays import (
+from tds.core.arrays import (
     Floats,
     Ints,
     Uses,
@@ -26,6 +20,12 @@ from .arrays import (
     owners,
     reachable,
 )
+from tds.formats.kbest.lists import KBestList
+from tds.formats.kbest.span_lists import AnyList, SpanList, forest_of
+from tds.syntax.span_tree import SpanTree
+from tds.syntax.structure import Block, Structure
+from tds.syntax.tree_text import TreeText
+
 from .packing import Packer
 from .pairs import derived_category, original_category
 

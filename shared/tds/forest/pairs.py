@@ -2,7 +2,7 @@
 
 from typing import Final, TypeVar
 
-from .arrays import Ints
+from tds.core.arrays import Ints
 
 KINDS: Final = 4
 N = TypeVar("N", int, Ints)

@@ -29,6 +29,11 @@ from .treebank import root_label, split_trees
 def _items(
     path: InputPath, blanks: bool, by_line: bool, probabilities: bool, options: TextOptions | None
 ) -> Iterator[Sentence | TreeText]:
+    if path.format == "store":
+        from .store.reading import stored_sentences
+
+        yield from stored_sentences(path, probabilities)
+        return
     source, lines = source_name(path), read_lines(path)
     if path.format in ("tds", "jsonl"):
         for number, text in filter(itemgetter(1), lines):

@@ -25,14 +25,14 @@ SUFFIXES = {
     "foreign": (
         ".doc", ".odt", ".rtf", ".epub", ".pptx", ".xls", ".ods", ".parquet", ".xml", ".zip",
         ".jpg", ".jpeg", ".gif", ".eps", ".feather", ".arrow", ".pkl", ".pickle", ".duckdb",
-        ".db", ".sqlite", ".sqlite3",
     ),
+    "store": (".db", ".sqlite", ".sqlite3"),
 }  # fmt: skip
 """The usual suffix comes first. We neither read nor write what is `foreign`."""
 DOCUMENTS = ("html", "markdown", "docx", "pdf")
 RECORDS = ("jsonl", "csv", "tsv", "xlsx")
 INPUT_FORMATS = ("text", *DOCUMENTS, *RECORDS)
-PARSED = ("trees", "tds", "conllu")
+PARSED = ("trees", "tds", "conllu", "store")
 PARSE_OUTPUTS = ("trees", "tds", "ud", "conllu")
 TREE_TABLES = ("csv", "tsv", "xlsx")
 TABLES = ("text", "csv", "tsv", "xlsx", "json", "jsonl", "markdown", "latex")
@@ -42,7 +42,7 @@ it decide."""
 
 _TELLING = frozenset(chain(*SUFFIXES.values())) - {*SUFFIXES["text"]}
 _PLAIN_SUFFIXES = ("", ".out", *SUFFIXES["text"])
-_BY_NAME = ("csv", "tsv", "xlsx", *DOCUMENTS, "foreign")
+_BY_NAME = ("csv", "tsv", "xlsx", *DOCUMENTS, "foreign", "store")
 _TREE = re.compile(
     r"\(\s*(?:[A-Z][\w$=-]*\s*)?(?:\(\s*[A-Z][\w$=-]*\s*)*\(\S+ [^\s()]+ ?\)\s*[()]|\(\(\)\)"
 )

@@ -15,6 +15,7 @@ from .registry import DOCUMENTS, RECORDS, TextOptions, recognised
 _NO_TEXT = {
     "trees": "this is a treebank, not text; `tds convert` and `tds rerank` read trees",
     "tds": "these are parses, not text; `tds convert` reads them",
+    "store": "this is a database, not text; `tds extract` and the like read a store",
     "conllu": "this is a CoNLL table, not text; `tds convert` reads it",
     "lists": "these are k-best lists, not text; `tds rerank` reads them",
 }

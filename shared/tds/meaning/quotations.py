@@ -58,11 +58,13 @@ class Speech(NamedTuple):
 
 
 class Quoted(NamedTuple):
-    """Some words of a sentence that are in a quotation. `said_in` is the speaker's sentence."""
+    """Some words of a sentence that are in a quotation, which its `number` tells from the others of
+    the document. `said_in` is the speaker's sentence there."""
 
     words: range
     speaker: Speaker | None
     said_in: int
+    number: int
 
 
 def quotation_marks(sentence: Sentence) -> list[Mark]:
@@ -213,8 +215,9 @@ class _Quotations:
         return None
 
 
-def quoted_words(speech: Sequence[Speech]) -> list[list[Quoted]]:
-    """For each of some sentences in a row, its words that are quoted, the inner quotation first."""
+def quoted_words(speech: Sequence[Speech], first: int) -> list[list[Quoted]]:
+    """For each of a document's sentences from the `first` on, its words that are quoted, the inner
+    quotation first."""
     if not any(each.marks for each in speech):
         return [[] for _ in speech]
     found = []
@@ -224,5 +227,6 @@ def quoted_words(speech: Sequence[Speech]) -> list[list[Quoted]]:
             start = each.start[1] + 1 if each.start[0] == number else 0
             end = each.end[1] if each.end[0] == number else speech[number].words
             said_in, speaker = each.speaker or (number, None)
-            rows.append(Quoted(range(start, end), speaker, said_in))
+            mark = ((first + each.start[0]) << 20) + each.start[1] + 2
+            rows.append(Quoted(range(start, end), speaker, first + said_in, mark))
     return found

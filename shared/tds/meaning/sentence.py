@@ -6,6 +6,7 @@ from tds.core.errors import InputError
 from tds.syntax.sentence import Sentence
 
 from .document import Clues
+from .entities.mentions import mentions_in
 from .propositions.frames import DeepFrames
 from .propositions.rows import Claim, Writer
 from .propositions.speakers import speakers
@@ -46,4 +47,17 @@ class Meaning:
         marks = quotation_marks(sentence)
         can_tell = sentence.block_tree.has_roles and sentence.block_tree.is_english
         own = speakers(self.frames, self._writer, bool(marks)) if can_tell else []
-        return Clues(Speech(gap_before(sentence), len(words), words[-1:] == (":",), marks, own))
+        speech = Speech(gap_before(sentence), len(words), words[-1:] == (":",), marks, own)
+        mentions = mentions_in(sentence, self.frames) if can_tell else []
+        return Clues(speech, mentions, _sender(sentence) if sentence.located.is_first else None)
+
+
+def _sender(sentence: Sentence) -> str | None:
+    """The name in a mail's `from`."""
+    meta = sentence.located.meta
+    if not (isinstance(meta, dict) and "subject" in meta and isinstance(meta.get("from"), str)):
+        return None
+    from email.utils import parseaddr
+
+    name, address = parseaddr(meta["from"])
+    return name or address or None

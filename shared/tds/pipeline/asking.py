@@ -13,7 +13,7 @@ from tds.formats.parses import read_parses
 from tds.formats.placing import placed
 from tds.formats.registry import PARSED, TextOptions, recognised
 from tds.questions.answers import Answer, completed, drafted
-from tds.questions.kinds import Extract, Question
+from tds.questions.kinds import Question
 from tds.questions.rows import Row
 from tds.ranking.scoring.scorers import Scorers
 from tds.syntax.sentence import Sentence
@@ -66,8 +66,10 @@ def ask(
             if kind == "documents":
                 yield from drafted(question, (each for own in same for each in placed(own)))
             elif kind == "parses":
-                found = read_parses(same, True, False, isinstance(question, Extract), options)
-                yield from drafted(question, placed(found))
+                for path in same:
+                    ready = question.stored(path) if path.format == "store" else None
+                    found = read_parses([path], True, False, question.needs_document, options)
+                    yield from ready or drafted(question, placed(found))
             else:
                 source = Source(list(same), text=options, is_followed=is_followed)
                 (plan, scorers), own = planned(), replace(question, is_part=len(kinds) > 1)

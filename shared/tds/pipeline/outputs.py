@@ -112,16 +112,23 @@ def _folder(plan: Plan, scorers: "Scorers", source: Source, paths: OutputPaths) 
     )
 
 
-def _key(plan: Plan, scorers: "Scorers", source: Source) -> Callable[[str], str]:
-    from tds.core.digests import digest
-    from tds.core.runtime_kind import runtime_kind
+def model_hash(scorers: "Scorers") -> str:
+    """What tells their model from any other."""
     from tds.ranking.scoring.archive import content_hash
     from tds.ranking.scoring.model_file import model_in_pieces
 
-    model, blobs = model_in_pieces(scorers.contents) if scorers.contents else (b"", [])
+    return content_hash(model_in_pieces(scorers.contents)[0] if scorers.contents else b"")
+
+
+def _key(plan: Plan, scorers: "Scorers", source: Source) -> Callable[[str], str]:
+    from tds.core.digests import digest
+    from tds.core.runtime_kind import runtime_kind
+    from tds.ranking.scoring.encoder.component import Encoder
+
+    has_encoder = scorers.contents and scorers.contents.component(Encoder)
     in_step = expand_folders([*source.gold, *source.paths]) if source.gold else ()
-    runtime = runtime_kind(plan.device) if blobs else ""
-    made_of = [plan, source.reading, source.text, content_hash(model), runtime]
+    runtime = runtime_kind(plan.device) if has_encoder else ""
+    made_of = [plan, source.reading, source.text, model_hash(scorers), runtime]
     settings = digest([*made_of, *map(file_hash, in_step)])
     files = {f.name: f for f in source.files}
     return lambda name: digest([settings, name, files[name].source, file_hash(files[name].path)])

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from tds.core.arrays import Keyed
 from tds.core.errors import TdsError
 from tds.core.pauses import with_pauses
-from tds.forest.arrays import Keyed
 from tds.ranking.scoring.scorers import Scorers
 
 from .memory import after_batch, prepare_for_batches

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from tds.core.arrays import Ints, ints, offsets
 from tds.core.runtime_kind import RUNTIME, runtime_kind
-from tds.forest.arrays import Ints, ints, offsets
 from tds.formats.kbest.lists import KBestList
 from tds.ranking.decoding.combining import combine
 from tds.ranking.decoding.confidence import confidences, probabilities

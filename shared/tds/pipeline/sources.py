@@ -58,7 +58,7 @@ class Source:
     is not looked ahead in. `taken` has the names that a run's earlier files have, and `others` are
     further files that the run reads. The files that are `kept`, by name, give nothing. If it
     `goes_on`, a bad file ends only itself. `left_out` has such a file's error under its name, and
-    an empty one for a file that was skipped.
+    an empty one for a file that was skipped. `passages` reads a file of text.
     """
 
     paths: Sequence[StrPath]
@@ -73,6 +73,7 @@ class Source:
     taken: frozenset[str] = frozenset()
     kept: Callable[[str], bool] = lambda name: False
     goes_on: bool = False
+    passages: Callable[[StrPath, TextOptions, bool], Iterator[Passage]] = file_passages
     left_out: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -169,7 +170,7 @@ class Source:
             how = size, plan.depth, self.reading.log_base, self.reading.keep_order
             return ((item, None) for item in self._each_file(lambda path: cut_lists(path, *how)))
         options = replace(self.text, tokenized=plan.tokenized, line_breaks=plan.line_breaks)
-        of_files = self._each_file(lambda path: file_passages(path, options, plan.needs_parses))
+        of_files = self._each_file(lambda path: self.passages(path, options, plan.needs_parses))
         found = chain(of_files, self._of_texts(options))
         if not self.gold:
             return ((item, None) for item in cut_to_size(found, segmenter, plan, size))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tds.formats.kbest.lists import in_batches
@@ -24,7 +25,8 @@ class Answer(NamedTuple):
 
     While it has `clues`, its document has not been seen whole, and `found` is the question's draft.
     `document` and `number` count from 1, in the corpus and in the document. Whoever asked fills
-    them in, since no worker can know them.
+    them in, since no worker can know them. Where a store is only counted in, one answer may stand
+    for several `sentences`.
     """
 
     found: Any
@@ -39,6 +41,7 @@ class Answer(NamedTuple):
     clues: Clues | None = None
     document: int = 0
     number: int = 0
+    sentences: int | None = None
 
     @classmethod
     def of(cls, data: Sequence[Any]) -> "Answer":
@@ -58,23 +61,30 @@ class Answer(NamedTuple):
         return self.fields({*own, *columns}) | own
 
 
+def words_in(sentence: Sentence) -> int:
+    """Those that are no punctuation."""
+    return len(sentence.structure.tags) - sum(map(_is_mark, sentence.structure.tags))
+
+
 def drafted(question: "Question", sentences: Iterable[Sentence]) -> Iterator[Answer]:
     """Each sentence's answer, as far as the sentence alone can give it."""
     for some in in_batches(map(Meaning, sentences), _SENTENCES_AT_ONCE):
         for meaning, found in zip(some, question.drafts(some), strict=True):
             sentence, at = meaning.sentence, meaning.sentence.located
-            tags, annotation = sentence.structure.tags, sentence.structure.annotation
+            annotation = sentence.structure.annotation
             place = at.source, at.meta, at.page, annotation and annotation.sent_id, at.is_last
             clues = meaning.clues if question.needs_document else None
-            words = len(tags) - sum(map(_is_mark, tags))
-            yield Answer(found, words, *place, sentence.confidence, at.is_first, clues)
+            if clues and question.format == "html":
+                clues = clues._replace(text=" ".join(at.text.split()))
+            yield Answer(found, words_in(sentence), *place, sentence.confidence, at.is_first, clues)
 
 
 def _finished(question: "Question", document: Iterator[Answer]) -> Iterator[Answer]:
-    if not question.needs_document:
+    if not (first := next(document)).clues:
+        yield first
         yield from document
         return
-    placed = in_context(document, lambda answer: answer.clues or NO_CLUES)
+    placed = in_context(chain([first], document), lambda answer: answer.clues or NO_CLUES)
     for some in in_batches(placed, _SENTENCES_AT_ONCE):
         rows = iter(question.finish([(each.found, own) for each, own in some if each.clues]))
         yield from (e._replace(found=next(rows), clues=None) if e.clues else e for e, _ in some)
@@ -99,12 +109,12 @@ def completed(question: "Question", answers: Iterable[Answer]) -> Iterator[Answe
 
     for document, own in enumerate(by_document(answers, is_first), 1):
         for number, answer in enumerate(_finished(question, own), 1):
-            yield answer._replace(document=document, number=number)
+            yield Answer(*answer[:-3], document, number, answer.sentences)
 
 
-def rows_of(answers: Iterable[Answer]) -> Iterator[Row]:
+def rows_of(answers: Iterable[Answer], columns: Iterable[str]) -> Iterator[Row]:
     """A row for each thing that was found, after its document's fields and its sentence's."""
     for answer in answers:
         if answer.found:
-            start = answer.place(answer.found[0])
+            start = answer.place({*columns, *answer.found[0]})
             yield from (start | each for each in answer.found)

@@ -1,6 +1,9 @@
 """Propositions as a person reads them, in a table or on a page."""
 
+import re
 from typing import Any
+
+from tds.syntax.lemmas import lemma
 
 from .rows import Row
 
@@ -26,6 +29,14 @@ def _more(row: Row) -> list[tuple[str, Any]]:
     return [(text, at) for text, at in own if at[-1][1] not in taken]
 
 
+def _with_name(text: str | None, name: str | None) -> str | None:
+    """A name is added where the text does not show it. A plural shows its lemma."""
+    if not (text and name) or name.lower() in text.lower():
+        return text
+    shown = {lemma(word, "NNS") for word in re.findall(r"[\w-]+", text)} | {*text.lower().split()}
+    return text if {*name.lower().split()} <= shown else f"{text} ({name})"
+
+
 def for_reading(row: Row, triples: bool) -> Row:
     """Its cells. The verb gets a *not* only if no word that is shown negates it already. Of the
     tenses only the future is shown, since that is no fact."""
@@ -33,6 +44,11 @@ def for_reading(row: Row, triples: bool) -> Row:
     more = [] if triples else _more(row)
     cells = {name: row.get(name) for name in columns}
     cells |= {} if triples else {"more": [text for text, _ in more]}
+    for name in {*columns} & {*_ACTANTS}:
+        cells[name] = _with_name(row[name], row.get(f"{name}_name"))
+    for name in ("subject", "object") if triples else ():
+        same = (each for each in _ACTANTS if places.get(each) == places.get(name))
+        cells[name] = _with_name(row[name], row.get(f"{next(same, '')}_name"))
     cells["tense"] = "future" if cells["tense"] == "future" else None
     shown = [at for name in columns for at in places.get(name, ())]
     shown += [at for _, stretches in more for at in stretches]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tds.forest.arrays import Floats
+from tds.core.arrays import Floats
 
 FEWEST_DOCUMENTS = 5
 """With fewer in a group, nothing is claimed."""

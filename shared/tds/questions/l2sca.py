@@ -11,7 +11,7 @@ from tds.conversion.words import labels
 from tds.syntax.node_table import NodeTable
 from tds.syntax.span_tree import SpanTree
 
-from .tree_relations import head_of
+from .heads import head_place
 
 COUNTS = ("W", "S", "VP", "C", "T", "DC", "CT", "CP", "CN")
 RATIOS = {"MLS": "W/S", "MLT": "W/T", "MLC": "W/C"} | {
@@ -25,8 +25,13 @@ def _names(tree: NodeTable, nodes: Iterable[int]) -> list[str]:
     return [tree.labels[node] for node in nodes]
 
 
+def _head_child(tree: NodeTable, node: int) -> int:
+    children = tree.children[node]
+    return children[head_place(tree.labels[node], tuple(_names(tree, children)))]
+
+
 def _head(tree: NodeTable, node: int) -> str:
-    return tree.labels[head_of(tree, node)[0]]
+    return tree.labels[_head_child(tree, node)]
 
 
 def _verb_phrases(tree: NodeTable, node: int) -> list[int]:
@@ -52,7 +57,7 @@ def _is_nominal_clause(tree: NodeTable, node: int, following: str) -> bool:
         return following == "VP" and any(head in ("VBG", "TO") for head in heads)
     if tree.labels[node] != "SBAR" or "VP" not in (following, tree.labels[tree.parents[node]]):
         return False
-    [head] = head_of(tree, node)
+    head = _head_child(tree, node)
     is_that = tree.labels[head] == "IN" and tree.labels[head + 1] in ("That", "that", "For", "for")
     return is_that or tree.labels[head] == "WHNP" or tree.labels[node + 1] == "S"
 

@@ -1,16 +1,19 @@
-"""Finding phrases and blocks."""
+"""Finding phrases and blocks, in the columns of a store or of any sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any
 
+import numpy as np
+
+from tds.core.arrays import Ints, offsets
 from tds.core.errors import InputError
-from tds.meaning.document import Context
+from tds.formats import flat
+from tds.formats.columns import Columns, Record
 from tds.meaning.sentence import Meaning
-from tds.syntax.structure import Structure
 
 from .block_patterns import BlockPattern
-from .kinds import Search
-from .outlines import outline
+from .blocks import Blocks
 from .rows import Row
 from .tree_patterns import TreePattern
 
@@ -27,21 +30,11 @@ READY = {
 """Each one's language and pattern."""
 
 
-def _ranks(structure: Structure) -> list[tuple[int, int, int]]:
-    """A phrase's head is its word that ranks first: content before functional words and those
-    before the rest, then the highest block, then the first. In a block it is the last word."""
-    ranks = [(2, 0, 0)] * len(structure.words)
-    blocks = [(structure.root, 0)] if structure.root else []
-    for block, depth in blocks:
-        for other in block.dependents:
-            blocks.append((other, depth + 1))
-        for other in block.conjuncts:
-            blocks.append((other, depth))
-        for word in block.content:
-            ranks[word] = 0, depth, block.content[0]
-        for word in block.functional:
-            ranks[word] = 1, depth, block.functional[0]
-    return ranks
+def _heads(columns: Columns, starts: Ints, ends: Ints) -> Ints:
+    """The word of the lowest rank in each of some spans, which are in the order of their starts."""
+    ranks = columns["word.rank"]
+    keys = np.append(ranks * len(ranks) + np.arange(len(ranks)), 0)
+    return np.minimum.reduceat(keys, np.stack([starts, ends], 1).ravel())[::2] % max(1, len(ranks))
 
 
 class Matcher:
@@ -56,38 +49,69 @@ class Matcher:
         self.language, self.text = READY[find] if find else given
         self._pattern = (TreePattern if self.language == "tree" else BlockPattern)(self.text)
         self._needs_penn_tags = find == "passives"
-        self.asks_status = self.language == "block" and "status" in self.text
+        self.asks_status = (
+            isinstance(self._pattern, BlockPattern) and "status" in self._pattern.asks
+        )
 
-    def _found(self, meaning: Meaning, context: Context | None) -> Iterable[tuple[range, int]]:
-        """The words of each match, and its head."""
-        parse = meaning.sentence
-        is_ud = self._needs_penn_tags and parse.structure.annotation
-        if is_ud and not parse.block_tree.is_english:
-            raise InputError(
-                "`passives` needs English with Penn's tags, and this UD has none", *parse.place
-            )
-        if isinstance(self._pattern, BlockPattern):
-            return self._pattern.matches(meaning, context)
-        spans = list(self._pattern.matches(parse))
-        ranks = _ranks(parse.structure) if spans else []
-        return [(words, min(words[::-1], key=ranks.__getitem__)) for words in spans]
+    def record(self, meaning: Meaning) -> Record:
+        """The columns of a sentence that the pattern reads."""
+        sentence, pattern = meaning.sentence, self._pattern
+        is_ud = self._needs_penn_tags and sentence.structure.annotation
+        if is_ud and not sentence.block_tree.is_english:
+            cause = "`passives` needs English with Penn's tags, and this UD has none"
+            raise InputError(cause, *sentence.place)
+        if isinstance(pattern, TreePattern):
+            pattern.check(sentence)
+            return flat.word_columns(sentence) | flat.phrase_columns(sentence)
+        deep = flat.frame_columns(meaning.frames) if pattern.is_deep else {}
+        return flat.word_columns(sentence) | flat.block_columns(sentence) | deep
 
-    def rows(self, meaning: Meaning, context: Context | None, outlines: bool) -> list[Row]:
-        """From the left, and the outer before the inner. With `outlines` they have structures."""
-        parse, location, rows = meaning.sentence, meaning.sentence.located, []
-        text, first = location.text, location.start or 0
-        found = sorted(self._found(meaning, context), key=lambda m: (m[0].start, -m[0].stop))
-        for words, head in found:
-            start, end = location.bounds(words)
-            own = (
-                *map(location.text_of, (words, range(head, head + 1))),
-                parse.structure.lemma(head),
-            )
-            around = text[: start - first].rstrip(), text[end - first :].lstrip(), text
-            values = start, end, *own, *around, parse.confidence
-            rows.append(dict(zip(Search.columns, values, strict=True)))
-        more = {"outline": outline(parse)} if outlines and rows else {}
-        return [row | more for row in rows] if more else rows
+    def rows(
+        self,
+        columns: Columns,
+        texts: Callable[[], Sequence[Sequence[Any]]],
+        confidences: Callable[[], Any],
+        fields: Sequence[str],
+    ) -> list[tuple[int, Row]]:
+        """Each match's sentence and some of its `fields`: from the left, and the outer before the
+        inner. `texts` gives each sentence's text and start."""
+        if isinstance(self._pattern, TreePattern):
+            starts, ends = self._pattern.matches(columns)
+            heads = _heads(columns, starts, ends)
+        else:
+            starts, ends, heads = self._pattern.matches(Blocks(columns, confidences))
+        order = np.lexsort((-ends, starts))
+        starts, ends, heads = starts[order], ends[order], heads[order]
+        owners = columns.sentences("word")[starts]
+        sentences = owners.tolist()
+        made: dict[str, list[Any]] = {
+            "lemma": columns.texts("word.lemma", heads) if "lemma" in fields else []
+        }
+        if "confidence" in fields:
+            made["confidence"] = list(map(confidences().__getitem__, sentences))
+        if {*fields} - {*made}:
+            after = offsets(columns["word.gap"] + columns["word.length"])
+            first, lengths = after[columns.firsts("word")[owners]], columns["word.length"]
+            begins = after[1:] - lengths
+            edges = begins[starts], after[ends], begins[heads], after[heads + 1]
+            own = map(texts().__getitem__, sentences)
+            places = list(zip(own, *((each - first).tolist() for each in edges), strict=True))
+            made |= {
+                n: [_FIELDS[n](*each, *at) for each, *at in places] for n in fields if n in _FIELDS
+            }
+        values = zip(sentences, *map(made.__getitem__, fields), strict=True)
+        return [(each[0], dict(zip(fields, each[1:], strict=True))) for each in values]
 
+
+_FIELDS: dict[str, Callable[[str, int, int, int, int, int], Any]] = {
+    "start": lambda text, at, start, end, first, last: at + start,
+    "end": lambda text, at, start, end, first, last: at + end,
+    "text": lambda text, at, start, end, first, last: text[start:end],
+    "head": lambda text, at, start, end, first, last: text[first:last],
+    "left": lambda text, at, start, end, first, last: text[:start].rstrip(),
+    "right": lambda text, at, start, end, first, last: text[end:].lstrip(),
+    "sentence_text": lambda text, at, start, end, first, last: text,
+}
+"""From a sentence's text and place, and the places in it of a match and of its head."""
 
 matcher_of = lru_cache(maxsize=8)(Matcher)

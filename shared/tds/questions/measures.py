@@ -68,7 +68,7 @@ def measure(
 ) -> Iterator[Row]:
     """A row for each document, or for each value of a field. A group's has the interval of each
     ratio, as `MLS_low` and `MLS_high`, and the second of two has their differences."""
-    documents = counted(answers, lambda answer: answer.found[0] if answer.found else {})
+    documents = counted(answers, lambda answer: answer.found[0] if answer.found else {}, by)
     if by is None:
         yield from (a.fields(MEASURES) | _measures(counts, chosen) for a, counts in documents)
         return

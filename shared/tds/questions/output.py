@@ -12,18 +12,19 @@ from tds.formats.tables import shown, write_rows
 
 from .extraction import ALWAYS, DEEP, SURFACE, for_reading
 from .groups import OF_A_DIFFERENCE, OF_AN_INTERVAL
-from .kinds import Extract, Question, Search, SplitConjuncts, Stats
+from .kinds import Extract, Listing, Question, Search, SplitConjuncts, Stats
 from .page import FOR_A_PAGE, write_page
 from .rows import Row
 
 _FOR_READING = ("text", "markdown", "latex")
+_COUNTED = {"search": "matches", "extract": "propositions", "entities": "mentions"}
 _PLOTTED = ("MLS", "C/T", "depth", "distance")
 
 
 def formats_of(question: Question) -> tuple[str, ...]:
     """Those that its table can have. The first is the default."""
-    is_listing = isinstance(question, Search) and not (question.count or question.by)
-    return (*TABLES, "html") if is_listing or isinstance(question, Extract) else TABLES
+    is_page = isinstance(question, Search | Extract) and not (question.count or question.by)
+    return (*TABLES, "html") if is_page else TABLES
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,11 @@ class Output:
         match question, self.format:
             case Stats(), _:
                 self._measures(question, rows)
-            case Search(by=str()), _:
+            case Listing(by=str()), _:
                 self._groups(groups := list(rows), groups, OF_A_DIFFERENCE)
                 per = "sentence" if question.per == "sentence" else "thousand words"
-                self._plot(groups, {"rate": f"matches per {per}"}, True)
-            case Search(count=str()), _:
+                self._plot(groups, {"rate": f"{_COUNTED[question.kind]} per {per}"}, True)
+            case Listing(count=str()), _:
                 write_rows(rows, self.format, self.file, ["count"])
             case Extract() | Search(), "html":
                 write_page(rows, question, self.about, self.file)

@@ -4,11 +4,15 @@ import operator
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from tds.core.errors import InputError
 
-from .answers import Answer
 from .rows import Row, field_value, no_such_field
+
+if TYPE_CHECKING:
+    from .answers import Answer
 
 COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
@@ -17,7 +21,7 @@ COMPARISONS = {
 _TEST = re.compile(r"\s*([^<>=!]+?)\s*(?!(?:=[<>]|<>)\s*\S)([<>!=]=|[<>=])\s*([^<>=]*?|\S*)\s*")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _CODE = re.compile(r"0[0-9]+")
-_NUMERIC = ("sentence", "start", "end", "confidence")
+_NUMERIC = ("sentence", "start", "end", "confidence", "entity")
 
 
 class RowTest:
@@ -35,9 +39,15 @@ class RowTest:
             raise InputError(f"write a number with no commas, and not {value!r}")
         if self.name in _NUMERIC and not _NUMBER.fullmatch(self._value):
             raise InputError(f"{self.name} is a number, and {self._value!r} is none")
+        if self.name == "negated" and self._value.lower() not in ("true", "false"):
+            raise InputError("negated is true or false")
+        self._passes = lru_cache(10_000, typed=True)(self._is_met)
 
     def __call__(self, row: Row) -> bool:
-        if (value := field_value(row, self.name)) is None or value == "":
+        return self._passes(field_value(row, self.name))
+
+    def _is_met(self, value: object) -> bool:
+        if value is None or value == "":
             return self._sign == "!="
         compare = COMPARISONS[self._sign]
         pair, is_order = (str(value).strip(), self._value), self._sign[0] in "<>"
@@ -49,18 +59,22 @@ class RowTest:
 
 
 def passing(
-    answers: Iterable[Answer], tests: Sequence[RowTest], columns: Collection[str]
-) -> Iterator[Answer]:
+    answers: "Iterable[Answer]", tests: Sequence[RowTest], columns: Collection[str]
+) -> "Iterator[Answer]":
     """A test of one of the rows' own `columns` drops rows. Any other is about the sentence or its
     document, and drops the whole answer. A field that no sentence has is an error at the end."""
-    of_rows = [test for test in tests if test.name in columns and test.name != "confidence"]
+    of_rows = [test for test in tests if test.name in columns]
     of_sentences = [test for test in tests if test not in of_rows]
     unknown, first = {test.name for test in of_sentences} - {"file", "folder"}, Row()
     for answer in answers:
-        fields = answer.place(columns) | {"confidence": answer.confidence}
-        unknown, first = unknown - {*fields}, first or fields
-        if all(test(fields) for test in of_sentences):
-            found = [row for row in answer.found if all(test(row) for test in of_rows)]
-            yield answer._replace(found=found)
+        if of_sentences:
+            fields = answer.place({*columns, "confidence"}) | {"confidence": answer.confidence}
+            unknown, first = unknown - {*fields}, first or fields
+            if not all(test(fields) for test in of_sentences):
+                continue
+        found = answer.found
+        for test in of_rows:
+            found = list(filter(test, found))
+        yield answer if len(found) == len(answer.found) else answer._replace(found=found)
     if unknown and first:
         raise no_such_field(min(unknown), first | dict.fromkeys(columns))

@@ -11,6 +11,18 @@ from tds.core.errors import InputError
 Row = dict[str, Any]
 
 
+HOLDING, FACT = "holding", "fact"
+
+
+def holding(row: Row) -> str:
+    """`fact`, or else all that keeps a proposition from being one, as in `reported negated`."""
+    status, modal = row["status"], row["modal"]
+    own = [status] if status and status != "asserted" else []
+    own += ["negated"] if row["negated"] else []
+    own += [modal] if modal else ["future"] if row["tense"] == "future" else []
+    return " ".join(own) or FACT
+
+
 def document_fields(source: str | None, meta: Any, taken: Iterable[str] = ()) -> Row:
     """Its source and its record's fields. One whose name is taken gets `meta.` before it."""
     own = meta if isinstance(meta, Mapping) else {} if meta is None else {"meta": meta}
@@ -21,6 +33,10 @@ def document_fields(source: str | None, meta: Any, taken: Iterable[str] = ()) ->
 def field_value(row: Row, name: str) -> object:
     """A row's field as something to group by. A record's own `source` comes before its file, which
     is also `file`, in the `folder`."""
+    if type(value := row.get(name)) is str and name != "source":
+        return value
+    if name == HOLDING and name not in row and "status" in row:
+        return holding(row)
     if name in ("file", "folder") and name not in row:
         return row["source"] if name == "file" else os.path.dirname(row["source"] or "") or "."
     value = row.get("meta.source" if name == "source" and "meta.source" in row else name)

@@ -5,13 +5,28 @@ import re
 from collections.abc import Callable
 from functools import reduce
 
+import numpy as np
+
+from tds.core.arrays import Ints
 from tds.core.errors import InputError, notice
-from tds.syntax.node_table import NodeTable
+from tds.formats.columns import Columns
 from tds.syntax.sentence import Sentence
 from tds.syntax.spelling import folded
 
-from .tree_conditions import Condition, both, either, label, naming, negated, related, same
-from .tree_relations import OPERATOR, basic_label, chained, everywhere, relation_of
+from .heads import basic_label
+from .nodes import Nodes
+from .tree_conditions import (
+    ANYTHING,
+    Condition,
+    both,
+    either,
+    label,
+    naming,
+    negated,
+    related,
+    same,
+)
+from .tree_relations import EVERYWHERE, OPERATOR, Chained, relation_of
 
 _FUNCTION_TAG = re.compile(
     r"(?<![A-Za-z])(?:SBJ|PRD|TMP|LOC|DIR|MNR|EXT|BNF|CLR|DTV|LGS|NOM|TPC|VOC|HLN|TTL|IMP|PUT|CLF"
@@ -22,7 +37,6 @@ _PLAIN = (
 )
 _NAME = re.compile(rf"""(i@)?(?:"((?:[^"\\]|\\.)*)"|/((?:[^/\\]|\\.)*)/|({_PLAIN}))""")
 _MACRO = re.compile(r"@\s+(\w+)")
-_ANYTHING = label(lambda *_: True)
 
 
 def marked(pattern: str, place: int, cause: str) -> InputError:
@@ -97,7 +111,7 @@ class _Reader:
             else:
                 found.append(self._node())
                 while self._take(":"):
-                    found[-1] = both(found[-1], related(everywhere, self._node()))
+                    found[-1] = both(found[-1], related(EVERYWHERE, self._node()))
             if not self._take(";") or self._take(r"\Z"):
                 self._expect(r"\Z" if found else "(?!)", "a relation, such as < or $+")
                 return either(found)
@@ -137,7 +151,7 @@ class _Reader:
         if is_basic and plain in self._macros:
             return self._macros[plain]
         if plain in ("*", "__"):
-            return _ANYTHING
+            return ANYTHING
         if regex is None:
             name = plain or re.sub(r"\\(.)", r"\1", quoted) or " "
             self.wants_tags |= bool(re.fullmatch("[A-Z]+(-[A-Z]{3})+", name))
@@ -163,7 +177,7 @@ class _Reader:
         if self._take("!"):
             return negated(self._relation())
         if self._take(r"\?"):
-            return either([self._relation(), _ANYTHING])
+            return either([self._relation(), ANYTHING])
         if opening := self._take(r"[\[(]"):
             inner = self._alternatives()
             self._expect(r"\]" if opening[0] == "[" else r"\)", "a closing bracket")
@@ -172,7 +186,7 @@ class _Reader:
         relation = relation_of(operator)
         if operator in ("<+", ">+", ".+", ",+"):
             through = self._operand()
-            relation = chained(relation, lambda table, node: through.holds(table, node, {}))
+            relation = Chained(relation, lambda table: through.holds(table, table.own, {}))
         return related(relation, self._operand())
 
 
@@ -182,13 +196,13 @@ class TreePattern:
     def __init__(self, pattern: str) -> None:
         try:
             _Reader(pattern, used := set[str]()).patterns()
-            self._holds = (reader := _Reader(pattern, used)).patterns().holds
+            self._condition = (reader := _Reader(pattern, used)).patterns()
         except RecursionError:
             raise marked(pattern, 0, "it is nested too deeply") from None
         self._lacks_tags = reader.wants_tags
 
-    def matches(self, parse: Sentence) -> list[range]:
-        """The words of each node that matches, once, from the top down."""
+    def check(self, parse: Sentence) -> None:
+        """Refuse a sentence with no tree, and warn of one that lacks what the pattern asks for."""
         if (tree := parse.tree) is None:
             cause = "a pattern for trees needs a phrase tree; --block reads a TDS"
             raise InputError(cause, *parse.place)
@@ -196,6 +210,9 @@ class TreePattern:
             self._lacks_tags = False
         elif self._lacks_tags and {"S", "NP", "VP"} <= {chain for *_, chain in tree.phrases}:
             notice("the pattern names a function tag, and some trees have none")
-        table, holds, none = NodeTable(tree), self._holds, dict[str, int]()
-        nodes = (node for node in range(len(table.labels)) if holds(table, node, none))
-        return [range(table.starts[node], table.ends[node]) for node in nodes]
+
+    def matches(self, columns: Columns) -> tuple[Ints, Ints]:
+        """The start and the end of each node that matches, once, from the top down."""
+        table = Nodes(columns)
+        nodes = np.flatnonzero(self._condition.holds(table, table.own, {}))
+        return table.start[nodes], table.end[nodes]

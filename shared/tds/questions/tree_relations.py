@@ -1,134 +1,164 @@
-"""The relations of Tregex and TGrep2. Each gives, for a node A, the nodes B that `A op B` means."""
+"""The relations of Tregex and TGrep2, between all the nodes of a table at once."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
-from tds.syntax.node_table import NodeTable
+import numpy as np
 
-Relation = Callable[[NodeTable, int], Iterable[int]]
-Step = Callable[[NodeTable, int], Sequence[int]]
-"""A relation that gives at most a few nodes."""
+from tds.core.arrays import Ints, Mask, offsets, owners, ranges
 
-_NOUN_RULES = "any right NN NNP NNPS NNS NML NX POS JJR; left NP; any right $ ADJP PRN; right CD; any right JJ JJS RB QP"  # noqa: E501
-_COLLINS = {
-    "ADJP": "left NNS QP NN $ ADVP JJ VBN VBG ADJP JJR NP JJS DT FW RBR RBS SBAR RB",
-    "ADVP": "right RB RBR RBS FW ADVP TO CD JJR JJ IN NP JJS NN",
-    "CONJP": "right CC RB IN", "FRAG": "right", "INTJ": "left", "LST": "right LS :",
-    "NAC": "left NN NNS NNP NNPS NP NAC EX $ CD QP PRP VBG JJ JJS JJR ADJP FW",
-    "NP": _NOUN_RULES, "NML": _NOUN_RULES, "PP": "right IN TO VBG VBN RP FW", "PRT": "right RP",
-    "QP": "left $ IN NNS NN JJ RB DT CD NCD QP JJR JJS", "RRC": "right VP NP ADVP ADJP PP",
-    "S": "left TO IN VP S SBAR ADJP UCP NP",
-    "SBAR": "left WHNP WHPP WHADVP WHADJP IN DT S SQ SINV SBAR FRAG",
-    "SBARQ": "left SQ S SINV SBARQ FRAG", "SINV": "left VBZ VBD VBP VB MD VP S SINV ADJP NP",
-    "SQ": "left VBZ VBD VBP VB MD VP SQ", "UCP": "right",
-    "VP": "left TO VBD VBN MD VBZ VB VBG VBP AUX AUXG VP ADJP NN NNS NP",
-    "WHADJP": "left CC WRB JJ ADJP", "WHADVP": "right CC WRB",
-    "WHNP": "left WDT WP WP$ WHADJP WHPP WHNP", "WHPP": "right IN TO FW", "X": "right",
-}  # fmt: skip
-"""The head rules of Collins (1999), which Tregex uses. A rule looks for each label in turn, or for
-`any` of them, from one side. The last rule's side gives the head if none is found."""
-_MARKS = frozenset(("''", "``", "-LRB-", "-RRB-", ".", ":", ","))
+from .nodes import Nodes
 
 
-def basic_label(label: str) -> str:
-    """Without its function tags."""
-    return label if label[0] == "-" else label.partition("-")[0]
+class Relation(Protocol):
+    """Gives for a node A the nodes B that `A op B` means, among some `targets`."""
+
+    def exists(self, table: Nodes, targets: Mask) -> Mask:
+        """For each node, whether it has one."""
+
+    def pairs(self, table: Nodes, nodes: Ints, targets: Mask) -> tuple[Ints, Ints]:
+        """Each place among some `nodes`, with each that the node there has."""
 
 
-def head_of(table: NodeTable, node: int) -> Sequence[int]:
-    """The child that heads it, if it has any."""
-    children = table.children[node]
-    if len(children) < 2:
-        return children
-    labels = [basic_label(table.labels[child]) for child in children]
-    for rule in _COLLINS.get(basic_label(table.labels[node]), "left").split("; "):
-        side, *wanted = rule.removeprefix("any ").split()
-        order = range(len(labels))[:: 1 if side == "left" else -1]
-        groups = [wanted] if rule.startswith("any") else [[label] for label in wanted]
-        if (found := next((n for g in groups for n in order if labels[n] in g), -1)) >= 0:
-            break
-    else:
-        found = order[0]
-    if found >= 2 and labels[found - 1] in ("CC", "CONJP") and labels[found - 2] not in _MARKS:
-        found -= 2  # The conjunct before is the head, but in Tregex not across a mark.
-    return children[found : found + 1]
+class _Ranged(NamedTuple):
+    """`bounds` gives each node a key, and the range in which the keys of its B's lie."""
+
+    bounds: Callable[[Nodes], tuple[Ints, Ints, Ints]]
+
+    def _places(self, table: Nodes, targets: Mask) -> tuple[Ints, Ints, Ints]:
+        key, low, high = self.bounds(table)
+        before = offsets(np.bincount(key[targets] + 1, minlength=table.size + 1))[1:]
+        return key, before[low], before[high]
+
+    def exists(self, table: Nodes, targets: Mask) -> Mask:
+        _, first, last = self._places(table, targets)
+        return last > first
+
+    def pairs(self, table: Nodes, nodes: Ints, targets: Mask) -> tuple[Ints, Ints]:
+        key, first, last = self._places(table, targets)
+        ordered = np.flatnonzero(targets)[np.argsort(key[targets], kind="stable")]
+        sizes = np.maximum(last[nodes] - first[nodes], 0)
+        return owners(sizes), ordered[ranges(first[nodes], sizes)]
 
 
-def _parent(table: NodeTable, node: int) -> Sequence[int]:
-    return [table.parents[node]] if node else ()
+class _Union(NamedTuple):
+    one: Relation
+    other: Relation
+
+    def exists(self, table: Nodes, targets: Mask) -> Mask:
+        return self.one.exists(table, targets) | self.other.exists(table, targets)
+
+    def pairs(self, table: Nodes, nodes: Ints, targets: Mask) -> tuple[Ints, Ints]:
+        places, others = np.hstack([each.pairs(table, nodes, targets) for each in self])
+        return places, others
 
 
-def _only_child(table: NodeTable, node: int) -> Sequence[int]:
-    return table.children[node] if len(table.children[node]) == 1 else ()
-
-
-def _child(number: int) -> Step:
-    """From 1, or backwards from -1."""
-    place = slice(number - 1, number) if number > 0 else slice(number, number + 1 or None)
-    return lambda table, node: table.children[node][place]
-
-
-def _above(step: Step) -> Step:
-    """The reverse of a step down."""
-    return lambda table, node: [p for p in _parent(table, node) if node in step(table, p)]
-
-
-def _sisters(after: bool, most: int | None) -> Step:
-    def sisters(table: NodeTable, node: int) -> Sequence[int]:
-        row: Sequence[int] = table.children[table.parents[node]] if node else [node]
-        place = row.index(node)
-        return (row[place + 1 :] if after else row[:place][::-1])[:most]
-
-    return sisters
-
-
-def chained(step: Relation, through: Callable[[NodeTable, int], bool] | None = None) -> Relation:
+class Chained(NamedTuple):
     """One or more steps, of which all but the last lead to a node that may be passed `through`."""
 
-    def relation(table: NodeTable, node: int) -> Iterator[int]:
-        waiting, seen = [node], set[int]()
-        while waiting:
-            for other in (each for each in step(table, waiting.pop()) if each not in seen):
-                seen.add(other)
-                yield other
-                waiting += [other] * (through is None or through(table, other))
+    step: Relation
+    through: Callable[[Nodes], Mask] = lambda table: np.ones(table.size, bool)
 
-    return relation
+    def exists(self, table: Nodes, targets: Mask) -> Mask:
+        """As any relation's."""
+        found, through = np.zeros(table.size, bool), self.through(table)
+        while targets.any():
+            new = self.step.exists(table, targets) & ~found
+            found, targets = found | new, new & through
+        return found
+
+    def pairs(self, table: Nodes, nodes: Ints, targets: Mask) -> tuple[Ints, Ints]:
+        """As any relation's."""
+        places, through, found = np.arange(len(nodes)), self.through(table), [nodes[:0]]
+        while len(nodes):
+            own, others = self.step.pairs(table, nodes, targets | through)
+            keys = np.unique(places[own] * table.size + others)
+            found.append(keys[targets[keys % table.size]])
+            places, nodes = np.divmod(keys[through[keys % table.size]], table.size)
+        return np.divmod(np.unique(np.concatenate(found)), table.size)
 
 
-def everywhere(table: NodeTable, node: int) -> Iterable[int]:
-    """All the nodes."""
-    return range(len(table.labels))
+class _Ancestors(Chained):
+    def exists(self, table: Nodes, targets: Mask) -> Mask:
+        """More of the targets have begun before it than have ended."""
+        ended = np.bincount(table.stop[targets], minlength=table.size + 1).cumsum()
+        return offsets(targets)[:-1] > ended[:-1]
 
 
-_DOWN: dict[str, Step] = {
-    ",": _child(1), "1": _child(1), "-": _child(-1), "'": _child(-1), "`": _child(-1),
-    ":": _only_child, "#": head_of,
+_Child = Callable[[Nodes], Ints]
+"""Gives one of each node's children, as its place among them."""
+
+
+def _nth(number: int) -> _Child:
+    """From 1, or backwards from -1."""
+    return lambda t: (t.children[1] - t.children[0]) * (number < 0) + number - (number > 0)
+
+
+def _only_child(table: Nodes) -> Ints:
+    return table.children[0] - table.children[1] + 1
+
+
+def _is_chosen(table: Nodes, child: _Child) -> Mask:
+    found: Mask = table.place == (table.children[0] + child(table))[table.parent]
+    return found & (table.parent >= 0)
+
+
+def _down(child: _Child) -> Relation:
+    return _Ranged(lambda t: (np.where(_is_chosen(t, child), t.parent, -1), t.own, t.own + 1))
+
+
+def _up(child: _Child) -> Relation:
+    return _Ranged(lambda t: (t.own, t.parent.clip(0), (t.parent + 1) * _is_chosen(t, child)))
+
+
+def _sisters(after: bool, most: int) -> Relation:
+    def bounds(table: Nodes) -> tuple[Ints, Ints, Ints]:
+        first, last = (each[table.parent] * (table.parent >= 0) for each in table.children)
+        own = table.place
+        low, high = (own + 1, own + 1 + most) if after else (own - most, own)
+        return own, low.clip(first, last), high.clip(first, last)
+
+    return _Ranged(bounds)
+
+
+def _following(table: Nodes) -> tuple[Ints, Ints, Ints]:
+    return table.start, table.end, np.minimum(table.end + 1, table.end[table.root])
+
+
+def _preceding(table: Nodes) -> tuple[Ints, Ints, Ints]:
+    return table.end, np.maximum(table.start, table.start[table.root] + 1), table.start + 1
+
+
+_ALL = 1 << 30
+_CHILDREN: dict[str, _Child] = {
+    ",": _nth(1), "1": _nth(1), "-": _nth(-1), "'": _nth(-1), "`": _nth(-1), ":": _only_child,
+    "#": lambda table: table.heads,
 }  # fmt: skip
-_BEFORE, _AFTER = _sisters(False, None), _sisters(True, None)
+_CHILD = _Ranged(lambda t: (t.parent, t.own, t.own + 1))
+_PARENT = _Ranged(lambda t: (t.own, t.parent.clip(0), t.parent + 1))
+_SAME = _Ranged(lambda t: (t.own, t.own, t.own + 1))
+EVERYWHERE = _Ranged(lambda t: (t.own, t.root, t.stop[t.root]))
 _RELATIONS: dict[str, Relation] = {
-    "<": lambda table, node: table.children[node],
-    ">": _parent,
-    "<<": lambda table, node: range(node + 1, table.stops[node]),
-    ">>": chained(_parent),
-    "==": lambda table, node: [node],
-    "<=": lambda table, node: [node, *table.children[node]],
-    ".": lambda t, node: [
-        n for n in range(t.stops[node], len(t.ends)) if t.starts[n] == t.ends[node]
-    ],
-    ",": lambda t, node: [n for n in range(node) if t.ends[n] == t.starts[node]],
-    "..": lambda table, node: range(table.stops[node], len(table.labels)),
-    ",,": lambda t, node: [n for n in range(node) if t.ends[n] <= t.starts[node]],
-    "$": lambda table, node: [*_BEFORE(table, node), *_AFTER(table, node)],
+    "<": _CHILD,
+    ">": _PARENT,
+    "<<": _Ranged(lambda t: (t.own, t.own + 1, t.stop)),
+    ">>": _Ancestors(_PARENT),
+    "==": _SAME,
+    "<=": _Union(_SAME, _CHILD),
+    ".": _Ranged(_following),
+    ",": _Ranged(_preceding),
+    "..": _Ranged(lambda t: (t.own, t.stop, t.stop[t.root])),
+    ",,": _Ranged(lambda t: (t.end, t.start[t.root] + 1, t.start + 1)),
+    "$": _Union(_sisters(False, _ALL), _sisters(True, _ALL)),
     **dict.fromkeys(("$.", "$+"), _sisters(True, 1)),
     **dict.fromkeys(("$,", "$-"), _sisters(False, 1)),
-    **dict.fromkeys(("$..", "$++"), _AFTER),
-    **dict.fromkeys(("$,,", "$--"), _BEFORE),
+    **dict.fromkeys(("$..", "$++"), _sisters(True, _ALL)),
+    **dict.fromkeys(("$,,", "$--"), _sisters(False, _ALL)),
 }
-for _mark, _step in _DOWN.items():
-    _RELATIONS |= {f"<{_mark}": _step, f"<<{_mark}": chained(_step)}
-    _RELATIONS |= {f">{_mark}": _above(_step), f">>{_mark}": chained(_above(_step))}
-
+for _mark, _child in _CHILDREN.items():
+    _RELATIONS |= {f"<{_mark}": _down(_child), f"<<{_mark}": Chained(_down(_child))}
+    _RELATIONS |= {f">{_mark}": _up(_child), f">>{_mark}": Chained(_up(_child))}
 OPERATOR = re.compile(
     r"[<>]-?[1-9][0-9]*(?![\w-])|[<>.,]\+(?=\()|"
     + "|".join(
@@ -141,8 +171,8 @@ OPERATOR = re.compile(
 def relation_of(operator: str) -> Relation:
     """For what `OPERATOR` matched. One that ends in `+` gives its single step."""
     if operator[1:].lstrip("-").isdigit():
-        step = _child(int(operator[1:]))
-        return step if operator[0] == "<" else _above(step)
+        number = max(-_ALL, min(int(operator[1:]), _ALL))
+        return (_down if operator[0] == "<" else _up)(_nth(number))
     return _RELATIONS[
         operator[0] if operator[1:] == "+" and operator[0] in "<>.," else operator.replace("%", "$")
     ]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tds.core.arrays import Ints, Mask
 from tds.evaluation.gold import BatchGold
 from tds.evaluation.metrics import Match
-from tds.forest.arrays import Ints, Mask
 from tds.forest.packed_forest import PackedForest
 from tds.formats.kbest.pooling import PooledList
 from tds.ranking.decoding.combining import ParseCombination

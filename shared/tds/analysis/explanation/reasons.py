@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tds.conversion.single import convert_tree
-from tds.forest.arrays import Floats
+from tds.core.arrays import Floats
 from tds.forest.packed_forest import PackedForest
 from tds.formats.kbest.lists import KBestList
 from tds.ranking.decoding.confidence import probabilities

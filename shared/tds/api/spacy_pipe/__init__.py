@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
+from . import annotations
 from .attributes import add_attributes, store
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 class Component:
     """Parses spaCy's own tokens, less those that are white space, and fills in what no earlier pipe
-    has: sentences, tags, lemmas, features, heads and relations."""
+    has: sentences, tags, lemmas, features, heads, relations, entities and their chains."""
 
     def __init__(self, parser: "tds.Parser") -> None:
         self._parser = parser
@@ -31,8 +32,6 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         """Many, in batches."""
-        from .annotations import annotate
-
         waiting = iter(docs)
         while batch := list(islice(waiting, batch_size)):
             sentences = [self._sentences(doc) for doc in batch]
@@ -40,15 +39,15 @@ class Component:
             parsed = iter(self._parser.tokens(words).sentences)
             for doc, own in zip(batch, sentences, strict=True):
                 pairs = [(tokens, next(parsed).parse) for tokens in own]
-                annotate(doc, pairs)
-                store(doc, pairs)
+                annotations.annotate(doc, pairs)
+                document = store(doc, pairs)
+                if any(annotations.wants_entities(doc)):
+                    annotations.set_entities(doc, document.entities)
                 yield doc
 
     def _sentences(self, doc: Doc) -> list[list[Token]]:
         if len(doc) > 1 and not doc.has_annotation("SENT_START"):
-            starts = set(self._parser.sentence_starts(doc.text)[1:])
-            for token in doc:
-                token.is_sent_start = not token.i or token.idx in starts
+            annotations.set_sentence_starts(doc, set(self._parser.sentence_starts(doc.text)[1:]))
         found = ([token for token in each if not token.is_space] for each in doc.sents)
         return list(filter(None, found))
 
@@ -56,7 +55,8 @@ class Component:
 @Language.factory(
     "tds",
     default_config={"model": None, "k": None, "fuse": False, "device": None},
-    assigns=[f"token.{name}" for name in "tag pos morph lemma dep head is_sent_start".split()],
+    assigns=[f"token.{name}" for name in "tag pos morph lemma dep head is_sent_start".split()]
+    + ["doc.ents", "doc.spans"],
 )
 def make_component(
     nlp: Language, name: str, model: str | None, k: int | None, fuse: bool, device: str | None

@@ -25,18 +25,36 @@ _KEY = "tds"
 _documents: "WeakKeyDictionary[Doc, tds.Document]" = WeakKeyDictionary()
 
 
-def store(doc: Doc, sentences: list[tuple[list[Token], Sentence]]) -> None:
-    """In the place of any earlier parses. Offsets count from a sentence's start."""
+def store(doc: Doc, sentences: list[tuple[list[Token], Sentence]]) -> "tds.Document":
+    """In the place of any earlier parses. What is stored counts from its sentence's start."""
     from tds.formats.jsonl import to_json
 
     for key in [key for key in doc.user_data if key == _KEY or _start_of(key) is not None]:
         del doc.user_data[key]
     _documents.pop(doc, None)
+    whole, parses = doc.text, []
     for tokens, parse in sentences:
-        first, text = tokens[0].idx, doc[tokens[0].i : tokens[-1].i + 1].text
+        first, text = tokens[0].idx, whole[tokens[0].idx : tokens[-1].idx + len(tokens[-1])]
         offsets = [(token.idx - first, token.idx - first + len(token)) for token in tokens]
         placed = replace(parse, location=Location(None, text, 0, offsets))
         doc.user_data["._.", _KEY, first, None] = to_json(placed)  # type: ignore[index]
+        parses.append((first, placed))
+    return _kept(whole, parses)
+
+
+def _kept(text: str, shifted: list[tuple[int, Sentence]]) -> "tds.Document":
+    """That of the sentences that it still has whole."""
+    from ..document import Document
+
+    parses, end = [], 0
+    for shift, parse in shifted:
+        own = parse.location
+        if own and (start := shift + (own.start or 0)) >= 0 and text.startswith(own.text, start):
+            offsets = [(shift + first, shift + last) for first, last in own.offsets]
+            location = Location(None, own.text, start, offsets, text[end:start])
+            parses.append(replace(parse, location=location))
+            end = start + len(own.text)
+    return Document(text, parses)
 
 
 def _start_of(key: object) -> Any:
@@ -44,29 +62,16 @@ def _start_of(key: object) -> Any:
 
 
 def _document(doc: Doc) -> "tds.Document":
-    """Of the sentences that it still has whole."""
     from tds.formats.jsonl import from_json
-
-    from ..document import Document
 
     if doc not in _documents:
         stored = [(0, line) for line in doc.user_data.get(_KEY, ())]  # These have their places.
         stored += sorted(
             (_start_of(k), v) for k, v in doc.user_data.items() if _start_of(k) is not None
         )
-        text, parses = doc.text, []
-        if not stored and text.strip():
+        if not stored and doc.text.strip():
             raise InputError('this document has not been through the pipe "tds"')
-        for shift, line in stored:
-            own = (parse := from_json(line)).location
-            if (
-                own
-                and (start := shift + (own.start or 0)) >= 0
-                and text.startswith(own.text, start)
-            ):
-                offsets = [(shift + first, shift + last) for first, last in own.offsets]
-                parses.append(replace(parse, location=Location(None, own.text, start, offsets)))
-        _documents[doc] = Document(text, parses)
+        _documents[doc] = _kept(doc.text, [(shift, from_json(line)) for shift, line in stored])
     return _documents[doc]
 
 

@@ -9,12 +9,18 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.sentence import Sentence
 from tds.syntax.structure import Category, Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .clauses import Clause, Clauses, Filler, clause_of
 
 _DATE = re.compile(
     r"(?:1[0-9]|20)[0-9]{2}s?|'?[0-9]0s|[0-9]{1,2}(?::[0-9]{2}|[/.-][0-9]{1,2}[/.-][0-9]{2,4})\w*|[0-9]{1,2}[ap]m"
 )
+
+
+def is_date(node: BlockNode) -> bool:
+    """Whether a number is a year, a day or an hour."""
+    is_number = node.tag in ("CD", "NNS") and len(node.block.content) == 1
+    return is_number and bool(_DATE.fullmatch(node.word))
 
 
 def is_ahead(node: BlockNode) -> bool:
@@ -49,8 +55,7 @@ class Circumstances:
             return node.lemma not in lex.NEGATORS
         if not preposition and node.lemma in lex.TIME_ADVERBS:
             return True
-        is_date = node.tag in ("CD", "NNS") and bool(_DATE.fullmatch(node.word))
-        return (is_date or node.lemma in lex.TIME_NOUNS) and preposition in lex.WITH_A_TIME
+        return (is_date(node) or node.lemma in lex.TIME_NOUNS) and preposition in lex.WITH_A_TIME
 
     def _is_place(self, filler: Filler) -> bool:
         node, preposition = filler.node.members()[0], filler.preposition.rpartition(" ")[2]

@@ -6,7 +6,7 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.penn_tags import ADVERBS, FINITE, PREPOSITIONS, VERBS, WH_TAGS
 from tds.syntax.structure import Category, JunctionKind, Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 
 _ROUGHLY: Final = frozenset("about around over under up than to".split())
 

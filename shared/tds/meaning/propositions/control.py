@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .clauses import Clause, Clauses, Filler, clause_above, clause_of
 from .gaps import Gaps
 from .links import Link

@@ -3,7 +3,7 @@
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Category, Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .clauses import Clause, Clauses, Filler, clause_of
 
 

@@ -4,7 +4,7 @@ from tds.syntax.block_tree import BlockNode, BlockTree
 from tds.syntax.probabilities import Probabilities
 from tds.syntax.structure import Category, JunctionKind, Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .clauses import Clause, Clauses, Filler, clause_of, is_clause, is_person
 from .confidence import Confidence
 from .control import fill_subject

@@ -9,7 +9,7 @@ from functools import cached_property
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Category, Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from . import mood
 from .clauses import Clause, Filler, is_set_off, owner_of
 from .stance import CONDITIONAL, PAST, REQUEST, Stance

@@ -6,7 +6,7 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.penn_tags import WH_TAGS
 from tds.syntax.structure import Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .circumstances import is_ahead
 from .clauses import Clause, Clauses, Filler, clause_of, is_person
 from .stance import FUTURE, PAST, PRESENT, REQUEST, Stance

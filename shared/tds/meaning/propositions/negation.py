@@ -3,7 +3,7 @@
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .clauses import Clause, Filler
 
 _NOT_ONLY = ("only", "just", "merely", "simply")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Category, Role
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .clauses import Clause, Filler, clause_above, owner_of
 from .frames import DeepFrames
 from .holding import decided

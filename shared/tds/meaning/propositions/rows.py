@@ -5,9 +5,11 @@ from operator import itemgetter
 from typing import Any, Final, NamedTuple
 
 from tds.syntax.sentence import Sentence
+from tds.syntax.structure import JunctionKind
 
+from .. import lexicon as lex
 from ..document import Context
-from . import lexicon as lex
+from ..entities.mentions import NOUN
 from .circumstances import Circumstances
 from .clauses import Filler
 from .frames import DeepFrames
@@ -42,6 +44,10 @@ class Proposition:
     duty: str | None
     condition: str | None
     construction: str
+    agent_name: str | None
+    patient_name: str | None
+    recipient_name: str | None
+    attribution_name: str | None
     offsets: dict[str, Any]
     confidence: float | None
 
@@ -53,32 +59,66 @@ class Proposition:
 FIELDS: Final = tuple(Proposition.__dataclass_fields__)
 
 
+PARTS: Final = (
+    *"subject relation object agent patient recipient attribution".split(),
+    *"time place condition negated adjuncts".split(),
+)
+"""The keys that `offsets` may have, in order."""
+
+
 class Claim(NamedTuple):
-    """A proposition before its document is seen: its `row`, and the `word` that states it."""
+    """A proposition before its document is seen: its `row`, the `word` that states it, and the
+    number of the block that each of the `_NAMES` is of, or -1."""
 
     row: dict[str, Any]
     word: int
+    blocks: list[int]
 
     @property
     def key(self) -> str:
         """Two claims with the same key say the same."""
         return str(_SAID(self.row)).lower()
 
-    def in_context(self, context: Context) -> dict[str, Any]:
-        """Its final row. What a quotation asserts is only reported."""
-        row, quotation = self.row, context.quotation(self.word)
-        if quotation is None or row["status"] is None:
-            return row
-        row = row | {"status": REPORTED if row["status"] == ASSERTED else row["status"]}
-        if quotation.speaker and not row["attribution"]:
-            row["attribution"] = quotation.speaker.text
-            row["offsets"] = row["offsets"] | {"attribution": quotation.speaker.offsets}
+    def in_context(self, context: Context, with_sources: bool = False) -> dict[str, Any]:
+        """Its final row. What a quotation asserts is only reported. `with_sources`, it also has
+        the sentences that its names are from."""
+        row, quotation, named = self.row.copy(), context.quotation(self.word), {}
+        for field, block in zip(_NAMES, self.blocks, strict=True):
+            if block >= 0 and (found := context.of_block(block)):
+                mention, named[field] = found
+                if field == "patient_name" and row["lemma"] == "be" and mention.form == NOUN:
+                    named[field] = named[field]._replace(name=mention.key, source="")
+        if quotation and row["status"] is not None:
+            row["status"] = REPORTED if row["status"] == ASSERTED else row["status"]
+            if (speaker := quotation.speaker) and not row["attribution"]:
+                row["attribution"] = speaker.text
+                own = row["offsets"] | {"attribution": speaker.offsets}
+                row["offsets"] = {name: own[name] for name in PARTS if name in own}
+                if referent := context.speakers.get((quotation.said_in, speaker.head)):
+                    named["attribution_name"] = referent
+        for field, each in named.items():
+            row[field] = each.name
+        if with_sources:
+            row["named_in"] = [
+                *{e.name: e.source for e in named.values() if e.name and e.source}.items()
+            ]
         return row
 
 
+_NAMES: Final = ("agent_name", "patient_name", "recipient_name", "attribution_name")
 _SAID: Final = itemgetter(
     *"subject relation object adjuncts negated status attribution condition".split()
 )
+
+
+def _block(filler: Filler | None, choices: Choices) -> int:
+    """That of the one thing that a place is about. A small clause is no thing."""
+    if filler is None or filler.rest:
+        return -1
+    node = filler.node
+    while node in choices or node.block.kind == JunctionKind.APPOSITION:
+        node = choices.get(node) or node.conjuncts[0]
+    return node.number
 
 
 def _negating(statement: Statement, relation: Words) -> Words:
@@ -190,11 +230,14 @@ class Writer:
             stance.duty,
             texts.get("condition"),
             statement.construction,
+            *[None] * len(_NAMES),
             offsets,
             self._sureness(statement, used),
         )
         word = frame.node.head if frame else max(relation[:1] + subject[:1] + target[:1])
-        return Claim(dict(zip(FIELDS, values, strict=True)), word)
+        actants = agent, patient, frame.recipient if frame else None
+        blocks = [*[_block(each, choices) for each in actants], _block(stance.attribution, {})]
+        return Claim(dict(zip(FIELDS, values, strict=True)), word, blocks)
 
     def _sureness(self, statement: Statement, used: list[Filler]) -> float | None:
         if self._confidence is None:

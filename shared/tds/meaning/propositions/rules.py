@@ -11,7 +11,7 @@ from importlib.resources import files
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from . import lexicon as lex
+from .. import lexicon as lex
 from .links import Link
 
 Test = Callable[[Link], object]

@@ -2,8 +2,8 @@
 
 from tds.syntax.structure import Role
 
+from .. import lexicon as lex
 from ..quotations import Speaker
-from . import lexicon as lex
 from .clauses import Clause, Filler
 from .frames import DeepFrames
 from .rows import Writer

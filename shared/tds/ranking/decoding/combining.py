@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tds.forest.arrays import Floats
+from tds.core.arrays import Floats
 
 from ..events.items import posterior
 from ..scoring.contents import Fusion

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tds.forest.arrays import Floats, Ints, ints, offsets, owners, quantise, sums
+from tds.core.arrays import Floats, Ints, ints, offsets, owners, quantise, sums
 from tds.syntax.probabilities import LEAST, NO_NAME, Probabilities
 from tds.syntax.span_tree import SpanTree
 

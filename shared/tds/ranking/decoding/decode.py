@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tds.forest.arrays import Floats
+from tds.core.arrays import Floats
 
 from ..events.items import posterior
 from ..scoring.contents import Fusion, LinearModel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tds.forest.arrays import Floats, Ints
+from tds.core.arrays import Floats, Ints
 from tds.syntax.forest import Phrase
 from tds.syntax.span_tree import SpanTree
 

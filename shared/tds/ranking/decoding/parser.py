@@ -13,7 +13,7 @@ from tds.formats.kbest.span_lists import SpanList
 from tds.syntax.forest import Phrase
 from tds.syntax.span_tree import SpanTree
 
-from ..events.part_scores import PartScores, PrunedScores
+from ..events.part_scores import FLOOR, PartScores, PrunedScores
 from ..scoring.encoder.component import Encoder
 from .chart import Chart
 from .grammar import Grammar
@@ -21,6 +21,8 @@ from .grammar_chart import GrammarChart
 
 BEAM, LIKELY_K = 1.5, 6
 """Unless k is given, a list ends so far below its best tree's score, or after so many trees."""
+LEAST_LABELLED = -5.0
+"""Nor is a part labelled whose log-odds are lower. It would be in none of those trees."""
 _PHRASES_A_WORD = 3
 """The search for well-formed trees tries the best so many, and one more for each tree wanted."""
 _GRAMMARS: WeakKeyDictionary[Encoder, Grammar] = WeakKeyDictionary()
@@ -103,7 +105,8 @@ def parse_lists(
         [words[at : at + MAX_PARSED_WORDS] for at in range(0, len(words), MAX_PARSED_WORDS)]
         for words in sentences
     ]
-    pruned_scores = encoder.predict((each for own in segments for each in own), every_layer)
+    least = FLOOR if k else LEAST_LABELLED
+    pruned_scores = encoder.predict((each for own in segments for each in own), every_layer, least)
     if encoder not in _GRAMMARS:
         _GRAMMARS[encoder] = Grammar(encoder.productions)
     tags, lists, first = encoder.best_tags(pruned_scores), [], 0

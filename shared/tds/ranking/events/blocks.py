@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from tds.forest.arrays import Ints, Mask, Uses, distinct, hash_columns, owners, previous, ranges
+from tds.core.arrays import Ints, Mask, Uses, distinct, hash_columns, owners, previous, ranges
 from tds.forest.packing import CONJUNCTION, CONTENT, FUNCTIONAL, PUNCTUATION, ROLE_NAMES
 from tds.forest.pairs import KINDS, slot, slot_kind, slot_owner
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tds.forest.arrays import Floats, Ints, Keys, Uses, as_keys, distinct, sums, symbol
+from tds.core.arrays import Floats, Ints, Keys, Uses, as_keys, distinct, sums, symbol
 
 NOTHING = symbol("none")
 

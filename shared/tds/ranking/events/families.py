@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tds.forest.arrays import Floats, KeyTable
+from tds.core.arrays import Floats, KeyTable
 from tds.forest.packed_forest import PackedForest
 
 from . import blocks, parts, phrases, tokens

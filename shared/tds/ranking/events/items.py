@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tds.core.arrays import Floats, Ints, ints, offsets, quantise, sums
 from tds.evaluation.gold import Brackets
 from tds.evaluation.metrics import STRUCTURE_ITEMS, UNSPANNED
-from tds.forest.arrays import Floats, Ints, ints, offsets, quantise, sums
 from tds.forest.packed_forest import PackedForest
 
 from .view import BatchAttributes

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from tds.core.arrays import Floats, Ints, Mask, decode_column, encode_column
 from tds.core.limits import MAX_WORDS
-from tds.forest.arrays import Floats, Ints, Mask, decode_column, encode_column
 
 FLOOR = -9.0
 """A part with a lower log-probability, or log-odds, is pruned, and counts as this."""

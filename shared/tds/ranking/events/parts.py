@@ -7,7 +7,7 @@ column's name, `claim`, is hashed into the keys of stored models.
 import numpy as np
 
 from tds.conversion.words import CATEGORY_NAMES
-from tds.forest.arrays import Ints, Keys, Uses, hash_columns, ints, owners, ranges
+from tds.core.arrays import Ints, Keys, Uses, hash_columns, ints, owners, ranges
 from tds.forest.packing import ROLE_NAMES
 from tds.forest.pairs import derived_category
 

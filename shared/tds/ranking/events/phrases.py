@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tds.forest.arrays import Ints, Keys, hash_columns, previous, scramble
+from tds.core.arrays import Ints, Keys, hash_columns, previous, scramble
 
 from .columns import NOTHING, Events
 from .view import BatchAttributes, bucket

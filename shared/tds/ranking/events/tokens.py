@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tds.forest.arrays import Ints, Uses, hash_columns, offsets, owners, ranges
+from tds.core.arrays import Ints, Uses, hash_columns, offsets, owners, ranges
 from tds.forest.packing import PUNCTUATION
 
 from .columns import Events

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from tds.conversion.words import ADJECTIVE, ADVERB, AUXILIARY_TAGS, CATEGORY_NAMES, labels
-from tds.forest.arrays import Ints, Keys, KeyTable, hash_columns, offsets, owners, scramble, symbol
+from tds.core.arrays import Ints, Keys, KeyTable, hash_columns, offsets, owners, scramble, symbol
 from tds.forest.packed_forest import PackedForest
 from tds.forest.packing import CONJUNCTION, FUNCTIONAL, PUNCTUATION
 from tds.forest.pairs import derived_category

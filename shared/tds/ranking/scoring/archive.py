@@ -13,7 +13,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from tds.forest.arrays import Keyed, Keys
+from tds.core.arrays import Keyed, Keys
 
 Record = dict[str, Any]
 _HEADER = "model.json"

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Self
 
-from tds.forest.arrays import Floats, Keyed
+from tds.core.arrays import Floats, Keyed
 
 from ..events.families import BatchEvents
 from .archive import Reader, Record, Writer

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from tds.core.arrays import Keys
 from tds.core.errors import ModelError
-from tds.forest.arrays import Keys
 from tds.text.segmenter import Segmenter
 
 from .component import Component

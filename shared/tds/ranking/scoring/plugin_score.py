@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tds.forest.arrays import Floats, quantise
+from tds.core.arrays import Floats, quantise
 
 from ..events.families import BatchEvents
 from .archive import Reader, Record, Writer

@@ -14,8 +14,8 @@ import numpy as np
 
 from tds.conversion.mending import as_scored
 from tds.conversion.single import convert_tree
+from tds.core.arrays import Floats
 from tds.core.errors import ScorerError, describe_error, notice
-from tds.forest.arrays import Floats
 from tds.forest.packed_forest import PackedForest
 from tds.formats.nltk_trees import to_nltk
 from tds.syntax.structure import Structure

@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
+from tds.core.arrays import Floats, Keyed, quantise
 from tds.core.errors import ModelError, ScorerError, TdsError, describe_error
 from tds.evaluation.metrics import METRICS
-from tds.forest.arrays import Floats, Keyed, quantise
 from tds.forest.packed_forest import PackedForest
 from tds.text.segmenter import Segmenter
 

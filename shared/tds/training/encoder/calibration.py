@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
+from tds.core.arrays import Floats, offsets
 from tds.core.limits import MAX_PARSED_WORDS
 from tds.evaluation.metrics import brackets, lenient_brackets, match, span_offsets
-from tds.forest.arrays import Floats, offsets
 from tds.ranking.decoding.confidence import CONFIDENCE, confidences, log_odds, raw_probabilities
 from tds.ranking.decoding.parser import parse_lists
 from tds.ranking.scoring.encoder.component import Encoder, sigmoid

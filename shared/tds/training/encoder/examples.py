@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tds.forest.arrays import Floats, Ints
+from tds.core.arrays import Floats, Ints
 from tds.forest.packed_forest import PackedForest
 from tds.ranking.events.families import EMPTY_VOCABULARY, BatchEvents
 from tds.ranking.scoring.encoder.output_layers import (

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tds.forest.arrays import Array, Ints
+from tds.core.arrays import Array, Ints
 from tds.ranking.events.view import SIGNED_BUCKETS, signed_bucket
 from tds.ranking.scoring.encoder.output_layers import (
     FUNCTION_LAYER,
@@ -30,7 +30,7 @@ _WIDEST = 384
 _LSTM = 128
 """The size of the LSTM's input, and of its state in each direction. It runs in 32 bits, so it would
 cost more than the transformer if it were as wide."""
-_WEIGHTS = {FUNCTION_LAYER.name: 2.0, "name": 3.0, "gender": 0.5}
+_WEIGHTS = {FUNCTION_LAYER.name: 2.0, "name": 3.0, "gender": 1.5}
 """Most phrases have no function tag and most words are no names, so those losses count more."""
 
 

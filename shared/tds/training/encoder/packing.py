@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 import onnx
 
+from tds.core.arrays import Array
 from tds.core.errors import ModelError
-from tds.forest.arrays import Array
 from tds.ranking.scoring.archive import Blob, Writer
 from tds.ranking.scoring.contents import ModelContents, fingerprints
 from tds.ranking.scoring.encoder.component import Encoder
@@ -27,8 +27,7 @@ _ROUNDING = float(np.finfo(np.float16).eps)
 
 def _store(folder: Writer, name: str, matrix: Array, files: PretrainedFiles) -> str:
     """Write the least that a matrix can be rebuilt from, and say what that is."""
-    if name.startswith("encoder."):
-        pretrained = files.matrix(name)
+    if name.startswith("encoder.") and (pretrained := files.matrix(name)).shape == matrix.shape:
         if np.array_equal(matrix, pretrained.astype(np.float16)):
             return "pretrained"
         change = matrix - pretrained

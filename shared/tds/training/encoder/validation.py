@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from tds.core.arrays import offsets
 from tds.evaluation.metrics import SAME_LABEL, Match, match, span_offsets
-from tds.forest.arrays import offsets
 from tds.ranking.decoding.chart import Chart
 from tds.ranking.scoring.encoder.pruning import WordVectors, prune
 from tds.syntax.forest import Phrase

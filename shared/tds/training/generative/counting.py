@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tds.forest.arrays import Floats, Keys, sums
+from tds.core.arrays import Floats, Keys, sums
 from tds.forest.packed_forest import PackedForest
 from tds.ranking.events.families import BatchEvents
 from tds.ranking.events.view import word_keys

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tds.forest.arrays import Floats
+from tds.core.arrays import Floats
 from tds.ranking.events.items import posterior
 
 from .design import DesignMatrix

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from tds.core.arrays import Floats, Ints, Keys, KeyTable, distinct, hash_columns, sums
 from tds.evaluation.gold import BatchGold
-from tds.forest.arrays import Floats, Ints, Keys, KeyTable, distinct, hash_columns, sums
 from tds.forest.packed_forest import PackedForest
 from tds.ranking.events.columns import Events
 from tds.ranking.events.families import BatchEvents

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from tds.forest.arrays import Floats, Keys, quantise
+from tds.core.arrays import Floats, Keys, quantise
 from tds.ranking.scoring.archive import Reader, Record, Writer
 from tds.ranking.scoring.lists.features import ListFeatures
 from tds.ranking.scoring.sparse.templates import TEMPLATES

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tds.forest.arrays import KeyTable
+from tds.core.arrays import KeyTable
 from tds.forest.packed_forest import PackedForest
 from tds.ranking.events.families import BatchEvents
 from tds.ranking.scoring.lstm.network import PART_FAMILIES, LstmNetwork

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from tds.forest.arrays import Floats, Ints, Keys, Mask, hash_columns, offsets, ranges
+from tds.core.arrays import Floats, Ints, Keys, Mask, hash_columns, offsets, ranges
 from tds.ranking.events.families import BatchEvents
 from tds.ranking.events.view import SIGNED_BUCKETS, signed_bucket
 from tds.ranking.scoring.lstm.layer import STATE_GRID, Array, Pass, Schedule

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tds.forest.arrays import Floats, Ints
+from tds.core.arrays import Floats, Ints
 from tds.forest.packed_forest import PackedForest
 from tds.ranking.events.items import MetricItems, posterior
 

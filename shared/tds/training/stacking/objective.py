@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from tds.forest.arrays import Floats, Mask, offsets
+from tds.core.arrays import Floats, Mask, offsets
 
 from ..generative.folds import FOLDS
 from ..loglinear.adagrad import Hyperparameters

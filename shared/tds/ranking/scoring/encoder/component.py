@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 import numpy as np
 import orjson
 
+from tds.core.arrays import Array, Floats, Ints, Mask, quantise, symbol
 from tds.core.errors import ModelError
-from tds.forest.arrays import Array, Floats, Ints, Mask, quantise, symbol
 
 from ...events.families import BatchEvents
 from ...events.part_scores import FLOOR, PartScores, PrunedScores

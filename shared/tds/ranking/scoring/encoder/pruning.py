@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tds.forest.arrays import Array, Floats, Ints, Mask
+from tds.core.arrays import Array, Floats, Ints, Mask
 
 from ...events.part_scores import FLOOR, STEP, PartScores, PrunedScores
 from ...events.view import SIGNED_BUCKETS, signed_bucket
@@ -78,12 +78,17 @@ def _pair_scores(vectors: WordVectors, layer: OutputLayer) -> Iterator[tuple[Int
         yield rows, _log_softmax(scores) if layer.over == "arcs" else scores
 
 
-def _likely_pairs(vectors: WordVectors, layer: OutputLayer, least: float) -> _Rows:
+def _is_whole(rows: _Rows, words: Ints, layer: str) -> Mask:
+    found: Mask = (rows.right - rows.left == words[rows.sentence] - 1) & (layer == "phrase")
+    return found
+
+
+def _likely_pairs(vectors: WordVectors, layer: OutputLayer) -> _Rows:
     """A span's score is the log-odds that it is a phrase or a junction, and an arc's is its
     log-probability. The root is its own governor. A whole sentence is always among the phrases."""
     words, found = vectors.words, list[_Rows]()
     for rows, scores in _pair_scores(vectors, layer):
-        is_kept = (scores > least) & (rows < words[:, None])[..., None]
+        is_kept = (scores > FLOOR) & (rows < words[:, None])[..., None]
         if layer.over == "spans":
             is_kept &= np.arange(scores.shape[2]) >= rows[:, None]
         if layer.name == "phrase" and rows[0] == 0:
@@ -91,8 +96,7 @@ def _likely_pairs(vectors: WordVectors, layer: OutputLayer, least: float) -> _Ro
         sentence, row, right = is_kept.nonzero()
         own = _Rows(sentence, rows[row], right, np.zeros_like(row), scores[sentence, row, right])
         own = _joined([*found, own]) if found else own
-        is_whole = (own.right - own.left == words[own.sentence] - 1) & (layer.name == "phrase")
-        found = [own.at_most(_PAIRS_A_WORD * words, is_whole)]
+        found = [own.at_most(_PAIRS_A_WORD * words, _is_whole(own, words, layer.name))]
     return found[0]
 
 
@@ -125,13 +129,15 @@ def _rows(
     words, rows = _Rows(sentence, word, word, word, np.zeros(len(word))), dict[str, _Rows]()
     for layer in layers:
         if layer.kind == "biaffine":
-            rows[layer.name] = _likely_pairs(vectors, layer, least)
+            rows[layer.name] = _likely_pairs(vectors, layer)
         elif layer.kind == "tagger":
             logits = vectors.outputs[layer.name][sentence, word].astype(np.float64)
             rows[layer.name] = _labelled(words, logits, vectors.words, least)
         else:
-            logits = _pair_logits(vectors, layer.name, rows[layer.of], weights)
-            rows[layer.name] = _labelled(rows[layer.of], logits, vectors.words, least)
+            pairs = rows[layer.of]
+            pairs = pairs.where((pairs.value > least) | _is_whole(pairs, vectors.words, layer.of))
+            logits = _pair_logits(vectors, layer.name, pairs, weights)
+            rows[layer.name] = _labelled(pairs, logits, vectors.words, least)
     return rows
 
 
@@ -141,7 +147,8 @@ def prune(
     weights: Mapping[str, Array],
     least: float = FLOOR,
 ) -> PrunedScores:
-    """The parts whose score is above the `least`. `weights` are the labellers'."""
+    """The likely parts. Only those whose score is above the `least` get labels, which is most of
+    the work. `weights` are the labellers'."""
     none = np.zeros(0, np.int64)
     found = {layer.name: [_Rows(none, none, none, none, np.zeros(0))] for layer in layers}
     for vectors in groups:

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from tds.core.arrays import Array, Ints, offsets
 from tds.core.errors import ModelError, TdsError
-from tds.forest.arrays import Array, Ints, offsets
 
 from .pruning import WordVectors
 from .subwords import PaddedBatch, Subwords, padded_batch

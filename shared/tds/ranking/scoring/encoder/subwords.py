@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tds.forest.arrays import Ints, offsets, symbol
+from tds.core.arrays import Ints, offsets, symbol
 from tds.syntax.spelling import as_typed, canonical, shape
 
 SHAPES = 512

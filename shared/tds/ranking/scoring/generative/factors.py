@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tds.forest.arrays import Floats, Ints, Keyed, Keys, KeyTable, quantise, scramble
+from tds.core.arrays import Floats, Ints, Keyed, Keys, KeyTable, quantise, scramble
 
 from ...events.columns import Events
 from ...events.families import BatchEvents

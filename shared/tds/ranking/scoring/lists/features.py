@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tds.forest.arrays import Floats, quantise
+from tds.core.arrays import Floats, quantise
 from tds.forest.packed_forest import PackedForest
 
 from ...events.families import BatchEvents

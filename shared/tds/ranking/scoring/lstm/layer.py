@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tds.forest.arrays import Ints, offsets, ranges
+from tds.core.arrays import Ints, offsets, ranges
 
 Array = NDArray[np.float32]
 STATE_GRID = 256

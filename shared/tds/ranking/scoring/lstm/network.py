@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tds.forest.arrays import Floats, Ints, Keys, KeyTable, quantise
+from tds.core.arrays import Floats, Ints, Keys, KeyTable, quantise
 
 from ...events.columns import Events, constant
 from ...events.families import BatchEvents

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tds.forest.arrays import Array
+from tds.core.arrays import Array
 
 from ..archive import Blob, Reader, Writer
 from ..contents import ModelContents

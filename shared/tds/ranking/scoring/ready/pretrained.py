@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tds.core.arrays import Array
 from tds.core.errors import ModelError
 from tds.core.hub import from_hub, why_not_fetched
-from tds.forest.arrays import Array
 from tds.formats.files import StrPath, file_hash, source_name
 
 from .catalogue import cards

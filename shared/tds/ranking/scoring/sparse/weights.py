@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tds.forest.arrays import Floats, Keyed, Keys
+from tds.core.arrays import Floats, Keyed, Keys
 
 from ...events.columns import Events
 from ...events.families import BatchEvents

@@ -116,3 +116,14 @@ NOUN_PREPOSITIONS: Final = {
     noun: [word for word, nouns in _LISTS["noun_prepositions"].items() if noun in nouns.split()]
     for noun in EVENT_NOUNS
 }
+MALE_TITLES: Final = words("male_titles")
+FEMALE_TITLES: Final = words("female_titles")
+TITLES: Final = MALE_TITLES | FEMALE_TITLES | words("other_titles")
+LEGAL_FORMS: Final = words("legal_forms")
+MALE_NOUNS: Final = words("male_nouns")
+FEMALE_NOUNS: Final = words("female_nouns")
+PERSON_NOUNS: Final = MALE_NOUNS | FEMALE_NOUNS | words("person_nouns")
+ORGANIZATION_NOUNS: Final = words("organization_nouns")
+LAND_NOUNS: Final = words("land_nouns")
+UNITS: Final = words("units")
+NO_MENTIONS: Final = words("no_mentions")
