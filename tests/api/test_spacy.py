@@ -110,3 +110,29 @@ def test_a_pickled_pipeline_works_in_a_new_process(nlp):
         subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(nlp))
         == b"(NP (PRP It))\n"
     )
+
+
+def test_a_preset_start_is_kept_and_the_rest_is_still_split(nlp):
+    doc = nlp.make_doc("Notes Ann left. Tom stayed. Bo won.")
+    doc[1].is_sent_start, doc[7].is_sent_start = True, False
+    assert [each.text for each in nlp(doc).sents] == ["Notes", "Ann left.", "Tom stayed. Bo won."]
+
+
+def test_an_error_handler_is_told_of_a_bad_document_and_the_others_go_on(en):
+    nlp, failed = spacy.blank("en"), []
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("tds")
+    nlp.set_error_handler(lambda name, pipe, docs, error: failed.extend(map(len, docs)))
+    texts = "Ann left.", "word " * 10_001, "Tom stayed."
+    assert [doc.text for doc in nlp.pipe(texts)] == [texts[0], texts[2]] and failed == [10_001]
+
+
+def test_a_new_process_reads_a_docbin_without_a_model(nlp, tmp_path):
+    DocBin(store_user_data=True, docs=[nlp("Ann left.")]).to_disk(tmp_path / "a.spacy")
+    program = (
+        "import sys, spacy, tds; tds.add_spacy_attributes();"
+        "[doc] = spacy.tokens.DocBin().from_disk(sys.argv[1]).get_docs(spacy.vocab.Vocab());"
+        "print(doc._.propositions[0].lemma, 'onnxruntime' in sys.modules)"
+    )
+    command = sys.executable, "-c", program, tmp_path / "a.spacy"
+    assert subprocess.check_output(command, text=True) == "leave False\n"

@@ -112,7 +112,7 @@ def test_run_again_it_parses_only_what_is_new_and_drops_nothing():
     assert update() == "tds: s.db: 2 new document(s), 1 changed, 4 unchanged"
     assert_same_rows()
     after = sql("select id, document, text from sentences")
-    assert set(before) - set(after) == {(8, 5, "The soup was not cold.")}
+    assert [row[1:] for row in set(before) - set(after)] == [(5, "The soup was not cold.")]
     Path("in/b.txt").unlink()
     Path("in/r.csv").write_text("text\nAll is new.\n")
     assert update().endswith("1 new document(s), 0 changed, 2 unchanged; it keeps 5 that this input did not give")  # fmt: skip

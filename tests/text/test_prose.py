@@ -5,8 +5,8 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+import pypdfium2
 import pytest
-from pdfminer.high_level import extract_text
 from PIL import Image
 
 import tds
@@ -79,7 +79,7 @@ def test_a_pdfs_rows_have_their_pages_and_no_running_heads(en):
     foot = '<div title="footer"><p>Page <sdfield type="PAGE">1</sdfield></p></div>'
     Path("a.html").write_text(f'<html><meta charset="utf-8"><body>{head}{body}{foot}')
     libreoffice("a.html", "pdf", "--infilter=HTML (StarWriter)")
-    assert "Kettle Review" in extract_text("a.pdf")
+    assert "Kettle Review" in pypdfium2.PdfDocument("a.pdf")[0].get_textpage().get_text_range()
     rows = list(tds.search("a.pdf", tree="ROOT"))
     assert [row["text"].replace("\f", " ") for row in rows[::2]] == [LONG] * 60
     pages = [row["page"] for row in rows]

@@ -17,6 +17,7 @@ from .files import combine, compare, experiment, explain
 from .mentions import Entity, Mention
 from .parser import Parser
 from .reading import (
+    add_spacy_attributes,
     read_documents,
     read_kbest,
     read_records,
@@ -32,10 +33,10 @@ __all__ = [
     "Block", "BlockView", "Candidate", "Category", "Counts", "Document", "Entity", "Frame",
     "InputError", "JunctionKind", "KBestList", "Mention", "Model", "ModelError", "Parser",
     "Proposition", "Role", "Scorer", "ScorerError", "Sentence", "Span", "Structure", "TdsError",
-    "Token", "combine", "compare", "convert", "draw_svg", "draw_text", "entities", "evaluate",
-    "experiment", "explain", "extract", "load_model", "parse", "read_documents", "read_kbest",
-    "read_records", "read_structures", "read_text", "read_treebank", "rerank", "score", "search",
-    "split_conjuncts", "stats", "train", "tune",
+    "Token", "add_spacy_attributes", "combine", "compare", "convert", "draw_svg", "draw_text",
+    "entities", "evaluate", "experiment", "explain", "extract", "load_model", "parse",
+    "read_documents", "read_kbest", "read_records", "read_structures", "read_text", "read_treebank",
+    "rerank", "score", "search", "split_conjuncts", "stats", "train", "tune",
 ]
 # fmt: on
 

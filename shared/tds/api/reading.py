@@ -54,6 +54,14 @@ def read_documents(*paths: StrPath, encoding: str | None = None) -> Iterator[Doc
     return documents_of(warning_of_labels(read_parses(encoded(paths, encoding), True)))
 
 
+def add_spacy_attributes() -> None:
+    """Give spaCy's documents the attributes of our pipe, such as `doc._.propositions`, without
+    loading a model. Those that were stored in a `DocBin` with their user data then have them."""
+    from .spacy_pipe.attributes import add_attributes
+
+    add_attributes()
+
+
 def read_text(
     path: StrPath, *, input_format: str | None = None, encoding: str | None = None
 ) -> str:

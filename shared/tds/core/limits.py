@@ -38,3 +38,6 @@ MAX_WORKBOOK_BYTES: Final = 1_000_000_000
 
 MAX_PLUGIN_FILE_BYTES: Final = 2_000_000_000
 """A file that goes with a plug-in."""
+MAX_MARKUP_BYTES: Final = {"html": 20_000_000, "markdown": 5_000_000}
+MAX_WORD_ELEMENTS: Final = 2_000_000
+MAX_PDF_MEMORY: Final = 500_000_000

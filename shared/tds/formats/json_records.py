@@ -74,6 +74,9 @@ def _streamed(pieces: Iterator[Line], source: str, encoding: str | None) -> Iter
         try:
             value, end = _DECODER.raw_decode(held, at)
         except (ValueError, RecursionError) as error:
+            is_cut = "Unterminated" in str(error) or getattr(error, "pos", 0) > len(held) - 10
+            if is_cut and len(held) - at > MAX_LIST_CHARACTERS:
+                raise _too_long(source, line) from None
             if is_over or len(held) - at > MAX_LIST_CHARACTERS:
                 cause = f"this record is not JSON: {getattr(error, 'msg', error)}"
                 raise InputError(cause, source, line) from None

@@ -1,5 +1,7 @@
-"""Texts that come with other fields: JSON, CSV, TSV and Excel workbooks."""
+"""Texts that come with other fields: JSON, CSV, TSV, Excel workbooks and mail."""
 
+import html
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice, repeat
@@ -13,8 +15,25 @@ from .files import InputPath, read_lines, source_name, undecodable
 from .json_records import Fields, json_records
 from .registry import TextOptions
 
+_SHEET_ERROR = re.compile(r"\A#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!)\Z")
 _LOOKAHEAD = 1000
 """If none of so many first records has the text field, the file is taken to lack it."""
+
+
+_HTML = re.compile(
+    r"&(?:amp;)?(#\d{1,7}|#x[\da-f]{1,6}|amp|quot|apos|lt|gt|nbsp|[lr][sd]quo|[mn]dash|hellip"
+    r"|[a-z](?:acute|grave|uml));|<(del|s|strike|script|style)>[^<]*</\2>"
+    r"|</?(br|p|div|li|[ou]l|h[1-6]|tr|td|blockquote)(?: [\w-]+=[^<>]*| ?/)?>"
+    r"|</?(?:a|b|i|u|em|strong|span|font|img)(?: [\w-]+=[^<>]*)?>",
+    re.IGNORECASE,
+)
+"""As scraped text has it. Any other angle bracket or ampersand is text."""
+
+
+def _shown(markup: re.Match[str]) -> str:
+    if markup[1]:
+        return html.unescape(f"&{markup[1]};")
+    return "" if not markup[3] else "\n" if markup[3].lower() == "br" else "\n\n"
 
 
 class Record(NamedTuple):
@@ -84,7 +103,7 @@ def _sheet_records(path: InputPath, wanted: str) -> Iterator[Fields]:
             for number, fields in _table_records(tables[name][1], source, None, True):
                 if isinstance(fields, dict):
                     key = _text_key(fields, wanted)
-                    fields |= {} if key is None else {key: str(fields[key])}
+                    fields |= {} if key is None else {key: _SHEET_ERROR.sub("", str(fields[key]))}
                     fields = {"sheet": name} | fields if chosen[1:] else fields
                 yield number, fields
         for name in tables.keys() - chosen:
@@ -111,6 +130,10 @@ def read_records(path: InputPath, options: TextOptions) -> Iterator[Record]:
     lines = read_lines(path, True, "surrogateescape", in_pieces=format == "jsonl")
     if format == "jsonl":
         records = json_records(lines, source, options.encoding)
+    elif format in ("eml", "mbox"):
+        from .mail import mail_records
+
+        records = mail_records(path)
     elif format == "xlsx":
         records = _sheet_records(path, wanted)
     else:
@@ -122,16 +145,20 @@ def read_records(path: InputPath, options: TextOptions) -> Iterator[Record]:
         if isinstance(each[1], dict) and _text_key(each[1], wanted) is not None:
             break
     _check_start(start, wanted, source)
-    empty, first = 0, 0
+    empty, first, marked = 0, 0, 0
     for line, fields in chain(start, records):
         if isinstance(fields, dict):
             text = None if (key := _text_key(fields, wanted)) is None else fields.pop(key)
             if isinstance(text := "" if text is None or text != text else text, str):
+                if format not in ("eml", "mbox") and _HTML.search(text):
+                    text, marked = _HTML.sub(_shown, text), marked + 1
                 if not text.strip():
                     empty, first = empty + 1, first or line
                 yield Record(text, fields, line)
                 continue
             fields = f"its {key!r} is no string"
         options.refuse(InputError(fields, source, line), "record")
+    if marked:
+        notice(f"{source}: {marked:,} record(s) hold HTML; offsets count in their text without it")
     if empty:
         notice(f"{source}: {empty:,} record(s) have no text, the first at line {first}")

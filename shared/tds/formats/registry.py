@@ -20,6 +20,7 @@ SUFFIXES = {
     "text": (".txt", ".text", ".log"), "markdown": (".md", ".markdown"),
     "html": (".html", ".htm", ".xhtml"), "docx": (".docx",), "pdf": (".pdf",),
     "json": (".json",), "jsonl": _JSON_LINES, "csv": (".csv",), "tsv": (".tsv", ".tab"),
+    "eml": (".eml",), "mbox": (".mbox", ".mbx"),
     "xlsx": (".xlsx",), "trees": (".mrg", ".ptb", ".penn", ".tree", ".trees"), "tds": _JSON_LINES,
     "ud": _CONLL, "conllu": _CONLL, "latex": (".tex",), "svg": (".svg",), "png": (".png",),
     "foreign": (
@@ -30,7 +31,7 @@ SUFFIXES = {
 }  # fmt: skip
 """The usual suffix comes first. We neither read nor write what is `foreign`."""
 DOCUMENTS = ("html", "markdown", "docx", "pdf")
-RECORDS = ("jsonl", "csv", "tsv", "xlsx")
+RECORDS = ("jsonl", "csv", "tsv", "xlsx", "eml", "mbox")
 INPUT_FORMATS = ("text", *DOCUMENTS, *RECORDS)
 PARSED = ("trees", "tds", "conllu", "store")
 PARSE_OUTPUTS = ("trees", "tds", "ud", "conllu")
@@ -42,7 +43,7 @@ it decide."""
 
 _TELLING = frozenset(chain(*SUFFIXES.values())) - {*SUFFIXES["text"]}
 _PLAIN_SUFFIXES = ("", ".out", *SUFFIXES["text"])
-_BY_NAME = ("csv", "tsv", "xlsx", *DOCUMENTS, "foreign", "store")
+_BY_NAME = ("csv", "tsv", "xlsx", "eml", "mbox", *DOCUMENTS, "foreign", "store")
 _TREE = re.compile(
     r"\(\s*(?:[A-Z][\w$=-]*\s*)?(?:\(\s*[A-Z][\w$=-]*\s*)*\(\S+ [^\s()]+ ?\)\s*[()]|\(\(\)\)"
 )

@@ -6,8 +6,10 @@ import shutil
 import sqlite3
 import tempfile
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import Any
 
 from openpyxl.cell.text import Text
@@ -16,12 +18,16 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from tds.core.errors import InputError
+from tds.core.errors import InputError, notice
 from tds.core.limits import MAX_WORKBOOK_BYTES
 
 from .archives import check_archive
 from .files import InputPath, open_bytes, source_name
 
+_STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(\w+)/")
+_UNSAVED = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 Rows = Iterator[tuple[int, list[Any]]]
 
 
@@ -56,7 +62,7 @@ def _value(cell: Any) -> object:
     """As JSON data, and as the sheet shows an id with zeros before it."""
     value = cell.value
     if isinstance(value, str):
-        return unescape(value)
+        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         value = value.date()
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
@@ -82,6 +88,29 @@ def _rows(sheet: Any, path: InputPath) -> Rows:
         raise _damaged(error, path) from None
 
 
+def _prepared(file: Any, source: str, stack: ExitStack) -> Any:
+    """A Strict workbook gets the usual names, which are all that openpyxl knows. Nor does it tell
+    a formula that was never worked out from an empty cell."""
+    with zipfile.ZipFile(file) as archive:
+        for name in (each for each in archive.namelist() if "/worksheets/sheet" in each):
+            blocks = iter(partial(stack.enter_context(archive.open(name)).read, 10**6), b"")
+            if cell := next(filter(None, (_UNSAVED.search(b) for b in blocks if b"<f" in b)), None):
+                advice = "open the file in a spreadsheet and save it"
+                notice(
+                    f"{source}: formulas have no saved value, as in {cell[1].decode()}; {advice}"
+                )
+        if b"purl.oclc.org" not in archive.read("_rels/.rels"):
+            return file
+        with zipfile.ZipFile(usual := stack.enter_context(tempfile.TemporaryFile()), "w") as out:
+            for name in archive.namelist():
+                with archive.open(name) as part, out.open(name, "w", force_zip64=True) as copy:
+                    copy.write(
+                        _STRICT.sub(rb"schemas.openxmlformats.org/\1/2006/", part.read(10**5))
+                    )
+                    shutil.copyfileobj(part, copy)
+    return usual
+
+
 def read_sheets(path: InputPath, stack: ExitStack) -> dict[str, Rows]:
     """Each visible sheet's rows that are not empty, with their numbers, by its name."""
     file = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -90,6 +119,7 @@ def read_sheets(path: InputPath, stack: ExitStack) -> dict[str, Rows]:
     try:
         file.seek(0)
         check_archive(file, MAX_WORKBOOK_BYTES, source_name(path))
+        file = _prepared(file, source_name(path), stack)
         with warnings.catch_warnings(action="ignore"):
             (reader := _Reader(file, read_only=True, data_only=True, keep_links=False)).read()
     except Exception as error:  # The archive, its XML and each part's reader have their own kinds.

@@ -140,7 +140,7 @@ def write_rows(
         if format == "xlsx":
             from .workbooks import write_workbook
 
-            write_workbook(columns, cells(), file)
+            write_workbook(columns, cells(), file, _TEXT_COLUMNS)
             return
         is_shown = format not in ("csv", "tsv")
 

@@ -29,8 +29,10 @@ class Clues(NamedTuple):
     @classmethod
     def of(cls, data: Any) -> "Clues":
         """From JSON data, in which each tuple has become a list."""
-        [*own, marks, speakers], mentions, *rest = data
-        speech = Speech._make([*own, [*map(Mark._make, marks)], [*map(Speaker._make, speakers)]])
+        [*own, marks, speakers, is_cited], mentions, *rest = data
+        speech = Speech._make(
+            [*own, [*map(Mark._make, marks)], [*map(Speaker._make, speakers)], is_cited]
+        )
         return cls(
             speech, [Mention._make([*each[:-1], tuple(each[-1])]) for each in mentions], *rest
         )

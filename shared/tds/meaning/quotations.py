@@ -48,13 +48,15 @@ class Speaker(NamedTuple):
 
 
 class Speech(NamedTuple):
-    """What a sentence shows of speech. `gap` says what parts it from the sentence before."""
+    """What a sentence shows of speech. `gap` says what parts it from the sentence before. It
+    `is_cited` if its line begins with mail's `>`."""
 
     gap: int
     words: int
     ends_in_colon: bool
     marks: Sequence[Mark]
     speakers: Sequence[Speaker]
+    is_cited: bool = False
 
 
 class Quoted(NamedTuple):
@@ -218,9 +220,9 @@ class _Quotations:
 def quoted_words(speech: Sequence[Speech], first: int) -> list[list[Quoted]]:
     """For each of a document's sentences from the `first` on, its words that are quoted, the inner
     quotation first."""
-    if not any(each.marks for each in speech):
+    if not any(each.marks or each.is_cited for each in speech):
         return [[] for _ in speech]
-    found = []
+    found, cited = [], 0
     for number, own in enumerate(_Quotations(speech).over):
         found.append(rows := list[Quoted]())
         for each in own:
@@ -229,4 +231,7 @@ def quoted_words(speech: Sequence[Speech], first: int) -> list[list[Quoted]]:
             said_in, speaker = each.speaker or (number, None)
             mark = ((first + each.start[0]) << 20) + each.start[1] + 2
             rows.append(Quoted(range(start, end), speaker, first + said_in, mark))
+        if speech[number].gap or not number:
+            cited = speech[number].is_cited and (cited or ((first + number) << 20) + 1)
+        rows += [Quoted(range(speech[number].words), None, first + number, cited)] if cited else []
     return found

@@ -1,5 +1,6 @@
 """What one sentence says by itself, before its document is seen."""
 
+import re
 from functools import cached_property
 
 from tds.core.errors import InputError
@@ -13,6 +14,12 @@ from .propositions.speakers import speakers
 from .propositions.statements import statements
 from .propositions.triples import triples
 from .quotations import Speech, gap_before, quotation_marks
+
+_HEADER = re.compile(
+    r"(?:From|To|Cc|CC|Bcc|Subject|Date|Sent|Reply-To|In-Reply-To|References|Received|Return-Path"
+    r"|Importance|Attachments|Message-I[Dd]|M(?:IME|ime)-Version|(?:X|Content)-[\w-]+):\s"
+    r"|-{3,} ?(?:Original Message|Forwarded)"
+)
 
 
 class Meaning:
@@ -33,9 +40,10 @@ class Meaning:
         return Writer(self.frames, self.sentence)
 
     def claims(self, shortest: bool = False) -> list[Claim]:
-        """One for each clause, or with `shortest` its triples. None repeats an earlier one."""
+        """One for each clause, or with `shortest` its triples. None repeats an earlier one, and a
+        line of a mail's header has none."""
         found: dict[str, Claim] = {}
-        for each in statements(self.frames):
+        for each in () if _HEADER.match(self.sentence.located.text) else statements(self.frames):
             for own in triples(each, self._writer) if shortest else [self._writer.clause(each)]:
                 found.setdefault(own.key, own)
         return list(found.values())
@@ -47,7 +55,14 @@ class Meaning:
         marks = quotation_marks(sentence)
         can_tell = sentence.block_tree.has_roles and sentence.block_tree.is_english
         own = speakers(self.frames, self._writer, bool(marks)) if can_tell else []
-        speech = Speech(gap_before(sentence), len(words), words[-1:] == (":",), marks, own)
+        speech = Speech(
+            gap_before(sentence),
+            len(words),
+            words[-1:] == (":",),
+            marks,
+            own,
+            ">" in (sentence.located.before or ""),
+        )
         mentions = mentions_in(sentence, self.frames) if can_tell else []
         return Clues(speech, mentions, _sender(sentence) if sentence.located.is_first else None)
 

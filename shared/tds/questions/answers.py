@@ -10,6 +10,7 @@ from tds.meaning.document import NO_CLUES, Clues, in_context
 from tds.meaning.sentence import Meaning
 from tds.syntax.sentence import Sentence, by_document
 from tds.syntax.universal_tags import is_punctuation
+from tds.text.characters import on_one_line
 
 from .rows import Row, document_fields
 
@@ -75,7 +76,7 @@ def drafted(question: "Question", sentences: Iterable[Sentence]) -> Iterator[Ans
             place = at.source, at.meta, at.page, annotation and annotation.sent_id, at.is_last
             clues = meaning.clues if question.needs_document else None
             if clues and question.format == "html":
-                clues = clues._replace(text=" ".join(at.text.split()))
+                clues = clues._replace(text=on_one_line(at.text))
             yield Answer(found, words_in(sentence), *place, sentence.confidence, at.is_first, clues)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tds.core.errors import InputError, require_at_least
+from tds.text.characters import on_one_line
 
 from .row_tests import RowTest
 from .rows import HOLDING, Row
@@ -139,7 +140,7 @@ class Extract(Listing):
         from .outlines import outline
 
         claims, text = meaning.claims(self.triples), meaning.sentence.located.text
-        more = Row(sentence_text=" ".join(text.split()))
+        more = Row(sentence_text=on_one_line(text))
         if claims and self.format == "html":
             more["outline"] = outline(meaning.sentence)
         for each in claims:

@@ -43,6 +43,11 @@ class Output:
         """The rows that a question has given."""
         if self.format != "html" and question.format == "html":
             rows = ({k: v for k, v in row.items() if k not in FOR_A_PAGE} for row in rows)
+        if self.is_terminal and self.format in ("csv", "tsv"):
+            rows = (
+                {printable(k): printable(v) if isinstance(v, str) else v for k, v in row.items()}
+                for row in rows
+            )
         match question, self.format:
             case Stats(), _:
                 self._measures(question, rows)

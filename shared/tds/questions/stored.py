@@ -11,6 +11,7 @@ from tds.formats.files import StrPath, source_name
 from tds.formats.store.database import naming_damage
 from tds.formats.store.reading import Stretch, stretches
 from tds.formats.store.rows import mention_values, proposition_values
+from tds.text.characters import on_one_line
 
 from .answers import Answer, words_in
 from .kinds import Entities, Extract, Listing, Search
@@ -102,7 +103,7 @@ def ready_answers(question: Listing, path: StrPath, view: str) -> Iterator[Answe
             view, [n for n in fields if n != "sentence_text"], passing
         ):
             if "sentence_text" in fields:
-                row["sentence_text"] = " ".join(stretch.texts[sentence][0].split())
+                row["sentence_text"] = on_one_line(stretch.texts[sentence][0])
             yield sentence, stretch.decoded(sentence, row)
 
     return _answers(question, path, found)

@@ -12,6 +12,8 @@ INVISIBLE = re.compile(rf"{_COLOUR}|[{_CONTROLS}{_DIRECTION_MARKS}\u200b\ufeff]"
 _WIDE_TEXT = re.compile(r"(?:[^\0]\0){3}")
 _STRAY = re.compile(r"[\x00-\x06\x0e-\x1a]")
 _BREAK = re.compile(r"[-\xad\u2010][ \t]*(?:\r\n?|\n)[ \t]*(?=([^\W\d_]+))")
+_ENDING = re.compile(r"[aeiouy]|ment|ness|less|ful|ship|[st]ion|tive|ly")
+_CITING = re.compile(r"(?m)^[ \t]*(?:>[ \t]*)+")
 _BEFORE_BREAK = re.compile(r"(-?)([^\W\d_]+)\Z")
 
 
@@ -24,6 +26,24 @@ def blanked(text: str, pattern: re.Pattern[str] = INVISIBLE) -> str:
     return pattern.sub(lambda found: " " * len(found[0]), text)
 
 
+def without_citing(text: str) -> tuple[str, list[int]]:
+    r"""Spaces for the `>` with which mail quotes a line, and the places where such a mark parts
+    two paragraphs. A single one before a number is a sign.
+
+    >>> without_citing("He wrote\n> No\n>\n> Go")
+    ('He wrote\n  No\n \n  Go', [9, 14, 16])
+    """
+    marks = _CITING.findall(text) if ">" in text else []
+    if not marks or (len(marks) == 1 and re.search(r"(?m)^\s*>\s*[-=$€£.]?\d", text)):
+        return text, []
+    ends, place, last = [], 0, None
+    for line in text.splitlines(True):
+        own = (mark := _CITING.match(line)) and (mark[0].count(">"), bool(line.strip("> \t\r\n")))
+        ends += [place] if place and own != last else []
+        place, last = place + len(line), own
+    return blanked(text, _CITING), ends
+
+
 def is_binary(line: str) -> bool:
     """Whether it has the NULs of UTF-16, or more control characters than could be strays."""
     strays = len(_STRAY.findall(line))
@@ -33,7 +53,8 @@ def is_binary(line: str) -> bool:
 def _is_compound(left: str, right: str) -> bool:
     if right.istitle():
         return True
-    return not is_common(left + right) and len(left) > 2 and is_common(left) and is_common(right)
+    is_word = is_common(right) or (len(left) > 5 and len(right) > 4 and not _ENDING.match(right))
+    return not is_common(left + right) and len(left) > 2 and is_common(left) and is_word
 
 
 def word_breaks(text: str) -> list[tuple[int, int]]:
@@ -65,3 +86,8 @@ def form(written: str) -> str:
     if "\n" in written or "\r" in written:
         return without(written, word_breaks(blanked(written)))
     return written
+
+
+def on_one_line(text: str) -> str:
+    """With single spaces, and without the marks with which mail quotes its later lines."""
+    return " ".join((re.sub(r"\n[ \t>]*>", " ", text) if ">" in text else text).split())

@@ -11,7 +11,7 @@ from tds.core.lines import has_surrogate
 from tds.syntax.sentence import Location
 from tds.syntax.spelling import escaped
 
-from .characters import INVISIBLE, blanked, form, without, word_breaks
+from .characters import INVISIBLE, blanked, form, without, without_citing, word_breaks
 from .lines import item_starts, line_ends
 from .passages import Passage, check_length, given_tokens
 from .segmenter import CharacterRange, Segmenter
@@ -74,7 +74,8 @@ def _segmented(text: str, segmenter: Segmenter, breaks: str) -> Iterator[list[Ch
     text = without(text, left_out := word_breaks(text))
     shifts = list(accumulate((end - start for start, end in left_out), initial=0))
     places = [start - shift for (start, _), shift in zip(left_out, shifts, strict=False)]
-    ends = sorted([*(line_ends(text) if breaks == "auto" else ()), *item_starts(text)])
+    text, ends = without_citing(text)
+    ends = sorted([*ends, *(line_ends(text) if breaks == "auto" else ()), *item_starts(text)])
     for start, end in pairwise([0, *ends, len(text)]):
         for tokens in segmenter.sentences(text[start:end]):
             tokens = [(start + a, start + b) for a, b in tokens] if start else tokens

@@ -1,11 +1,11 @@
 """`nlp.add_pipe("tds")`, which spaCy finds through an entry point."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Token
+from spacy.util import minibatch, raise_error
 
 from . import annotations
 from .attributes import add_attributes, store
@@ -19,35 +19,54 @@ class Component:
     has: sentences, tags, lemmas, features, heads, relations, entities and their chains."""
 
     def __init__(self, parser: "tds.Parser") -> None:
-        self._parser = parser
+        self._parser, self.name = parser, "tds"
+        self._on_error: Callable[..., Any] = raise_error
         add_attributes()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that another process gets the attributes too."""
         return Component, (self._parser,)
 
+    def set_error_handler(self, handler: Callable[..., Any]) -> None:
+        """spaCy calls this with that of `nlp.set_error_handler`."""
+        self._on_error = handler
+
     def __call__(self, doc: Doc) -> Doc:
         """One document."""
-        return next(self.pipe([doc]))
+        self._annotate([doc])
+        return doc
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
-        """Many, in batches."""
-        waiting = iter(docs)
-        while batch := list(islice(waiting, batch_size)):
-            sentences = [self._sentences(doc) for doc in batch]
-            words = ([token.text for token in each] for own in sentences for each in own)
-            parsed = iter(self._parser.tokens(words).sentences)
-            for doc, own in zip(batch, sentences, strict=True):
-                pairs = [(tokens, next(parsed).parse) for tokens in own]
-                annotations.annotate(doc, pairs)
-                document = store(doc, pairs)
-                if any(annotations.wants_entities(doc)):
-                    annotations.set_entities(doc, document.entities)
-                yield doc
+        """Many, in batches. A document that fails costs only itself."""
+        for batch in minibatch(docs, batch_size):
+            try:
+                self._annotate(batch)
+            except Exception:
+                yield from self._one_by_one(batch)
+            else:
+                yield from batch
+
+    def _one_by_one(self, docs: list[Doc]) -> Iterator[Doc]:
+        for doc in docs:
+            try:
+                yield self(doc)
+            except Exception as error:
+                self._on_error(self.name, self, [doc], error)
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        sentences = [self._sentences(doc) for doc in docs]
+        words = ([token.text for token in each] for own in sentences for each in own)
+        parsed = iter(self._parser.tokens(words).sentences)
+        for doc, own in zip(docs, sentences, strict=True):
+            pairs = [(tokens, next(parsed).parse) for tokens in own]
+            annotations.annotate(doc, pairs)
+            document = store(doc, pairs)
+            if any(annotations.wants_entities(doc)):
+                annotations.set_entities(doc, document.entities)
 
     def _sentences(self, doc: Doc) -> list[list[Token]]:
-        if len(doc) > 1 and not doc.has_annotation("SENT_START"):
-            annotations.set_sentence_starts(doc, set(self._parser.sentence_starts(doc.text)[1:]))
+        if len(doc) > 1 and not doc.has_annotation("SENT_START", require_complete=True):
+            annotations.set_sentence_starts(doc, self._parser.sentence_starts(doc.text)[1:])
         found = ([token for token in each if not token.is_space] for each in doc.sents)
         return list(filter(None, found))
 

@@ -28,9 +28,10 @@ _LABELS = {
 _CHAIN = "coref_clusters_"
 
 
-def set_sentence_starts(doc: Doc, starts: set[int]) -> None:
-    """At the first token, and at those that begin at one of some characters."""
-    values = np.where(np.isin(doc.to_array("IDX"), [0, *starts]), 1, -1)
+def set_sentence_starts(doc: Doc, starts: list[int]) -> None:
+    """At the tokens that begin at one of some characters, where no earlier pipe has decided."""
+    earlier = doc.to_array("SENT_START").view(np.int64)
+    values = np.where(earlier, earlier, np.where(np.isin(doc.to_array("IDX"), [0, *starts]), 1, -1))
     doc.from_array(["SENT_START"], values.astype(np.uint64))  # type: ignore[arg-type]
 
 

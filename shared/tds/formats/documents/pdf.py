@@ -1,153 +1,168 @@
-"""A PDF's paragraphs, from the boxes of lines that pdfminer finds."""
+"""A PDF's paragraphs, from its lines."""
 
-import io
-import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import groupby, pairwise
 
-from pdfminer.high_level import extract_pages
-from pdfminer.layout import LAParams, LTChar, LTFigure, LTImage, LTPage, LTTextBox, LTTextLine
-from pdfminer.pdfdocument import PDFEncryptionError
+from pypdfium2 import PdfiumError
 
+from tds.core.confinement import confined
 from tds.core.errors import InputError, notice
-from tds.core.limits import MAX_DOCUMENT_BYTES
+from tds.core.limits import MAX_DOCUMENT_BYTES, MAX_PDF_MEMORY
+from tds.syntax.lemmas import is_common
 from tds.syntax.spelling import as_typed
 from tds.text.characters import without, word_breaks
 
 from ..files import InputPath, read_bytes, source_name
+from .pdf_lines import Line, read_lines
+from .raised import DOWN, UP
 
-_MARGIN = 0.1
-"""The share of a page's height, at its top and at its foot, in which running heads stand."""
 _ITEM = re.compile(r"(?:[•◦▪‣∙●○■\ue000-\uf8ff]\s*|(?:[-–*]|\d{1,3}[.)])(?:\s+|$))")
-_END = re.compile(r"""[.!?:]["'”’)\]]*\d{0,3}$""")
-_UNMAPPED = re.compile(r"\(cid:\d+\)")
-_FIXED_WIDTH = re.compile("mono|courier|consol|cmtt", re.IGNORECASE)
-logging.getLogger("pdfminer").setLevel(logging.ERROR)
+_END = re.compile(rf"""[.!?:]["'”’)\]]*(?:{UP}.*{DOWN})?$""")
+_ASIDE = re.compile(rf"(?:Figure|Fig\.|Table|Chart|Plate) \d[\d.]*(?:[.:]| [-–—A-Z])|{UP}")
+"""How a caption or a note begins."""
+_BROKEN = re.compile(r"([^\W\d_]+)-\n\f*([^\W\d_]+)")
+_PAGE_NUMBER = re.compile(r"(?i)[-–\s]*(?:page )?(?:0|[ivx]+)(?: ?(?:of|/) ?0)?[-–\s]*")
+_SECONDS, _FARTHEST = 600, 60
+"""For one file; and how many paragraphs of notes, captions and cells may cut a sentence."""
 
 
-class _Line(NamedTuple):
-    """`room` is the space left between it and its box's right edge, in characters."""
+def _without_running_heads(lines: list[Line], pages: int) -> list[Line]:
+    """Those are among a page's outermost lines, and recur at one height and not in the body."""
 
-    text: str
-    page: int
-    style: tuple[int, bool]
-    room: float
-    is_first: bool
-    is_marginal: bool
-    is_code: bool
-
-
-def _parts(page: LTPage) -> Iterator[object]:
-    waiting = list(page)[::-1]
-    while waiting:
-        yield (part := waiting.pop())
-        waiting += list(part)[::-1] if isinstance(part, LTFigure) else ()
-
-
-def _text(line: LTTextLine) -> str:
-    return " ".join(as_typed(line.get_text().replace("\xad\n", "-")).split())
-
-
-def _is_beside(mark: LTTextLine, line: LTTextLine) -> bool:
-    """A list's bullet or number is often a box of its own, just left of its item."""
-    return abs(mark.y0 - line.y0) < line.height / 2 and 0 <= line.x0 - mark.x1 < 4 * line.height
-
-
-def _lines(page: LTPage, number: int) -> Iterator[_Line]:
-    boxes = {
-        part: [each for each in part if isinstance(each, LTTextLine)]
-        for part in _parts(page)
-        if isinstance(part, LTTextBox)
-    }
-    marks = [line for own in boxes.values() for line in own if _ITEM.fullmatch(_text(line))]
-    for box, own in boxes.items():
-        for place, line in enumerate(own):
-            letters = [
-                each for each in line if isinstance(each, LTChar) and each.get_text().strip()
-            ]
-            if not (text := _text(line)) or all(_ITEM.fullmatch(_text(each)) for each in own):
-                continue
-            text = "• " * any(_is_beside(mark, line) for mark in marks) + text
-            size = Counter(round(each.size) for each in letters).most_common(1)[0][0]
-            style = size, all("bold" in each.fontname.lower() for each in letters)
-            room = (box.x1 - line.x1) * len(text) / max(line.width, 1)
-            is_marginal = not _MARGIN < (line.y0 + line.y1) / 2 / page.height < 1 - _MARGIN
-            is_code = all(_FIXED_WIDTH.search(each.fontname) for each in letters)
-            yield _Line(text, number, style, room, not place, is_marginal, is_code)
-
-
-def _prose(lines: list[_Line], pages: int) -> list[_Line]:
-    """Without page numbers, running heads, and code, which is what has a fixed width if most of
-    the text has not."""
-
-    def key(line: _Line) -> str:
+    def key(line: Line) -> str:
         """A running head may have the page's number, but a sentence must recur as it is."""
         return line.text if line.text[-1] in ".!?" else re.sub(r"\d+", "0", line.text)
 
-    margins = {(key(each), each.page) for each in lines if each.is_marginal}
-    seen = Counter(text for text, _ in margins)
-    in_body = Counter(key(each) for each in lines if not each.is_marginal)
-    repeated = {text for text, n in seen.items() if n >= max(2, pages // 3, in_body[text])}
-    is_typed = 2 * sum(each.is_code for each in lines) > len(lines)
-    return [
-        each
-        for each in lines
-        if (is_typed or not each.is_code)
-        and not (each.is_marginal and (key(each) in repeated or key(each).strip("- ") == "0"))
-    ]
+    outer, outermost = set[Line](), set[Line]()
+    for own in (list(each) for _, each in groupby(lines, lambda line: line.page)):
+        heights = sorted({round(each.y) for each in own})
+        outer.update(each for each in own if round(each.y) in heights[:2] + heights[-2:])
+        outermost.update(each for each in own if round(each.y) in (heights[0], heights[-1]))
+    seen = Counter(place[:2] for place in {(key(e), round(e.y / 3), e.page) for e in outer})
+    in_body = Counter(each.text for each in lines if each not in outer)
+
+    def is_head(line: Line) -> bool:
+        is_repeated = seen[key(line), round(line.y / 3)] >= max(
+            2, min(pages // 2, 3), 2 * in_body[line.text]
+        )
+        return is_repeated or (line in outermost and bool(_PAGE_NUMBER.fullmatch(key(line))))
+
+    return [each for each in lines if not (each in outer and is_head(each))]
 
 
-def _goes_on(before: _Line, line: _Line) -> bool:
-    """Within a box, a line is wrapped if the next word would not have fitted on it. A sentence may
-    also run on into the next column or page."""
+def _full_lines(lines: list[Line]) -> set[Line]:
+    """Those that the next word would not have fitted on. Lines nearby show their column's edge."""
+    found = set()
+    for place, (line, after) in enumerate(pairwise(lines)):
+        near = lines[max(0, place - 5) : place + 6]
+        edge = max([e.right for e in near if abs(e.left - line.left) <= 4 * line.size])
+        room = (edge - line.right) * len(line.text) / max(line.right - line.left, 1)
+        if (
+            room < max(len(after.text.split()[0]) + 6, 16 * (after.size != line.size))
+            and len(line.text) > 20
+        ):
+            found.add(line)
+    return found
+
+
+def _goes_on(before: Line, line: Line, is_full: bool, leading: float) -> bool:
+    """A sentence may also run on into the next column or page, or round a figure."""
     is_open = not _END.search(before.text)
-    if before.style[0] != line.style[0] or (
-        _ITEM.match(line.text)
-        and not (is_open and line.text[0].isdigit() and before.room < 5 and line.text[1:2] != ".")
-    ):
+    is_below = before.page == line.page and -0.5 < (before.y - line.y) / line.size < 1.15 * leading
+    if _ASIDE.match(line.text) and not (is_below and is_open and is_full and line.text[0] != UP):
         return False
-    if line.is_first:
-        is_full = before.room < 15 and len(before.text) > 35 and before.style == line.style
-        return is_open and (is_full or (line.text[0].islower() and len(before.text) > 20))
-    is_wrapped = before.room < len(line.text.split()[0]) + 4 and before.style == line.style
-    return is_wrapped or (is_open and line.text[0].islower())
+    is_number = is_open and is_full and line.text[0].isdigit() and line.text[1:2] != "."
+    if abs(before.size - line.size) > 0.6 or (_ITEM.match(line.text) and not is_number):
+        return False
+    if is_below:
+        return is_full or (is_open and line.text[0].islower())
+    is_turn = before.page < line.page or before.y < line.y or before.y - line.y > 5 * line.size
+    is_long = is_full and len(before.text) > 30
+    return is_open and ((is_long and is_turn) or (line.text[0].islower() and len(before.text) > 20))
 
 
-def pdf_text(path: InputPath) -> str:
+def _paragraphs(lines: list[Line]) -> list[list[Line]]:
+    """A sentence that notes or a caption have cut is joined again. Those on its first page go
+    before it, so that each paragraph keeps its page."""
+    steps = Counter(round((a.y - b.y) / b.size, 1) for a, b in pairwise(lines) if a.size == b.size)
+    usual = [
+        step
+        for step, count in steps.items()
+        if 0.9 < step < 2.8 and 5 * count >= max(steps.values())
+    ]
+    full, leading, found = _full_lines(lines), min(usual, default=1.2) + 0.1, list[list[Line]]()
+    for line in lines:
+        last = found[-1][-1] if found else line
+        if len(last.text) == 1 and last.text.isupper() and last.size > 1.8 * line.size:
+            found[-1] = [line._replace(text=f"{last.text}\n{line.text}")]
+            full |= {found[-1][0]} if line in full else set()
+            continue
+        for place in range(len(found) - 1, max(-1, len(found) - _FARTHEST), -1):
+            own, is_last = found[place], place == len(found) - 1
+            is_cut = (
+                own[-1] in full and not _END.search(own[-1].text) and own[-1].page + 2 >= line.page
+            )
+            if (is_last or is_cut) and _goes_on(own[-1], line, own[-1] in full, leading):
+                own.append(line)
+                found.append(found.pop(place))
+                break
+            if abs(own[-1].size - line.size) <= 0.6 and not _ASIDE.match(own[0].text):
+                found.append([line])
+                break
+        else:
+            found.append([line])
+    return sorted(found, key=lambda own: (own[0].page, own[-1].page))
+
+
+def _is_hyphenated(lines: list[Line]) -> bool:
+    """Whether its lines break inside words, and not only after the hyphens of compounds."""
+    ends = (f"{a.text[-40:]}\n{b.text}" for a, b in pairwise(lines) if a.text[-1] == "-")
+    joined = [is_common(found[1] + found[2]) for found in map(_BROKEN.search, ends) if found]
+    return 3 * sum(joined) >= len(joined)
+
+
+def _joined(lines: list[Line], page: int, is_hyphenated: bool) -> str:
+    """It follows some `page`. A word that a page's end broke goes to the earlier page."""
+    item, text = _ITEM.match(lines[0].text), ""
+    for line in lines:
+        own = line.text if text or not item else line.text[item.end() :]
+        if own[1:2] == "\n":
+            is_word = own[0] in "AI" and not is_common(own[0] + re.split(r"\W", own[2:])[0])
+            own = own[0] + " " * is_word + own[2:]
+        text += "\n" * bool(text) + "\f" * (line.page - page) + " ".join(own.split())
+        page = max(page, line.page)
+    text = re.sub(r"-\n(\f+)(\S+) ?", r"-\n\2\n\1", text if text.isascii() else as_typed(text))
+    text = without(text, word_breaks(text)) if is_hyphenated else text
+    return re.sub(r"(?<=\w[-–—])\n(?!and\b|or\b)|\n(?=\f)", "", text).replace("\n", " ")
+
+
+def pdf_text(path: InputPath) -> tuple[str, int]:
     """Wrapped lines and broken words are joined again."""
-    source, lines, scanned, pages = source_name(path), list[_Line](), list[int](), 0
-    file = io.BytesIO(read_bytes(path, 10 * MAX_DOCUMENT_BYTES))
+    source, data = source_name(path), read_bytes(path, 10 * MAX_DOCUMENT_BYTES)
     try:
-        for pages, page in enumerate(extract_pages(file, laparams=LAParams(all_texts=True)), 1):
-            lines += (own := list(_lines(page, pages)))
-            scanned += [pages] * (not own and any(isinstance(p, LTImage) for p in _parts(page)))
-    except PDFEncryptionError:
+        lines, pages, scanned = confined(lambda: read_lines(data), MAX_PDF_MEMORY, _SECONDS)
+    except MemoryError:
+        limits = f"{MAX_PDF_MEMORY // 10**6:,} MB of memory or {_SECONDS} seconds"
+        raise InputError(f"reading it is past the limit of {limits}", source) from None
+    except PdfiumError as error:
+        if "password" not in str(error):
+            raise
         raise InputError("it is locked with a password; save a copy with none", source) from None
-    if not pages:
-        raise ValueError("it has no page")
-    if not lines or 4 * sum(bool(_UNMAPPED.search(each.text)) for each in lines) > 3 * len(lines):
+    unreadable = [each.page for each in lines if each.is_unreadable or "\ufffd" in each.text]
+    if 4 * len(unreadable) >= 3 * len(lines):
         raise InputError("it has no text that can be read; if it is scanned, run OCR first", source)
+    if unreadable:
+        notice(
+            f"{source}: {len(unreadable):,} line(s) have unknown glyphs, from page {unreadable[0]}"
+        )
     if scanned:
         notice(
             f"{source}: {len(scanned):,} page(s) are pictures with no text, from page {scanned[0]}"
         )
-    lines = _prose(lines, pages)
-    pieces: list[str] = []
-    for before, line in pairwise([_Line("", 1, (0, False), 0, True, False, False), *lines]):
-        turns = "\f" * (line.page - before.page)
-        if _goes_on(before, line):
-            pieces += "\n", turns, line.text
-        else:
-            item = _ITEM.match(line.text)
-            pieces += "\n\n" * bool(pieces), turns, line.text[item.end() if item else 0 :]
-    return "".join(f"{_unwrapped(each)}\n\n" for each in "".join(pieces).split("\n\n"))[:-1]
-
-
-def _unwrapped(paragraph: str) -> str:
-    """A word that a page's end broke goes to the earlier page."""
-    text = re.sub(r"-\n(\f+)(\S+) ?", r"-\n\2\n\1", _UNMAPPED.sub("", paragraph))
-    text = without(text, word_breaks(text))
-    return re.sub(r"(?<=\w[-–—])\n(?!and\b|or\b)|\n(?=\f)", "", text).replace("\n", " ")
+    prose, pieces, page = [each for each in lines if not each.is_code], [], 1
+    is_hyphenated = _is_hyphenated(prose := _without_running_heads(prose, pages))
+    for own in _paragraphs(prose):
+        pieces.append(_joined(own, page, is_hyphenated))
+        page = max(page, own[-1].page)
+    return "\n\n".join(pieces) + "\n", sum([len(e.text.split()) for e in lines if e.is_code])

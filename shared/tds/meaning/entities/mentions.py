@@ -7,6 +7,7 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.penn_tags import PREPOSITIONS
 from tds.syntax.sentence import Sentence
 from tds.syntax.structure import Category, JunctionKind, Role
+from tds.text.characters import on_one_line
 
 from .. import lexicon as lex
 from ..propositions.circumstances import is_date
@@ -77,7 +78,7 @@ class _Finder:
         self.empty = {each.subject.node for each in clauses if each.is_expletive and each.subject}
 
     def text(self, start: int, end: int) -> str:
-        return " ".join(self.location.text_of(range(start, end)).split())
+        return on_one_line(self.location.text_of(range(start, end)))
 
     def _genders(self, start: int, end: int, usual: Genders) -> Genders:
         rows = [self.genders[word] for word in range(start, end) if word in self.genders]
