@@ -1,6 +1,6 @@
 # Built from the project's root: docker build -f deploy/Dockerfile .
 FROM python:3.12.8-bookworm AS build
-COPY pyproject.toml setup.py README.md LICENSE /src/
+COPY pyproject.toml setup.py README.md LICENSE LICENSE-APACHE NOTICE /src/
 COPY shared /src/shared
 COPY services /src/services
 RUN python -m venv /opt/tds && /opt/tds/bin/pip install --no-cache-dir /src

@@ -118,3 +118,9 @@ def page():
         yield opened
         browser.close()
     assert not troubles
+
+
+@pytest.fixture(autouse=True)
+def own_state(tmp_path_factory, monkeypatch):
+    """What monitors and submitters remember stays out of the user's folders, and of other tests."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))

@@ -12,11 +12,14 @@
 #SBATCH --signal=B:USR1@60
 #SBATCH --requeue
 #SBATCH --output=tds-%A-%a.log
+#SBATCH --open-mode=append
 set -euo pipefail
 : "${TDS_REDIS_URL:?export TDS_REDIS_URL first}"
 tds worker all --exit-when-idle "${TDS_IDLE_SECONDS:-120}" --log-format json "$@" &
 worker=$!
 # --requeue covers preemption and a node's failure. At the time limit a task must requeue itself.
-trap 'kill -TERM $worker; wait $worker || true; scontrol requeue "$SLURM_JOB_ID"; exit' USR1
+# For one task of an array, the job's own id is that of the whole array.
+task=${SLURM_ARRAY_TASK_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
+trap 'kill -TERM $worker; wait $worker || true; scontrol requeue "${task:-$SLURM_JOB_ID}"; exit' USR1
 trap 'kill -TERM $worker; wait $worker; exit' TERM
 wait $worker

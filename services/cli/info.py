@@ -37,6 +37,7 @@ def _text(record: dict[str, Any]) -> str:
         encoder = card["encoder"]
         built_on = f"{encoder['name']}, revision {encoder['revision']}, {encoder['licence']}"
         about = [[key, card[key]] for key in ("name", "summary", "data", "licence", "conventions")]
+        about += [["source", each] for each in card.get("sources", ())]
         figures = [[name, percent(value)] for name, value in card["figures"].items()]
         text = table_text([*about, ["encoder", built_on]], 2) + f"\n{table_text(figures)}\n{text}"
     if held := record["held_out"]:

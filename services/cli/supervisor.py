@@ -100,7 +100,11 @@ def _stop(children: Sequence[Child]) -> None:
         child.reap(deadline)
 
 
-def _free_port(wanted: int) -> int:
+def _free_port(wanted: int, folder: Path) -> int:
+    """If any will do, the one that it had last, so that workers and monitors find it again."""
+    with suppress(OSError, ValueError, TdsError):
+        if not wanted and (last := int((folder / "port").read_text())):
+            return _free_port(last, folder)
     try:
         with socket.create_server(("127.0.0.1", wanted)) as probe:
             return int(probe.getsockname()[1])
@@ -111,7 +115,8 @@ def _free_port(wanted: int) -> int:
 
 
 def _private_redis(stack: ExitStack, port: int, folder: Path) -> tuple[str, list[str]]:
-    """Its URL and its command. The password is in files that only this user can read."""
+    """Its URL and its command. The password stays with the data, in files that only this user can
+    read."""
     program = shutil.which("redis-server")
     if program is None:
         raise TdsError(
@@ -126,13 +131,16 @@ def _private_redis(stack: ExitStack, port: int, folder: Path) -> tuple[str, list
             f"another `tds up` is using {folder}; stop it, or give --data FOLDER"
         ) from None
     password, settings = secrets.token_hex(24), folder / "redis.conf"
+    with suppress(OSError, ValueError):
+        _, password = settings.read_text().split()
+    (folder / "port").write_text(str(port))
     url = f"redis://default:{password}@127.0.0.1:{port}"
     for path, text in (settings, f"requirepass {password}\n"), (url_file(port), f"{url}\n"):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         path.touch(0o600, exist_ok=False)
         path.write_text(text)
-        stack.callback(path.unlink, missing_ok=True)
+    stack.callback(url_file(port).unlink, missing_ok=True)
     flags = {"bind": "127.0.0.1", "port": str(port), "dir": str(folder), "save": ""}
     flags |= {"appendonly": "yes", "logfile": "redis.log"}
     given = (word for name, value in flags.items() for word in (f"--{name}", value))
@@ -189,7 +197,7 @@ def run_cluster(
         )
         if not url:
             folder = Path(data or user_data_dir("tds/redis")).absolute()
-            redis_port = _free_port(redis_port)
+            redis_port = _free_port(redis_port, folder)
             url, command = _private_redis(stack, redis_port, folder)
             stack.callback(_stop, servers)
             servers.append(Child("redis-server", command, os.environ, keeper))

@@ -10,12 +10,14 @@ from tds.evaluation.metrics import Counts
 from tds.pipeline.totals import comparison
 
 from ..protocol.abilities import describe, lacking
+from ..protocol.causes import shown
 from ..protocol.errors import RunError
 from ..protocol.plans import RunPlan
 from ..protocol.stages import LIST_ROUTE, STAGES, route_of
 from ..protocol.store import RUN_VERSION, Store
 
 STATES = ("open", "running", "done", "incomplete", "failed", "cancelled")
+PAUSED = "the workers are paused by `rq suspend`; `rq resume` lets them go on"
 _NEEDS = ("nothing", "device", "plug-in", "runtime")
 _COUNTED = ("sentences", "candidates", "retries", "failures")
 _SILENT_SUBMITTER = 5000
@@ -125,7 +127,7 @@ def _counted(present: list[dict[str, Any]]) -> dict[str, int]:
     return {stage: live[stage] for stage in STAGES}
 
 
-def _waiting(status: RunStatus, run: dict[str, Any], is_full: bool) -> list[str]:
+def _waiting(status: RunStatus, run: dict[str, Any], record: dict[str, Any]) -> list[str]:
     announced = [worker["about"] for worker in status.live_workers]
     left = status.sentences - status.failed
     needed = [stage for stage, done in status.progress.items() if done < left or not status.sealed]
@@ -134,7 +136,9 @@ def _waiting(status: RunStatus, run: dict[str, Any], is_full: bool) -> list[str]
         f"there is no {stage} worker; start one with `tds worker {stage}`"
         for stage in status.idle_stages
     ]
-    if is_full:
+    if record["paused"]:
+        reasons.append(PAUSED)
+    if record["full"]:
         reasons.append(
             "Redis is out of memory, so batches go one at a time and no input is taken (raise "
             "maxmemory, or delete runs)"
@@ -148,7 +152,7 @@ def _waiting(status: RunStatus, run: dict[str, Any], is_full: bool) -> list[str]
 
 
 def _status(
-    run: dict[str, Any], record: dict[str, Any], present: list[dict[str, Any]]
+    run: dict[str, Any], record: dict[str, Any], present: list[dict[str, Any]], hides_input: bool
 ) -> RunStatus:
     now, workers = int(record["now"]), _counted(present)
 
@@ -166,7 +170,7 @@ def _status(
     before = number("pace_work") * bool(number("pace_time"))
     worked, left = number("work_done") - before, number("work") - number("work_done")
     is_served = all(workers[s] or number(s) == number("sentences") for s in route)
-    is_moving = worked > 0 and is_served and not ended
+    is_moving = worked > 0 and is_served and not (ended or record["paused"])
     silent = "heard" in run and now - number("heard") > _SILENT_SUBMITTER
     status = RunStatus(
         id=run["id"],
@@ -182,8 +186,10 @@ def _status(
         workers=workers,
         retries=number("retries"),
         failed=number("failed"),
-        failures=[Failure(*failure) for failure in sorted(run["failures"])],
-        error=run.get("error") or None,
+        failures=[
+            Failure(n, at, shown(why, hides_input)) for n, at, why in sorted(run["failures"])
+        ],
+        error=shown(run.get("error", ""), hides_input) or None,
         results=comparison(plan, counts),
         created=number("created") / 1000,
         expires=(ended + number("keep")) / 1000 if ended else None,
@@ -194,7 +200,7 @@ def _status(
         interrupted=bool(run.get("submitter")) and silent and not ended,
         live_workers=present,
     )
-    return replace(status, waiting=_waiting(status, run, record["full"]))
+    return replace(status, waiting=_waiting(status, run, record))
 
 
 def read_status(store: Store, run: str, with_workers: bool = True) -> RunStatus:
@@ -205,7 +211,7 @@ def read_status(store: Store, run: str, with_workers: bool = True) -> RunStatus:
         raise missing_run(run)
     if int(record["run"]["version"]) > RUN_VERSION:
         raise RunError(f"run {run} was stored by a later release of tds; upgrade to read it")
-    return _status(record["run"], record, _live_workers(record))
+    return _status(record["run"], record, _live_workers(record), False)
 
 
 @dataclass(frozen=True)
@@ -233,7 +239,8 @@ class Snapshot:
     `states` counts every run; `runs` has only as many as were asked for, and `further` the other
     unfinished ones and some more that failed. `pending` counts the batches that are not done, by
     what their run needs. `created` is how many runs this Redis has ever had, since its `first_run`.
-    `write_error` is why Redis takes no writes, if it does not."""
+    `write_error` is why Redis takes no writes, if it does not. `held` has every run's id and name,
+    and when it expires."""
 
     time: float
     stages: dict[str, StageStatus]
@@ -246,11 +253,14 @@ class Snapshot:
     created: int
     first_run: str
     write_error: str
+    paused: bool
+    held: list[list[Any]]
 
 
-def read_snapshot(store: Store, runs: int) -> Snapshot:
+def read_snapshot(store: Store, runs: int, hides_input: bool = False) -> Snapshot:
     """The cluster's status, with up to `runs` runs: unfinished and newly failed ones, and then
-    the newest. It changes nothing in Redis."""
+    the newest. It changes nothing in Redis. If it `hides_input`, no cause repeats the user's
+    text."""
     record = orjson.loads(store.do("snapshot", runs))
     now, present, counters = int(record["now"]), _live_workers(record), dict(record["counters"])
     live, stages = _counted(present), {}
@@ -273,10 +283,16 @@ def read_snapshot(store: Store, runs: int) -> Snapshot:
 
     def listed(key: str) -> list[RunStatus]:
         known = (run for run in record[key] if int(run["version"]) <= RUN_VERSION)
-        return [replace(_status(run, record, present), live_workers=[]) for run in known]
+        return [
+            replace(_status(run, record, present, hides_input), live_workers=[]) for run in known
+        ]
 
     states = {state: dict(record["states"]).get(state, 0) for state in STATES}
     pending = {need: dict(record["pending"]).get(need, 0) for need in _NEEDS}
     of_runs = states, listed("runs"), record["full"], listed("further"), pending
     created, first = int(counters.get("runs", 0)), counters.get("first run", "")
-    return Snapshot(now / 1000, stages, present, *of_runs, created, first, record["write_error"])
+    held = [
+        [*run, None if end == "inf" else float(end) / 1000] for *run, end in sorted(record["held"])
+    ]
+    more = created, first, record["write_error"], record["paused"], held
+    return Snapshot(now / 1000, stages, present, *of_runs, *more)

@@ -87,6 +87,7 @@ class Submission:
     def __init__(self, store: Store, run: str, source: Source, size: int, resume: bool) -> None:
         self._store, self._run, self._source, self._size = store, run, source, size
         self._token, self._resume = uuid.uuid4().hex, resume
+        self._store.do("upgrade", run)
         self._status = read_status(store, run, False)
         self._plan = RunPlan.of(self._field("plan")).plan
         if self._plan.gold != bool(source.gold):

@@ -1,21 +1,24 @@
 """What the page's banner says."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..client.status import Snapshot
+from ..client.status import PAUSED, Snapshot
+from ..protocol.stages import STAGES
 from .history import History
 
 _LONG_SECONDS = 8.0
 _HUNG_SECONDS = 300.0
 _NEWS_SECONDS = 3600.0
-_NAMED_RUNS = 3
+_NAMED_RUNS, _NAMED_LOSSES = 3, 50
+_CAUSES = "the causes are under Failures."
 
 
 class Advice(NamedTuple):
-    """The `level` is `trouble` if a run cannot finish or has been lost or has failed, `hint` if
-    runs could go faster, and else `healthy`. `news` is when the last thing happened that the reader
-    can dismiss."""
+    """The `level` is `trouble` if a run cannot finish or has been lost or has a failure, `hint`
+    if runs could go faster or none could start, and else `healthy`. `news` is when the last thing
+    happened that the reader can dismiss."""
 
     level: str
     text: str
@@ -24,7 +27,7 @@ class Advice(NamedTuple):
 
 def advise(snapshot: Snapshot, history: History, read: float = 0) -> Advice:
     """What has gone wrong since the time that has been `read` comes first."""
-    news = list(_news(snapshot, history, max(read, snapshot.time - _NEWS_SECONDS)))
+    news = list(_news(snapshot, history, read))
     level, text = _now(snapshot, history)
     if not news:
         return Advice(level, text)
@@ -32,40 +35,55 @@ def advise(snapshot: Snapshot, history: History, read: float = 0) -> Advice:
     return Advice("trouble", " ".join(texts), max(news)[0])
 
 
+def _named(runs: Sequence[Sequence[str]], most: int = _NAMED_RUNS) -> str:
+    names = ", ".join(f"{id} ({name})" if name else id for id, name in runs[:most])
+    more = f" and {len(runs) - most:,} more" * (len(runs) > most)
+    return f"Runs {names}{more} have" if runs[1:] else f"Run {names} has"
+
+
 def _news(snapshot: Snapshot, history: History, since: float) -> Iterator[tuple[float, str]]:
-    if losses := [(time, runs) for time, runs in history.losses if time > since]:
+    if losses := [(time, runs) for time, runs in history.losses.found if time > since]:
+        lost = _named([run for _, runs in losses for run in runs], _NAMED_LOSSES)
         yield (
             losses[-1][0],
-            f"Redis restarted without its data, and {sum(runs for _, runs in losses):,} run(s) "
-            "were lost. Submit them again. Redis keeps runs if it has `appendonly yes`.",
+            f"Redis restarted without its data. {lost} been lost; submit again. Redis keeps runs "
+            "if it has `appendonly yes`.",
         )
+    since = max(since, snapshot.time - _NEWS_SECONDS)
     failed = [
-        (run.ended_at or 0, f"{run.id} ({run.name})" if run.name else run.id)
+        (run.ended_at or 0, (run.id, run.name))
         for run in [*snapshot.runs, *snapshot.further]
         if run.state in ("failed", "incomplete") and (run.ended_at or 0) > since
     ]
     if failed := sorted(failed, reverse=True):
-        names = ", ".join(name for _, name in failed[:_NAMED_RUNS])
-        more = " and others" * (len(failed) > _NAMED_RUNS)
-        start = f"Runs {names}{more} have" if failed[1:] else f"Run {names} has"
-        yield failed[0][0], f"{start} failed; the causes are under Failures."
+        yield failed[0][0], f"{_named([run for _, run in failed])} failed; {_CAUSES}"
 
 
 def _now(snapshot: Snapshot, history: History) -> tuple[str, str]:
-    if trouble := _trouble(snapshot, history):
-        return "trouble", trouble
+    runs = [run for run in [*snapshot.runs, *snapshot.further] if run.failed and not run.ended]
+    count, names = sum(run.failed for run in runs), _named([(run.id, run.name) for run in runs])
+    failing = runs and f"{names} {count:,} failed sentence(s) so far; {_CAUSES}"
+    if troubles := [each for each in (failing, _trouble(snapshot, history)) if each]:
+        return "trouble", " ".join(troubles)
+    if snapshot.paused:
+        return "hint", f"Paused: {PAUSED}."
+    if not snapshot.workers:
+        return "hint", "There are no workers, so no run can go on. `tds worker all` starts one."
     if slow := _holding(snapshot, history, _LONG_SECONDS, 3):
         return "hint", f"{slow}."
     if not any(each.queued or each.busy for each in snapshot.stages.values()):
         if snapshot.states["open"]:
             return "healthy", "Waiting for input: the workers have done all that was submitted."
         if not snapshot.states["running"]:
-            workers = "" if snapshot.workers else " There are no workers."
-            return "healthy", f"Idle: no run is waiting.{workers}"
+            return "healthy", "Idle: no run is waiting."
     if stage := history.bottleneck:
+        kinds = Counter(
+            tuple(each["stages"]) for each in snapshot.workers if stage in each["stages"]
+        )
+        own = max(kinds, key=kinds.__getitem__, default=(stage,))
+        what, how = "worker" if own[1:] else stage, "all" if own == STAGES else " ".join(own)
         return "hint", (
-            f"Add {stage}s to go faster: work keeps waiting for them. "
-            f"`tds worker {stage}` starts one."
+            f"Add {what}s to go faster: work keeps waiting for them. `tds worker {how}` starts one."
         )
     return "healthy", "Working: the workers keep up with the input."
 

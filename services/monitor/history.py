@@ -1,10 +1,10 @@
 """The last minutes of a cluster: its throughput, and how long its batches take."""
 
-import threading
 from collections import Counter, deque
 from typing import Any
 
 from ..client.status import Snapshot, StageStatus
+from .losses import Losses
 
 SECONDS = 300
 """How much history the page shows, at one sample a second."""
@@ -15,21 +15,18 @@ _GAP_SECONDS = 2.5
 
 class History:
     """Recent samples of the stages. `longest` has, for each, the seconds of its slowest batch that
-    was seen to finish. `losses` has when Redis lost its data, and how many runs went with it.
-    `bottleneck` is the stage for which work keeps waiting."""
+    was seen to finish. `bottleneck` is the stage for which work keeps waiting."""
 
-    def __init__(self) -> None:
+    def __init__(self, losses: Losses) -> None:
         self._samples: deque[tuple[float, dict[str, StageStatus], int]] = deque(maxlen=SECONDS)
-        self._stretch, self._checked, self._lock = 0, 0.0, threading.Lock()
+        self._stretch, self.losses = 0, losses
         self._held: dict[str, dict[str, Any]] = {}
         self.longest: dict[str, float] = {}
-        self.losses: deque[tuple[float, int]] = deque(maxlen=100)
         self.bottleneck: str | None = None
-        self._runs, self._created, self._first_run = 0, 0, ""
 
     def add(self, snapshot: Snapshot) -> None:
         """Remember one sample."""
-        self.check_for_loss(snapshot)
+        self.losses.check(snapshot)
         held = {worker["name"]: worker for worker in snapshot.workers if worker["busy"]}
         if self._samples:
             then, before, _ = self._samples[-1]
@@ -53,18 +50,6 @@ class History:
         ):
             named = [name for name, count in waits.most_common(1) if count >= _TO_NAME]
             self.bottleneck = named[0] if named and recent[-1][named[0]].queued else None
-
-    def check_for_loss(self, snapshot: Snapshot) -> None:
-        """The count of all runs ever falls, or their first changes, only if Redis forgets."""
-        with self._lock:
-            if snapshot.time < self._checked:
-                return
-            is_new = self._first_run not in ("", snapshot.first_run)
-            lost = self._runs if is_new else min(self._runs, self._created - snapshot.created)
-            if lost > 0:
-                self.losses.append((snapshot.time, lost))
-            self._checked, self._runs = snapshot.time, sum(snapshot.states.values())
-            self._created, self._first_run = snapshot.created, snapshot.first_run
 
     def miss(self) -> None:
         """Note that Redis gave no sample, so that the line has a gap."""

@@ -19,6 +19,10 @@ const svg = (tag, attributes, ...children) =>
 const cell = (kind, ...children) => html("td", { class: kind }, ...children);
 const small = (text) => html("small", {}, text);
 
+// What stands in backticks is a command, and the page's own word for the causes leads to them.
+const worded = (text) => text.split(/`([^`]+)`/).flatMap((part, place) => (place % 2 ? html("code", {}, part)
+  : part.split(/(?<=the causes are under )(Failures)/).map((own, at) => (at % 2 ? html("a", { href: "#causes" }, own) : own))));
+
 function duration(seconds) {
   if (seconds < 180) return `${Math.round(seconds)} s`;
   if (seconds > 172800) return `${Math.round(seconds / 86400)} days`;
@@ -92,7 +96,7 @@ function showChart(stages, points, now) {
       svg("text", { x: left - 8, y: y(line * step) + 4, "text-anchor": "end" }, count(line * step)));
   }
   for (let ago = 0; ago <= span; ago += span / (width < 520 ? 2 : span === 60 ? 4 : 5)) {
-    parts.push(svg("text", { x: x(now - ago), y: bottom + 18, "text-anchor": "middle" }, ago ? `${duration(ago)} ago` : "now"));
+    parts.push(svg("text", { x: x(now - ago), y: bottom + 18, "text-anchor": "middle" }, !ago ? "now" : span > 60 ? `${ago / 60} min ago` : `${ago} s ago`));
   }
   const shown = points.filter((point) => now - point.time <= span);
   stages.forEach((stage, place) => {
@@ -120,12 +124,14 @@ function runRow(run, now) {
   const left = run.seconds_left == null ? "–" : (run.sealed ? "" : "at least ") + duration(run.seconds_left);
   return html("tr", { "data-key": run.id },
     cell("text wide", html("span", { class: "name" }, run.name), html("small", {}, html("span", { class: "id" }, run.id), ` · ${run.scorer}`),
-      ...[run.error ?? run.failures[0]?.cause ?? [], ...run.waiting].flat().map((reason) => html("small", { class: "reason" }, reason))),
+      ...[run.error ?? run.failures[0]?.cause ?? []].flat().map((cause) => html("small", { class: "reason" }, cause)),
+      ...run.waiting.map((why) => html("small", { class: why.includes("is open for more input") ? "note" : "reason" }, ...worded(why)))),
     cell(run.state, run.state, STATES[run.state] ? small(STATES[run.state]) : ""),
     cell("number", duration(now - run.created)),
     cell("number left", left),
     cell("number", `${count(run.cpu_seconds)} s`),
-    cell("wide", html("progress", { value: done, max: run.sentences || 1 }), small(`${count(done)} of ${count(run.sentences)} sentences`)),
+    cell("wide", html("progress", { value: done, max: run.sentences || 1 }), small(`${count(done)} of ${count(run.sentences)} sentences`),
+      run.failed ? html("small", { class: "reason" }, `${count(run.failed)} failed`) : ""),
     ...METRICS.map((metric) => metricCell(run.results, metric)));
 }
 
@@ -137,10 +143,10 @@ function failureRows(run) {
   return run.error ? [row("whole run", run.error), ...rows] : rows;
 }
 
-function workerRow(worker) {
+function workerRow(worker, isPaused) {
   return html("tr", { "data-key": worker.name },
     cell(worker.stage, worker.stages.join(", ")),
-    cell("", worker.busy ? `${worker.stages.length > 1 ? worker.stage : "busy"} for ${duration(worker.held)}` : "idle"),
+    cell("", worker.busy ? `${worker.stages.length > 1 ? worker.stage : "busy"} for ${duration(worker.held)}` : isPaused ? "paused" : "idle"),
     cell("text wide", worker.name, small([`release ${worker.release}`, ...worker.abilities].join(" · "))));
 }
 
@@ -148,7 +154,7 @@ let shownRuns = 50, heard = null, trouble = "";
 
 function showAdvice(level, text) {
   byId("advice").className = level;
-  if (byId("advice").textContent !== text) byId("advice").textContent = text;
+  update(byId("advice"), html("p", {}, ...worded(text)));
 }
 
 // The figures' age goes by this clock, so it shows even while a request hangs.
@@ -166,7 +172,10 @@ function show(state) {
   heard = performance.now();
   showAdvice(state.level, state.advice);
   byId("dismiss").hidden = !state.news;
-  byId("dismiss").onclick = () => (localStorage.read = state.news);
+  byId("dismiss").onclick = () => {
+    localStorage.read = state.news;
+    byId("advice").focus();
+  };
   const stages = Object.keys(state.stages);
   showKeyed(byId("stages"), stages.map((name) => stageCard(name, state.stages[name], state.rates.at(-1))));
   showChart(stages, state.rates, state.time);
@@ -174,7 +183,7 @@ function show(state) {
   byId("more").hidden = total <= state.runs.length;
   byId("more").textContent = `Show more (${state.runs.length} of ${count(total)})`;
   showRows("runs", state.runs.map((run) => runRow(run, state.time)), "No runs. Start one with tds submit.");
-  showRows("workers", state.workers.map(workerRow), "No workers. Start some with tds up or tds worker.");
+  showRows("workers", state.workers.map((worker) => workerRow(worker, state.paused)), "No workers. Start some with tds up or tds worker.");
   const described = [...state.runs, ...state.further], hasFailed = (run) => ["failed", "incomplete"].includes(run.state);
   const unlisted = state.states.failed + state.states.incomplete - described.filter(hasFailed).length;
   const rest = html("tr", { "data-key": "rest" }, html("td", { class: "empty", colspan: 3 }, `And ${count(unlisted)} more failed run(s).`));

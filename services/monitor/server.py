@@ -21,13 +21,11 @@ from ..protocol.errors import ClusterError
 from ..protocol.store import Store
 from .advice import advise
 from .history import History
+from .losses import Losses
 from .metrics import exposition
 
 _SHOWN_RUNS = 50
 _PATIENCE = 1.5
-_QUOTED = re.compile(r"(?<!\w)(?<!scorer )['\"].*", re.DOTALL)
-"""A cause may quote the input, which is not for all who can open the monitor. A long cause is cut
-short, so a quotation need not close."""
 _FILES = {
     "/": ("index.html", "text/html"),
     "/page.js": ("page.js", "text/javascript"),
@@ -40,7 +38,10 @@ class Monitor(ThreadingHTTPServer):
 
     def __init__(self, connection: Connection, host: str, port: int) -> None:
         connection.patience = 0
-        self._store, self._history = Store(connection), History()
+        self._store, self._history = (
+            Store(connection),
+            History(Losses(connection.address, connection.prefix)),
+        )
         self._closed, self._lock = threading.Event(), threading.Lock()
         self._asking: dict[int, Future[Snapshot]] = {}
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -86,20 +87,18 @@ class Monitor(ThreadingHTTPServer):
             cause = str(error) or f"Redis at {address} is not answering"
             down = "Redis is down: " * cause.startswith("cannot reach")
             return orjson.dumps({"redis": address, "error": printable(down + cause)})
-        self._history.check_for_loss(snapshot)
+        self._history.losses.check(snapshot)
         level, advice, news = advise(snapshot, self._history, read)
         more = {"advice": advice, "level": level, "news": news, "rates": self._history.rates()}
         record = orjson.loads(orjson.dumps({"redis": address, **vars(snapshot), **more}))
-        for run in record["runs"] + record["further"]:
-            for each, key in (run, "error"), *((failure, "cause") for failure in run["failures"]):
-                each[key] = each[key] and _QUOTED.sub("…", each[key])
+        del record["held"]
         for key in "advice", "runs", "further", "workers":
             record[key] = _spelled_out(record[key])
         return orjson.dumps(record)
 
     def _ask(self, answer: "Future[Snapshot]", runs: int) -> None:
         try:
-            answer.set_result(read_snapshot(self._store, runs))
+            answer.set_result(read_snapshot(self._store, runs, True))
         except Exception as error:
             answer.set_exception(error)
 

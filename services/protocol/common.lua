@@ -6,8 +6,8 @@
 -- was split. An end of 0 stands for the whole of a text that no worker had read yet. A unit is in
 -- exactly one place: waiting, in a task, among the results, or among the failures. A *task*, named
 -- "run-unit", is a unit on its way. Its hash has its stage as a place in its run's route, from 1, and
--- the RQ job that is to take it on. That job is written here, with the task, so neither outlives the
--- other. store.py declares the stages' names.
+-- the RQ job that is to take it on. That job is written here, with the task, so no task is ever without
+-- one. store.py declares the stages' names.
 
 local prefix = ARGV[1] .. ':'
 local call = redis.call
@@ -93,9 +93,7 @@ end
 
 local function remove_job(task)
   local job, queue = unpack(call('HMGET', task_key(task), 'job', 'queue'))
-  if not job then return end
-  if call('HGET', 'rq:job:' .. job, 'status') == 'queued' then call('LREM', 'rq:queue:' .. queue, 1, job) end
-  call('DEL', 'rq:job:' .. job)
+  if job then rq.remove(queue, job) end
 end
 
 local function enqueue(task, place, push)
@@ -104,12 +102,7 @@ local function enqueue(task, place, push)
   local queue, name = queue_of(run, stage), 'tds_services.' .. stage .. '.job.run'
   remove_job(task)
   call('HSET', task_key(task), 'stage', place, 'owner', '', 'job', job, 'queue', queue, 'missed', 0)
-  call('HSET', 'rq:job:' .. job, 'data', '["' .. name .. '",null,["' .. task .. '"],{}]', 'origin', queue,
-    'description', name .. '(' .. task .. ')', 'status', 'queued', 'created_at', ARGV[3], 'enqueued_at', ARGV[3],
-    'timeout', call('HGET', run_key(run), 'timeout') or -1, 'retries_left', 99, 'enqueue_at_front_on_retry', 1,
-    'result_ttl', 0, 'failure_ttl', 60)
-  call(push, 'rq:queue:' .. queue, job)
-  call('SADD', 'rq:queues', 'rq:queue:' .. queue)
+  rq.enqueue(queue, job, name, task, call('HGET', run_key(run), 'timeout') or -1, push)
   set_due(task, now + JOB_GRACE)
 end
 
@@ -132,7 +125,7 @@ local function admit(run)
   local key, window = run_key(run), 2
   if state_of(run) ~= 'running' or call('LLEN', run_key(run, ':waiting')) == 0 then return end
   for _, stage in ipairs(route_of(run)) do
-    window = math.max(window, 2 * call('SCARD', 'rq:workers:' .. prefix .. stage) + 2)
+    window = math.max(window, 2 * rq.workers_of(prefix .. stage) + 2)
   end
   if number_at(key, 'room') > 0 then
     window = math.min(window, number_at(key, 'room') / call('ZCOUNT', RUNS, 'inf', 'inf') / number_at(key, 'weight'))

@@ -30,6 +30,7 @@ _PASSING = (
 )
 _PASSING_REPLIES = ("OOM", "MISCONF", "BUSY", "LOADING", "UNBLOCKED", "maxmemory")
 _MOVED_REPLIES = ("READONLY", "NOREPLICAS", "MASTERDOWN", "read only replica")
+_OF_A_CLUSTER = ("same slot", "non local key", "cluster", "CLUSTERDOWN", "Hash slot")
 _SENTINEL = "+sentinel"
 _BAD_URL = (
     "the Redis URL is not valid; write redis://[[user]:password@]host[:port][/db], rediss://..., "
@@ -189,6 +190,10 @@ class Connection:
         if is_out_of_memory(error):
             return f"Redis at {self.address} is out of memory (raise maxmemory, or delete runs)"
         text = str(error)[:300].rstrip(".")
+        if isinstance(error, redis.exceptions.ClusterError | redis.exceptions.AskError) or _says(
+            error, _OF_A_CLUSTER
+        ):
+            return f"Redis at {self.address} is a Redis Cluster; use one server, or Sentinel"
         if isinstance(error, redis.exceptions.NoPermissionError) or re.search("ACL|access", text):
             needed = f"~{self.prefix}:* ~rq:* +@all -@dangerous"
             return f"Redis at {self.address} forbids this user something; it needs {needed}"

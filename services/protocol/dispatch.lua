@@ -3,7 +3,7 @@
 local PIECE_SECONDS = 3600
 local GROWING = { upload = true, create = true, add = true, piece = true }
 local READING = { status = true, snapshot = true }
-local ON_A_RUN = { begin = true, seal = true, cancel = true, retry = true, delete = true }
+local ON_A_RUN = { upgrade = true, begin = true, seal = true, cancel = true, retry = true, delete = true }
 
 -- A large last argument comes ahead in pieces, and the operation's name is then followed by a
 -- token for them and their number.

@@ -7,6 +7,8 @@ local function migrate(run)
   if number_at(key, 'version') == 4 then
     for _, task in ipairs(call('SMEMBERS', run_key(run, ':tasks'))) do return_to_waiting(task) end
     call('HSET', key, 'version', RUN_VERSION)
+    local entry = entry_of(run, number_at(key, 'first_batch'))
+    if route_of(run)[1] ~= 'parser' and entry[2] == entry[4] then call('HSET', key, 'cutting', 0) end -- it read its lists
     return admit(run)
   end
   for index, start in pairs({ flights = 'flight:', tasks = 'task:' }) do

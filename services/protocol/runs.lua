@@ -93,6 +93,8 @@ function operations.read(run, batch, sentences, data)
   return 'ok'
 end
 
+function operations.upgrade() return 'ok' end
+
 function operations.note(run, name, value)
   if state_of(run) then call('HSET', run_key(run), name, value) end
   return 'ok'

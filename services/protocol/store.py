@@ -19,7 +19,7 @@ from .messages import encode
 from .stages import LIST_ROUTE, STAGES
 
 RUN_VERSION = 5
-_SCRIPT_PARTS = ("common", "migration", "runs", "tasks", "views", "dispatch")
+_SCRIPT_PARTS = ("rq", "common", "migration", "runs", "tasks", "views", "dispatch")
 _DECLARED = (
     f"local STAGE_NAMES, LIST_ROUTE = '{' '.join(STAGES)}', '{' '.join(LIST_ROUTE)}'\n"
     f"local RUN_VERSION = {RUN_VERSION}"

@@ -7,7 +7,7 @@ local PIECES = 8
 local IDLE = 2500 -- milliseconds with no worker, which say nothing of a run's pace
 local RATE_WINDOW = 10000 -- milliseconds between the marks from which a run's pace is measured
 
-local function worker_key(worker) return 'rq:worker:' .. worker end
+local worker_key = rq.worker
 local function owns(worker, task) return call('HGET', task_key(task), 'owner') == worker end
 
 -- `kind` is 'errors' if a stage raised one, and 'losses' if the worker fell silent. The answer is
@@ -54,7 +54,7 @@ local function find_job(task)
   if not owner or not state_of(run) then -- only eviction or a stray DEL does this
     if state_of(run) == 'running' then end_run(run, 'failed', 'Redis lost a batch of this run') end
     return remove_task(task)
-  elseif call('LPOS', 'rq:queue:' .. queue, job) then
+  elseif rq.is_queued(queue, job) then
     call('HSET', key, 'missed', 0)
     set_due(task, now + JOB_GRACE)
   elseif call('HINCRBY', key, 'missed', 1) < 2 then
@@ -66,7 +66,6 @@ end
 
 -- Once a second, by one worker. It names the queues that have abandoned jobs, for RQ to take back.
 local function sweep()
-  local abandoned = {}
   for _, task in ipairs(call('ZRANGEBYSCORE', TASKS, '-inf', integer_text(now), 'LIMIT', 0, 1000)) do
     if call('ZSCORE', TASKS, task) then find_job(task) end
   end
@@ -76,28 +75,15 @@ local function sweep()
     admit(run)
     for _, stage in ipairs(route_of(run)) do queue_of(run, stage) end
   end
-  for _, key in ipairs(call('SMEMBERS', 'rq:queues')) do
-    local queue = key:sub(#'rq:queue:' + 1)
-    local started, is_ours = 'rq:wip:' .. queue, queue:sub(1, #prefix) == prefix
-    local expired = is_ours and call('ZRANGEBYSCORE', started, '-inf', now / 1000) or {}
-    for _, execution in ipairs(expired) do
-      local job = 'rq:job:' .. execution:match('^[^:]*')
-      if call('HEXISTS', job, 'data') == 0 then call('DEL', job) end
-    end
-    if expired[1] then abandoned[#abandoned + 1] = queue end
-    if is_ours then call('ZREMRANGEBYSCORE', 'rq:failed:' .. queue, '-inf', now / 1000) end
-    if is_ours and queue:find('%.%x+$') and call('HEXISTS', QUEUES, queue) + call('EXISTS', key, started) == 0 then
-      call('SREM', 'rq:queues', key)
-    end
-  end
   tidy_index()
-  return abandoned
+  return rq.sweep(prefix, now / 1000, function(queue)
+    return queue:find('%.%x+$') and call('HEXISTS', QUEUES, queue) == 0
+  end)
 end
 
--- RQ's own leases go by each worker's clock, and last as long as a job may.
 local function renew(worker, lease, task, queue, execution)
   call('PEXPIRE', worker_key(worker), lease)
-  call('ZADD', 'rq:wip:' .. queue, 'XX', (now + lease) / 1000, execution)
+  rq.lease(queue, execution, (now + lease) / 1000)
   if not owns(worker, task) then return end
   set_due(task, now + lease + 1500)
   call('HSET', run_key((parse_task(task))), 'worked', integer_text(now))
@@ -110,16 +96,14 @@ function operations.beat(worker, lease, task, queue, execution, stage, abilities
   if call('HEXISTS', key, 'abilities') == 0 then
     for name, value in pairs(cjson.decode(record)) do call('HSETNX', key, name, value) end
     call('HSET', key, 'prefix', prefix, 'abilities', abilities)
-    call('SADD', 'rq:workers', key)
-    for own in abilities:gmatch('\nstage (%a+)') do
-      call('SADD', 'rq:workers:' .. prefix .. own, key)
-      call('SADD', 'rq:queues', 'rq:queue:' .. prefix .. own)
-    end
+    local queues = {}
+    for own in abilities:gmatch('\nstage (%a+)') do queues[#queues + 1] = prefix .. own end
+    rq.add_worker(worker, queues)
   end
   call('HSET', key, 'last_heartbeat', ARGV[3], 'stage', stage, 'task', task)
   renew(worker, lease, task, queue, execution)
   if owns(worker, task) then call('HSET', task_key(task), 'at', stage) end
-  answer.wanted = call('HGET', task_key(task), 'job') == execution:match('^[^:]*')
+  answer.wanted = call('HGET', task_key(task), 'job') == rq.job_of(execution)
   if call('SET', prefix .. 'swept', 1, 'NX', 'PX', math.min(900, lease)) then answer.abandoned = sweep() end
   for name, requirements in pairs(as_table(call('HGETALL', QUEUES))) do
     if meets(abilities, requirements) then answer.queues[#answer.queues + 1] = name end
@@ -149,7 +133,7 @@ function operations.start(worker, lease, task, queue, execution, abilities)
   local run, key = parse_task(task), task_key(task)
   migrate(run)
   local owner, job, place = unpack(call('HMGET', key, 'owner', 'job', 'stage'))
-  if job ~= execution:match('^[^:]*') or not state_of(run) then return '{}' end
+  if job ~= rq.job_of(execution) or not state_of(run) then return '{}' end
   if owner ~= '' and owner ~= worker and not lost_worker(task) then return '{}' end
   local stages = {}
   for _, stage in ipairs({ unpack(route_of(run), place) }) do
@@ -172,8 +156,13 @@ function operations.start(worker, lease, task, queue, execution, abilities)
   return cjson.encode({ stages = stages, plan = call('HGET', run_key(run), 'plan') })
 end
 
+-- The first batch says nothing of the pace, since workers load their model for it.
 local function mark_pace(run)
   local key = run_key(run)
+  if number_at(key, 'mark_time') == 0 then
+    local done = integer_text(number_at(key, 'work_done'))
+    call('HSET', key, 'pace_time', integer_text(now), 'mark_time', integer_text(now), 'pace_work', done, 'mark_work', done)
+  end
   if now - math.max(number_at(key, 'mark_time'), number_at(key, 'started')) < RATE_WINDOW then return end
   call('HSET', key, 'pace_time', integer_text(number_at(key, 'mark_time')), 'mark_time', integer_text(now),
     'pace_work', integer_text(number_at(key, 'mark_work')), 'mark_work', integer_text(number_at(key, 'work_done')))

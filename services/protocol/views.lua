@@ -20,16 +20,18 @@ end
 -- Those in RQ's list that are ours: each one's name, abilities, stage, task and when it took that.
 local function live_workers()
   local found = {}
-  for _, key in ipairs(call('SMEMBERS', 'rq:workers')) do
-    local own = call('HMGET', key, 'prefix', 'abilities', 'stage', 'task', 'claimed')
-    if own[1] == prefix then found[#found + 1] = { key:sub(#'rq:worker:' + 1), unpack(own, 2) } end
+  for _, name in ipairs(rq.worker_names()) do
+    local own = call('HMGET', rq.worker(name), 'prefix', 'abilities', 'stage', 'task', 'claimed')
+    if own[1] == prefix then found[#found + 1] = { name, unpack(own, 2) } end
   end
   return found
 end
 
 function operations.status(run, with_workers)
   local workers = with_workers == '1' and live_workers() or {}
-  return cjson.encode({ now = integer_text(now), run = describe(run), workers = workers, full = out_of_memory })
+  return cjson.encode({
+    now = integer_text(now), run = describe(run), workers = workers, full = out_of_memory, paused = rq.is_paused(),
+  })
 end
 
 local NEWLY_FAILED = 3600000 -- milliseconds
@@ -59,7 +61,7 @@ end
 -- that failed.
 function operations.snapshot(detail)
   local tasks, runs, states, waiting, oldest, needed = {}, {}, {}, {}, {}, {}
-  local further, failed, pending = {}, 0, {}
+  local further, failed, pending, named = {}, 0, {}, {}
   local function count_pending(run, batches)
     local need = special_need(run)
     pending[need] = (pending[need] or 0) + batches
@@ -78,7 +80,8 @@ function operations.snapshot(detail)
   end
   local held = call('ZREVRANGEBYSCORE', RUNS, 'inf', '(' .. integer_text(now))
   for _, run in ipairs(detail == '0' and held or in_order(held)) do
-    local state = state_of(run)
+    local state, name = unpack(call('HMGET', run_key(run), 'state', 'name'))
+    if state then named[#named + 1] = { run, name, call('ZSCORE', RUNS, run) } end
     for _, stage in ipairs(state == 'running' and route_of(run) or {}) do needed[stage] = true end
     if state == 'running' and number_at(run_key(run), 'sealed') == 0 then state = 'open' end
     if state then states[state] = (states[state] or 0) + 1 end
@@ -94,5 +97,6 @@ function operations.snapshot(detail)
     now = integer_text(now), counters = as_table(call('HGETALL', COUNTERS)), workers = live_workers(),
     tasks = tasks, waiting = waiting, oldest = oldest, states = states, runs = runs,
     needed = needed, further = further, pending = pending, full = out_of_memory, write_error = write_error,
+    held = named, paused = rq.is_paused(),
   })
 end

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from tds.core.errors import TdsError
+from tds.formats.kbest.lists import spotted_words
 from tds.pipeline.batching import InputBatch
 from tds.pipeline.data import Batch
 from tds.pipeline.plan import Plan
@@ -58,6 +60,15 @@ class Task:
         with self.excused():
             self.store.put_sentences(run, number, read)
         return read
+
+    def texts(self) -> list[str] | None:
+        """Those of its sentences, if they can be read."""
+        try:
+            _ = self.batch
+        except TdsError:
+            return None
+        lists = (" ".join(spotted_words(each.trees[0])) for each in self.batch.lists if each.trees)
+        return [*lists, *(f"{each.text} {' '.join(each.tokens)}" for each in self.batch.raw)]
 
     def scorers(self) -> "Scorers":
         """The run's model and plug-ins. The weights are fetched only where the encoder runs."""

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from support.processes import PLUGINS, environment, until
+from support.processes import PLUGINS, Cluster, environment, free_port, until
 
 
 def rq(cluster, *words):
@@ -37,3 +37,21 @@ def test_rq_suspend_pauses_the_workers(cluster, client, corpus):
     assert client.status(run).progress["converter"] == 0
     rq(cluster, "resume")
     assert client.wait(run, 60).state == "done"
+
+
+def test_a_clean_run_leaves_no_failed_job(cluster, client, corpus):
+    [worker] = cluster.workers("all")
+    client.wait(client.submit(corpus.kbest, scorer="parser", batch_size=6000))
+    done = len(worker.events("claimed"))
+    until(lambda: f"jobs: {done} finished, 0 failed" in rq(cluster, "info", "--only-workers"))
+    assert not (
+        worker.events("rq") or cluster.redis.keys("rq:job:*") or cluster.redis.keys("rq:failed:*")
+    )
+
+
+def test_redis_cluster_is_named(tmp_path):
+    with Cluster(tmp_path, "--cluster-enabled", "yes", "--cluster-port", free_port()) as cluster:
+        assert "is a Redis Cluster" in cluster.tds("status", status=1).stderr
+        cluster.redis.execute_command("CLUSTER ADDSLOTS", *range(16384))
+        until(lambda: "ok" in str(cluster.redis.execute_command("CLUSTER INFO")))
+        assert "is a Redis Cluster" in cluster.tds("status", status=1).stderr

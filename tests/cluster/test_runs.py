@@ -10,8 +10,7 @@ import pytest
 
 from support.lists import EXAMPLES, write_lists
 from support.processes import PLUGINS, STAGES, Cluster, free_port, program, tds, until
-from tds import InputError, Parser
-from tds import questions as search
+from tds import InputError, Parser, search
 from tds_services import Client, RunError
 
 SMALL = 6000

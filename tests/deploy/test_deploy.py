@@ -111,7 +111,14 @@ def start_prometheus(cluster, monitor, workers):
     )["data"]["result"]
 
 
-def test_the_services_do_a_run_and_every_dashboard_query_has_data(services, corpus, tmp_path):
+@pytest.mark.parametrize("has_one_kind", [False, True])
+def test_the_services_do_a_run_and_every_dashboard_query_has_data(
+    services, corpus, tmp_path, has_one_kind
+):
+    if has_one_kind:
+        command = services["scorer"]["command"]
+        every = services["scorer"] | {"command": [w.replace("scorer", "all") for w in command]}
+        services = services | dict.fromkeys(STAGES, every)
     with Cluster(tmp_path, *services["redis"]["command"][1:]) as cluster:
         check = services["redis"]["healthcheck"]["test"][1].replace(
             "redis-cli", f"redis-cli -p {cluster.port}"
@@ -126,7 +133,7 @@ def test_the_services_do_a_run_and_every_dashboard_query_has_data(services, corp
         until(lambda: len(query("up == 1")) == 5)
         trees = cluster.tds("rerank", corpus.kbest, "-m", corpus.model, "--batch-size", 6000).stdout
         assert len(trees.splitlines()) == 120
-        until(lambda: [row["value"][1] for row in query("tds_sentences_total")] == ["120"] * 3)
+        until(lambda: [row["value"][1] for row in query("tds_sentences_total > 0")] == ["120"] * 3)
         panels = json.loads((DEPLOY / "grafana/dashboards/tds.json").read_text())["panels"]
         for expression in (target["expr"] for panel in panels for target in panel["targets"]):
             assert until(lambda e=expression: [r for r in query(e) if r["value"][1] != "NaN"]), (
@@ -146,8 +153,9 @@ def test_a_slurm_task_requeues_itself_at_its_time_limit(cluster, tmp_path):
     (tmp_path / "scontrol").chmod(0o755)
     path = os.pathsep.join(map(str, [tmp_path, Path(sys.executable).parent, os.environ["PATH"]]))
     env = {"PATH": path, "TDS_REDIS_URL": cluster.url, "SLURM_JOB_ID": "7"}
+    env |= {"SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": "0"}
     task = cluster.spawn(["bash", script := DEPLOY / "slurm/workers.sbatch"], env)
     task.says('"started"')
     assert "--signal=B:USR1@" in script.read_text()
     task.signal(signal.SIGUSR1)
-    assert task.wait() == 0 and task.output().endswith("scontrol requeue 7\n")
+    assert task.wait() == 0 and task.output().endswith("scontrol requeue 7_0\n")

@@ -79,19 +79,52 @@ def test_a_long_batch_is_named_with_no_advice_to_cancel(shown, cluster, client, 
 
 
 def test_a_loss_and_a_failure_are_named_until_they_are_read(shown, cluster, client, corpus, page):
-    client.submit(corpus.kbest, scorer="parser")
+    lost = client.submit(corpus.kbest, scorer="parser", name="first try")
     expect(advice := shown()).to_contain_text("Start a worker")
     cluster.restart_redis(empty=True)
+    expect(advice).to_contain_text(lost)
+    next(each for each in cluster.processes if "Monitor" in each.output()).kill()
+    shown()
     cluster.workers("all")
     failed = client.wait(client.submit(corpus.kbest, scorer="miscounts")).id
     client.wait(client.submit(corpus.kbest, scorer="parser"))
     expect(page.locator("#runs td.done")).to_have_count(1)
-    expect(advice).to_contain_text(re.compile(rf"1 run\(s\) were lost.*Run {failed} .* failed"))
+    expect(advice).to_contain_text(
+        re.compile(rf"{lost} \(first try\) has been lost.*{failed} .* failed")
+    )
     expect(advice).to_have_class("trouble")
     page.click("#dismiss")
     expect(advice).to_have_class("healthy")
+    expect(advice).to_be_focused()
     page.reload()
     expect(advice).to_have_class("healthy")
+
+
+def test_an_open_run_is_red_from_its_first_failure_and_the_banner_leads_to_it(
+    shown, cluster, client, corpus, page
+):
+    cluster.workers("all")
+    client.submit(corpus.kbest, scorer="parser", seal=False, name="well")
+    expect(advice := shown()).to_have_class("healthy")
+    expect(page.locator("#runs .note code")).to_contain_text("tds seal")
+    assert not page.locator("#runs .reason").count()
+    client.submit(corpus.kbest, scorer="raises", seal=False, name="ill")
+    expect(advice).to_contain_text("1 failed sentence(s) so far")
+    expect(advice).to_have_class("trouble")
+    expect(page.locator("#runs tr", has_text="cannot stomach")).to_contain_text("1 failed")
+    page.set_viewport_size({"width": 800, "height": 300})
+    advice.get_by_role("link").click()
+    expect(page.locator("#failures")).to_be_in_viewport()
+
+
+def test_a_pause_is_named_by_the_page_by_status_and_by_fetch(shown, cluster, client, corpus, page):
+    cluster.workers("all")
+    cluster.redis.set("rq:suspended", 1)
+    run = client.submit(corpus.kbest, scorer="parser")
+    expect(shown().locator("code").last).to_have_text("rq resume")
+    expect(page.locator("#workers")).to_contain_text("paused")
+    assert "rq resume" in cluster.tds("status", run).stdout
+    cluster.start("fetch", run, "--wait").says("rq resume")
 
 
 def test_a_stage_that_no_run_needs_is_not_missed(shown, cluster, client, corpus, page):

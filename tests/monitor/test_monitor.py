@@ -80,7 +80,8 @@ def test_the_page_follows_a_run(cluster, client, corpus, monitor, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(monitor)
-    expect(page.locator("#advice")).to_contain_text("Idle")
+    expect(page.locator("#advice")).to_have_class("hint")
+    expect(page.locator("#advice")).to_contain_text("no run can go on")
     cluster.workers(env=SLOW)
     name = "<script>alert(1)</script>"
     client.wait(client.submit(corpus.kbest, scorer="raises", name="poisoned"))
@@ -193,3 +194,22 @@ def test_up_restarts_workers_and_leaves_nothing_behind(cluster, corpus, tmp_path
     up.signal(stop)
     assert up.wait() == (0 if stop == signal.SIGINT else -stop)
     until(lambda: not any(map(running, started)))
+
+
+def test_workers_and_a_monitor_go_on_when_up_starts_again(cluster, corpus, tmp_path):
+    none = (f"--{stage}s=0" for stage in ("parser", "converter", "scorer", "evaluator"))
+    command = [*TDS, "up", "--port", 0, "--data", tmp_path / "data", *none]
+    env = {"TDS_REDIS_URL": address(up := cluster.spawn(command), "Redis")}
+    worker = cluster.worker("all", env=env)
+    monitor = address(cluster.start("monitor", "--port", 0, env=env), "Monitor")
+    worker.says('"started"')
+    up.signal(signal.SIGTERM)
+    assert up.wait() == 0
+    up = cluster.spawn(command)
+    assert address(up, "Redis") == env["TDS_REDIS_URL"]
+    assert (
+        cluster.tds("rerank", corpus.kbest, "--scorer", "parser", env=env).stdout.count("\n") == 120
+    )
+    assert "advice" in get(f"{monitor}state")
+    up.signal(signal.SIGTERM)
+    assert up.wait() == 0

@@ -1,5 +1,6 @@
 """Fetching from the Hugging Face hub."""
 
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -34,6 +35,9 @@ def why_not_fetched(error: Exception) -> str:
 
     if status := _refusal(error):
         return f"the hub or a proxy refused it ({status}); check HF_TOKEN and HF_ENDPOINT"
+    for name in "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE":
+        if (path := os.environ.get(name)) and not os.path.exists(path):
+            return f"{name} names {path}, which does not exist"
     if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):
         return f"{error.strerror} in {constants.HF_HUB_CACHE}; HF_HOME names another place"
     return str(error.__cause__ or error).partition("\n")[0][:200].rstrip(".")

@@ -1,11 +1,12 @@
 """Keeping gold trees in step with the parses that they judge."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
 from tds.core.errors import InputError, excerpt, notice
 from tds.formats.kbest.lists import BlankLine, KBestList
+from tds.formats.kbest.unread import UnreadLists
 from tds.syntax.sentence import Place
 from tds.syntax.spelling import folded
 from tds.syntax.tree_text import TreeText
@@ -51,14 +52,15 @@ def in_step(
     of_test: Callable[[T], PlacedWords],
     of_gold: Callable[[G], PlacedWords],
     test_ends: str = "the test ends",
+    done: int = 0,
 ) -> Iterator[tuple[T, G]]:
-    """Two streams in pairs. Neither may end before the other.
+    """Two streams in pairs. Neither may end before the other. So many pairs are `done`.
 
     A blank line is a failed parse if the tree after it is not the gold's next sentence, unless the
     file has had a blank line after every tree.
     """
-    trees = 0
-    truths, blanks, failures, parted, adjacent = iter(gold), list[T](), 0, 0, False
+    trees = done
+    truths, blanks, failures, parted, adjacent = iter(gold), list[T](), 0, 0, done > 1
     for place, test in enumerate(chain(tests, [None])):
         if test is not None and is_blank(test):
             blanks.append(test)
@@ -93,9 +95,32 @@ def _of_tree(tree: TreeText) -> PlacedWords:
     return tree.words(), tree[1:]
 
 
-def with_gold(lists: Iterable[L], gold: Iterable[TreeText]) -> Iterator[tuple[L, TreeText]]:
+def check_list(number: int, kbest: KBestList | RawSentence, tree: TreeText) -> None:
+    """Refuse a list that has other words than its gold."""
+    check_same_words(number, _of_tree(tree), _of_list(kbest))
+
+
+def with_gold(
+    lists: Iterable[L], gold: Iterable[TreeText], done: int = 0
+) -> Iterator[tuple[L, TreeText]]:
     """Pair each list with its gold tree, checking that they have the same words."""
-    how = lambda kbest: isinstance(kbest, BlankLine), _of_list, _of_tree, "the lists end"
-    for number, (kbest, tree) in enumerate(in_step(lists, gold, *how), 1):
-        check_same_words(number, _of_tree(tree), _of_list(kbest))
+    how = lambda kbest: isinstance(kbest, BlankLine), _of_list, _of_tree, "the lists end", done
+    for number, (kbest, tree) in enumerate(in_step(lists, gold, *how), done + 1):
+        check_list(number, kbest, tree)
         yield kbest, tree
+
+
+def cut_with_gold(
+    items: Iterable[KBestList | UnreadLists], gold: Iterable[TreeText]
+) -> Iterator[tuple[KBestList | UnreadLists, TreeText | list[TreeText]]]:
+    """The same, but unread lists get as many trees as they are, and whoever reads them checks."""
+    done, waiting, truths = 0, iter(items), iter(gold)
+    for item in waiting:
+        trees = list(islice(truths, item.lists)) if isinstance(item, UnreadLists) else []
+        if not isinstance(item, UnreadLists) or len(trees) < item.lists:
+            waiting, truths = chain([item], waiting), chain(trees, truths)
+            break
+        yield item._replace(number=done + 1), trees
+        done += item.lists
+    read = (each.read() if isinstance(each, UnreadLists) else [each] for each in waiting)
+    yield from with_gold(chain.from_iterable(read), truths, done)

@@ -11,10 +11,9 @@ from tds.syntax.markup import in_penn_spelling
 from tds.syntax.tree_text import TreeText
 
 from .files import StrPath, expand_folders, read_lines, source_name
-from .whole_trees import whole_tree
+from .whole_trees import first_tree_end, may_be_marked, whole_tree
 
 FAILURE_LINES = ("SENTENCE_SKIPPED_OR_UNPARSABLE",)
-_BRACKET = re.compile(r"[()]")
 _LINE_BREAK = re.compile(r"[\r\n]+")
 _WRAPPER = re.compile(r"\(\s*(TOP|ROOT|S1)?\s*(?=\()")
 _SGML = re.compile(r"<[^<>()]*>")
@@ -36,15 +35,6 @@ def one_line(text: str, source: str | None = None, line: int | None = None) -> s
     return text.strip(INDENTATION)
 
 
-def _first_tree_end(text: str, start: int) -> int:
-    depth = 0
-    for bracket in _BRACKET.finditer(text, start):
-        depth += 1 if bracket[0] == "(" else -1
-        if depth == 0:
-            return bracket.end()
-    return -1
-
-
 def root_label(tree: str) -> str | None:
     """The label of a tree's wrapper, which may be empty, or None if it has no wrapper."""
     found = _WRAPPER.match(tree)
@@ -59,7 +49,7 @@ def with_root(tree: str, label: str | None) -> str:
     """
     found = _WRAPPER.match(tree)
     inside = tree[found.end() : tree.rindex(")")].rstrip(SPACE) if found else tree
-    if label is None and _first_tree_end(inside, 0) == len(inside):
+    if label is None and first_tree_end(inside, 0) == len(inside):
         return inside
     return f"({label or ''} {inside})"
 
@@ -75,7 +65,7 @@ def split_trees(lines: Iterator[Line], source: str, blanks: bool = False) -> Ite
     line is a tree with no text, for as long as every tree has had a line of its own."""
     dropped = 0
     for tree in _trees(lines, source, blanks):
-        if _MARKED.search(tree.text):
+        if may_be_marked(tree.text) and _MARKED.search(tree.text):
             dropped += len(_MARKED.findall(in_penn_spelling(tree.text)))
             if not tree.words():
                 continue
@@ -100,7 +90,7 @@ def _trees(lines: Iterator[Line], source: str, blanks: bool) -> Iterator[TreeTex
                 break
             elif line[start] != "(":
                 raise InputError(_stray(line, start), source, number)
-            elif (end := _first_tree_end(line, start)) < 0:
+            elif (end := first_tree_end(line, start)) < 0:
                 line, start, blanks = whole_tree(line[start:], number, lines, source), 0, False
             elif end - start > MAX_TREE_CHARACTERS:
                 cause = f"the tree is past the limit of {MAX_TREE_CHARACTERS:,} characters"

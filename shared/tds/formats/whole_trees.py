@@ -1,4 +1,4 @@
-"""Joining the lines of a tree that is written on several."""
+"""Finding where a tree ends, and joining its lines if it is written on several."""
 
 import re
 from collections.abc import Iterator
@@ -47,3 +47,22 @@ def whole_tree(text: str, number: int, lines: Iterator[Line], source: str) -> st
         cause = f"the tree is not closed within the limit of {MAX_TREE_CHARACTERS:,} characters"
         raise InputError(cause, source, number)
     return text
+
+
+def first_tree_end(text: str, start: int) -> int:
+    """The place after the bracket that closes the one at `start`, or -1."""
+    depth = 0
+    for place in range(start, len(text)):
+        code = ord(text[place])
+        if code == 40:
+            depth += 1
+        elif code == 41:
+            depth -= 1
+            if depth == 0:
+                return place + 1
+    return -1
+
+
+def may_be_marked(tree: str) -> bool:
+    """Whether it may have a node that is no word, such as `CODE`. This is quick, and few do."""
+    return "(-D" in tree or "(CODE" in tree or "(SU" in tree or "(ID" in tree or "(META" in tree

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tds.core.errors import collecting_notices
+from tds.evaluation.alignment import check_list
 from tds.formats.kbest.lists import KBestList
 from tds.formats.kbest.unread import UnreadLists
 from tds.syntax.tree_text import TreeText
@@ -24,8 +25,12 @@ _RECORD_WEIGHT = 800
 
 Item = KBestList | RawSentence | UnreadLists | Passage
 """A sentence that has been read, or a stretch of input that is left for a worker to read."""
-Input = tuple[Item, TreeText | None]
-"""With its gold tree, which only a sentence can have."""
+Input = tuple[Item, TreeText | list[TreeText] | None]
+"""With its gold tree, or those of its unread lists."""
+
+
+def _trees(gold: TreeText | list[TreeText] | None) -> list[TreeText]:
+    return gold if isinstance(gold, list) else [gold] if gold else []
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,9 @@ class InputBatch:
         """Of the `names`, it keeps those that it needs."""
         sources = dict.fromkeys(item.source for item, _ in inputs if item.source in names)
         own = {source: names[source] for source in sources if source}
-        return cls([item for item, _ in inputs], [tree for _, tree in inputs if tree], own)
+        return cls(
+            [item for item, _ in inputs], [t for _, gold in inputs for t in _trees(gold)], own
+        )
 
     def read(self, segmenter: "Segmenter | None" = None, breaks: str = "auto") -> Batch:
         """Its sentences."""
@@ -54,8 +61,13 @@ class InputBatch:
                     raw += sentences_of(item, segmenter, breaks)
                 elif isinstance(item, RawSentence):
                     raw.append(item)
+                elif isinstance(item, UnreadLists):
+                    for number, kbest in enumerate(item.read(), item.number):
+                        if self.gold:
+                            check_list(number, kbest, self.gold[len(lists)])
+                        lists.append(kbest)
                 else:
-                    lists += item.read() if isinstance(item, UnreadLists) else [item]
+                    lists.append(item)
         return Batch(lists, raw, self.gold, self.names, self.notices + notices)
 
 
@@ -79,9 +91,8 @@ def cut_batches(
         for each in inputs:
             if each is not None:
                 held.append(each)
-                weight += weight_of(each[0]) + _FIRST_TREE_WEIGHT * len(
-                    each[1].text if each[1] else ""
-                )
+                characters = sum([len(tree.text) for tree in _trees(each[1])])
+                weight += weight_of(each[0]) + _FIRST_TREE_WEIGHT * characters
             if held and (each is None or weight >= size):
                 batch, held, weight = InputBatch.of(held, names or {}), [], 0
                 yield batch

@@ -1,6 +1,7 @@
 """A run's input: files of lists or of text, or texts in memory, as one stream."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ import orjson
 
 from tds.core.errors import InputError, collecting_notices, require_many
 from tds.core.pauses import with_pauses
-from tds.evaluation.alignment import L, with_gold
+from tds.evaluation.alignment import L, cut_with_gold, with_gold
 from tds.formats.files import StrPath, encoded, expand_folders, is_pipe, source_name
 from tds.formats.kbest.lists import KBestList, spotted_words
 from tds.formats.kbest.pooling import PooledList, pooled
@@ -164,11 +165,10 @@ class Source:
         unread, unless it must be paired with gold. With a size of 0 all is read."""
         if self.weights:
             return self._with_gold(self.pools(plan.depth))
-        if not plan.is_text and (self.gold or self.is_pipe or self.reading.format or not size):
+        if not plan.is_text and (self.is_pipe or any(map(is_pipe, self.gold)) or not size):
             return self.lists(plan.depth)
         if not plan.is_text:
-            how = size, plan.depth, self.reading.log_base, self.reading.keep_order
-            return ((item, None) for item in self._each_file(lambda path: cut_lists(path, *how)))
+            return self._unread(plan.depth, size)
         options = replace(self.text, tokenized=plan.tokenized, line_breaks=plan.line_breaks)
         of_files = self._each_file(lambda path: self.passages(path, options, plan.needs_parses))
         found = chain(of_files, self._of_texts(options))
@@ -177,6 +177,22 @@ class Source:
         return self._with_gold(
             s for p in found for s in sentences_of(p, segmenter, plan.line_breaks)
         )
+
+    def _unread(self, depth: int | None, size: int) -> Iterator[Input]:
+        how = self.reading.format, self.reading.log_base, self.reading.keep_order, bool(self.gold)
+        items = self._each_file(lambda path: cut_lists(path, size, depth, *how))
+        if not self.gold:
+            yield from ((item, None) for item in items)
+            return
+        try:
+            for pair in cut_with_gold(
+                items, read_tree_texts(encoded(self.gold, self.text.encoding))
+            ):
+                yield from () if self.kept(self.names.get(pair[0].source or "", "")) else [pair]
+        except InputError:  # Where the two ran out of step may be long before where that showed.
+            with collecting_notices():
+                deque(self.lists(depth), 0)
+            raise
 
     def _with_gold(self, lists: Iterator[L]) -> Iterator[tuple[L, TreeText | None]]:
         if not self.gold:

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Token
-from spacy.util import minibatch, raise_error
+from spacy.util import raise_error
+
+from tds.formats.kbest.lists import in_batches
 
 from . import annotations
 from .attributes import add_attributes, store
@@ -38,7 +40,7 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         """Many, in batches. A document that fails costs only itself."""
-        for batch in minibatch(docs, batch_size):
+        for batch in in_batches(docs, batch_size):
             try:
                 self._annotate(batch)
             except Exception:

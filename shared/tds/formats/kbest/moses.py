@@ -16,11 +16,11 @@ _AFTER_TREE = re.compile(r"(?<=\))[ \t]*\|\|\|")
 MAX_GAP = 10_000
 
 
-def read_moses(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
+def read_moses(lines: Iterator[Line], source: str, before: int = 0) -> Iterator[KBestList]:
     """A number that is left out is a sentence with no parse. Candidates may be in any order and
-    may repeat, but each sentence's must be together."""
+    may repeat, but each sentence's must be together. So many came `before` these lines."""
     builder: ListBuilder | None = None
-    current = -1
+    current = before - 1
     for number, line in lines:
         if not line:
             continue
@@ -35,7 +35,7 @@ def read_moses(lines: Iterator[Line], source: str) -> Iterator[KBestList]:
                 f"count up from 0, with no gap over {MAX_GAP:,} (`sort -s -n` orders such a file)"
             )
             raise InputError(cause, source, number)
-        if builder is None and sentence > 0:
+        if builder is None and sentence > 0 and not before:
             notice(
                 f"{source}: its first sentence is number {sentence}, so {sentence:,} failed "
                 "parse(s) come before it; if the file is numbered from 1, renumber it from 0",

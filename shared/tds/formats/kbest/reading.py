@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from tds.core.errors import InputError, excerpt, notice
@@ -45,6 +46,13 @@ A sampler's order says nothing."""
 _KNOWN = f"the known formats are {', '.join(READERS)}"
 
 
+def format_of(path: StrPath, named: str | None) -> str:
+    """The one that is `named`, or else that of a file's first lines."""
+    if named is not None and named not in READERS:
+        raise InputError(f"there is no format {named!r}; {_KNOWN}")
+    return named or _recognise(without_remarks(read_lines(path)), source_name(path))
+
+
 def read_lists(
     path: StrPath,
     format: str | None = None,
@@ -52,12 +60,15 @@ def read_lists(
     keep_order: bool = False,
     blanks: bool = False,
     paced: Callable[[Iterator[Line]], Iterator[Line | None]] | None = None,
+    is_recognised: bool = False,
+    before: int = 0,
 ) -> Iterator[KBestList]:
     """Stream a file's lists, best first and with scores as natural logs. The format is recognised,
     and the base is the format's, unless they are given. `blanks` keeps each `BlankLine`. `paced`
-    puts a None among the lines when the input is silent, and recognition then waits no longer."""
-    if format is not None and format not in READERS:
-        raise InputError(f"there is no format {format!r}; {_KNOWN}")
+    puts a None among the lines when the input is silent, and recognition then waits no longer. A
+    piece of a file has the format that `is_recognised` in the whole, and so many lists `before`
+    it."""
+    format = format and format_of(path, format)
     source, seen = source_name(path), list[Line]()
     lines = without_remarks(read_lines(path))
     if paced and not format:
@@ -69,9 +80,10 @@ def read_lists(
     if found == "charniak":
         lists = charniak.read_charniak(chain(seen, lines), source, log_base, keep_order)
     else:
-        lists = READERS[found](chain(seen, lines), source)
+        read = partial(moses.read_moses, before=before) if found == "moses" else READERS[found]
+        lists = read(chain(seen, lines), source)
         lists = (_rescaled(each, math.log(log_base)) for each in lists) if log_base else lists
-    if format is None:
+    if format is None or is_recognised:
         lists = {"trees": _without_lists, "berkeley": _unbroken}.get(found, iter)(lists)
     if not (keep_order or found == "charniak"):
         lists = (each.ranked(found in _CHOICE_FIRST) for each in lists)

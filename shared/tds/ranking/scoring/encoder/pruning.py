@@ -103,11 +103,10 @@ def _likely_pairs(vectors: WordVectors, layer: OutputLayer) -> _Rows:
 def _labelled(pairs: _Rows, logits: Floats, words: Ints, least: float) -> _Rows:
     """A label's score is its pair's plus its own log-probability. Each pair keeps its best."""
     values, best = _log_softmax(logits), logits.argmax(axis=1)
-    values += pairs.value[:, None]
-    is_kept = values > least
+    is_kept = values > np.maximum(least, FLOOR - pairs.value[:, None])
     is_kept[np.arange(len(best)), best] = True
     pair, label = is_kept.nonzero()
-    rows = pairs.where(pair)._replace(label=label, value=values[pair, label])
+    rows = pairs.where(pair)._replace(label=label, value=values[pair, label] + pairs.value[pair])
     return rows.at_most(_ROWS_A_WORD * words, label == best[pair])
 
 
@@ -147,8 +146,8 @@ def prune(
     weights: Mapping[str, Array],
     least: float = FLOOR,
 ) -> PrunedScores:
-    """The likely parts. Only those whose score is above the `least` get labels, which is most of
-    the work. `weights` are the labellers'."""
+    """The likely parts. Labels are most of the work, so only a pair whose score is above the
+    `least` gets any, and only those that are as likely. `weights` are the labellers'."""
     none = np.zeros(0, np.int64)
     found = {layer.name: [_Rows(none, none, none, none, np.zeros(0))] for layer in layers}
     for vectors in groups:
