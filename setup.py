@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
@@ -40,6 +40,27 @@ HOT = [
     "formats/kbest/builder",
     "formats/kbest/charniak",
     "formats/kbest/remarks",
+    "syntax/block_tree",
+    "conversion/mending",
+    "conversion/single",
+    "evaluation/metrics",
+    "ranking/decoding/function_tags",
+    "meaning/entities/mentions",
+    "meaning/entities/names",
+    "meaning/entities/resolution",
+    "meaning/entities/variants",
+    "meaning/propositions/circumstances",
+    "meaning/propositions/clauses",
+    "meaning/propositions/confidence",
+    "meaning/propositions/control",
+    "meaning/propositions/frames",
+    "meaning/propositions/gaps",
+    "meaning/propositions/holding",
+    "meaning/propositions/mood",
+    "meaning/propositions/negation",
+    "meaning/propositions/nouns",
+    "meaning/propositions/statements",
+    "meaning/propositions/wording",
     "text/cuts",
     "text/segmenter",
 ]
@@ -82,4 +103,9 @@ class AllOrNothing(build_ext):
             self.extensions = []
 
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})
+SERVICES = ["tds_services", *(f"tds_services.{name}" for name in find_packages("services"))]
+setup(
+    packages=find_packages("shared") + SERVICES,
+    ext_modules=extensions(),
+    cmdclass={"build_ext": AllOrNothing},
+)

@@ -64,7 +64,7 @@ def package(name: str, path: Path, masc: Path) -> None:
     contents, files = contents_of(tds.load_model(path)), pretrained_files(name)
     trained = contents.component(Encoder)
     assert trained is not None
-    encoder = replace(trained, productions=productions, name=cards()[name]["encoder"]["name"])
+    encoder = replace(trained, productions=productions)
     dev = GoldTrees.of(read_tree_texts([masc / "dev"]))
     words = sorted({word for tree in dev.trees for word in tree.words})
     own, hubs = (

@@ -18,7 +18,6 @@ from annotated import read_annotated
 from antecedents import train_ranker
 from guidelines import read_normalised
 from names import with_names
-from narrowing import save_narrowed
 from nltk import Tree
 from package import package, record_figures
 from variants import gapping, variants
@@ -33,8 +32,7 @@ WORK = Path("build/ready")
 GOLD = WORK / "gold"
 _WORDS_A_PART = 40_000
 _TEACHER = "--layers 18 --adapters --epochs 3 --learning-rate 4e-4 --batch-size 800"
-_STUDENT = "--freeze-embeddings --epochs 4 --silver-ratio 7 --learning-rate 5e-4"
-_LAYERS, _NEURONS = 4, 768
+_STUDENT = "--layers 3 --freeze-embeddings --epochs 4 --silver-ratio 10 --learning-rate 5e-4"
 
 
 def _tds(*arguments: object) -> None:
@@ -102,13 +100,6 @@ def _ship(name: str, trained: str, data: Path) -> None:
     record_figures(name, GOLD / "dev", data / "mctb")
 
 
-def narrow(layers: int, neurons: int, folder: Path) -> None:
-    """Save the pretrained encoder of `en` in that shape."""
-    parts = sorted((WORK / "text").iterdir())
-    lines = [line for path in parts for line in path.read_text("utf-8").split("\n\n")[:3]]
-    save_narrowed(cards()["en"]["encoder"]["name"], layers, neurons, lines, folder)
-
-
 def _add_names(data: Path) -> None:
     teacher = contents_of(tds.load_model(WORK / "teacher.model"))
     Model(with_names(teacher, data / "entities")).save(WORK / "named.model")
@@ -118,7 +109,7 @@ def main() -> None:
     if not os.environ.get("TDS_DATA"):
         sys.exit("set TDS_DATA to the folder that docs/development.md describes")
     data, silver = Path(os.environ["TDS_DATA"]), WORK / "silver"
-    small, large = WORK / "narrowed", cards()["en-large"]["encoder"]["name"]
+    small, large = (cards()[name]["encoder"]["name"] for name in ("en", "en-large"))
     taught = GOLD / "gapping.mrg", "--silver", silver, "--min-confidence", 0
     labelling = "parse", WORK / "text", "-m", "en-large", "-o", f"{silver}/"
     WORK.mkdir(parents=True, exist_ok=True)
@@ -129,7 +120,6 @@ def main() -> None:
         _step("names", lambda: _add_names(data))
         _step("en-large", lambda: _ship("en-large", "named", data))
     _step("silver", lambda: _tds(*labelling, "--suffix", ".jsonl.zst", "-k", 1))
-    _step("narrowed", lambda: narrow(_LAYERS, _NEURONS, small))
     _step("student", lambda: _train("student", *taught, "--encoder", small, *_STUDENT.split()))
     _step("en", lambda: _ship("en", "student", data))
     _step("ranker", lambda: train_ranker("en", data / "entities"))

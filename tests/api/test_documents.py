@@ -167,10 +167,10 @@ def test_one_parser_in_many_threads_and_beside_a_fork():
 
 
 def test_a_fork_waits_until_no_other_thread_parses():
-    from tds.pipeline.forks import delaying_forks
+    from tds.pipeline.as_a_guest import at_work
 
     child = multiprocessing.get_context("fork").Process(target=int)
-    with delaying_forks():
+    with at_work():
         (forking := threading.Thread(target=child.start)).start()
         forking.join(0.2)
         assert child.pid is None

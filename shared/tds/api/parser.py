@@ -9,6 +9,7 @@ from typing import Any
 from tds.core.errors import InputError, notice, require_many
 from tds.formats.files import StrPath
 from tds.formats.registry import TextOptions
+from tds.pipeline.as_a_guest import at_work
 from tds.pipeline.batching import InputBatch, Item, cut_batches
 from tds.pipeline.options import ScoringOptions
 from tds.pipeline.plan import Plan
@@ -137,8 +138,8 @@ class Parser:
 def _parsed(
     plan: Plan, batch: InputBatch, scorers: Scorers
 ) -> tuple[list[Sentence], list[tuple[str, str]]]:
-    outcome = outcome_of(batch, plan, scorers)
-    found = sentences_in(outcome)
+    with at_work():
+        found = sentences_in(outcome := outcome_of(batch, plan, scorers))
     if plan.lists:
         lists = (zip(e.trees, e.scores or (), strict=True) for e in written_lists(outcome))
         found = [replace(parse, rivals=list(own)) for parse, own in zip(found, lists, strict=True)]

@@ -43,7 +43,11 @@ def compare_files(
             "only one input can be standard input, and not the gold of several systems"
         )
     for place, test in enumerate(tests, 1):
-        evaluation, kinds, by_file = Evaluation(lenient), ErrorTable(), dict[str, Evaluation]()
+        evaluation, kinds, by_file = (
+            Evaluation(lenient, breakdown),
+            ErrorTable(),
+            dict[str, Evaluation](),
+        )
         for number, pair in enumerate(
             aligned(read_parses([gold]), read_parses([test], blanks=True)), 1
         ):
@@ -54,7 +58,7 @@ def compare_files(
                 {"system": place} if several else {}
             )
             if file := Path(pair[0].place[0] or "").parts[len(Path(gold).parts) :] * is_folder:
-                by_file.setdefault(file[0], Evaluation(lenient)).add(*pair)
+                by_file.setdefault(file[0], Evaluation(lenient, False)).add(*pair)
             if errors:
                 kinds.add(number, *pair)
             on_sentence(own | ({"file": "/".join(file)} if is_folder else {}))

@@ -67,6 +67,7 @@ class Evaluation:
     """Running totals: overall, by sentence length, by bracket label and by block category."""
 
     lenient: bool = False
+    breaks_down: bool = True
     total: Counts = field(default_factory=Counts)
     by_length: dict[str, Counts] = field(
         default_factory=lambda: dict.fromkeys([*(name for _, name in _LENGTHS), _LONGEST], Counts())
@@ -117,6 +118,15 @@ class Evaluation:
         self.tags = self.tags.plus(match(counted, enumerate(test.structure.tags)))
         for whose, side in ("", test), (OF_GOLD, gold):
             self.tallies.update(whose + key for key in (tally_tree(side.tree) if side.tree else ()))
+        if self.breaks_down:
+            self._break_down(gold, test, spans, counts)
+        if not self.has_trees:
+            self.total = replace(self.total, f1=Match())
+            self.by_length = {name: replace(c, f1=Match()) for name, c in self.by_length.items()}
+            self.by_label.clear()
+        return counts
+
+    def _break_down(self, gold: Sentence, test: Sentence, spans: list[Any], counts: Counts) -> None:
         words = len(gold.structure.words)
         self.by_length[next((name for most, name in _LENGTHS if words <= most), _LONGEST)] += counts
         _add_by(self.by_label, spans, lambda span: span[0])
@@ -125,11 +135,6 @@ class Evaluation:
             for side in (gold, test)
         ]
         _add_by(self.by_category, blocks, lambda block: block[0])
-        if not self.has_trees:
-            self.total = replace(self.total, f1=Match())
-            self.by_length = {name: replace(c, f1=Match()) for name, c in self.by_length.items()}
-            self.by_label.clear()
-        return counts
 
 
 def _add_by(

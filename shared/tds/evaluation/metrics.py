@@ -5,7 +5,6 @@ UAS, a block's extent for BDS, a word with its block's governor for BAS, and a l
 for JDS. The gold tags decide what is punctuation, and a missing parse counts against recall.
 """
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -58,8 +57,17 @@ def match(gold: Iterable[Hashable], test: Iterable[Hashable]) -> Match:
     >>> match("aab", "abc")
     Match(gold=3, test=3, matched=2)
     """
-    wanted, found = Counter(gold), Counter(test)
-    return Match(wanted.total(), found.total(), (wanted & found).total())
+    left: dict[Hashable, int] = {}
+    wanted = found = matched = 0
+    for item in gold:
+        left[item] = left.get(item, 0) + 1
+        wanted += 1
+    for item in test:
+        found += 1
+        if count := left.get(item, 0):
+            left[item] = count - 1
+            matched += 1
+    return Match(wanted, found, matched)
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,8 +27,10 @@ _working = threading.Event()
 
 
 def usable_cores() -> int:
-    """How many cores this process may run on."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """How many cores this process may use, which in a container is its quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 def _gpus() -> list[str]:

@@ -11,11 +11,11 @@ from tds.core.errors import InputError
 from tds.core.pauses import with_pauses
 from tds.ranking.scoring.scorers import Scorers
 
+from .as_a_guest import at_work
 from .batching import InputBatch, cut_batches
 from .converter import convert
 from .data import Batch, Outcome
 from .evaluator import evaluate
-from .forks import delaying_forks
 from .options import BATCH_SIZE
 from .parser import parse
 from .plan import Plan
@@ -42,7 +42,7 @@ def run_batch(batch: Batch, plan: Plan, scorers: Scorers) -> Outcome:
     where = "".join(
         f" in the batch that starts at {e.source}:{e.line}" for e in batch.sentences[:1]
     )
-    with scorers.blaming_plugins(plan.scorers, where), delaying_forks():
+    with scorers.blaming_plugins(plan.scorers, where), at_work():
         converted = convert(parse(batch, plan, scorers) if plan.is_text else batch, plan)
         return evaluate(score(converted, plan, scorers, lambda: batch.lists), batch, plan)
 
@@ -55,7 +55,8 @@ def outcome_of(given: InputBatch, plan: Plan, scorers: Scorers) -> Outcome:
 def _results_of(plan: Plan, goes_on: bool, given: InputBatch, scorers: Scorers) -> list[Result]:
     """If it `goes_on`, bad input costs only its own file."""
     try:
-        return write_outcome(outcome_of(given, plan, scorers), plan)
+        with at_work():
+            return write_outcome(outcome_of(given, plan, scorers), plan)
     except InputError as error:
         if not goes_on:
             raise

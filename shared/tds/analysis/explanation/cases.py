@@ -1,5 +1,6 @@
 """Choosing the sentences to explain."""
 
+import gc
 from collections.abc import Callable
 from itertools import islice
 
@@ -34,6 +35,7 @@ def explanation_page(
             extremes = Extremes(scorers, *how, top)
             for batch in cut_batches(sentences, BATCH_SIZE):
                 extremes.add(batch.read().lists, batch.gold)
+                gc.collect()  # A batch's tables refer to each other, and are few but large.
                 on_progress(extremes.sentences)
             summary, groups = extremes.summary, extremes.groups
         elif (found := next(islice(sentences, sentence - 1, None), None)) is None:

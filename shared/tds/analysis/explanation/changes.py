@@ -77,6 +77,13 @@ def quote(structure: Structure, start: int, end: int) -> str:
     return " ".join(shown_word(structure, place) if place >= 0 else "…" for place in places)
 
 
+def head_name(structure: Structure, word: int) -> str:
+    """Where the sentence has that word more than once, it says which."""
+    form, text = structure.words[word], shown_word(structure, word)
+    count, place = structure.words.count(form), structure.words[:word].count(form) + 1
+    return f"{text} ({place} of {count})" if count > 1 else text
+
+
 def _extent(block: Block) -> tuple[int, int]:
     words = [word for each in block.walk() for word in each.content + each.functional]
     return min(words), max(words) + 1
@@ -89,7 +96,7 @@ def _with_brackets(structure: Structure, start: int, end: int) -> tuple[int, int
 
 
 def _hanging(structure: Structure, word: int, head: int) -> Text:
-    place = (" under ", shown_word(structure, head)) if head >= 0 else (" as the sentence's head",)
+    place = (" under ", head_name(structure, head)) if head >= 0 else (" as the sentence's head",)
     return "", shown_word(structure, word), *place
 
 
@@ -103,7 +110,7 @@ def _attachments(sides: list[Structure]) -> Iterator[Change]:
         if old == new or any(word in each[1:] for each in joined):
             continue
         span, name = _extent(block), shown_word(ours, word)
-        before, after = (shown_word(ours, head) if head >= 0 else "the root" for head in (old, new))
+        before, after = (head_name(ours, head) if head >= 0 else "the root" for head in (old, new))
         marker = [shown_word(ours, w) for w in block.functional if ours.tags[w] in ("IN", "TO")]
         subject = ("", name, " with ", marker[0]) if marker else ("", name)
         if old in range(*span) or new < 0:  # Its old head is now among its own words.

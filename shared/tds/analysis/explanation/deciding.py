@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from tds.drawing.words import shown_word
 from tds.syntax.probabilities import Probabilities
 from tds.syntax.structure import Structure
 
-from .changes import Bracket, Change, Text, quote
+from .changes import Bracket, Change, Text, head_name, quote
 
 
 class Side(NamedTuple):
@@ -40,7 +39,7 @@ def _attachment(change: Change, structure: Structure, sure: Probabilities | None
         odds = None if links is None else links.get((word, word if head < 0 else head), 0)
         if head < 0:
             return Side(("making it the sentence's head",), odds)
-        return Side(("attaching it to ", shown_word(structure, head)), odds)
+        return Side(("attaching it to ", head_name(structure, head)), odds)
 
     return Point(("Where ", change.text[1], " attaches"), *map(side, change.analyses[:2]))
 
@@ -106,8 +105,11 @@ def points(change: Change, structure: Structure, sure: Probabilities | None) -> 
     return sorted(own + phrases[:_MOST_PHRASES], key=_weight)
 
 
-def deciding(shares: Sequence[float], every: Sequence[list[Point]], has_lead: bool) -> int:
-    """The place of the change that adds most to our lead. Where ours wins with none, it is the one
+def deciding(
+    gains: Sequence[int], shares: Sequence[float], every: Sequence[list[Point]], has_lead: bool
+) -> int:
+    """The place of the change that does most for the sentence's gain or loss. Among equals, and
+    with no gold, it is the one that adds most to our lead. Where ours wins with none, it is the one
     of whose sides the model is most clearly for ours."""
     leads = shares if has_lead else [max((p.lead for p in own), default=-1) for own in every]
-    return max(range(len(leads)), key=leads.__getitem__)
+    return max(range(len(leads)), key=lambda place: (gains[place] * sum(gains), leads[place]))

@@ -105,7 +105,12 @@ def _section(case: Case) -> dict[str, Any]:
     counts = [Evaluation().add(parses[2], parse).f1 for parse in parses[:2] if gold]
     rivals = [parses[1:2], parses[:1], parses[:2]]
     shares, every = ([each[name] for each in changes] for name in ("share", "points"))
-    main = changes[deciding(shares, every, case.explanation.difference > 0)] if changes else None
+    gains = [each["change"].gain for each in changes]
+    main = (
+        changes[deciding(gains, shares, every, case.explanation.difference > 0)]
+        if changes
+        else None
+    )
     for each in [*changes[:_DRAWN_CHANGES], *filter(None, [main])]:
         each["pictures"] = _pictures(case, each["change"], parses, marks)
     moved = range(*main["change"].span) if main else ()

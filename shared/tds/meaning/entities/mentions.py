@@ -1,5 +1,6 @@
 """The mentions in one sentence, with all that linking them needs to know."""
 
+from statistics import fmean
 from typing import Final, NamedTuple
 from zlib import crc32
 
@@ -84,7 +85,7 @@ class _Finder:
         rows = [self.genders[word] for word in range(start, end) if word in self.genders]
         if not rows:
             return usual
-        he, she, it, they = [round(SURE * sum([r[n] for r in rows]) / len(rows)) for n in range(4)]
+        he, she, it, they = [round(SURE * fmean([row[n] for row in rows])) for n in range(4)]
         return he, she, it, they
 
     def _extent(self, node: BlockNode) -> tuple[int, int]:

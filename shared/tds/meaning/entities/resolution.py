@@ -5,6 +5,7 @@ several weak links to one entity add up to a strong one, and a doubt is passed o
 """
 
 from collections.abc import Sequence
+from math import fsum
 from typing import Final, NamedTuple
 
 from ..quotations import NEW_PARAGRAPH, Quoted
@@ -14,10 +15,11 @@ from .ranker import Pairs, antecedents, pairs_of
 from .traits import GENDERS
 from .variants import Entity, Names, as_known
 
-NEW, NAMED = 0.3, 1.3
-"""For *he* and *she*, having no antecedent and having a name count so much more."""
-SURE_OF_A_PERSON = 0.5
-SURE_OF_A_THING = 0.7
+NEW = 0.3
+"""*He* and *she* seldom lack an antecedent, so that chance is multiplied by this."""
+NAMED = 1.3
+"""For them, the share of an entity that has a name is multiplied by this."""
+SURE_OF_A_PERSON, SURE_OF_A_THING = 0.5, 0.7
 """A link that is less likely is not made."""
 SHARPNESS = 1.5
 """A belief's shares are raised to this power, since a chain's links are not independent."""
@@ -144,13 +146,13 @@ class Resolver:
         self, place: int, likely: list[tuple[int, float]], new: Entity, male: float
     ) -> tuple[Entity, float]:
         """Its likeliest entity, with that one's share. With no antecedent it is the `new` one."""
-        belief = {new: max(0.0, 1 - sum([share for _, share in likely])) * (NEW if male else 1)}
+        belief = {new: max(0.0, 1 - fsum([share for _, share in likely])) * (NEW if male else 1)}
         for candidate, share in likely:
             for entity, value in self._beliefs[candidate].items():
                 fit = 0.1 if male * entity.male < -1 else NAMED if male and entity.is_named else 1.0
                 belief[entity] = belief.get(entity, 0.0) + share * value * fit
         ranked = sorted(belief.items(), key=lambda pair: -pair[1])[:4]
-        total = sum([value**SHARPNESS for _, value in ranked]) or 1.0
+        total = fsum([value**SHARPNESS for _, value in ranked]) or 1.0
         self._beliefs[place] = {entity: value**SHARPNESS / total for entity, value in ranked}
         return ranked[0][0], self._beliefs[place][ranked[0][0]]
 

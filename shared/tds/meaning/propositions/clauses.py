@@ -105,11 +105,8 @@ def is_listed(node: BlockNode) -> bool:
         return False
     start = node.head - (tags[node.head - 1] == "RB")
     is_bare = not (node.block.functional or node.having(Role.SUBJECT))
-    return (
-        is_bare
-        and "," in (tags[start - 1], *tags[node.head + 1 : node.head + 2])
-        and bool(governor.junction or governor.conjuncts)
-    )
+    has_comma = tags[start - 1] == "," or "," in tags[node.head + 1 : node.head + 2]
+    return is_bare and has_comma and bool(governor.junction or governor.conjuncts)
 
 
 def _is_replaced(shared: BlockNode, conjunct: BlockNode) -> bool:
@@ -174,10 +171,16 @@ class Clause:
         for each in dependents:
             self._place(each)
         self._sort_adverbs()
-        self.is_passive, self.idiom = self._is_passive(), None
+        self.is_passive = self._is_passive()
+        self.idiom = self._take_idiom()
+
+    def _take_idiom(self) -> int | None:
+        """The object's word, if it is part of the verb, as in *take place*."""
         target = self.object.node if self.object else None
-        if target and len(target.words) == 1 and f"{self.lemma} {target.word}" in lex.IDIOMS:
-            self.idiom, self.object = target.head, None
+        if not (target and len(target.words) == 1 and f"{self.lemma} {target.word}" in lex.IDIOMS):
+            return None
+        self.object = None
+        return target.head
 
     def _gather(self) -> list[BlockNode]:
         """Sort its functional words, and give its dependents. What stands between two conjuncts

@@ -1,5 +1,7 @@
 """How likely it is that the parse has what a proposition rests on."""
 
+from statistics import fmean
+
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.probabilities import LEAST, Probabilities
 
@@ -48,7 +50,7 @@ class Confidence:
         for each in main:
             product *= _RULES.get(each.rule, 1.0)
         if adjuncts:
-            product *= sum([self._link(each.via[-1]) for each in adjuncts]) / len(adjuncts)
+            product *= fmean([self._link(each.via[-1]) for each in adjuncts])
         return round(product * (1.0 if has_subject else _NO_SUBJECT), 3)
 
     def doubts(self, verb: BlockNode, above: BlockNode | None) -> bool:

@@ -39,8 +39,11 @@ class DeepFrame:
         else:
             self._active(clause, subject)
         if self.recipient is None and clause.lemma in lex.GIVING and clause.tree.is_english:
-            is_idiom = self.patient is not None and self.patient.node.word in _GIVEN_IN_IDIOMS
-            self.recipient = None if self.governed or is_idiom else clause.marked("to")
+            self.recipient = self._given_to(clause)
+
+    def _given_to(self, clause: Clause) -> Filler | None:
+        is_idiom = self.patient is not None and self.patient.node.word in _GIVEN_IN_IDIOMS
+        return None if self.governed or is_idiom else clause.marked("to")
 
     def _active(self, clause: Clause, subject: Filler | None) -> None:
         self.agent = clause.extraposed or subject

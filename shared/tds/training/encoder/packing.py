@@ -27,7 +27,8 @@ _ROUNDING = float(np.finfo(np.float16).eps)
 
 def _store(folder: Writer, name: str, matrix: Array, files: PretrainedFiles) -> str:
     """Write the least that a matrix can be rebuilt from, and say what that is."""
-    if name.startswith("encoder.") and (pretrained := files.matrix(name)).shape == matrix.shape:
+    if name.startswith("encoder."):
+        pretrained = files.matrix(name)
         if np.array_equal(matrix, pretrained.astype(np.float16)):
             return "pretrained"
         change = matrix - pretrained
