@@ -3,4 +3,4 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [workers.yaml, monitor.yaml, scaler.yaml]
 images:
-  - {name: tds, newName: registry.example/tds, newTag: 0.4.0}
+  - {name: tds, newName: registry.example/tds, newTag: 0.5.0}

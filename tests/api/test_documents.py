@@ -1,4 +1,5 @@
 import copy
+import gc
 import itertools
 import json
 import multiprocessing
@@ -164,6 +165,26 @@ def test_one_parser_in_many_threads_and_beside_a_fork():
         found = threads.map(parser, texts)
         forked = list(parser.pipe(texts, jobs=2))
     assert list(map(summary, found)) == list(map(summary, forked))
+
+
+def test_blas_has_one_thread_during_a_batch_and_the_users_number_after_it(monkeypatch):
+    from threadpoolctl import ThreadpoolController
+
+    from tds.pipeline.as_a_guest import at_work
+
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    blas = ThreadpoolController().select(user_api="blas")
+    with blas.limit(limits=3):
+        with at_work():
+            assert 1 in {each["num_threads"] for each in blas.info()} and not gc.isenabled()
+        assert {each["num_threads"] for each in blas.info()} == {3} and gc.isenabled()
+
+
+def test_the_default_number_of_jobs_follows_a_limit_on_the_cores(monkeypatch):
+    from tds.pipeline.pool import usable_cores
+
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # It is read where a container's quota is.
+    assert usable_cores() == 1
 
 
 def test_a_fork_waits_until_no_other_thread_parses():

@@ -14,6 +14,7 @@ from tds.formats.placing import placed
 from tds.meaning.document import Context, in_context
 from tds.meaning.propositions.rows import Proposition
 from tds.meaning.sentence import Meaning
+from tds.pipeline.as_a_guest import at_work
 from tds.questions.kinds import Entities
 from tds.syntax.block_tree import BlockNode, BlockTree
 from tds.syntax.sentence import Location, Sentence, by_document
@@ -52,7 +53,8 @@ class Document(_Caching):
     @cached_property
     def contexts(self) -> list[Context]:
         """What the whole document tells of each sentence."""
-        return [own for _, own in in_context(self.sentences, lambda each: each.meaning.clues)]
+        with at_work():
+            return [own for _, own in in_context(self.sentences, lambda each: each.meaning.clues)]
 
     @cached_property
     def entities(self) -> list[Entity]:

@@ -64,7 +64,7 @@ class RawSentence(NamedTuple):
                 after = self.text[end : end + 1].strip()
                 is_open = bool(after) if bool(before) != bool(after) else not is_open
                 word = "``" if is_open else "''"
-            words.append(escaped(word).translate(_UNBREAKABLE))
+            words.append(word if word.isalnum() else escaped(word).translate(_UNBREAKABLE))
         return words
 
 

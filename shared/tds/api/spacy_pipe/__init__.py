@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Token
 from spacy.util import raise_error
 
 from tds.formats.kbest.lists import in_batches
+from tds.pipeline.as_a_guest import at_work
 
 from . import annotations
 from .attributes import add_attributes, store
@@ -55,6 +56,7 @@ class Component:
             except Exception as error:
                 self._on_error(self.name, self, [doc], error)
 
+    @at_work()
     def _annotate(self, docs: list[Doc]) -> None:
         sentences = [self._sentences(doc) for doc in docs]
         words = ([token.text for token in each] for own in sentences for each in own)

@@ -57,7 +57,12 @@ def _joined(parts: Iterable[_Rows]) -> _Rows:
     return _Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _log_softmax(values: Floats) -> Floats:
+def _places(mask: Mask) -> tuple[Ints, ...]:
+    """As `nonzero`, which is several times slower with more than one axis."""
+    return np.unravel_index(np.flatnonzero(mask), mask.shape)
+
+
+def _log_softmax(values: Array) -> Array:
     values -= values.max(axis=-1, keepdims=True)
     values -= np.log(np.exp(values).sum(axis=-1, keepdims=True))
     return values
@@ -93,19 +98,20 @@ def _likely_pairs(vectors: WordVectors, layer: OutputLayer) -> _Rows:
             is_kept &= np.arange(scores.shape[2]) >= rows[:, None]
         if layer.name == "phrase" and rows[0] == 0:
             is_kept[np.arange(len(words)), 0, words - 1] = True
-        sentence, row, right = is_kept.nonzero()
+        sentence, row, right = _places(is_kept)
         own = _Rows(sentence, rows[row], right, np.zeros_like(row), scores[sentence, row, right])
         own = _joined([*found, own]) if found else own
         found = [own.at_most(_PAIRS_A_WORD * words, _is_whole(own, words, layer.name))]
     return found[0]
 
 
-def _labelled(pairs: _Rows, logits: Floats, words: Ints, least: float) -> _Rows:
+def _labelled(pairs: _Rows, logits: Array, words: Ints, least: float) -> _Rows:
     """A label's score is its pair's plus its own log-probability. Each pair keeps its best."""
-    values, best = _log_softmax(logits), logits.argmax(axis=1)
-    is_kept = values > np.maximum(least, FLOOR - pairs.value[:, None])
+    values = _log_softmax(logits.astype(np.float32, copy=False))
+    best = values.argmax(axis=1)
+    is_kept = values > np.maximum(least, FLOOR - pairs.value[:, None], dtype=np.float32)
     is_kept[np.arange(len(best)), best] = True
-    pair, label = is_kept.nonzero()
+    pair, label = _places(is_kept)
     rows = pairs.where(pair)._replace(label=label, value=values[pair, label] + pairs.value[pair])
     return rows.at_most(_ROWS_A_WORD * words, label == best[pair])
 
@@ -130,7 +136,7 @@ def _rows(
         if layer.kind == "biaffine":
             rows[layer.name] = _likely_pairs(vectors, layer)
         elif layer.kind == "tagger":
-            logits = vectors.outputs[layer.name][sentence, word].astype(np.float64)
+            logits = vectors.outputs[layer.name][sentence, word]
             rows[layer.name] = _labelled(words, logits, vectors.words, least)
         else:
             pairs = rows[layer.of]
