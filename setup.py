@@ -73,11 +73,13 @@ def extensions() -> list[Extension]:
     from mypyc.build import mypycify
 
     with tempfile.TemporaryDirectory() as folder:
-        # mypyc checks whatever the package's __init__ imports, and NumPy is not here yet.
+        # mypyc checks whatever the package's __init__ imports. A first install has no libraries
+        # yet, so no install looks at them.
         copy = shutil.copytree("shared/tds", Path(folder, "tds"))
         (copy / "__init__.py").write_text("")
         files = [str(copy / f"{name}.py") for name in HOT]
-        flags = ["--config-file=", f"--cache-dir={folder}/cache", "--ignore-missing-imports"]
+        flags = ["--config-file=", f"--cache-dir={folder}/cache"]
+        flags += ["--ignore-missing-imports", "--no-site-packages"]
         return list(mypycify(flags + files, group_name="tds.compiled", debug_level="0"))
 
 

@@ -14,7 +14,7 @@ from safetensors.numpy import save
 from torch import Tensor, nn
 
 import tds
-from tds.meaning.document import Clues, passages_of
+from tds.meaning.document import Clues, utterances_of
 from tds.meaning.entities.mentions import NAME, Mention
 from tds.meaning.entities.names import PERSON
 from tds.meaning.entities.ranker import VALUES, WEIGHTS, Pairs
@@ -76,7 +76,7 @@ def _examples(document: Annotated, sentences: list[Sentence]) -> Examples | None
         for places in [sentence.located.offsets]
         for m in own.mentions
     ]
-    if not spans or not len((pairs := Resolver().pairs(passages_of(clues))).anaphor):
+    if not spans or not len((pairs := Resolver().pairs(utterances_of(clues))).anaphor):
         return None
     gold = np.array(gold_entities(document, spans))
     anaphors = np.unique(pairs.anaphor)
@@ -141,7 +141,7 @@ def trained(examples: Examples) -> Ranker:
     """With Adam, at a rate that falls to nothing."""
     ranker = Ranker(examples.anaphor.shape[-1], examples.pair.shape[-1])
     orders = (torch.randperm(len(examples.weight)) for _ in range(_EPOCHS))
-    steps = [step for order in orders for step in order.split(_ANAPHORS_A_STEP)]
+    steps = [step for order in orders for step in torch.split(order, _ANAPHORS_A_STEP)]
     optimiser = torch.optim.AdamW(ranker.parameters(), _RATE, weight_decay=_DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(steps))
     for step in steps:

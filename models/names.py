@@ -155,9 +155,8 @@ def fit(layer: nn.Module, rows: Tensor, words: Iterable[str], labels: Iterable[i
     weights = torch.tensor([counts[p] ** -0.3 if p[0][0].isupper() else 1.0 for p in pairs])
     known = (targets >= 0).nonzero()[:, 0]
     epochs = max(_EPOCHS, 1500 * _WORDS_A_STEP // len(known))
-    steps = [
-        s for _ in range(epochs) for s in known[torch.randperm(len(known))].split(_WORDS_A_STEP)
-    ]
+    orders = (known[torch.randperm(len(known))] for _ in range(epochs))
+    steps = [step for order in orders for step in torch.split(order, _WORDS_A_STEP)]
     optimiser = torch.optim.AdamW(layer.parameters(), _RATE, weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, len(steps))
     for step in steps:

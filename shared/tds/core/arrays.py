@@ -5,15 +5,15 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
+Ints: TypeAlias = NDArray[np.int64]
 Keys = NDArray[np.uint64]
 Array = NDArray[np.float32]
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 _GRID = float(1 << 24)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from .entities.mentions import Mention
-from .entities.resolution import Passage, Referent, Resolver
+from .entities.resolution import Referent, Resolver, Utterance
 from .quotations import LONGEST, Mark, Quoted, Speaker, Speech, quoted_words
 
 T = TypeVar("T")
@@ -62,27 +62,27 @@ class Context(NamedTuple):
         return None
 
 
-def passages_of(clues: Sequence[Clues], first: int = 0) -> list[Passage]:
+def utterances_of(clues: Sequence[Clues], first: int = 0) -> list[Utterance]:
     """Those of some sentences in a row, the first of which has that number in its document."""
     quoted = quoted_words([each.speech for each in clues], first)
     return [
-        Passage(each.mentions, own, each.speech.words, each.speech.gap, each.text)
+        Utterance(each.mentions, own, each.speech.words, each.speech.gap, each.text)
         for each, own in zip(clues, quoted, strict=True)
     ]
 
 
-def _section(passages: list[Passage], first: int) -> list[Passage]:
+def _section(utterances: list[Utterance], first: int) -> list[Utterance]:
     """It ends a little early if that keeps a quotation with its speaker."""
-    if len(passages) <= _SECTION:
-        return passages
+    if len(utterances) <= _SECTION:
+        return utterances
     parted = {
         end
-        for number in range(max(0, _SECTION - LONGEST), len(passages))
-        for each in passages[number].quoted
+        for number in range(max(0, _SECTION - LONGEST), len(utterances))
+        for each in utterances[number].quoted
         for end in range(min(number, each.said_in - first), max(number, each.said_in - first))
     }
     ends = (end for end in range(_SECTION, _SECTION // 2, -1) if end - 1 not in parted)
-    return passages[: next(ends, _SECTION)]
+    return utterances[: next(ends, _SECTION)]
 
 
 def in_context(sentences: Iterable[T], clues: Callable[[T], Clues]) -> Iterator[tuple[T, Context]]:
@@ -92,19 +92,19 @@ def in_context(sentences: Iterable[T], clues: Callable[[T], Clues]) -> Iterator[
     held, start, done = list(islice(waiting, _SECTION + LONGEST)), 0, 0
     resolver = Resolver(next((own.writer for _, own in held if own.writer), None))
     while start < len(held):
-        passages = _section(passages_of([own for _, own in held], done - start)[start:], done)
-        end = start + len(passages)
-        referents = resolver.resolve(passages, done)
-        wanted = {(q.said_in, q.speaker.head) for p in passages for q in p.quoted if q.speaker}
+        utterances = _section(utterances_of([own for _, own in held], done - start)[start:], done)
+        end = start + len(utterances)
+        referents = resolver.resolve(utterances, done)
+        wanted = {(q.said_in, q.speaker.head) for p in utterances for q in p.quoted if q.speaker}
         speakers = {
             (number, head): referent
             for number, head in wanted
-            if 0 <= (place := number - done) < len(passages)
-            for mention, referent in zip(passages[place].mentions, referents[place], strict=True)
+            if 0 <= (place := number - done) < len(utterances)
+            for mention, referent in zip(utterances[place].mentions, referents[place], strict=True)
             if mention.head == head
         }
-        for (each, _), own, found in zip(held[start:end], passages, referents, strict=True):
+        for (each, _), own, found in zip(held[start:end], utterances, referents, strict=True):
             yield each, Context(list(own.quoted), own.mentions, found, speakers)
         held, start = held[max(0, end - LONGEST) :], min(end, LONGEST)
-        held += islice(waiting, len(passages))
-        done += len(passages)
+        held += islice(waiting, len(utterances))
+        done += len(utterances)

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load
 
+from tds.core.arrays import Ints
+
 from .mentions import NOUN, Mention
 from .names import ORGANIZATION, PERSON, PLACE
 from .traits import COLUMNS, GENDERS, KINDS
 
-Ints = NDArray[np.int64]
 WEIGHTS: Final = "ranker.safetensors"
 VALUES: Final = 48
 """No feature has more values."""

@@ -41,7 +41,7 @@ class Referent(NamedTuple):
     source: str
 
 
-class Passage(NamedTuple):
+class Utterance(NamedTuple):
     """What is known of a sentence. It has so many `words`, and a `gap` before it."""
 
     mentions: Sequence[Mention]
@@ -64,21 +64,21 @@ class Resolver:
         self._first_person: Entity | None = None
         self._sentence = self._paragraph = self._word = self._numbered = 0
 
-    def pairs(self, passages: Sequence[Passage]) -> Pairs:
+    def pairs(self, utterances: Sequence[Utterance]) -> Pairs:
         """Take in a section, and join its names."""
         for kept in self.mentions, self._places, self._entities, self._beliefs:
             del kept[:-_CARRIED]
         first = len(self.mentions)
-        for passage in passages:
-            self._paragraph += passage.gap == NEW_PARAGRAPH
-            for order, mention in enumerate(passage.mentions):
-                self._add(mention, order, passage)
-            self._sentence, self._word = self._sentence + 1, self._word + passage.words
+        for utterance in utterances:
+            self._paragraph += utterance.gap == NEW_PARAGRAPH
+            for order, mention in enumerate(utterance.mentions):
+                self._add(mention, order, utterance)
+            self._sentence, self._word = self._sentence + 1, self._word + utterance.words
         return pairs_of(self.mentions, self._places, first)
 
-    def _add(self, mention: Mention, order: int, passage: Passage) -> None:
+    def _add(self, mention: Mention, order: int, utterance: Utterance) -> None:
         entity = self._names.entity_of(mention) if mention.form == NAME else None
-        quoted = _quotation(mention, passage)
+        quoted = _quotation(mention, utterance)
         place = self._sentence, self._paragraph, self._word + mention.head, order
         self.mentions.append(as_known(mention, entity) if entity else mention)
         known = 0, 0, 0
@@ -90,39 +90,41 @@ class Resolver:
         self._entities.append(entity)
         self._beliefs.append({entity: 1.0} if entity else {})
 
-    def resolve(self, passages: Sequence[Passage], before: int) -> list[list[Referent]]:
+    def resolve(self, utterances: Sequence[Utterance], before: int) -> list[list[Referent]]:
         """Those of each mention of a section. So many sentences came `before` it."""
-        count = sum([len(each.mentions) for each in passages])
+        count = sum([len(each.mentions) for each in utterances])
         if not count:
-            self._sentence += len(passages)
-            return [[] for _ in passages]
-        likely = antecedents(self.pairs(passages), _LEAST)
+            self._sentence += len(utterances)
+            return [[] for _ in utterances]
+        likely = antecedents(self.pairs(utterances), _LEAST)
         starts = [len(self.mentions) - count]
-        for passage in passages:
-            for place, mention in enumerate(passage.mentions, starts[-1]):
+        for utterance in utterances:
+            for place, mention in enumerate(utterance.mentions, starts[-1]):
                 if mention.form == NOUN:
-                    self._link_noun(place, likely.get(place, []), passage, starts[-1])
+                    self._link_noun(place, likely.get(place, []), utterance, starts[-1])
                 elif mention.form == PRONOUN and mention.key in GENDERS:
                     self._link_pronoun(place, likely.get(place, []))
-            starts.append(starts[-1] + len(passage.mentions))
-        for passage, start in zip(passages, starts, strict=False):
-            for place, mention in enumerate(passage.mentions, start):
+            starts.append(starts[-1] + len(utterance.mentions))
+        for utterance, start in zip(utterances, starts, strict=False):
+            for place, mention in enumerate(utterance.mentions, start):
                 if self._entities[place] is None:
-                    quoted = _quotation(mention, passage)
+                    quoted = _quotation(mention, utterance)
                     said_in = quoted.said_in - before if quoted else -1
                     own = (
                         range(*starts[said_in : said_in + 2])
-                        if 0 <= said_in < len(passages)
+                        if 0 <= said_in < len(utterances)
                         else ()
                     )
                     self._entities[place] = self._voice(mention, quoted, own)
-        return [self._referents(each, start) for each, start in zip(passages, starts, strict=False)]
+        return [
+            self._referents(each, start) for each, start in zip(utterances, starts, strict=False)
+        ]
 
     def _link_noun(
-        self, place: int, likely: list[tuple[int, float]], passage: Passage, start: int
+        self, place: int, likely: list[tuple[int, float]], utterance: Utterance, start: int
     ) -> None:
         mention, entity = self.mentions[place], None
-        for other, each in enumerate(passage.mentions if mention.twin >= 0 else (), start):
+        for other, each in enumerate(utterance.mentions if mention.twin >= 0 else (), start):
             entity = self._entities[other] if each.block == mention.twin else entity
         own = entity or Entity(mention.type, mention.key)
         self._entities[place], self._beliefs[place] = own, {own: 1.0}
@@ -169,23 +171,23 @@ class Resolver:
             self._voices[key] = Entity(PERSON, self._writer if key == ("i", 0) else None)
         return self._voices[key]
 
-    def _referents(self, passage: Passage, start: int) -> list[Referent]:
+    def _referents(self, utterance: Utterance, start: int) -> list[Referent]:
         found = []
-        for place, mention in enumerate(passage.mentions, start):
+        for place, mention in enumerate(utterance.mentions, start):
             entity = self._entities[place]
             assert entity is not None
             if not entity.number:
                 entity.number = self._numbered = self._numbered + 1
             if mention.form == NAME or (mention.form == NOUN and not entity.is_named):
-                entity.source = passage.text
-            source = "" if entity.source is passage.text else entity.source
+                entity.source = utterance.text
+            source = "" if entity.source is utterance.text else entity.source
             kind = PERSON if mention.form == PRONOUN and mention.key in _MALENESS else entity.type
             found.append(Referent(entity.number, kind, entity.name, source))
         return found
 
 
-def _quotation(mention: Mention, passage: Passage) -> Quoted | None:
-    for each in passage.quoted:
+def _quotation(mention: Mention, utterance: Utterance) -> Quoted | None:
+    for each in utterance.quoted:
         if mention.head in each.words:
             return each
     return None

@@ -8,7 +8,7 @@ which BLAS takes them, which hangs on a sentence's neighbours, is lost when they
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from .output_layers import OutputLayer
 
 _PAIRS_A_WORD, _ROWS_A_WORD = 12, 40
 _PAIRS_AT_ONCE = 250_000
+
+Numbers = TypeVar("Numbers", Array, Floats)
 
 
 class WordVectors(NamedTuple):
@@ -62,7 +64,7 @@ def _places(mask: Mask) -> tuple[Ints, ...]:
     return np.unravel_index(np.flatnonzero(mask), mask.shape)
 
 
-def _log_softmax(values: Array) -> Array:
+def _log_softmax(values: Numbers) -> Numbers:
     values -= values.max(axis=-1, keepdims=True)
     values -= np.log(np.exp(values).sum(axis=-1, keepdims=True))
     return values
@@ -105,7 +107,7 @@ def _likely_pairs(vectors: WordVectors, layer: OutputLayer) -> _Rows:
     return found[0]
 
 
-def _labelled(pairs: _Rows, logits: Array, words: Ints, least: float) -> _Rows:
+def _labelled(pairs: _Rows, logits: Array | Floats, words: Ints, least: float) -> _Rows:
     """A label's score is its pair's plus its own log-probability. Each pair keeps its best."""
     values = _log_softmax(logits.astype(np.float32, copy=False))
     best = values.argmax(axis=1)
@@ -136,8 +138,8 @@ def _rows(
         if layer.kind == "biaffine":
             rows[layer.name] = _likely_pairs(vectors, layer)
         elif layer.kind == "tagger":
-            logits = vectors.outputs[layer.name][sentence, word]
-            rows[layer.name] = _labelled(words, logits, vectors.words, least)
+            own = vectors.outputs[layer.name][sentence, word]
+            rows[layer.name] = _labelled(words, own, vectors.words, least)
         else:
             pairs = rows[layer.of]
             pairs = pairs.where((pairs.value > least) | _is_whole(pairs, vectors.words, layer.of))
