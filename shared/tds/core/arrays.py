@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints: TypeAlias = NDArray[np.int64]
-Keys = NDArray[np.uint64]
-Array = NDArray[np.float32]
+Keys: TypeAlias = NDArray[np.uint64]
+Array: TypeAlias = NDArray[np.float32]
 Floats: TypeAlias = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+Mask: TypeAlias = NDArray[np.bool_]
 
 _GRID = float(1 << 24)
 

@@ -78,7 +78,7 @@ def _packed(encoder: Encoder, files: PretrainedFiles) -> tuple[Encoder, Writer, 
     if "pretrained" not in kinds.values():
         raise ModelError("no pretrained weights are left; train with --freeze-embeddings")
     graphs = {device: tuple(blob for blob, _ in each) for device, each in cut.items()}
-    places = {name: list(map(tuple, own)) for name, own in holes.items()}
+    places = {name: [(*hole,) for hole in own] for name, own in holes.items()}
     header: dict[str, object] = {"holes": places, "matrices": kinds}
     return replace(encoder, tokenizer="", graphs=graphs), folder, header
 
