@@ -7,8 +7,9 @@ from asking import asking
 from entities import entities
 from measure import MODELS, Data, cost, machine, medians, nltk_seconds, side_by_side, table
 from openie import openie
-from parsing import accuracy, parsing
+from parsing import accuracy
 from roles import roles
+from speed import parsing
 from splitting import splitting
 from traces import traces
 from universal import universal

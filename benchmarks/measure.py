@@ -57,6 +57,17 @@ def process_cost(command, env=None):
     )
 
 
+def spacy_cost(script, *arguments):
+    """`SPACY_PYTHON` names a Python that has `en_core_web_sm`, if this one does not."""
+    python = os.environ.get("SPACY_PYTHON", sys.executable)
+    return process_cost([python, "-I", "-c", script, *arguments])
+
+
+def words_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return sum(len(path.read_text("utf-8").split()) for path in files)
+
+
 def side_by_side(*arguments):
     """The mean seconds of two separate copies of a command, run at once."""
     with ThreadPoolExecutor() as threads:
@@ -130,6 +141,34 @@ class Data:
         path = self.folder / f"dev.x{times}.txt"
         path.write_bytes((self.craft / "dev.txt").read_bytes() * times)
         return path
+
+    def unseen_text(self):
+        """A folder of text that no ready model was trained on: MASC's dev, and GAP's passages of
+        Wikipedia, ten to a file."""
+        folder = self.folder / "unseen"
+        shutil.copytree(self.masc / "dev-text", folder, dirs_exist_ok=True)
+        with lzma.open(
+            self.craft.parent / "entities/gap.dev.tsv.xz", "rt", encoding="utf-8"
+        ) as gap:
+            passages = [line.split("\t")[1] for line in gap][1:]
+        for first in range(0, len(passages), 10):
+            text = "\n\n".join(passages[first : first + 10])
+            (folder / f"gap-{first:04}.txt").write_text(text, "utf-8")
+        return folder
+
+    def thousand_texts(self):
+        """A folder of files of about a thousand words each, from every genre of raw text."""
+        (folder := self.folder / "thousand").mkdir(exist_ok=True)
+        genres = []
+        for path in sorted(self.craft.with_name("text").glob("*.txt.xz")):
+            genres.append(iter(lzma.decompress(path.read_bytes()).decode().split("\n\n")))
+        for number in range(1000):
+            text = ""
+            for paragraph in genres[number % len(genres)]:
+                if len((text := f"{text}{paragraph}\n\n").split()) > 950:
+                    break
+            (folder / f"{number:03}.txt").write_text(text, "utf-8")
+        return folder
 
     def model(self, tuned):
         path = self.folder / f"{'tuned' if tuned else 'generative'}.model"

@@ -1,52 +1,15 @@
-"""The parts of `make bench` for the ready models."""
+"""The part of `make bench` for the accuracy of the ready models' trees."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from itertools import pairwise
 from statistics import fmean, mean
 
 from guidelines import read_normalised
-from measure import cost, medians, one_core, process_cost, table
+from measure import table
 
 import tds
 from tds.evaluation.metrics import METRICS
-
-_SPACY = """
-import pathlib, sys, spacy
-nlp = spacy.load("en_core_web_sm", exclude=["ner"])
-texts = [p.read_text("utf-8") for p in sorted(pathlib.Path(sys.argv[1]).rglob("*")) if p.is_file()]
-for _ in nlp.pipe(part for text in texts for part in text.split("\\n\\n")):
-    pass
-"""
-
-
-def parsing(data, runs):
-    """Raw text on one core, with start-up, beside spaCy. `SPACY_PYTHON` has `en_core_web_sm`."""
-    folder, python = data.masc / "dev-text", os.environ.get("SPACY_PYTHON", sys.executable)
-    words = sum(
-        len(path.read_text("utf-8").split()) for path in folder.rglob("*") if path.is_file()
-    )
-    job = "parse", folder, "--jobs", 1
-    for model in data.models:
-        cost("models", model)
-    jobs = {
-        **{f"tds parse -m {m}": lambda m=m: cost(*job, "-m", m) for m in data.models},
-        "tds parse --to tds": lambda: cost(*job, "--to", "tds"),
-        "spaCy's en_core_web_sm": lambda: process_cost([python, "-I", "-c", _SPACY, folder]),
-    }
-    if subprocess.run([python, "-c", "import en_core_web_sm"], capture_output=True).returncode:
-        print("spaCy is left out: set SPACY_PYTHON to a Python that has en_core_web_sm")
-        jobs.popitem()
-    with one_core():
-        trials = zip(*([run() for run in jobs.values()] for _ in range(runs)), strict=True)
-    rows = [
-        [name, cpu, round(words / cpu), round(memory)]
-        for name, (_, cpu, memory) in zip(jobs, map(medians, trials), strict=True)
-    ]
-    table(f"Parsing {words:,} words", ["Command", "CPU s", "Words a CPU second", "Peak MB"], *rows)
 
 
 def is_ill_formed(tree):

@@ -66,10 +66,16 @@ def test_local_commands(page, en):
     shell("".join(blocks(f"docs/{page}.md", "sh")))
 
 
-def test_the_page_on_propositions(en):
-    first, second = blocks("docs/propositions.md", "sh")
-    assert [shell(first), shell(second)] == [*blocks("docs/propositions.md", "text"), ""]
-    result = doctest.testfile(str(ROOT / "docs/propositions.md"), module_relative=False)
+@pytest.mark.parametrize("page", ["propositions", "entities"])
+def test_commands_print_what_the_page_shows(page, en):
+    shutil.copy(ROOT / "LICENSE-APACHE", ".")
+    printed = list(map(shell, blocks(f"docs/{page}.md", "sh")))
+    assert printed == blocks(f"docs/{page}.md", "text")
+
+
+def test_the_page_on_the_store(en):
+    shell("".join(blocks("docs/store.md", "sh")))
+    result = doctest.testfile(str(ROOT / "docs/store.md"), module_relative=False)
     assert (result.failed, result.attempted) == (0, 5)
 
 

@@ -44,6 +44,8 @@ def test_a_rule_decides_its_example(en, rule, notation):
         ("The fish was supposedly fresh.", holding, "be reported"),
         ("The room was not big but very clean.", holding, "be negated; be"),
         ("At no time did Acme sell the data.", holding, "sell negated"),
+        ("Under no theory shall the seller pay.", holding, "pay negated shall"),
+        ("With no money, she has left.", holding, "leave"),
         ("Zero users reported a crash.", holding, "report negated"),
         ("Acme has yet to deliver the parts.", holding, "deliver negated"),
         ("Provided that the buyer pays, the seller ships the goods.", holding, "pay conditional; ship conditional"),

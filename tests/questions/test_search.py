@@ -136,6 +136,7 @@ def test_a_filter_compares_what_it_names_or_says_why_not(en, trees):
 
     assert ids("year>=2000") == ids("year==2010") == ids(f"id={big + 1}") == [str(big + 1)]
     assert (ids("id=7"), ids("id=007")) == (["7"], ["007"])
+    assert (ids("year="), ids("year!=")) == (["7"], [str(big), str(big + 1), "007"])
     for test, cause in ("yaer>1", "nothing has the field 'yaer'"), ("year>1 and id<9", "one test"):
         assert cause in command("search", saved, "--tree", "S", "--where", test, status=1).stderr
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
+from operator import index
 from typing import Any
 
 import orjson
@@ -118,16 +119,17 @@ def read_probabilities(record: Any, words: int) -> Probabilities | None:
     if (found := _optional(record, "probabilities", dict)) is None:
         return None
     found = Probabilities._field_defaults | found
-    layers = [found[name] for name in Probabilities._fields]
-    for rows in filter(None, layers):
-        for row in rows:
-            left: int = row[0]
-            right: int = row[1]
-            if not (0 <= left < words and 0 <= right < words and 0 <= row[3] <= 1):
-                raise ValueError("a row of its 'probabilities' is out of range")
-            if len(row) != 4 or not isinstance(row[2], str):
-                raise TypeError("a row of 'probabilities' has two words, a label and a number")
-    return Probabilities(*layers)
+    layers: list[Any] = [found[name] for name in Probabilities._fields]
+    return Probabilities(*(rows and [_part(row, words) for row in rows] for rows in layers))
+
+
+def _part(row: Any, words: int) -> tuple[int, int, str, float]:
+    if len(row) != 4 or not isinstance(row[2], str):
+        raise TypeError("a row of 'probabilities' has two words, a label and a number")
+    left, right = index(row[0]), index(row[1])
+    if not (0 <= left < words and 0 <= right < words and 0 <= row[3] <= 1):
+        raise ValueError("a row of its 'probabilities' is out of range")
+    return left, right, row[2], float(row[3])
 
 
 def _items(record: Any, key: str, kind: type, required: bool = False) -> tuple[Any, ...]:

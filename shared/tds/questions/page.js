@@ -102,7 +102,7 @@ function test(term) {
   const compare = COMPARISONS[sign] ?? COMPARISONS["="], isOrder = "<>".includes(sign[0]);
   return (row) => {
     const value = folded(row.value(name)), isCode = !isOrder && [value, wanted].some((each) => /^0\d+$/.test(each));
-    if (value === "") return sign === "!=";
+    if (value === "") return wanted ? sign === "!=" : sign[0] === "=";
     if (isNumber(value) && isNumber(wanted) && !isCode) return compare(Number(value), Number(wanted));
     return sign === ":" ? value.includes(wanted) : !(isOrder && isNumber(wanted) && !/^\d/.test(value)) && compare(value, wanted);
   };

@@ -26,7 +26,8 @@ _NUMERIC = ("sentence", "start", "end", "confidence", "entity")
 
 class RowTest:
     """Such as `confidence<0.8`. Two numbers are compared as such, and anything else as text, which
-    puts dates in order too. What is missing, or no number, is neither less nor more than one."""
+    puts dates in order too. What is missing, or no number, is neither less nor more than one.
+    `duty=` asks for what is missing."""
 
     def __init__(self, text: str) -> None:
         if not (found := _TEST.fullmatch(text)):
@@ -48,7 +49,7 @@ class RowTest:
 
     def _is_met(self, value: object) -> bool:
         if value is None or value == "":
-            return self._sign == "!="
+            return self._sign == "!=" if self._value else self._sign in ("=", "==")
         compare = COMPARISONS[self._sign]
         pair, is_order = (str(value).strip(), self._value), self._sign[0] in "<>"
         if all(map(_NUMBER.fullmatch, pair)) and (is_order or not any(map(_CODE.fullmatch, pair))):

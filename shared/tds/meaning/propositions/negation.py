@@ -17,7 +17,7 @@ def is_negated(clause: Clause) -> bool:
         features = tree.structure.annotation.features if tree.structure.annotation else ()
         places = [clause.node.head, *clause.auxiliaries, *[each.head for each in clause.adverbs]]
         return any("Polarity=Neg" in features[word] for word in places)
-    if any(_negates(each, clause) for each in clause.adverbs):
+    if any(_negates(each, clause) for each in clause.adverbs) or _is_inverted_by_no(clause):
         return True
     for node in clause.node.with_junctions():
         own = [tree.words[word] for word in node.block.conjunctions + node.block.functional]
@@ -29,6 +29,16 @@ def is_negated(clause: Clause) -> bool:
     return any(is_negative(each, clause) for each in clause.arguments()) or any(
         each.lemma in lex.NEGATIVE_WORDS for each in clause.asides
     )
+
+
+def _is_inverted_by_no(clause: Clause) -> bool:
+    """As in *Under no theory shall the seller pay*. Only an opening phrase that negates the whole
+    clause puts the auxiliary before the subject of a statement."""
+    words, start = clause.tree.words, clause.node.with_junctions()[-1].words.start
+    if not (clause.subject and clause.auxiliaries) or "?" in words:
+        return False
+    is_inverted = start + 2 < min(clause.auxiliaries) < clause.subject.node.head < clause.node.head
+    return is_inverted and words[start + 1] == "no" and clause.tree.tags[start] in ("IN", "TO")
 
 
 def has_stray_negation(clause: Clause) -> bool:

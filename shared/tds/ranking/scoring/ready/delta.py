@@ -54,12 +54,11 @@ class Quantised(NamedTuple):
         return cls(steps.reshape(len(scales), -1), scales)
 
 
-Form = Literal["half", "steps", "scales", "half scales"]
+Form = Literal["half", "steps", "scales"]
 FORMS: dict[Form, Callable[[Array], NDArray[np.generic]]] = {
     "half": lambda matrix: matrix.astype("<f2"),
     "steps": lambda matrix: Quantised.of(matrix).steps.T,
     "scales": lambda matrix: Quantised.of(matrix).scales.astype("<f4"),
-    "half scales": lambda matrix: Quantised.of(matrix).scales.astype("<f2"),
 }
 
 
