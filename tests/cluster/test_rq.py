@@ -51,7 +51,7 @@ def test_a_clean_run_leaves_no_failed_job(cluster, client, corpus):
 
 def test_redis_cluster_is_named(tmp_path):
     with Cluster(tmp_path, "--cluster-enabled", "yes", "--cluster-port", free_port()) as cluster:
-        assert "is a Redis Cluster" in cluster.tds("status", status=1).stderr
+        assert "is a Redis Cluster" in cluster.tds("runs", status=1).stderr
         cluster.redis.execute_command("CLUSTER ADDSLOTS", *range(16384))
         until(lambda: "ok" in str(cluster.redis.execute_command("CLUSTER INFO")))
-        assert "is a Redis Cluster" in cluster.tds("status", status=1).stderr
+        assert "is a Redis Cluster" in cluster.tds("runs", status=1).stderr

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-import tds
 from support.lists import WRITERS, write_lists
 from support.processes import tds as command
 from tds.formats.kbest.reading import read_lists
@@ -18,7 +17,7 @@ def test_every_format_is_cut_unread(corpus, tmp_path, format, ending):
     if format == "trees":
         path.write_bytes(Path(corpus.gold).read_bytes())
     else:
-        write_lists(path, tds.read_kbest(corpus.kbest), format)
+        write_lists(path, corpus.lists, format)
     path.write_bytes(path.read_bytes().replace(b"\n", ending))
     for size in 7001, 10**7:
         items = list(cut_lists(path, size, None, None, None, False, False))

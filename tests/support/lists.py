@@ -111,5 +111,5 @@ def write_lists(path, lists, format="charniak"):
 def split_text(text, segmenter, breaks="auto"):
     """A text's sentences, as the parser gets them."""
     options = TextOptions(tokenized=not segmenter, line_breaks=breaks if segmenter else None)
-    found = passages(lines_of(text), Passage("file", 1, 0, ""), options)
+    found = passages(lines_of(text), Passage("file", 1, 0, ""), options.breaks)
     return [raw for passage in found for raw in sentences_of(passage, segmenter, breaks)]

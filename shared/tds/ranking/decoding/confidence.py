@@ -1,5 +1,6 @@
 """How sure the encoder is of a tree, and of each of its parts."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -32,6 +33,13 @@ def _calibrated(encoder: Encoder, name: str, raw: Floats) -> Floats:
         return raw
     slope, shift = encoder.calibration[name]
     return sigmoid(slope * log_odds(raw) + shift)
+
+
+def least_reported(encoder: Encoder) -> float:
+    """The lowest log-probability of the network's that calibration can raise to `LEAST`."""
+    edge = math.log(LEAST / (1 - LEAST))
+    fits = (encoder.calibration.get(layer, (1.0, 0.0)) for layer in LAYERS)
+    return min((edge - shift) / max(slope, _EDGE) for slope, shift in fits) - 0.1
 
 
 def confidences(trees: Sequence[SpanTree], scores: PrunedScores, encoder: Encoder) -> list[float]:

@@ -16,6 +16,7 @@ from tds.syntax.span_tree import SpanTree
 from ..events.part_scores import FLOOR, PartScores, PrunedScores
 from ..scoring.encoder.component import Encoder
 from .chart import Chart
+from .confidence import least_reported
 from .grammar import Grammar
 from .grammar_chart import GrammarChart
 
@@ -105,7 +106,7 @@ def parse_lists(
         [words[at : at + MAX_PARSED_WORDS] for at in range(0, len(words), MAX_PARSED_WORDS)]
         for words in sentences
     ]
-    least = FLOOR if k else LEAST_LABELLED
+    least = FLOOR if k else max(FLOOR, min(LEAST_LABELLED, least_reported(encoder)))
     pruned_scores = encoder.predict((each for own in segments for each in own), every_layer, least)
     if encoder not in _GRAMMARS:
         _GRAMMARS[encoder] = Grammar(encoder.productions)
