@@ -12,6 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..treebank import FAILURE_LINES
 from . import charniak, moses
 
 Extent = tuple[int, int, int] | None
@@ -72,6 +73,8 @@ def _berkeley(lines: Lines, line: int, _: int) -> Extent:
 
 
 def _stanford(lines: Lines, line: int, _: int) -> Extent:
+    if lines.firsts[line] != ord("(") and lines.text(line).startswith(FAILURE_LINES):
+        return (line + 1, 1, 1) if lines.firsts[line + 1 : line + 2] not in (b"#", b"") else None
     found = _STANFORD.match(lines.firsts, line)
     assert found is not None
     header, stop = found.span(2)

@@ -302,7 +302,8 @@ class Clause:
         if verbs:
             is_perfect = self.lemma in ("go", "come", "be") and not self.stranded
             return self.tree.lemma(verbs[-1]) in ("be", "get") and not is_perfect
-        if self.lemma in ("be", "get") or (self.lemma in lex.INTRANSITIVE and not self.stranded):
+        is_done = self.stranded or (self.lemma == "agree" and self.subject is None)  # As agreed.
+        if self.lemma in ("be", "get") or (self.lemma in lex.INTRANSITIVE and not is_done):
             return False
         has_object = self.object is not None or self.complement is not None
         if self.subject is not None and self.marked("by") is None and self.node.governor is None:

@@ -242,7 +242,8 @@ def _says_something(frame: DeepFrame, clauses: Clauses) -> bool:
 def is_only_named(frame: DeepFrame, clauses: Clauses) -> bool:
     """Whether a gerund or an infinitive has no doer, and so names an event as a noun would."""
     clause = frame.clause
-    if clause.subject or clause.there is not None or (frame.patient and frame.patient.rule):
+    is_passive = frame.patient.rule if frame.patient else clause.is_passive and frame.agent
+    if clause.subject or clause.there is not None or is_passive:
         return False
     host = modal_host(clause, clauses) or clause
     return not host.is_finite and frame.stance.status != "request"
