@@ -159,13 +159,12 @@ class Data:
     def thousand_texts(self):
         """A folder of files of about a thousand words each, from every genre of raw text."""
         (folder := self.folder / "thousand").mkdir(exist_ok=True)
-        genres = []
-        for path in sorted(self.craft.with_name("text").glob("*.txt.xz")):
-            genres.append(iter(lzma.decompress(path.read_bytes()).decode().split("\n\n")))
+        paths = sorted(self.craft.with_name("text").glob("*.txt.xz"))
+        genres = [iter(lzma.decompress(p.read_bytes()).decode().splitlines(True)) for p in paths]
         for number in range(1000):
             text = ""
-            for paragraph in genres[number % len(genres)]:
-                if len((text := f"{text}{paragraph}\n\n").split()) > 950:
+            for line in genres[number % len(genres)]:
+                if len((text := text + line).split()) > 970 and line.rstrip().endswith("."):
                     break
             (folder / f"{number:03}.txt").write_text(text, "utf-8")
         return folder

@@ -10,7 +10,7 @@ import tds
 from tds.conversion.node_rows import node_rows
 from tds.conversion.single import convert_tree
 from tds.formats.treebank import read_tree_texts
-from tds.meaning.propositions.extraction import deep_frames
+from tds.meaning.sentence import Meaning
 from tds.syntax.structure import Role
 
 _TRACE = re.compile(r"\*(?:T\*|PRO\*)?-(\d+)")
@@ -99,7 +99,7 @@ def _is_unjudged(subject):
 def added_links(parse):
     """The same of its deep frames. Reduced relatives are left out, since they have no trace."""
     links = set()
-    for node, clause in deep_frames(parse).clauses.items():
+    for node, clause in Meaning(parse).frames.clauses.items():
         if node.role == Role.RELATIVE and not (clause.is_finite or clause.is_infinitive):
             continue
         stranded = [each for each in clause.adjuncts if each.marks and each.marks[0] > node.head]

@@ -138,3 +138,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+@pytest.mark.parametrize("script", ["bench", "chaos"])
+def test_the_benchmarks_start(script):
+    folders = {"PYTHONPATH": os.pathsep.join(str(ROOT / name) for name in ("tests", "models"))}
+    assert "usage:" in shell(f"python {ROOT}/benchmarks/{script}.py --help", folders)

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -62,7 +63,8 @@ def sql(query):
 
 
 def assert_same_rows():
-    for ask in tds.extract, tds.entities, lambda corpus: tds.search(corpus, tree="NP"):
+    search, kept = partial(tds.search, tree="NP"), partial(tds.extract, where="lemma=be")
+    for ask in tds.extract, tds.entities, search, kept:
         assert list(ask("s.db")) == list(ask("in"))
 
 

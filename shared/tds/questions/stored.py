@@ -54,12 +54,15 @@ def kept(draft: Any, context: "Context") -> Any:
 
 
 def _answers(
-    question: Listing, path: StrPath, found: Callable[[Stretch], Iterable[tuple[int, Row]]]
+    question: Listing,
+    path: StrPath,
+    found: Callable[[Stretch], Iterable[tuple[int, Row]]],
+    tests: Iterable[Callable[[Any], bool]] = (),
 ) -> Iterator[Answer]:
     """Where nothing is asked of single sentences, one answer stands for a document's."""
     is_merged = question.read is not None and _OF_A_SENTENCE.isdisjoint(question.read)
     with naming_damage(path):
-        for stretch in stretches(path):
+        for stretch in stretches(path, tests):
             parts, rows = stretch.parts, defaultdict[int, list[Row]](list)
             owners = [number for number, part in enumerate(parts) for _ in range(part.size)]
             for sentence, row in found(stretch):
@@ -106,7 +109,7 @@ def ready_answers(question: Listing, path: StrPath, view: str) -> Iterator[Answe
                 row["sentence_text"] = on_one_line(stretch.texts[sentence][0])
             yield sentence, stretch.decoded(sentence, row)
 
-    return _answers(question, path, found)
+    return _answers(question, path, found, passing.values())
 
 
 def searched_answers(question: Search, path: StrPath) -> Iterator[Answer]:

@@ -1,7 +1,7 @@
 """Reading a store in the order of its text, a stretch at a time."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -80,13 +80,11 @@ class Stretch:
         return Columns.joined(pieces)
 
     def rows(
-        self, view: str, names: Sequence[str], tests: Mapping[str, Callable[[Any], bool]]
+        self, view: str, names: Sequence[str], tested: Iterable[str]
     ) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Those of `_rows` or `mentions` whose columns pass some `tests`, each after its sentence.
-        All the names must be the view's own."""
-        for number, test in enumerate(tests.values()):
-            self._connection.create_function(f"test{number}", 1, test)
-        passing = "".join(f' AND test{number}("{name}")' for number, name in enumerate(tests))
+        """Those of `_rows` or `mentions` that pass the tests which `stretches` was given, each
+        after its sentence. The `tested` columns and all the names must be the view's own."""
+        passing = "".join(f' AND test{number}("{name}")' for number, name in enumerate(tested))
         chosen, done = "".join(f'"{name}", ' for name in names), 0
         query = f"""
             SELECT {chosen} (id >> {ID_BITS}) - ?3 FROM {view}
@@ -129,9 +127,11 @@ class Stretch:
         )
 
 
-def stretches(path: StrPath) -> Iterator[Stretch]:
-    """All of a store."""
+def stretches(path: StrPath, tests: Iterable[Callable[[Any], bool]] = ()) -> Iterator[Stretch]:
+    """All of a store. The `tests` are for `Stretch.rows`; SQLite takes none once it is reading."""
     with opened(path) as connection:
+        for number, test in enumerate(tests):
+            connection.create_function(f"test{number}", 1, test)
 
         @lru_cache(4)
         def chunk(first: int) -> Columns:
