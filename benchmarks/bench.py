@@ -82,7 +82,6 @@ def training(data, runs):
     table("Generative training", ["CPU s", "NLTK readings", "Peak MB"], medians(trials))
 
 
-# The later parts load NumPy here, which children would count in their peak memory.
 COSTS = speed, tuned, cores, growth, training, parsing, asking, sizing, scale, latency
 FIGURES = accuracy, splitting, universal, openie, roles, entities, traces
 PARTS = {part.__name__: part for part in COSTS + FIGURES}

@@ -30,6 +30,15 @@ for tree in trees:
 print(time.process_time() - start)
 """
 
+_USAGE = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
 
 class Cost(NamedTuple):
     """Seconds, with children's and threads' CPU included, and the largest process's megabytes."""
@@ -44,17 +53,12 @@ def cost(*arguments, env=None):
 
 
 def process_cost(command, env=None):
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        command, env=environment(env), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(errors.decode())
-    return Cost(
-        time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    )
+    """Through a small process, since a child's peak memory starts from its parent's."""
+    start, through = time.perf_counter(), [sys.executable, "-ISc", _USAGE]
+    done = subprocess.run([*through, *command], env=environment(env), capture_output=True)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    return Cost(time.perf_counter() - start, *map(float, done.stdout.split()))
 
 
 def spacy_cost(script, *arguments):
