@@ -55,6 +55,10 @@ def paragraphs(path):
         (["BT /F 11 Tf 72 700 Td [(Ann)-1200(sold)-1200(it.)]TJ ET"], ["Ann sold it."]),
         ([at(72, 700, "The team built a simple and conversation-", "centric design for the whole govern-", "ment.")], ["The team built a simple and conversation-centric design for the whole government."]),
         (["BT /F 11 Tf 72 700 Td (It cost $200)Tj /F 7 Tf 4 Ts (1)Tj /F 11 Tf 0 Ts ( for 10)Tj /F 7 Tf 4 Ts (6)Tj /F 11 Tf 0 Ts ( cells.)Tj ET"], ["It cost $200 for 10⁶ cells."]),
+        ([at(72, 700, "The committee counted all the votes and found that the total was", "120. The chair then left.")], ["The committee counted all the votes and found that the total was 120. The chair then left."]),
+        ([at(72, 700, "a. the tenant pays the rent", "b. the landlord mends the roof")], ["the tenant pays the rent", "the landlord mends the roof"]),
+        ([at(72, 700, f"Group {n} had {n}0 mg") + at(72, 60, f"Report 7, page {n}") for n in (1, 2, 3)], [f"Group {n} had {n}0 mg" for n in (1, 2, 3)]),
+        ([at(72, 700, "n = 120")], ["n = 120"]),
     ],
 )  # fmt: skip
 def test_pdf(pages, expected):
@@ -77,6 +81,10 @@ def test_a_pdf_that_inflates_is_named_and_its_folder_goes_on(en):
     assert "a.pdf: reading it is past the limit" in done.stderr and "leave" in done.stdout
 
 
+def field(kind, inner=""):
+    return f'<w:r><w:fldChar w:fldCharType="{kind}">{inner}</w:fldChar></w:r>'
+
+
 def run(text, marks=""):
     return f"<w:r><w:rPr>{marks}</w:rPr><w:t>{text}</w:t></w:r>"
 
@@ -92,14 +100,18 @@ def run(text, marks=""):
         (run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + '<w:r><w:t>g </w:t><w:sym w:font="Symbol" w:char="F0B1"/></w:r>', "5 μg ±"),
         ("<m:oMath><m:r><m:t>2x</m:t></m:r></m:oMath>" + run(" or ") + "<m:oMath><m:f><m:r><m:t>1</m:t></m:r></m:f></m:oMath>", "2x or [formula]"),
         (run("5 m") + run("2", '<w:vertAlign w:val="superscript"/>') + run(" wide") + run("3", '<w:vertAlign w:val="superscript"/>'), "5 m² wide"),
+        (run("not ", '<w:rStyle w:val="Heir"/>') + run("10") + run("6", '<w:position w:val="6"/>'), "10⁶"),
+        (field("begin", '<w:ffData><w:ddList><w:result w:val="1"/><w:listEntry w:val="all"/><w:listEntry w:val="none"/></w:ddList></w:ffData>') + field("end"), "none"),
+        (field("begin") * 2 + field("separate") + run("F") + field("end") + field("separate") + run("her") + field("end"), "her"),
+        (run("it ") + '</w:p><w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>' + run("Or ") + "</w:p><w:p>" + run("pay"), "it¶Or pay"),
     ],
 )  # fmt: skip
 def test_word(middle, expected):
     initial = f'<w:p><w:pPr><w:framePr w:dropCap="drop"/></w:pPr>{run("P")}</w:p>'
     style = '<w:style w:styleId="Gone"><w:rPr><w:vanish/></w:rPr></w:style>'
-    assert paragraphs(docx(f"{initial}<w:p>{run('ay ')}{middle}{run(' now.')}</w:p>", style)) == [
-        f"Pay {expected} now."
-    ]
+    style += '<w:style w:styleId="Heir"><w:basedOn w:val="Gone"/></w:style>'
+    found = paragraphs(docx(f"{initial}<w:p>{run('ay ')}{middle}{run(' now.')}</w:p>", style))
+    assert "¶".join(found) == f"Pay {expected} now."
 
 
 def test_a_small_word_file_of_endless_elements_is_refused():
@@ -118,6 +130,12 @@ def test_a_small_word_file_of_endless_elements_is_refused():
         ("a.html", "<p>In <ruby>Kyoto<rp>(</rp><rt>kyo</rt><rp>)</rp></ruby> it is <math><mn>2</mn><mi>x</mi></math> or <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>.", ["In Kyoto it is 2x or [formula]."]),
         ("a.md", '+++\ntitle = "Acme"\n+++\nAnn left \\* &amp; won.[^a]\n\n[^a]: So.', ["Ann left * & won.", "So."]),
         ("a.md", "> [!WARNING]\n> It is hot.\n\n!!! note\n    Oil it.\n\n:::tip\nTom left.\n:::\n", ["It is hot.", "Oil it.", "Tom left."]),
+        ("a.html", "<p>50m<sup>2</sup>, 10<sup>–3</sup>, (a+b)<sup>2</sup>, <sup>14</sup>C, cells<sup>a,b</sup>, the 2<sup>d</sup>", ["50m², 10⁻³, (a+b)², ¹⁴C, cells, the 2d"]),
+        ("a.html", '<style>.a{text-decoration:line-through}.b{vertical-align: super}</style><p>Do <span class="a">not </span>pay 10<span class="c b">6</span>.', ["Do pay 10⁶."]),
+        ("a.html", '<h3><button aria-expanded="true">Why?</button></h3><p hidden="until-found">Click <button>Save</button>, <q>now</q>.<p><button>Buy</button>', ["Why?", "Click Save, “now”."]),
+        ("a.html", '<p>It is <script type="math/tex">x</script> at <a href="http://a.org">http://a.org</a>.', ["It is [formula] at http://a.org."]),
+        ("a.md", 'Use <script src="x"> or <your name>.\n\n- [ ] Sign\n\n- [x] Pay $$x^2$$\n', ['Use <script src="x"> or <your name>.', "Sign", "Pay [formula]"]),
+        ("a.md", '---\nNote: we met.\n\nAnn left.\n\n---\n\n!!! tip "Oil"\r\n    Do it.\r\n\r\n```{note}\nTom left.\n```\n', ["Note: we met.", "Ann left.", "Oil", "Do it.", "Tom left."]),
     ],
 )  # fmt: skip
 def test_markup(name, markup, expected):
@@ -180,6 +198,9 @@ def test_html_in_a_cell():
     )
     with pytest.warns(UserWarning, match="1 record.* hold HTML"):
         assert texts("a.csv") == ["It didn't close.\n\nAnn fixed it.", "Is a<b & c>d <so>?"]
+    Path("a.csv").write_text("text\nIt is <del><b>not</b> </del>&pound;5 for 10<sup>6</sup>.\n")
+    with pytest.warns(UserWarning, match="1 record.* hold HTML"):
+        assert texts("a.csv") == ["It is £5 for 10⁶."]
 
 
 def test_an_oversized_record_is_called_so(monkeypatch):
@@ -233,6 +254,31 @@ def test_mail_is_records_and_i_is_the_sender_only_outside_what_is_quoted(en):
         "2020-02-03 09:00:00+00:00",
     )
     assert [r["lemma"] for r in tds.extract("a.mbox")] == [r["lemma"] for r in rows] * 2
+
+
+@pytest.mark.parametrize(
+    ("rest", "text"),
+    [
+        (b"Content-Type: text/plain; charset=iso-8859-1\n\nI didn\x92t.", "I didn’t."),
+        ("Content-Type: text/plain; charset=us-ascii\n\nI didn’t.".encode(), "I didn’t."),
+        (b"To: .Tom <t@[x.org>, all:;<>\nSubject: caf\xe9\n\nI left.", "I left."),
+        (b"Content-Type: text/plain; format=flowed; delsp=yes\n\nI ap \nprove.", "I approve."),
+        (b"Content-Type: multipart/mixed; boundary=b\n\n--b\n\nOne.\n--b\nContent-Type: image/png\n\nx\n--b\n\nTwo.\n--b--", "One.\n\nTwo."),
+        (b"Content-Type: text/html\n\n<blockquote>Paid?</blockquote>Yes.<blockquote>Sure?</blockquote>", "> Paid?\n\nYes.\n\n> Sure?\n"),
+        (b"\nNo.\nOn 1 May, Tom wrote:\nI stole it.", "No.\n> On 1 May, Tom wrote:\n> I stole it."),
+        (b"\nFrom Monday we open at 9:30\nevery day.", "From Monday we open at 9:30\nevery day."),
+    ],
+)  # fmt: skip
+def test_a_mails_text(rest, text):
+    Path("a.mbox").write_bytes(b"From \nFrom: Ann <a@x.org>\n" + rest)
+    [(found, fields)] = tds.read_records("a.mbox")
+    assert found == text and str(fields).isprintable() and "\\ud" not in str(fields)
+
+
+def test_a_mail_in_an_unnamed_charset_is_not_guessed_at():
+    Path("a.eml").write_bytes(b"From: Ann <a@x.org>\n\nI didn\x92t.")
+    assert "a.eml:1: this message is not in utf-8" in command("parse", "a.eml", status=1).stderr
+    assert next(tds.read_records("a.eml", encoding="cp1252"))[0] == "I didn’t."
 
 
 def test_mail_as_plain_text(en):

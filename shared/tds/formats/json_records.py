@@ -100,6 +100,7 @@ def json_records(pieces: Iterator[Line], source: str, encoding: str | None) -> I
     for piece in pieces:
         start.append(piece)
         if opening := piece[1].strip("\ufeff \t\r\n"):
-            reader = _streamed if opening[0] == "[" or opening == "{" else _by_line
+            goes_on = opening[-1] in "{[," and piece[1].endswith("\n")
+            reader = _streamed if opening[0] == "[" or (opening[0] == "{" and goes_on) else _by_line
             return reader(chain(start, pieces), source, encoding)
     return iter(())

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
+from html.entities import html5
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from tds.core.errors import InputError, excerpt, notice
 from tds.core.lines import has_surrogate
 
 from .delimited import MOST_TITLES, Row, delimited_rows, is_header
+from .documents.raised import DOWN, UP, settled
 from .files import InputPath, read_lines, source_name, undecodable
 from .json_records import Fields, json_records
 from .registry import TextOptions
@@ -21,18 +23,21 @@ _LOOKAHEAD = 1000
 
 
 _HTML = re.compile(
-    r"&(?:amp;)?(#\d{1,7}|#x[\da-f]{1,6}|amp|quot|apos|lt|gt|nbsp|[lr][sd]quo|[mn]dash|hellip"
-    r"|[a-z](?:acute|grave|uml));|<(del|s|strike|script|style)>[^<]*</\2>"
-    r"|</?(br|p|div|li|[ou]l|h[1-6]|tr|td|blockquote)(?: [\w-]+=[^<>]*| ?/)?>"
-    r"|</?(?:a|b|i|u|em|strong|span|font|img)(?: [\w-]+=[^<>]*)?>",
-    re.IGNORECASE,
+    r"&(?:amp;)?(#\d{1,7}|#x[\da-f]{1,6}|[a-z]{2,8}\d{0,2});"
+    r"|<(del|s|strike|script|style|span(?= [^<>]*line-through))(?: [^<>]*)?>.{0,2000}?</\2>"
+    r"|</?(br|hr|p|div|li|[ou]l|h[1-6]|table|tbody|tr|t[dh]|blockquote)(?: [\w-]+=[^<>]*| ?/)?>"
+    r"|</?(?:a|b|i|u|em|strong|span|font|img|code|sub|(sup))(?: [\w-]+=[^<>]*)?>",
+    re.IGNORECASE | re.DOTALL,
 )
 """As scraped text has it. Any other angle bracket or ampersand is text."""
 
 
 def _shown(markup: re.Match[str]) -> str:
     if markup[1]:
-        return html.unescape(f"&{markup[1]};")
+        name = f"{markup[1]};"
+        return html.unescape(f"&{name}") if name[0] == "#" else html5.get(name, markup[0])
+    if markup[4]:
+        return DOWN if markup[0][1] == "/" else UP
     return "" if not markup[3] else "\n" if markup[3].lower() == "br" else "\n\n"
 
 
@@ -150,8 +155,8 @@ def read_records(path: InputPath, options: TextOptions) -> Iterator[Record]:
         if isinstance(fields, dict):
             text = None if (key := _text_key(fields, wanted)) is None else fields.pop(key)
             if isinstance(text := "" if text is None or text != text else text, str):
-                if format not in ("eml", "mbox") and _HTML.search(text):
-                    text, marked = _HTML.sub(_shown, text), marked + 1
+                if format not in ("eml", "mbox") and (shown := _HTML.sub(_shown, text)) != text:
+                    text, marked = settled(shown), marked + 1
                 if not text.strip():
                     empty, first = empty + 1, first or line
                 yield Record(text, fields, line)

@@ -22,6 +22,7 @@ from tds.core.errors import InputError, notice
 from tds.core.limits import MAX_WORKBOOK_BYTES
 
 from .archives import check_archive
+from .documents.raised import DOWN, UP, settled
 from .files import InputPath, open_bytes, source_name
 
 _STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(\w+)/")
@@ -29,6 +30,15 @@ _UNSAVED = re.compile(
     rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
 Rows = Iterator[tuple[int, list[Any]]]
+
+
+def _as_shown(text: Text) -> str:
+    """Without what is struck out, and with its powers."""
+    pieces = [text.plain or ""]
+    for run in (each for each in text.formatted if not (each.rPr and each.rPr.strike)):
+        is_raised = run.rPr and run.rPr.vertAlign == "superscript"
+        pieces.append(f"{UP}{run.t or ''}{DOWN}" if is_raised else run.t or "")
+    return settled("".join(pieces)) if text.formatted else pieces[0]
 
 
 class _Strings:
@@ -45,7 +55,7 @@ class _Strings:
         root = next(events := iterparse(file, ("start", "end")))[1]
         for event, node in events:
             if event == "end" and node.tag == f"{{{SHEET_MAIN_NS}}}si":
-                yield (Text.from_tree(node).content,)
+                yield (_as_shown(Text.from_tree(node)),)
                 root.clear()
 
     def __getitem__(self, place: int) -> object:

@@ -15,6 +15,8 @@ from .propositions.statements import statements
 from .propositions.triples import triples
 from .quotations import Speech, gap_before, quotation_marks
 
+_MAILBOX = re.compile(r"([^<]+)<.*>|[^(]*\((.+)\)")
+"""A name before its address, or after it."""
 _HEADER = re.compile(
     r"(?:From|To|Cc|CC|Bcc|Subject|Date|Sent|Reply-To|In-Reply-To|References|Received|Return-Path"
     r"|Importance|Attachments|Message-I[Dd]|M(?:IME|ime)-Version|(?:X|Content)-[\w-]+):\s"
@@ -72,7 +74,5 @@ def _sender(sentence: Sentence) -> str | None:
     meta = sentence.located.meta
     if not (isinstance(meta, dict) and "subject" in meta and isinstance(meta.get("from"), str)):
         return None
-    from email.utils import parseaddr
-
-    name, address = parseaddr(meta["from"])
-    return name or address or None
+    found = _MAILBOX.fullmatch(meta["from"].strip())
+    return (found and (found[1] or found[2]).strip("\"' ")) or meta["from"].strip("<> ") or None

@@ -7,7 +7,7 @@ from tds.core.errors import InputError, notice
 from ..files import InputPath, source_name
 from .raised import settled
 
-_READERS = {"html": "markup", "markdown": "markup", "docx": "word", "pdf": "pdf"}
+_READERS = {"html": "html", "markdown": "markdown", "docx": "word", "pdf": "pdf"}
 
 
 def document_text(path: InputPath) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 
 from pypdfium2 import PdfiumError
 
@@ -17,12 +17,13 @@ from ..files import InputPath, read_bytes, source_name
 from .pdf_lines import Line, read_lines
 from .raised import DOWN, UP
 
-_ITEM = re.compile(r"(?:[•◦▪‣∙●○■\ue000-\uf8ff]\s*|(?:[-–*]|\d{1,3}[.)])(?:\s+|$))")
+_ITEM = re.compile(r"[•◦▪‣∙●○■\ue000-\uf8ff]\s*|(?:\*|[-–](?! \d))(?:\s+|$)")
+_COUNTED = re.compile(r"\(?(\d{1,3}|[a-z])[.)](?:\s+|$)")
 _END = re.compile(rf"""[.!?:]["'”’)\]]*(?:{UP}.*{DOWN})?$""")
 _ASIDE = re.compile(rf"(?:Figure|Fig\.|Table|Chart|Plate) \d[\d.]*(?:[.:]| [-–—A-Z])|{UP}")
 """How a caption or a note begins."""
 _BROKEN = re.compile(r"([^\W\d_]+)-\n\f*([^\W\d_]+)")
-_PAGE_NUMBER = re.compile(r"(?i)[-–\s]*(?:page )?(?:0|[ivx]+)(?: ?(?:of|/) ?0)?[-–\s]*")
+_PAGE_NUMBER = re.compile(r"(?i)[-–\s]*(?:page )?(?:\d+|[ivx]+)(?: ?(?:of|/) ?\d+)?[-–\s]*")
 _SECONDS, _FARTHEST = 600, 60
 """For one file; and how many paragraphs of notes, captions and cells may cut a sentence."""
 
@@ -30,25 +31,45 @@ _SECONDS, _FARTHEST = 600, 60
 def _without_running_heads(lines: list[Line], pages: int) -> list[Line]:
     """Those are among a page's outermost lines, and recur at one height and not in the body."""
 
-    def key(line: Line) -> str:
-        """A running head may have the page's number, but a sentence must recur as it is."""
-        return line.text if line.text[-1] in ".!?" else re.sub(r"\d+", "0", line.text)
+    def keys(line: Line) -> set[tuple[str, int]]:
+        """One number of a running head may count the pages, but a sentence must recur as it is."""
+        text = line.text
+        numbers = () if text[-1] in ".!?" else re.finditer(r"\d{1,6}", text)
+        own = (f"{text[: n.start()]}<{int(n[0]) - line.page}>{text[n.end() :]}" for n in numbers)
+        return {(each, round(line.y / 3)) for each in (text, *own)}
 
     outer, outermost = set[Line](), set[Line]()
     for own in (list(each) for _, each in groupby(lines, lambda line: line.page)):
         heights = sorted({round(each.y) for each in own})
         outer.update(each for each in own if round(each.y) in heights[:2] + heights[-2:])
         outermost.update(each for each in own if round(each.y) in (heights[0], heights[-1]))
-    seen = Counter(place[:2] for place in {(key(e), round(e.y / 3), e.page) for e in outer})
+    seen = Counter(key for key, _ in {(key, each.page) for each in outer for key in keys(each)})
     in_body = Counter(each.text for each in lines if each not in outer)
 
     def is_head(line: Line) -> bool:
-        is_repeated = seen[key(line), round(line.y / 3)] >= max(
-            2, min(pages // 2, 3), 2 * in_body[line.text]
-        )
-        return is_repeated or (line in outermost and bool(_PAGE_NUMBER.fullmatch(key(line))))
+        least = max(2, min(pages // 2, 3), 2 * in_body[line.text])
+        is_number = line in outermost and bool(_PAGE_NUMBER.fullmatch(line.text))
+        return is_number or any(seen[key] >= least for key in keys(line))
 
     return [each for each in lines if not (each in outer and is_head(each))]
+
+
+def _with_bullets(lines: list[Line]) -> list[Line]:
+    """In place of a list's numbers or letters. Any other number may just end a sentence, so a mark
+    needs the one before it or after it."""
+
+    def number(line: Line) -> int:
+        mark = _COUNTED.match(line.text)
+        return -9 if not mark else int(mark[1]) if mark[1].isdigit() else 9000 + ord(mark[1])
+
+    numbers = list(map(number, lines))
+    first, last = dict(zip(numbers[::-1], count(len(lines) - 1, -1))), dict(zip(numbers, count()))
+    return [
+        line._replace(text=_COUNTED.sub("• ", line.text, 1))
+        if own == 1 or first.get(own - 1, place) < place or last.get(own + 1, place) > place
+        else line
+        for place, (line, own) in enumerate(zip(lines, numbers, strict=True))
+    ]
 
 
 def _full_lines(lines: list[Line]) -> set[Line]:
@@ -72,8 +93,7 @@ def _goes_on(before: Line, line: Line, is_full: bool, leading: float) -> bool:
     is_below = before.page == line.page and -0.5 < (before.y - line.y) / line.size < 1.15 * leading
     if _ASIDE.match(line.text) and not (is_below and is_open and is_full and line.text[0] != UP):
         return False
-    is_number = is_open and is_full and line.text[0].isdigit() and line.text[1:2] != "."
-    if abs(before.size - line.size) > 0.6 or (_ITEM.match(line.text) and not is_number):
+    if abs(before.size - line.size) > 0.6 or _ITEM.match(line.text):
         return False
     if is_below:
         return is_full or (is_open and line.text[0].islower())
@@ -88,13 +108,17 @@ def _paragraphs(lines: list[Line]) -> list[list[Line]]:
     steps = Counter(round((a.y - b.y) / b.size, 1) for a, b in pairwise(lines) if a.size == b.size)
     usual = [
         step
-        for step, count in steps.items()
-        if 0.9 < step < 2.8 and 5 * count >= max(steps.values())
+        for step, times in steps.items()
+        if 0.9 < step < 2.8 and 5 * times >= max(steps.values())
     ]
     full, leading, found = _full_lines(lines), min(usual, default=1.2) + 0.1, list[list[Line]]()
     for line in lines:
         last = found[-1][-1] if found else line
-        if len(last.text) == 1 and last.text.isupper() and last.size > 1.8 * line.size:
+        if (
+            len(last.text.lstrip('“‘"')) == 1
+            and last.text.isupper()
+            and last.size > 1.8 * line.size
+        ):
             found[-1] = [line._replace(text=f"{last.text}\n{line.text}")]
             full |= {found[-1][0]} if line in full else set()
             continue
@@ -127,9 +151,10 @@ def _joined(lines: list[Line], page: int, is_hyphenated: bool) -> str:
     item, text = _ITEM.match(lines[0].text), ""
     for line in lines:
         own = line.text if text or not item else line.text[item.end() :]
-        if own[1:2] == "\n":
-            is_word = own[0] in "AI" and not is_common(own[0] + re.split(r"\W", own[2:])[0])
-            own = own[0] + " " * is_word + own[2:]
+        if "\n" in own:
+            initial, rest = own.split("\n", 1)
+            is_word = initial[-1] in "AI" and not is_common(initial[-1] + re.split(r"\W", rest)[0])
+            own = initial + " " * is_word + rest
         text += "\n" * bool(text) + "\f" * (line.page - page) + " ".join(own.split())
         page = max(page, line.page)
     text = re.sub(r"-\n(\f+)(\S+) ?", r"-\n\2\n\1", text if text.isascii() else as_typed(text))
@@ -161,7 +186,7 @@ def pdf_text(path: InputPath) -> tuple[str, int]:
             f"{source}: {len(scanned):,} page(s) are pictures with no text, from page {scanned[0]}"
         )
     prose, pieces, page = [each for each in lines if not each.is_code], [], 1
-    is_hyphenated = _is_hyphenated(prose := _without_running_heads(prose, pages))
+    is_hyphenated = _is_hyphenated(prose := _with_bullets(_without_running_heads(prose, pages)))
     for own in _paragraphs(prose):
         pieces.append(_joined(own, page, is_hyphenated))
         page = max(page, own[-1].page)

@@ -13,8 +13,8 @@ import pypdfium2.raw as raw
 from .raised import DOWN, UP
 
 _LINE = re.compile(r"[^\s\x02\ufffe][^\r\n\x02\ufffe]*[\x02\ufffe]?")
-_MAY_BE_RAISED = re.compile(r"[\d*†‡][\d,–-]*|(?<=\d)[-−]\d+")
-_CODE = re.compile(r"[={}]|\w\(|\);")
+_MAY_BE_RAISED = re.compile(r"\[\d[\d, –-]*\]|[\d*†‡][\d,–-]*|(?<=\d)(?:[-−–]\d+|[a-z]\b)")
+_CODE = re.compile(r"[={}]|\w\((?!e?s\))|\w\(\w*\);")
 
 
 class Line(NamedTuple):
@@ -56,10 +56,11 @@ class _Page:
         return x * cos + y * sin, y * cos - x * sin, size, angle
 
     def has_one_width(self, places: range) -> bool:
+        """Digits have one in every font, so the signs count too."""
         widths = set()
-        for place in (each for each in places[:30] if self.text[each].isalnum()):
+        for place in (each for each in places[:30] if not self.text[each].isspace()):
             raw.FPDFText_GetLooseCharBox(self.own, place, self._box)
-            widths.add(round(self._box.right - self._box.left))
+            widths.add(round(5 * (self._box.right - self._box.left)))
         return len(widths) == 1
 
     def with_raised(self, start: int, end: int, y: float, size: float) -> str:

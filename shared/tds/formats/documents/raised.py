@@ -1,22 +1,33 @@
-"""Superscripts, which every reader puts between `UP` and `DOWN`, and formulas."""
+"""Superscripts, which every reader puts between `UP` and `DOWN`, formulas and symbols."""
 
 import re
 
 UP, DOWN, FORMULA = "\ufdd0", "\ufdd1", "[formula]"
+SYMBOL = str.maketrans(
+    "abgdezhqiklmnxoprstufcywGDQLXPSFYW£³´¸»¹®¬¥¢²Ö·¼",
+    "αβγδεζηθικλμνξοπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥×÷≈≠→←∞′″√•…"
+)  # fmt: skip
+"""What the font of that name shows."""
 _RAISED = re.compile(f"{UP}([^{UP}{DOWN}]*){DOWN}")
-_DIGITS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_NOTE = re.compile(r"[\[(]?(?:[\d,\s–*†‡§¶-]+|[a-z])[\])]?")
+_DIGITS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_NOTE = re.compile(r"[\[(]?(?:[\d,\s–*†‡§¶-]+|[a-z](?:, ?[a-z\d])*)[\])]?")
 _BASE = re.compile(
-    r"(?:(?<![$€£¥\d,.])(?!(?:19|20)\d\d\Z)\d[\d.,]*(?<=\d)|\b(?:[b-zB-HJ-Z]|[ckmμ]m|ft))\Z"
+    r"(?:(?<![$€£¥\d,.])(?!(?:19|20)\d\d\Z)\d[\d.,]*(?<=\d)|\d ?in|[-+] ?\w\)"
+    r"|(?<![^\W\d])(?<!['’])(?:[b-zB-HJ-Z]|[ckmμ]m|ft))\Z"
 )
-"""A number that is no price or year, a variable, or a unit."""
+"""A number that is no price or year, a variable, a sum in brackets, or a unit."""
+_OPENED = re.compile(r"⁄|(?:[B-HJ-Z]|Cs|Sr|Co|Pb|Xe|Tc|Ar)\b")
+"""What a raised number may stand before: a fraction's stroke, or an element."""
 
 
 def _written(found: re.Match[str]) -> str:
     own, before = found[1].strip(), found.string[max(0, found.start() - 20) : found.start()]
-    if _BASE.search(before) and re.fullmatch(r"[-+−]?\d+|[a-z]", own):
-        return found[1].replace(own, f"^{own}" if own.isalpha() else own.translate(_DIGITS))
-    return " " * found[1].endswith(" ") if _NOTE.fullmatch(own) else found[1]
+    is_opening = not before[-1:].strip("( ") and _OPENED.match(found.string, found.end())
+    if (is_opening or _BASE.search(before)) and re.fullmatch(r"[-+−–]?\d+(?:\.\d+)?|[i-nxy]", own):
+        raised = f"^{own}" if own.isalpha() or "." in own else own.translate(_DIGITS)
+        return found[1].replace(own, raised)
+    is_note = _NOTE.fullmatch(own) and not (own == "d" and before[-1:] in "23")  # The 2d Circuit.
+    return " " * found[1].endswith(" ") if is_note else found[1]
 
 
 def settled(text: str) -> str:

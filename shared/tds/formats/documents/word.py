@@ -2,26 +2,26 @@
 whatever is not known to be hidden is kept."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import Any
 
 import lxml.etree
 
-from tds.core.errors import InputError
+from tds.core.errors import InputError, notice
 from tds.core.limits import MAX_DOCUMENT_BYTES, MAX_WORD_ELEMENTS
 
 from ..archives import check_archive
 from ..files import InputPath, read_bytes, source_name
-from .raised import DOWN, FORMULA, UP
+from .raised import DOWN, FORMULA, SYMBOL, UP
 
 _CODE = {"Source Code", "Preformatted Text", "HTML Preformatted", "Code", "Code Block"}
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt"}
 _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SYMBOL = str.maketrans(
-    "abgdezhqiklmnxoprstufcywGDQLXPSFYW£³´¸»¹®¬¥¢²Ö·¼",
-    "αβγδεζηθικλμνξοπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥×÷≈≠→←∞′″√•…"
-)  # fmt: skip
+_FIELD = {"begin": "\ufdd2", "separate": "\ufdd3", "end": "\ufdd4"}
+_INSTRUCTION = re.compile("\ufdd2[^\ufdd2-\ufdd4]*\ufdd3([^\ufdd2-\ufdd4]*)\ufdd4")
+"""An innermost field, whose result stays. A result inside another's instruction is not shown."""
 
 
 def _name(element: Any) -> str:
@@ -29,27 +29,59 @@ def _name(element: Any) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
+def _attributes(element: Any) -> dict[str, str]:
+    return {key.rpartition("}")[2]: value for key, value in element.items()}
+
+
 def _settings(element: Any, part: str) -> dict[str, dict[str, str]]:
     own = (each for child in element if _name(child) == part for each in child)
-    return {_name(e): {k.rpartition("}")[2]: v for k, v in e.items()} for e in own}
+    return {_name(each): _attributes(each) for each in own}
+
+
+def _field_mark(mark: Any) -> str:
+    """A drop-down list has its result in the mark that begins it."""
+    choices = [_attributes(each)["val"] for each in mark.iter("{*}listEntry")]
+    chosen = next((int(_attributes(each)["val"]) for each in mark.iter("{*}result")), 0)
+    return "".join(choices[chosen : chosen + 1]) + _FIELD[_attributes(mark)["fldCharType"]]
+
+
+def _shown(part: Any, font: str) -> str:
+    """By a part of a run."""
+    if (name := _name(part)) == "t":
+        text = part.text or ""
+    elif name == "sym":
+        text, font = chr(int(_attributes(part)["char"], 16)), _attributes(part).get("font", "")
+    elif name == "fldChar":
+        return _field_mark(part)
+    elif name == "object":
+        return FORMULA * any("Equation" in e.get("ProgID", "") for e in part.iter("{*}OLEObject"))
+    else:
+        emoji = (chr(int(_attributes(e)["char"], 16)) for e in part.iterfind("*/{*}symEx"))
+        return _SIGNS.get(name) or "".join(emoji)
+    if font == "Symbol":
+        plain = (chr(ord(c) & 0xFF) if "\uf000" < c < "\uf100" else c for c in text)
+        return "".join(plain).translate(SYMBOL)
+    return " " if font.startswith("Wingdings") else text
 
 
 def _run(run: Any, styles: dict[str, Any], inherited: dict[str, Any]) -> tuple[str, bool]:
     """Its text, and whether that is shown."""
     own = _settings(run, "rPr")
     own = inherited | styles.get(own.get("rStyle", {}).get("val", ""), {}) | own
-    is_symbol, text = own.get("rFonts", {}).get("ascii") == "Symbol", ""
-    for each in run:
-        piece = (each.text or "") if (name := _name(each)) == "t" else _SIGNS.get(name, "")
-        if name == "sym":
-            piece = chr(int(next(v for k, v in each.items() if k.endswith("char")), 16))
-        if is_symbol or "Symbol" in each.values():
-            piece = "".join(chr(ord(c) & 0xFF) if "\uf000" < c < "\uf100" else c for c in piece)
-            piece = piece.translate(_SYMBOL)
-        text += piece
+    text = "".join([_shown(each, own.get("rFonts", {}).get("ascii", "")) for each in run])
     marks = (own[name].get("val") for name in ("vanish", "strike", "dstrike") if name in own)
-    is_raised = own.get("vertAlign", {}).get("val") == "superscript"
+    is_lifted = len(text) < 5 and re.fullmatch(
+        r"[4-9]|\d\d", own.get("position", {}).get("val", "")
+    )
+    is_raised = is_lifted or own.get("vertAlign", {}).get("val") == "superscript"
     return UP + text + DOWN if is_raised else text, all(v in ("0", "false", "off") for v in marks)
+
+
+def _with_results(text: str) -> str:
+    """In place of its fields."""
+    for _ in range(min(20, text.count(_FIELD["separate"]))):
+        text = _INSTRUCTION.sub(r"\1", text)
+    return re.sub("[\ufdd2-\ufdd4]", "", text)
 
 
 def _pieces(
@@ -59,9 +91,14 @@ def _pieces(
         if (name := _name(each)) == "oMath":
             is_plain = all(_name(part) == "r" for part in each)
             yield "".join(each.itertext("{*}t", with_tail=False)) if is_plain else FORMULA, True
-        elif name not in _UNSEEN:
+        elif name not in _UNSEEN and not _is_placeholder(each):
             yield from [_run(each, styles, inherited)] if name == "r" else ()
             yield from _pieces(each, styles, inherited)
+
+
+def _is_placeholder(element: Any) -> bool:
+    """As *Click here to enter text* is."""
+    return _name(element) == "sdt" and element.find("{*}sdtPr/{*}showingPlcHdr") is not None
 
 
 def _paragraphs(file: Any, styles: dict[str, Any], source: str) -> Iterator[tuple[str, int]]:
@@ -79,12 +116,32 @@ def _paragraphs(file: Any, styles: dict[str, Any], source: str) -> Iterator[tupl
                 (text, shown and "code" not in style)
                 for text, shown in _pieces(element, styles, style)
             ]
-            text = "".join([text for text, is_shown in pieces if is_shown])
-            is_initial = own.get("framePr", {}).get("dropCap", "none") != "none"
+            text = _with_results("".join([text for text, is_shown in pieces if is_shown]))
+            goes_on = own.get("framePr", {}).get("dropCap", "none") != "none" or (
+                "rPr" in own and element.find("{*}pPr/{*}rPr/{*}del") is not None
+            )
             hidden = sum([len(text.split()) for text, is_shown in pieces if not is_shown])
-            yield text if is_initial else f"{text.strip()}\n\n" * bool(text.strip()), hidden
+            yield text if goes_on else f"{text.strip()}\n\n" * bool(text.strip()), hidden
+        if name == "altChunk":
+            notice(f"{source}: an embedded file is left out; save it again in Word to have it read")
         if name in ("p", "tr"):
             element.clear()
+
+
+def _styles(sheet: bytes) -> dict[str, Any]:
+    """Each one's settings for runs, with those of the styles that it is based on."""
+    own, bases = dict[str, Any](), dict[str, str]()
+    for _, style in lxml.etree.iterparse(io.BytesIO(sheet), tag="{*}style", resolve_entities=False):
+        key, parts = (
+            _attributes(style).get("styleId", ""),
+            {_name(e): _attributes(e) for e in style},
+        )
+        is_code = parts.get("name", {}).get("val") in _CODE
+        own[key] = _settings(style, "rPr") | ({"code": {}} if is_code else {})
+        bases[key] = parts.get("basedOn", {}).get("val", "")
+    for _ in range(10):
+        own = {key: own.get(bases[key], {}) | settings for key, settings in own.items()}
+    return own
 
 
 def docx_text(path: InputPath) -> tuple[str, int]:
@@ -92,18 +149,8 @@ def docx_text(path: InputPath) -> tuple[str, int]:
     file, source = io.BytesIO(read_bytes(path, 10 * MAX_DOCUMENT_BYTES)), source_name(path)
     check_archive(file, MAX_DOCUMENT_BYTES, source)
     with zipfile.ZipFile(file) as archive:
-        names, styles = archive.namelist(), dict[Any, Any]()
-        sheet = (
-            io.BytesIO(archive.open("word/styles.xml").read(10**7))
-            if "word/styles.xml" in names
-            else None
-        )
-        for _, style in (
-            lxml.etree.iterparse(sheet, tag="{*}style", resolve_entities=False) if sheet else ()
-        ):
-            is_code = not _CODE.isdisjoint(v for e in style.iterfind("{*}name") for v in e.values())
-            key = next((v for k, v in style.items() if k.endswith("styleId")), None)
-            styles[key] = _settings(style, "rPr") | ({"code": {}} if is_code else {})
+        names, sheet = archive.namelist(), "word/styles.xml"
+        styles = _styles(archive.open(sheet).read(10**7)) if sheet in names else {}
         parts = [min(n for n in names if n.startswith("word/document") and n.endswith(".xml"))]
         parts += [name for name in ("word/footnotes.xml", "word/endnotes.xml") if name in names]
         found = [

@@ -1,7 +1,6 @@
-"""HTML, and Markdown by way of it."""
+"""The text that a reader of a web page sees."""
 
 import re
-import textwrap
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
@@ -14,15 +13,15 @@ from w3lib.encoding import html_body_declared_encoding, read_bom
 from tds.core.limits import MAX_MARKUP_BYTES
 
 from ..files import InputPath, decoded, read_bytes, source_name
-from .raised import DOWN, FORMULA, UP, settled
+from .raised import DOWN, FORMULA, SYMBOL, UP, settled
 
 _BLOCKS = frozenset(
-    "address article aside blockquote body button caption center dd details dialog div dl dt "
+    "address article aside blockquote body caption center dd details dialog div dl dt "
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main "
     "menu nav ol p section summary table tbody td tfoot th thead tr ul".split()
 )
 _NO_PROSE = (
-    "title script style noscript template pre svg iframe object select textarea rt rp nav button"
+    "title script style noscript template pre svg iframe object select textarea rt rp nav"
     " menu del s strike xml xmp plaintext noframes noembed annotation"
 )
 _AROUND = re.compile(
@@ -30,28 +29,27 @@ _AROUND = re.compile(
     r"|footer|contentinfo|cookie[-_]?(?:banner|consent|notice|bar)|skip-link)(?:\s|$)"
 )
 _UNSEEN = re.compile(
-    r"(?i)\b(?:sr-only|visually-?hidden|screen-reader-text|katex-html|mw-editsection)\b"
+    r"(?i)(?<!not-)\b(?:sr-only|visually-?hidden|screen-reader-text|katex-html|mw-editsection)\b"
 )
 _STYLE = f"translate(@style, '{ascii_uppercase} ', '{ascii_lowercase}')"
+_HIDING = "display:none", "visibility:hidden", "line-through"
+_IS_ALONE = "normalize-space(.) = normalize-space(..)"
+_RULE = re.compile(r"(?:^|(?<=\}))\s*(?:span)?\.([\w-]+)\s*\{([^{}]*)\}")
 _LEFT_OUT = lxml.etree.XPath(
     " | ".join(f"//{tag}" for tag in _NO_PROSE.split())
-    + f" | //*[@hidden or contains({_STYLE}, 'display:none') or contains({_STYLE}, 'line-through')]"
-    + " | //*[self::p or self::div]/code[normalize-space(.) = normalize-space(..)]"
+    + " | //*[@hidden != 'until-found']"
+    + "".join(f" | //*[@style][contains({_STYLE}, '{each}')]" for each in _HIDING)
+    + " | //button[not(@aria-expanded or ../text()[normalize-space(.)])]"
+    + " | //header[not(ancestor::article or ancestor::main)]//ul"
+    + " | //*[self::p or self::div]/code"
+    + f"[{_IS_ALONE}]"
     # Marks of footnotes, the ways back from them, and links that show their own address.
     + " | //sup[.//a[starts-with(@href, '#')]]"
     + " | //a[starts-with(@href, '#')][sup]"
     + "[not(.//text()[not(ancestor::sup)][normalize-space(translate(., '[](),\xa0', ''))])]"
     + " | //a[starts-with(@href, '#')][contains('↑↩↩︎¶#', normalize-space(.))]"
-    + " | //a[normalize-space(.) = @href][contains(@href, '://')]"
+    + f" | //a[normalize-space(.) = @href][contains(@href, '://')][{_IS_ALONE}]"
 )
-_FRONT_MATTER = re.compile(r"-{3,}\s++(?:#.*\s++)*+[^\s:]+(?: [^\s:]+){0,2} ?:")
-"""It starts with a key. Without one, the dashes are a rule."""
-_MARKS = re.compile(
-    r"(?m)\A\+\+\+\s*\n(?s:.*?)^\+\+\+[ \t\r]*$|(?<=^>) *\[![A-Za-z]+\]"
-    r"|^ *:{3,}(?:[ {]*\.?[\w-]+\}?)?"
-)
-"""TOML front matter, and the marks of GitHub's alerts and of containers. A title stays."""
-_ADMONITION = re.compile(r"(?m)^(?:!!!|\?\?\?\+?) [\w-]+.*\n((?:(?: {4}|\t).*\n?|\s*\n)*)")
 
 
 def _words(element: Any) -> int:
@@ -63,6 +61,10 @@ def _surroundings(root: Any) -> list[Any]:
     mains, whole = root.xpath("//main | //*[@role='main']"), _words(root)
     inside = [mains[0], *mains[0].iterancestors()] if len(mains) == 1 and _words(mains[0]) else []
     found = [each for own in inside[:-1] for each in own.getparent() if each is not own]
+    for own in inside[:-1]:
+        own.tail = own.getparent().text = None
+    for each in found:
+        each.tail = None
     found += root.xpath("//footer[not(ancestor::blockquote or ancestor::article)]")
     for each in root.xpath("//body//*[@class or @id or @role]"):
         names = " ".join([each.get(name, "") for name in ("class", "id", "role")])
@@ -71,8 +73,30 @@ def _surroundings(root: Any) -> list[Any]:
     return found
 
 
+def _restyle(root: Any) -> None:
+    """Spans take the style of their classes, as word processors export them, and the tag that it
+    amounts to. Blocks do not, since a hidden one is mostly a tab that a script will show."""
+    rules = dict(found for sheet in root.iter("style") for found in _RULE.findall(sheet.text or ""))
+    for each in root.xpath("//span[@style or @class]"):
+        own = [rules.get(name, "") for name in each.get("class", "").split()]
+        style = "".join(";".join([*own, each.get("style", "")]).lower().split())
+        each.set("style", "display:none" * any(map(style.__contains__, _HIDING)))
+        if "font-family:symbol" in style and each.text:
+            each.text = each.text.translate(SYMBOL).replace("·", "")
+        if "vertical-align:super" in style or "display:block" in style:
+            each.tag = "sup" if "vertical-align:super" in style else "div"
+
+
 def _reword(root: Any) -> None:
     """What a reader sees and its text alone does not say."""
+    for each in root.xpath(
+        "//script[starts-with(@type, 'math/')] | //img[contains(@class, 'latex')]"
+    ):
+        each.tag, each.text = "span", FORMULA
+    for each in root.xpath("//*[contains(@class, 'mwe-math-element')][.//math]"):
+        each[:] = each.xpath(".//math")[:1]  # Wikipedia hides it, and shows a picture.
+    for each in root.iter("q"):
+        each.text, each.tail = f"“{each.text or ''}", f"”{each.tail or ''}"
     lxml.etree.strip_elements(root, "script", "style", "annotation", with_tail=False)
     typed = root.xpath("//pre[not(code)]")
     for each in typed if 2 * sum(map(_words, typed)) > _words(root) else ():
@@ -85,13 +109,14 @@ def _reword(root: Any) -> None:
         each.tail = " "
 
 
-def _prose(html: str) -> tuple[str, int]:
+def prose(html: str) -> tuple[str, int]:
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     html = re.sub(r"(?i)</(?:body|html)\s*>", "<p>", html)  # Browsers show what follows too.
     if (root := lxml.etree.fromstring(html.encode(), parser) if html.strip() else None) is None:
         return "", 0
     if fatal := parser.error_log.filter_from_fatals():
         raise ValueError(fatal[0].message)
+    _restyle(root)
     _reword(root)
     words = _words(root)
     for element in _LEFT_OUT(root) + _surroundings(root):
@@ -102,7 +127,7 @@ def _prose(html: str) -> tuple[str, int]:
     for each in root.xpath("//sup[not(.//sup)][normalize-space(.)]"):
         each[:], each.text = [], UP + "".join(each.itertext()) + DOWN
     # The extractor puts a space at every tag, so those within a line go first.
-    inline = {element.tag for element in root.iter()} - _BLOCKS - {"br"}
+    inline = {each.tag for each in root.iter() if "-" not in str(each.tag)} - _BLOCKS - {"br"}
     lxml.etree.strip_tags(root, *inline)
     text: str = extraction.etree_to_text(root, newline_tags={"br"}, double_newline_tags=_BLOCKS)
     return text + "\n" * bool(text), left_out
@@ -110,11 +135,10 @@ def _prose(html: str) -> tuple[str, int]:
 
 def mail_prose(html: str) -> str:
     """What a message quotes has `>` before each line."""
-    own, *quoted = re.split("(?i)<blockquote", html, maxsplit=1)
-    inner, _, after = (
-        f"<blockquote{quoted[0]}".rpartition("</blockquote>") if quoted else ("", "", "")
-    )
-    parts = _prose(own)[0], re.sub("(?m)^(?=.)", "> ", _prose(inner)[0]), _prose(after)[0]
+    parts, depth = [], 0
+    for part in re.split("(?i)(?=</?blockquote)", html):
+        depth += part[:3].lower() == "<bl" or -(part[:4].lower() == "</bl")
+        parts.append(re.sub("(?m)^(?=.)", "> " * (depth > 0), prose(part)[0]))
     return settled("\n".join(filter(None, parts)))
 
 
@@ -123,46 +147,4 @@ def html_text(path: InputPath) -> tuple[str, int]:
     data = read_bytes(path, MAX_MARKUP_BYTES["html"])
     marked, mark = read_bom(data)
     encoding = marked or path.encoding or html_body_declared_encoding(data)
-    return _prose(decoded(data[len(mark or b"") :], encoding, source_name(path)))
-
-
-def _unclosed_as_text(html: str) -> str:
-    """In *set the <title> first* a tag is spoken of. As markup it would hide all that follows."""
-    closed_at = {found[1].lower(): found.start() for found in re.finditer(r"</(\w+)", html)}
-
-    def written(tag: re.Match[str]) -> str:
-        return tag[0] if closed_at.get(tag[1].lower(), 0) > tag.start() else f"&lt;{tag[1]}&gt;"
-
-    return re.sub(f"(?i)<({'|'.join(_NO_PROSE.split())})>", written, html)
-
-
-def markdown_text(path: InputPath) -> tuple[str, int]:
-    """CommonMark, with tables, footnotes, admonitions and front matter. The words of each block are
-    read and let go in turn, since all at once take a hundred times the file's size."""
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.footnote import footnote_plugin
-    from mdit_py_plugins.front_matter import front_matter_plugin
-
-    reader = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    text = decoded(read_bytes(path, MAX_MARKUP_BYTES["markdown"]), path.encoding, source_name(path))
-    if _FRONT_MATTER.match(text := text.lstrip("\ufeff")):
-        reader.use(front_matter_plugin)
-    text = _ADMONITION.sub(lambda own: f"\n{textwrap.dedent(own[1])}\n", _MARKS.sub("\n", text))
-    known: dict[str, Any] = {}
-    blocks = (
-        reader.use(footnote_plugin, inline=False)
-        .disable(["inline", "footnote_tail"])
-        .parse(text, known)
-    )
-    for each in blocks:
-        if each.type == "inline":
-            reader.inline.parse(each.content, reader, known, words := list[Any]())
-            for word in words:
-                word.type = word.type.replace("text_special", "text")
-            each.type, each.content = (
-                "html_block",
-                reader.renderer.render(words, reader.options, known),
-            )
-        each.hidden |= each.type.startswith("footnote_")
-    html = _unclosed_as_text(reader.renderer.render(blocks, reader.options, known))
-    return _prose(re.sub(r"(?<=<li>)\[[ xX]\] ", "", html))
+    return prose(decoded(data[len(mark or b"") :], encoding, source_name(path)))
