@@ -9,6 +9,7 @@ from tds.syntax.structure import Role
 from .. import lexicon as lex
 from .circumstances import is_ahead
 from .clauses import Clause, Clauses, Filler, clause_of, is_person
+from .negation import is_inverted_by_no
 from .stance import FUTURE, PAST, PRESENT, REQUEST, Stance
 
 _INVERTING: Final = frozenset(
@@ -109,7 +110,7 @@ def is_question(clause: Clause) -> bool:
     node, words = clause.node, clause.tree.words
     if _has_question_mark(clause):
         return True
-    if _is_inverted(clause) and clause.first_tag != "VB":
+    if _is_inverted(clause) and clause.first_tag != "VB" and not is_inverted_by_no(clause):
         start = max(0, node.words.start - (node.junction is not None))
         return (
             _INVERTING.isdisjoint(words[start : node.head][:3])

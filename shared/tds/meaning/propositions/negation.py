@@ -17,7 +17,7 @@ def is_negated(clause: Clause) -> bool:
         features = tree.structure.annotation.features if tree.structure.annotation else ()
         places = [clause.node.head, *clause.auxiliaries, *[each.head for each in clause.adverbs]]
         return any("Polarity=Neg" in features[word] for word in places)
-    if any(_negates(each, clause) for each in clause.adverbs) or _is_inverted_by_no(clause):
+    if any(_negates(each, clause) for each in clause.adverbs) or is_inverted_by_no(clause):
         return True
     for node in clause.node.with_junctions():
         own = [tree.words[word] for word in node.block.conjunctions + node.block.functional]
@@ -31,14 +31,22 @@ def is_negated(clause: Clause) -> bool:
     )
 
 
-def _is_inverted_by_no(clause: Clause) -> bool:
+def is_inverted_by_no(clause: Clause) -> bool:
     """As in *Under no theory shall the seller pay*. Only an opening phrase that negates the whole
     clause puts the auxiliary before the subject of a statement."""
-    words, start = clause.tree.words, clause.node.with_junctions()[-1].words.start
+    words, tags = clause.tree.words, clause.tree.tags
     if not (clause.subject and clause.auxiliaries) or "?" in words:
         return False
-    is_inverted = start + 2 < min(clause.auxiliaries) < clause.subject.node.head < clause.node.head
-    return is_inverted and words[start + 1] == "no" and clause.tree.tags[start] in ("IN", "TO")
+    first = min(clause.auxiliaries)
+    is_condition = words[first] in ("had", "were", "should") and words[first - 1] == ","
+    if is_condition or not first < clause.subject.node.head < clause.node.head:
+        return False
+    for word in range(first - 1, 0, -1):
+        if tags[word] in ("MD", "VBD", "VBP", "VBZ"):
+            break
+        if words[word] == "no" and tags[word - 1] in ("IN", "TO"):
+            return True
+    return False
 
 
 def has_stray_negation(clause: Clause) -> bool:
