@@ -71,8 +71,8 @@ def answer(
     """Ask a corpus, and write the table. `outputs` are the last arguments of `write_table`."""
     from tds.pipeline.asking import ask
 
-    if isinstance(question, Listing) and any(outputs[2:]) and not question.by:
-        raise TdsError("--plot needs --by")
+    if isinstance(question, Listing) and any(outputs[2:]) and not (question.by or question.count):
+        raise TdsError("--plot needs --by or --count")
 
     def rows(own: Question) -> Generator[Row, None, None]:
         planned = cache(lambda: command_plan(scoring, text, run, question=own))

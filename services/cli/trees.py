@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from functools import cache
+from functools import cache, partial
 
 from tds.core.errors import InputError
 from tds.formats.files import encoded, plain_suffix, source_name
@@ -104,7 +104,7 @@ def draw(
     from tds.drawing.pictures import picture
     from tds.formats.parses import warning_of_labels
     from tds.pipeline.asking import parses_of
-    from tds.pipeline.picking import picked
+    from tds.pipeline.picking import has_fields, picked
 
     if bool(files) == (given is not None) or (tree and deep):
         raise InputError("give either files or a sentence with --text, and --tree or --deep")
@@ -112,9 +112,10 @@ def draw(
         raise InputError("--where takes a field and its value, as in id=7")
     check_outputs([*(files or ()), model_file(model)], [output])
     medium = output_format(output, to, *_MEDIA)
+    fields = dict(each.split("=", 1) for each in where or ())
     if given is None:
         planned = cache(lambda: command_plan(ScoringOptions(model), text, documents=True))
-        parses = parses_of(files or (), text, planned)
+        parses = parses_of(files or (), text, planned, partial(has_fields, fields))
     else:
         from tds.api.parser import Parser
 
@@ -123,7 +124,7 @@ def draw(
         if len(found) > 1 and not sentence:
             warn(f"the text has {len(found)} sentences, and the first is drawn; -n picks another")
         parses = (each.parse for each in found)
-    parse = picked(parses, sentence, dict(each.split("=", 1) for each in where or ()))
+    parse = picked(parses, sentence, fields)
     if parse is None:
         name = source_name((files or ["--text"])[-1])
         raise InputError(f"there is no sentence {sentence or 1}{' there' * bool(where)}", name)

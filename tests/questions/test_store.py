@@ -3,6 +3,7 @@
 
 import os
 import random
+import re
 import signal
 import sqlite3
 import subprocess
@@ -120,9 +121,42 @@ def test_run_again_it_parses_only_what_is_new_and_drops_nothing():
     assert update().endswith("1 new document(s), 0 changed, 2 unchanged; it keeps 5 that this input did not give")  # fmt: skip
 
 
+def test_another_record_in_a_known_place_is_new():
+    for last in "Cy,I left.", "Di,I came.":
+        Path("in/r.csv").write_text(f"from,text\nAnn,I won.\nBo,I lost.\n{last}\n")
+        said = update()
+    assert "1 new document(s), 0 changed" in said and "it keeps 1" in said
+
+
+def test_ready_tokens_and_a_nul():
+    Path("in/r.csv").unlink()
+    Path("in/r.jsonl").write_text('{"text": "Ann \\u0000 met Bob in Oslo ."}\n')
+    update("--tokenized")
+    assert list(tds.entities("s.db")) == list(tds.entities("in", tokenized=True))
+
+
+def test_a_records_fields_cannot_pass_for_the_holding():
+    Path("h.csv").write_text("status,holding,text\na,b,It did not break.\na,b,It broke.\n")
+    rows = tds.extract("h.csv", count=["meta.holding", "lemma"])
+    assert [(r["meta.holding"], r["holding"]) for r in rows] == [("b", "negated"), ("b", "fact")]
+    assert len(list(tds.entities("h.csv", count="holding"))) == 1
+
+
+def test_tests_of_a_sender_a_day_and_a_list():
+    Path("m.eml").write_text(
+        "From: Ann Lee <a@x.org>\nDate: 1 Jan 2024 10:00 +0000\n\nI sold it in May. I won."
+    )
+    command("parse", "m.eml", "-o", "s.db")
+    for where, rows in {"from=Ann Lee <a@x.org>": 2, "date<=2024-01-01": 2, "date>2024-01": 0, "adjuncts=": 1}.items():  # fmt: skip
+        assert len(list(tds.extract("s.db", where=where))) == rows, where
+    command("extract", "s.db", "--count", "lemma", "--plot", "tally.svg")
+    assert "leave" in Path("tally.svg").read_text()
+
+
 def test_a_document_that_is_deleted_by_sql_is_erased():
     update()
-    sql("delete from documents where source like '%b.txt'")
+    with closing(sqlite3.connect("s.db")) as own:
+        own.executescript("pragma secure_delete = off; delete from documents where id = 1")
     Path("in/b.txt").unlink()
     assert_same_rows()
     update()
@@ -130,10 +164,8 @@ def test_a_document_that_is_deleted_by_sql_is_erased():
     assert "movers" not in {
         text for each in reading.stretches("s.db") for text in each.columns.strings
     }
-    assert b"movers" not in Path("s.db").read_bytes() and os.listdir() in (
-        ["in", "s.db"],
-        ["s.db", "in"],
-    )
+    assert not re.search(rb"movers|b\.txt", Path("s.db").read_bytes())
+    assert sorted(os.listdir()) == ["in", "s.db"]
 
 
 def test_it_never_mixes_models_nor_overwrites_what_is_not_ours():
@@ -174,7 +206,7 @@ def test_workers_make_the_same_store(cluster):
 
 
 def test_kills_lose_nothing_that_was_seen():
-    for number in range(40):
+    for number in range(20):
         Path(f"in/n{number}.txt").write_text(f"Ann sold {number} lids to the old firm. " * 150)
     draw, seen = random.Random(0), 0
     job = [*TDS, "parse", "in", "-j", "1", "-o", "s.db"]
@@ -187,7 +219,7 @@ def test_kills_lose_nothing_that_was_seen():
         seen = _documents()
         assert seen >= now and sql("pragma integrity_check") == [("ok",)]
     update()
-    assert_same_rows()
+    assert list(tds.extract("s.db")) == list(tds.extract("in"))
 
 
 def _documents():

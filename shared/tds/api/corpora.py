@@ -66,7 +66,7 @@ def _listing(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The fields of a `Listing`, and the other options."""
     own = {
-        "where": [where] if isinstance(where, str) else list(where),
+        "where": [where] if isinstance(where, str) else list(where or ()),
         "count": count if count is None or isinstance(count, str) else ",".join(count),
     }
     return own | {"by": by, "per": None if per == "words" else per}, options

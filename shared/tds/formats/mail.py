@@ -77,19 +77,17 @@ def mail_records(path: InputPath) -> Iterator[Fields]:
     """Each message's sender, recipients, subject, date and text. Attachments are not read."""
     attached = 0
     for line, data in _messages(path):
-        message = email.message_from_bytes(data, policy=_POLICY)
-        attached += any(each.get_filename() or each.is_attachment() for each in message.walk())
-        if len(data) > MAX_DOCUMENT_BYTES or not message.keys():
-            yield line, f"this message has no header, or over {MAX_DOCUMENT_BYTES // 10**6} MB"
-            continue
+        fields: dict[str, str | None] | str
         try:
-            yield line, _fields(message, path.encoding)
+            message = email.message_from_bytes(data, policy=_POLICY)
+            if len(data) > MAX_DOCUMENT_BYTES or not message.keys():
+                raise ValueError(f"it has no header, or over {MAX_DOCUMENT_BYTES // 10**6} MB")
+            attached += any(each.get_filename() or each.is_attachment() for each in message.walk())
+            fields = _fields(message, path.encoding)
         except UnicodeDecodeError as error:
-            yield (
-                line,
-                f"this message is not in {error.encoding}; if it names no charset, give --encoding",
-            )
-        except (LookupError, ValueError) as error:
-            yield line, f"this message cannot be read: {error}"
+            fields = f"this message is not in {error.encoding}; name its own with --encoding"
+        except Exception as error:  # The parsers of headers have no kind of their own.
+            fields = f"this message cannot be read: {error}"
+        yield line, fields
     if attached:
         notice(f"{source_name(path)}: the attachments of {attached:,} message(s) are left out")

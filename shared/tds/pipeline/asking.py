@@ -81,10 +81,19 @@ def ask(
 
 
 def parses_of(
-    paths: Iterable[StrPath], options: TextOptions, planned: Callable[[], tuple[Plan, Scorers]]
+    paths: Iterable[StrPath],
+    options: TextOptions,
+    planned: Callable[[], tuple[Plan, Scorers]],
+    is_wanted: Callable[[str, object], bool] | None = None,
 ) -> Iterator[Sentence]:
-    """The sentences of the same files, of which text is parsed here as it is needed."""
+    """The sentences of the same files, of which text is parsed here as it is needed. A store passes
+    over the documents whose source and fields are not wanted."""
     for path in (recognised(each, options) for each in expand_folders(paths)):
+        if path.format == "store":
+            from tds.formats.store.reading import stored_sentences
+
+            yield from stored_sentences(path, True, is_wanted)
+            continue
         if path.format in PARSED:
             yield from read_parses([path], function_tags=True, options=options)
             continue

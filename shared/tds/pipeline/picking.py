@@ -17,6 +17,11 @@ def _matches(row: Row, where: Mapping[str, str]) -> bool:
     return all(value in (str(field_value(row, n)), row.get(n)) for n, value in where.items())
 
 
+def has_fields(where: Mapping[str, str], source: str, meta: object) -> bool:
+    """Whether a document is one that `picked` would look in."""
+    return _matches(document_fields(source, meta), where)
+
+
 def picked(
     parses: Iterable[Sentence], number: int | None, where: Mapping[str, str]
 ) -> Sentence | None:

@@ -45,9 +45,7 @@ class _Step(NamedTuple):
 
 
 def _how(options: TextOptions) -> bytes:
-    return orjson.dumps(
-        replace(options, skip_bad=False, line_breaks=options.breaks, tokenized=False)
-    )
+    return orjson.dumps(vars(options) | {"skip_bad": False, "line_breaks": options.breaks})
 
 
 def _digest(passages: Sequence[Passage], breaks: str) -> bytes:
@@ -56,24 +54,29 @@ def _digest(passages: Sequence[Passage], breaks: str) -> bytes:
 
 
 def _record_id(meta: Any) -> str | None:
-    return str(meta["id"]) if isinstance(meta, dict) and meta.get("id") not in (None, "") else None
+    fields = meta.items() if isinstance(meta, dict) else ()
+    return next((str(v) for k, v in fields if k.lower() == "id" and v not in (None, "")), None)
+
+
+def _identity(document: Known) -> object:
+    return _record_id(document.meta) or (document.number, orjson.dumps(document.meta))
 
 
 def _paired(old: list[Known], new: list[Known], is_piped: bool) -> list[Known | None]:
     """For each document of a file, the stored one that it is. Equal ones are paired first. A
     changed one is known by being the file's whole text, by its record's `id`, or in a file that is
-    mostly as it was by its number. Any other is new, and the stored ones that are left over
-    stay."""
+    mostly as it was by its number and its other fields. Any other is new, and the stored ones that
+    are left over stay."""
     waiting = dict[bytes, deque[Known]]()
     for each in old:
         waiting.setdefault(each.digest, deque()).append(each)
     found = [own.popleft() if (own := waiting.get(each.digest)) else None for each in new]
     left = [each for own in waiting.values() for each in own]
-    is_edited = not is_piped and (2 * len(left) <= len(old) or old[0].meta is None)
-    keyed = {_record_id(each.meta) or each.number: each for each in left}
+    is_edited = not is_piped and (2 * len(left) < len(old) or old[0].meta is None)
+    keyed = {_identity(each): each for each in left}
     for place, each in enumerate(new):
         if found[place] is None and (is_edited or _record_id(each.meta)):
-            found[place] = keyed.pop(_record_id(each.meta) or each.number, None)
+            found[place] = keyed.pop(_identity(each), None)
     return found
 
 
@@ -164,6 +167,7 @@ def update_store(
         [model_hash(scorers), plan.scorers, plan.ks, plan.aim, plan.fuse]
     ).decode()
     with writing(store) as writer:
+        writer.tidy()
         if writer.fact("parser", parser) != parser:
             cause = "another model, or other settings of it, made this store; name a new one"
             raise InputError(cause, source_name(store))

@@ -54,7 +54,7 @@ class Groups:
             self.sums.setdefault(value, Counter()).update(counts, documents=1)
             self._rows.setdefault(value, array("d")).extend(counts[name] for name in self._names)
         if list(self.sums) == [None] and by not in first_row:
-            raise no_such_field(by, first_row)
+            raise InputError(f"{no_such_field(by, first_row)}. To tally rows, give --count")
 
     def estimates(self) -> Iterator[tuple[dict[str, Row], str | None]]:
         """For each group: each measure's interval, and for the second of two its difference from
@@ -127,10 +127,10 @@ def _tally(answers: Iterable[Answer], names: list[str], question: Listing) -> li
     unknown = {*every} - {*question.tested_columns, *question.columns}
     are_own, unknown = not unknown, unknown - {"file", "folder"}
     for answer in answers:
-        rows = answer.found if are_own else list(rows_of([answer], question.columns))
+        rows = answer.found if are_own else list(rows_of([answer], question.tested_columns))
         counts.update(zip(*[map(group_of, rows) for group_of in groupings], strict=True))
         if unknown:
-            fields = answer.place(question.columns)
+            fields = answer.place(question.tested_columns)
             unknown, first = unknown - {*fields}, first or fields
     if unknown and first:
         raise no_such_field(min(unknown), first | dict.fromkeys(question.columns))
@@ -150,4 +150,4 @@ def counts(question: Listing, answers: Iterator[Answer]) -> Iterator[Row]:
         return _rates(answers, question.by, question.per or "words", only_facts)
     if question.count:
         return iter(_tally(answers, question.counted, question))
-    return rows_of(answers, question.columns)
+    return rows_of(answers, question.tested_columns)

@@ -18,7 +18,13 @@ from .rows import Row
 
 _FOR_READING = ("text", "markdown", "latex")
 _COUNTED = {"search": "matches", "extract": "propositions", "entities": "mentions"}
+_MOST_BARS = 30
 _PLOTTED = ("MLS", "C/T", "depth", "distance")
+
+
+def _as_a_bar(row: Row) -> Row:
+    *values, count = row.values()
+    return {"name": " · ".join(shown(each) or "none" for each in values), "count": count}
 
 
 def formats_of(question: Question) -> tuple[str, ...]:
@@ -56,7 +62,8 @@ class Output:
                 per = "sentence" if question.per == "sentence" else "thousand words"
                 self._plot(groups, {"rate": f"{_COUNTED[question.kind]} per {per}"}, True)
             case Listing(count=str()), _:
-                write_rows(rows, self.format, self.file, ["count"])
+                write_rows(tally := list(rows), self.format, self.file, ["count"])
+                self._plot(list(map(_as_a_bar, tally[:_MOST_BARS])), {"count": "count"}, False)
             case Extract() | Search(), "html":
                 write_page(rows, question, self.about, self.file)
             case Search(), "text":

@@ -21,8 +21,9 @@ const names = [...own, ...fields], sourcePlace = names.lastIndexOf("source");
 let outline = null;
 const rows = given.map(([cells, others, more, marked, namedIn, next]) => {
   const values = [...cells, ...fields.map((name) => (Object.hasOwn(more, name) ? more[name] : ""))];
-  const value = (name) => (tested.includes(name) ? others[tested.indexOf(name)] : values[names.indexOf(name)] ?? "");
-  const isFact = !own.includes("status") || (["asserted", ""].includes(value("status")) && !value("negated") && !value("modal") && value("tense") !== "future");
+  const place = (name) => (name === "file" ? more.source : name === "folder" ? String(more.source).replace(/\/?[^/]*$/, "") || "." : "");
+  const value = (name) => (tested.includes(name) ? others[tested.indexOf(name)] : values[names.indexOf(name)] ?? place(name));
+  const isFact = !own.includes("status") || value("holding") === "fact";
   const words = values.filter((_, place) => place !== sourcePlace && typeof values[place] !== "number");
   const text = folded([...words, value("negated") === true ? "negated" : ""].join("\n"));
   return { values, text, marked, namedIn, outline: (outline = next ?? outline), value, isFact };
@@ -95,7 +96,7 @@ const COMPARISONS = {
 // A word, a test as `--where` takes it, or `field:word`. It gives a function, or says what is wrong.
 function test(term) {
   const [, field, sign, rest] = term.match(/^([^"<>=!:]+)([<>!=]=|[<>=:])(.*)$/s) ?? [];
-  const wanted = (rest ?? term).replace(/^"(.*)"$/s, "$1"), name = [...tested, ...names].find((each) => folded(each) === field);
+  const wanted = (rest ?? term).replace(/^"(.*)"$/s, "$1"), name = [...tested, ...names, "file", "folder"].find((each) => folded(each) === field);
   if (!sign || (sign === ":" && !name && rows.some((row) => row.text.includes(term)))) return (row) => row.text.includes(sign ? term : wanted);
   if (!name) return `No column is called “${field}”. There are ${[...new Set([...names, ...tested])].join(", ")}.`;
   if (/^[<>=]/.test(rest)) return `“${term}” is no test. One is like confidence<=0.8.`;
@@ -103,6 +104,7 @@ function test(term) {
   return (row) => {
     const value = folded(row.value(name)), isCode = !isOrder && [value, wanted].some((each) => /^0\d+$/.test(each));
     if (value === "") return wanted ? sign === "!=" : sign[0] === "=";
+    if (/^\d{4}-\d\d(-\d\d)?$/.test(wanted) && /^\d{4}-\d\d/.test(value)) return compare(value.slice(0, wanted.length), wanted);
     if (isNumber(value) && isNumber(wanted) && !isCode) return compare(Number(value), Number(wanted));
     return sign === ":" ? value.includes(wanted) : !(isOrder && isNumber(wanted) && !/^\d/.test(value)) && compare(value, wanted);
   };

@@ -16,14 +16,17 @@ from tds.formats.tables import shown
 
 from .extraction import DEEP, NAMES, SURFACE, for_reading
 from .kinds import Extract, Search
-from .rows import Row
+from .rows import HOLDING, Row, holding
 
 MOST_ROWS = 200_000
 FOR_A_PAGE = ("outline", "named_in")
 """What a row has only if a page was asked for."""
 _MATCHES = ("left", "text", "right", "lemma")
-_TESTED = ("lemma", "negated", "tense", "voice", "construction", *NAMES)
-"""A filter may test these, though no cell has them as the row does."""
+_TESTED = (
+    *"subject relation object agent lemma patient recipient attribution".split(),
+    *("negated", "tense", "voice", "construction", HOLDING, *NAMES),
+)
+"""A filter may test these, though a cell may not have them as the row does."""
 _KNOWN = {*Search.columns, *Extract.columns, *FOR_A_PAGE}
 
 
@@ -82,7 +85,8 @@ def write_page(
         outline = None if own == last else own | {"words": [*map(printable, own["words"])]}
         seen, last = row if kind == "matches" else for_reading(row, kind == "triples"), own
         cells = [*(_cell(seen[name]) for name in columns), _cell(row["confidence"])]
-        others = [value if isinstance(value := row.get(n), bool) else _cell(value) for n in tested]
+        values = (holding(row) if name == HOLDING else row.get(name) for name in tested)
+        others = [each if isinstance(each, bool) else _cell(each) for each in values]
         sources = [[*map(printable, pair)] for pair in row.get("named_in", ())]
         file.write(b",\n" + _data([cells, others, fields, _marked(row), sources, outline]))
     file.write(b"]" + end.replace("$script", script).encode())

@@ -18,7 +18,11 @@ COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
     "==": operator.eq, "!=": operator.ne,
 }  # fmt: skip
-_TEST = re.compile(r"\s*([^<>=!]+?)\s*(?!(?:=[<>]|<>)\s*\S)([<>!=]=|[<>=])\s*([^<>=]*?|\S*)\s*")
+_TEST = re.compile(
+    r"\s*([^<>=!]+?)\s*(?!(?:=[<>]|<>)\s*\S)([<>!=]=|[<>=])\s*"
+    r'([^<>=]*?|\S*|"[^"]*"|[^<>=]*<\S+@\S+>)\s*'
+)
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _CODE = re.compile(r"0[0-9]+")
 _NUMERIC = ("sentence", "start", "end", "confidence", "entity")
@@ -52,6 +56,8 @@ class RowTest:
             return self._sign == "!=" if self._value else self._sign in ("=", "==")
         compare = COMPARISONS[self._sign]
         pair, is_order = (str(value).strip(), self._value), self._sign[0] in "<>"
+        if _DATE.fullmatch(self._value) and _DATE.match(pair[0]):  # A day has all its hours.
+            pair = pair[0][: len(self._value)], self._value
         if all(map(_NUMBER.fullmatch, pair)) and (is_order or not any(map(_CODE.fullmatch, pair))):
             return bool(compare(*map(Decimal, pair)))
         if is_order and _NUMBER.fullmatch(self._value) and not pair[0][:1].isdigit():

@@ -35,12 +35,18 @@ def field_value(row: Row, name: str) -> object:
     is also `file`, in the `folder`."""
     if type(value := row.get(name)) is str and name != "source":
         return value
-    if name == HOLDING and name not in row and "status" in row:
+    if (
+        name == HOLDING
+        and name not in row
+        and row.keys() >= {"status", "modal", "negated", "tense"}
+    ):
         return holding(row)
     if name in ("file", "folder") and name not in row:
         return row["source"] if name == "file" else os.path.dirname(row["source"] or "") or "."
     value = row.get("meta.source" if name == "source" and "meta.source" in row else name)
-    return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
+    if not isinstance(value, list | dict | bool):
+        return value
+    return None if value == [] else orjson.dumps(value).decode()
 
 
 def grouping_by(name: str) -> Callable[[Row], object]:

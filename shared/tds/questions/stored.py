@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tds.meaning.sentence import Meaning
 
 _OF_A_SENTENCE = {"sentence", "page", "confidence"}
-_NOT_PLAIN = {"negated", "offsets", "sentence_text"}
+_NOT_PLAIN = {"adjuncts", "negated", "offsets", "sentence_text"}
 """SQL has these in another form than a row does."""
 
 
@@ -48,7 +48,7 @@ def kept(draft: Any, context: "Context") -> Any:
     return (
         values,
         [proposition_values(row, values[0]) for row in rows],
-        [mention_values(row, values[0]) for row in mentions],
+        [mention_values(row, *values[:2]) for row in mentions],
         flat.in_its_context(record, context),
     )
 

@@ -152,9 +152,13 @@ def stretches(path: StrPath, tests: Iterable[Callable[[Any], bool]] = ()) -> Ite
             yield Stretch(connection, chunk, parts)
 
 
-def stored_sentences(path: StrPath, probabilities: bool = True) -> Iterator[Sentence]:
-    """All that a store has."""
+def stored_sentences(
+    path: StrPath, probabilities: bool = True, is_wanted: Callable[[str, Any], bool] | None = None
+) -> Iterator[Sentence]:
+    """All that a store has, or those of the documents whose source and fields are wanted."""
     with naming_damage(path):
         for stretch in stretches(path):
-            for number in range(len(stretch.texts)):
-                yield stretch.sentence(number, source_name(path), probabilities)
+            parts = (each for each in stretch.parts for _ in range(each.size))
+            for number, part in enumerate(parts):
+                if is_wanted is None or is_wanted(part.source, part.meta):
+                    yield stretch.sentence(number, source_name(path), probabilities)

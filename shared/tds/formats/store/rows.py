@@ -77,8 +77,9 @@ def proposition_values(row: Mapping[str, Any], start: int) -> tuple[Any, ...]:
     )
 
 
-def mention_values(row: Mapping[str, Any], start: int) -> tuple[Any, ...]:
+def mention_values(row: Mapping[str, Any], start: int, sentence: str) -> tuple[Any, ...]:
     """The same for a mention."""
+    text = row["text"] if "\0" in sentence else None
     form, kind = _coded(row["form"], ("noun", "pronoun", "name")), _coded(row["type"], _TYPES)
     place = row["start"] - start, row["end"] - row["start"]
-    return *place, form, kind, row["entity"], _coded(row["name"], [row["text"]])
+    return *place, form, kind, row["entity"], _coded(row["name"], [row["text"]]), text

@@ -27,7 +27,9 @@ CREATE TABLE _propositions (
   confidence, subject, relation, object, agent, patient, recipient, attribution, agent_name,
   patient_name, recipient_name, attribution_name, adjuncts, time, place, condition, offsets
 );
-CREATE TABLE _mentions (id INTEGER PRIMARY KEY, start, size, form, type, entity, name);
+
+-- A mention has its own `text` only where its sentence has a NUL, at which `substr` stops.
+CREATE TABLE _mentions (id INTEGER PRIMARY KEY, start, size, form, type, entity, name, text);
 
 CREATE TRIGGER _drop AFTER DELETE ON documents BEGIN
   DELETE FROM _sentences WHERE id >= old._first AND id < old._first + old.sentences;
@@ -77,10 +79,11 @@ FROM _rows p LEFT JOIN _sentences s ON s.id = p.id >> 20 LEFT JOIN documents d O
 CREATE VIEW mentions AS
 SELECT m.id, s.document, s.id AS sentence_id, d.source, s.page, s.id - d._first + 1 AS sentence,
   s.start + m.start AS start, s.start + m.start + size AS "end",
-  substr(s.text, m.start + 1, size) AS text,
+  coalesce(m.text, substr(s.text, m.start + 1, size)) AS text,
   CASE form WHEN 0 THEN 'noun' WHEN 1 THEN 'pronoun' WHEN 2 THEN 'name' END AS form,
   CASE type WHEN 0 THEN 'other' WHEN 1 THEN 'person' WHEN 2 THEN 'organization' WHEN 3 THEN 'place'
     WHEN 4 THEN 'time' WHEN 5 THEN 'amount' END AS type,
-  entity, CASE name WHEN 0 THEN substr(s.text, m.start + 1, size) ELSE name END AS name
+  entity,
+  CASE name WHEN 0 THEN coalesce(m.text, substr(s.text, m.start + 1, size)) ELSE name END AS name
 FROM _mentions m LEFT JOIN _sentences s ON s.id = m.id >> 20
   LEFT JOIN documents d ON d.id = s.document;

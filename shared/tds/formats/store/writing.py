@@ -136,6 +136,17 @@ class Writer:
         self._run("COMMIT")
         self._run("BEGIN IMMEDIATE")
 
+    def tidy(self) -> None:
+        """Leave no trace of what the user has deleted, whose SQLite may only have marked the pages
+        as free. A store with no document belongs to no parser."""
+        if not self.count():
+            self._run("DELETE FROM _facts WHERE name = 'parser'")
+        if self._run("SELECT 1 FROM _dropped").fetchone():
+            self.erase_dropped()
+            self._run("DELETE FROM _files WHERE id NOT IN (SELECT _file FROM documents)")
+            for statement in "COMMIT", "VACUUM", "BEGIN IMMEDIATE":
+                self._run(statement)
+
     def erase_dropped(self) -> None:
         """Take the sentences of deleted documents out of the chunks."""
         select = """

@@ -29,6 +29,8 @@ from .traits import (
 NAME: Final = "name"
 NOUN: Final = "noun"
 PRONOUN: Final = "pronoun"
+_LONGEST_AMOUNT: Final = 8
+"""One of more words has a clause or a phrase after it, which is no part of its name."""
 _UNKNOWN: Final[Genders] = (3, 3, 3, 3)
 _MALE: Final[Genders] = (SURE, 0, 0, 0)
 _FEMALE: Final[Genders] = (0, SURE, 0, 0)
@@ -185,7 +187,8 @@ class _Finder:
         opening = "owned" if is_owned else DETERMINERS.get(self.tree.words[start], "bare")
         details = [e.lemma for e in node.dependents if e.tag[:2] in ("JJ", "NN", "CD", "VB")]
         traits = self._traits(node, f"{opening} noun", head, genders)
-        key = self.text(start, end) if kind == AMOUNT or node.tag == "CD" else lemma
+        last = end if end - start <= _LONGEST_AMOUNT else max(node.block.content) + 1
+        key = self.text(start, last) if kind == AMOUNT or node.tag == "CD" else lemma
         detail, twin = " ".join(details), self._twin(node)
         return Mention(start, end, head, node.number, NOUN, kind, key, lemma, detail, twin, traits)
 
