@@ -53,6 +53,7 @@ HOT = [
     "meaning/propositions/clauses",
     "meaning/propositions/confidence",
     "meaning/propositions/control",
+    "meaning/propositions/fillers",
     "meaning/propositions/frames",
     "meaning/propositions/gaps",
     "meaning/propositions/holding",

@@ -150,7 +150,7 @@ def test_tests_of_a_sender_a_day_and_a_list():
     for where, rows in {"from=Ann Lee <a@x.org>": 2, "date<=2024-01-01": 2, "date>2024-01": 0, "adjuncts=": 1}.items():  # fmt: skip
         assert len(list(tds.extract("s.db", where=where))) == rows, where
     command("extract", "s.db", "--count", "lemma", "--plot", "tally.svg")
-    assert "leave" in Path("tally.svg").read_text()
+    assert "sell" in Path("tally.svg").read_text()
 
 
 def test_a_document_that_is_deleted_by_sql_is_erased():

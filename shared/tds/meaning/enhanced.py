@@ -6,7 +6,8 @@ from tds.syntax.structure import Structure
 from tds.syntax.universal_tags import universal_tag
 
 from .features import features
-from .propositions.clauses import Clause, Filler
+from .propositions.clauses import Clause
+from .propositions.fillers import Filler
 from .propositions.frames import DeepFrames
 
 

@@ -12,7 +12,7 @@ from tds.text.characters import on_one_line
 
 from .. import lexicon as lex
 from ..propositions.circumstances import is_date
-from ..propositions.clauses import marks_of
+from ..propositions.fillers import marks_of
 from ..propositions.frames import DeepFrames
 from .names import AMOUNT, ORGANIZATION, OTHER, PERSON, PLACE, PROPER, TIME, Name, names_in
 from .traits import (

@@ -10,7 +10,8 @@ from tds.syntax.sentence import Sentence
 from tds.syntax.structure import Category, Role
 
 from .. import lexicon as lex
-from .clauses import Clause, Clauses, Filler, clause_of
+from .clauses import Clause, Clauses, clause_of
+from .fillers import Filler
 
 _DATE = re.compile(
     r"(?:1[0-9]|20)[0-9]{2}s?|'?[0-9]0s|[0-9]{1,2}(?::[0-9]{2}|[/.-][0-9]{1,2}[/.-][0-9]{2,4})\w*|[0-9]{1,2}[ap]m"

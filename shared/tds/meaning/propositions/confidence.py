@@ -5,7 +5,7 @@ from statistics import fmean
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.probabilities import LEAST, Probabilities
 
-from .clauses import Filler
+from .fillers import Filler
 
 _RULES = {"control": 0.85, "adjunct": 0.8, "tough": 0.8, "gapped": 0.7, "relative": 0.95}
 """About how often each rule for an unsaid argument is right on MASC's own trees."""

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from .. import lexicon as lex
-from .clauses import Clause, Clauses, Filler, clause_above, clause_of
+from .clauses import Clause, Clauses, clause_above, clause_of
+from .fillers import Filler
 from .gaps import Gaps
 from .links import Link
 from .mood import modal_host

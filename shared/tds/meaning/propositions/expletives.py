@@ -4,7 +4,8 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Category, Role
 
 from .. import lexicon as lex
-from .clauses import Clause, Clauses, Filler, clause_of
+from .clauses import Clause, Clauses, clause_of
+from .fillers import Filler
 
 
 def mark_expletive(clause: Clause, clauses: Clauses) -> None:

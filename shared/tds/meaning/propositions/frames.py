@@ -5,10 +5,11 @@ from tds.syntax.probabilities import Probabilities
 from tds.syntax.structure import Category, JunctionKind, Role
 
 from .. import lexicon as lex
-from .clauses import Clause, Clauses, Filler, clause_of, is_clause, is_person
+from .clauses import Clause, Clauses, clause_of, is_clause
 from .confidence import Confidence
 from .control import fill_subject
 from .expletives import mark_expletive
+from .fillers import Filler, is_person
 from .gaps import Gaps
 from .holding import stances
 from .mood import is_condition, modal_host

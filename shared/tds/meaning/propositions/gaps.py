@@ -7,7 +7,8 @@ from tds.syntax.penn_tags import PREPOSITIONS, WH_TAGS
 from tds.syntax.structure import Category, Role
 
 from .. import lexicon as lex
-from .clauses import Clause, Clauses, Filler, clause_of
+from .clauses import Clause, Clauses, clause_of
+from .fillers import Filler
 
 
 class Gap(NamedTuple):

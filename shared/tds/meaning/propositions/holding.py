@@ -4,8 +4,9 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Category, JunctionKind, Role
 
 from .. import lexicon as lex
-from .clauses import Clause, Clauses, Filler, clause_above, clause_of, owner_of
+from .clauses import Clause, Clauses, clause_above, clause_of
 from .confidence import Confidence
+from .fillers import Filler, owner_of
 from .links import Link
 from .mood import conditions_of, modal_host, modal_name, own_modal, tense_of
 from .negation import has_stray_negation, is_negated

@@ -8,7 +8,8 @@ from tds.syntax.structure import Role
 
 from .. import lexicon as lex
 from .circumstances import is_ahead
-from .clauses import Clause, Clauses, Filler, clause_of, is_person
+from .clauses import Clause, Clauses, clause_of
+from .fillers import Filler, is_person
 from .negation import is_inverted_by_no
 from .stance import FUTURE, PAST, PRESENT, REQUEST, Stance
 

@@ -4,7 +4,8 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Role
 
 from .. import lexicon as lex
-from .clauses import Clause, Filler
+from .clauses import Clause
+from .fillers import Filler
 
 _NOT_ONLY = ("only", "just", "merely", "simply")
 _NO_LIMIT = ("than", "doubt", "wonder", "matter")

@@ -6,7 +6,8 @@ from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Category, Role
 
 from .. import lexicon as lex
-from .clauses import Clause, Filler, clause_above, owner_of
+from .clauses import Clause, clause_above
+from .fillers import Filler, owner_of
 from .frames import DeepFrames
 from .holding import decided
 from .links import Link

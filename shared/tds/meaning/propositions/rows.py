@@ -11,7 +11,7 @@ from .. import lexicon as lex
 from ..document import Context
 from ..entities.mentions import NOUN
 from .circumstances import Circumstances
-from .clauses import Filler
+from .fillers import Filler
 from .frames import DeepFrames
 from .negation import is_negative
 from .stance import ASSERTED, REPORTED, REQUEST

@@ -1,8 +1,8 @@
 """Tables of rules, as the TOML files beside this one have them.
 
 A table has sections, and each has rules in order. The first rule whose conditions all hold decides.
-A condition is the name of a test in `links.py`, or `PLACE in LIST` for a list of `english.toml`. It
-may have `not` before it, and `or` joins several.
+A condition is the name of a test in `links.py`, or `PLACE in LIST` for one of `places.py` and a
+list of `english.toml`. It may have `not` before it, and `or` joins several.
 """
 
 import tomllib

@@ -4,7 +4,8 @@ from tds.syntax.structure import Role
 
 from .. import lexicon as lex
 from ..quotations import Speaker
-from .clauses import Clause, Filler
+from .clauses import Clause
+from .fillers import Filler
 from .frames import DeepFrames
 from .rows import Writer
 

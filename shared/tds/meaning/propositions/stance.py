@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Final
 
-from .clauses import Filler
+from .fillers import Filler
 
 ASSERTED: Final = "asserted"
 REPORTED: Final = "reported"

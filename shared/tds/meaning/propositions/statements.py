@@ -7,8 +7,9 @@ from tds.core.errors import excerpt, notice
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import JunctionKind
 
-from .clauses import Clause, Filler, clause_above, is_set_off
+from .clauses import Clause, clause_above
 from .distribution import distributes, has_two_objects, is_contrast, joining_words
+from .fillers import Filler, is_set_off
 from .frames import DeepFrame, DeepFrames, is_only_named
 from .mood import modal_host
 from .negation import is_negative

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Category, Role
 
-from .clauses import Clause, Filler, clause_of
+from .clauses import Clause, clause_of
+from .fillers import Filler
 from .rows import Claim, Writer
 from .statements import NOUN, Statement, choices_of, relation_words
 from .wording import IS, Choices, Words

@@ -3,7 +3,8 @@
 from tds.syntax.block_tree import BlockNode
 from tds.syntax.structure import Role
 
-from .clauses import Clause, Filler
+from .clauses import Clause
+from .fillers import Filler
 
 
 def universal_clause(node: BlockNode) -> Clause:

@@ -9,8 +9,8 @@ from tds.syntax.sentence import Location
 from tds.syntax.structure import JunctionKind, Role
 from tds.syntax.universal_tags import is_punctuation
 
-from .clauses import Filler, is_set_off, marks_of
 from .distribution import is_contrast
+from .fillers import Filler, is_set_off, marks_of
 from .gaps import Gaps
 
 Words = list[int]
