@@ -1,6 +1,7 @@
 """`make bench`: accuracy, speed, memory and scale-out, as Markdown tables."""
 
 import argparse
+import warnings
 from statistics import median
 
 from asking import asking
@@ -94,6 +95,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
+    warnings.filterwarnings("ignore", ".*: dropped [0-9]")  # MASC has marks that are no words.
     craft = Data([options.model] if options.model else MODELS)
     print(f"{machine()}. Medians of {options.runs} runs.")
     for name, part in PARTS.items():
