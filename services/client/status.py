@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
 import orjson
@@ -169,6 +170,9 @@ def _status(
     since = number("pace_time") or number("started")
     before = number("pace_work") * bool(number("pace_time"))
     worked, left = number("work_done") - before, number("work") - number("work_done")
+    # A batch that has passed some stages is partly done.
+    ahead = fmean(number(stage) for stage in route[:-1]) - done
+    left -= round(min(0.9 * left, max(ahead, 0) * number("work_done") / max(done, 1)))
     is_served = all(workers[s] or number(s) == number("sentences") for s in route)
     is_moving = worked > 0 and is_served and not (ended or record["paused"])
     silent = "heard" in run and now - number("heard") > _SILENT_SUBMITTER

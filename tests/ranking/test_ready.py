@@ -126,6 +126,11 @@ def test_a_refusal_is_named_and_a_stale_token_stops_nothing(hub, tree):
     assert command("parse", "-", input=QUESTION, env=env).stdout == tree
 
 
+def test_missing_certificates_are_named(hub):
+    env = hub.env | {"SSL_CERT_FILE": "gone.pem"}
+    assert "SSL_CERT_FILE names gone.pem" in command("models", "en", env=env, status=1).stderr
+
+
 def test_a_full_disk_is_named(hub, tree, tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, 5_000_000))
