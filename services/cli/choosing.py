@@ -40,8 +40,8 @@ def parse(
     """Parse raw text, with the ready English model or one of your own.
 
     Sentences and tokens are split as in the model's treebank. A blank line always ends a sentence.
-    Documents are HTML, Markdown, .docx or PDF. Records are JSON, CSV, TSV or .xlsx, and their other
-    fields are kept by --to tds and ud, and in a table of trees: .csv, .tsv or .xlsx.
+    Documents are HTML, Markdown, .docx or PDF. Records are JSON, CSV, TSV, .xlsx or mail, and their
+    other fields are kept by --to tds and ud, and in a table of trees: .csv, .tsv or .xlsx.
 
     -o NAME.db makes a store, which the other commands answer from at once. Run again, it parses
     only what is new or changed.

@@ -142,7 +142,7 @@ _CODECS: Mapping[str, _Codec] = {
     "packed": _FOREST,
     "choices": _Codec(_each(_each(Choice.to_record)), _each(_each(Choice.from_record))),
     "scores": _Codec(_values(_numbers), _values(_each(float))),
-    "probabilities": _Codec(list, _each(Probabilities._make)),
+    "probabilities": _Codec(list, _each(Probabilities.of)),
     "results": _Codec(list, _each(_load_result)),
 }
 """By the name of a field."""

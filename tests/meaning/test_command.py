@@ -62,6 +62,13 @@ def test_text_its_saved_parses_a_pool_and_workers_give_the_same_bytes(cluster):
         assert command(*job, *how).stdout == local
 
 
+def test_a_worker_for_each_stage_gives_the_same_bytes(cluster):
+    cluster.workers("parser", "converter", "scorer", "evaluator")
+    for job in "extract", "entities", "search --block status=asserted", "stats", "split-conjuncts":
+        words = *job.split(), "r.csv", "--to", "jsonl"
+        assert command(*words, "--redis", cluster.url).stdout == command(*words, "-j", 1).stdout
+
+
 def test_tokens_and_lines_as_they_are_given():
     for flags in ["--tokenized"], ["--line-breaks", "end"]:
         done = command("extract", "-", "--to", "jsonl", *flags, input="dogs bark\ncats like milk\n")

@@ -30,7 +30,7 @@ MAX_DOCUMENT_CHARACTERS: Final = 2_000_000_000
 """The offsets in a TDS file, since a document's text is as long as they say."""
 
 MAX_DOCUMENT_BYTES: Final = 100_000_000
-"""HTML, Markdown, or a Word file's text when it is unpacked. A PDF or a Word file may itself be ten
+"""A mail, or a Word file's text when it is unpacked. A PDF or a Word file may itself be ten
 times as large."""
 
 MAX_WORKBOOK_BYTES: Final = 1_000_000_000

@@ -1,8 +1,8 @@
 """How likely the parser finds each part of a sentence, whether or not it is in the chosen tree."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 LEAST = 0.02
 """A part that is less likely is left out."""
@@ -32,6 +32,11 @@ class Probabilities(NamedTuple):
     junctions: Sequence[Part]
     names: Sequence[Part] | None = None
     genders: Sequence[Part] | None = None
+
+    @classmethod
+    def of(cls, layers: Iterable[Any]) -> "Probabilities":
+        """From JSON data, which has lists where the compiled code takes only tuples."""
+        return cls._make(rows and list(map(tuple, rows)) for rows in cls(*layers))
 
     def of_brackets(self) -> dict[tuple[int, int, str], float]:
         """By first word, last word and one label."""
