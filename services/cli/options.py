@@ -73,7 +73,8 @@ SHARED: dict[str, Flag] = {
         "TREEBANK...", "Files or folders of trees, TDS or CoNLL-U, or - for standard input."
     ),
     "corpus": argument(
-        "CORPUS...", "Files or folders of text, documents, records, trees, TDS or CoNLL-U, or -."
+        "CORPUS...",
+        "Files or folders of text, documents, records, stores, trees, TDS or CoNLL-U, or -.",
     ),
     "gold": flag("GOLD", "Gold trees for the lists. Repeat it for several files."),
     "format": flag("NAME", f"One of {', '.join(READERS)}.  [default: recognised]"),
