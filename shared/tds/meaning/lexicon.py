@@ -116,6 +116,7 @@ NOUN_PREPOSITIONS: Final = {
     noun: [word for word, nouns in _LISTS["noun_prepositions"].items() if noun in nouns.split()]
     for noun in EVENT_NOUNS
 }
+FORMS_OF_ADDRESS: Final = words("forms_of_address")
 MALE_TITLES: Final = words("male_titles")
 FEMALE_TITLES: Final = words("female_titles")
 TITLES: Final = MALE_TITLES | FEMALE_TITLES | words("other_titles")

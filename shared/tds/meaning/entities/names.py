@@ -83,4 +83,6 @@ def names_in(tree: BlockTree, probabilities: Probabilities | None) -> list[Name]
         if end > start and end not in taken:
             found.append(_by_rule(tree.words, start, end, parts is not None))
         start = end + 1
-    return found
+    return [
+        e for e in found if e.end > e.start + 1 or tree.words[e.start] not in lex.FORMS_OF_ADDRESS
+    ]
