@@ -67,6 +67,7 @@ def test_nine_in_ten_examples_give_their_row_from_text(en):
         ("At no time did Acme sell the data.", holding, "sell negated"),
         ("Under no theory shall the seller pay.", holding, "pay negated shall"),
         ("With no money, had she stayed, she would starve.", holding, "stay conditional; starve would conditional"),
+        ("The firm has two partners: Ana Roe and Bo Lim.", frame, "the firm|have|two partners; Ana Roe and Bo Lim|be|two partners"),
         ("Zero users reported a crash.", holding, "report negated"),
         ("Acme has yet to deliver the parts.", holding, "deliver negated"),
         ("Provided that the buyer pays, the seller ships the goods.", holding, "pay conditional; ship conditional"),

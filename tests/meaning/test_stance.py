@@ -14,7 +14,7 @@ CASES = [
     ('We found no errors.', 'find negated'),
     ('Neither Ann nor Tom came.', 'come negated'),
     ('She left without paying the bill.', 'leave; pay negated'),
-    ('He not only sings but also dances.', 'sing; dance'),
+    ('He not only sings songs but also dances the tango.', 'sing; dance'),
     ('It may not fit or work.', 'fit negated may; work negated may'),
     ('It rarely works.', 'work rarely'),
     ('You have to pay.', 'pay have to'),

@@ -194,8 +194,12 @@ def _of_apposition(node: BlockNode, frames: DeepFrames) -> list[Statement]:
 
 
 def _of_pair(construction: str, pair: Arguments, stance: Stance) -> list[Statement]:
-    found = []
-    for choices in choices_of(list(filter(None, pair))):
+    found, fillers = [], list(filter(None, pair))
+    is_counted = construction == APPOSITION and any(  # Two partners, Ann and Tom.
+        each.node.tag == "NNS" and "CD" in [own.tag for own in each.node.dependents]
+        for each in fillers
+    )
+    for choices in choices_of([] if is_counted else fillers):
         found.append(each := Statement(construction, None, stance, choices))
         each.subject, each.object = pair
         for junction, conjunct in choices.items():
