@@ -9,6 +9,7 @@ import spacy
 import tds
 from support.processes import tds as command
 from tds.meaning import document as last_step
+from tds.meaning.entities.names import _predicted
 
 STORY = "Ann Lee founded Acme in 1998. Lee later sold it, and she moved to Oslo."
 
@@ -26,6 +27,11 @@ def test_the_table_for_reading(en):
         "Lee (Ann Lee)  sell     it (Acme)  later    asserted",
         "she (Ann Lee)  move to  Oslo                asserted",
     ]
+
+
+def test_a_name_ends_in_no_preposition():
+    parts = [(0, 0, "B-person", 0.9), (1, 1, "I-person", 0.9), (2, 2, "I-person", 0.7)]
+    assert _predicted(parts, ["NNP", "NNP", "IN"]) == [(0, 2, "person")]
 
 
 def test_a_row_for_each_mention(en):

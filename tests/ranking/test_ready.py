@@ -86,7 +86,7 @@ def test_the_default_model_keeps_its_accuracy(en, data):
     gold = [s for document in documents for s in document.sentences if s.tokens][::6]
     parsed = en.tokens([token.form for token in each.tokens] for each in gold).sentences
     trees = ([each.tree for each in side] for side in (gold, parsed))
-    assert tds.evaluate(*trees, lenient=True).f1.f_score > 89.5
+    assert tds.evaluate(*trees, lenient=True).f1.f_score > 90
 
 
 def test_workers_give_the_local_bytes(en, cluster, tmp_path):

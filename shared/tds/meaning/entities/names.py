@@ -1,5 +1,6 @@
 """The names in a sentence, with their types."""
 
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from tds.syntax.block_tree import BlockTree
@@ -14,6 +15,7 @@ TIME: Final = "time"
 AMOUNT: Final = "amount"
 OTHER: Final = "other"
 PROPER: Final = ("NNP", "NNPS")
+_NO_END: Final = frozenset(["IN", "TO", "CC", "DT", "HYPH", ","])
 _SURE: Final = 0.6
 """The least mean probability that a name's words are in one."""
 
@@ -26,7 +28,7 @@ class Name(NamedTuple):
     type: str
 
 
-def _predicted(parts: list[Part]) -> list[Name]:
+def _predicted(parts: list[Part], tags: Sequence[str]) -> list[Name]:
     """A name begins where a word is likelier to begin one than to go on with one."""
     inside: dict[int, float] = {}
     begins: dict[int, float] = {}
@@ -43,6 +45,8 @@ def _predicted(parts: list[Part]) -> list[Name]:
             runs.append([word])
     found = []
     for run in runs:
+        while len(run) > 1 and tags[run[-1]] in _NO_END:
+            run.pop()
         votes: dict[str, float] = {}
         for word in run:
             for kind, value in types[word]:
@@ -73,7 +77,7 @@ def names_in(tree: BlockTree, probabilities: Probabilities | None) -> list[Name]
     """Those that the model finds, and then any other proper nouns that are not part of those or a
     title before one."""
     parts = probabilities.names if probabilities else None
-    found = _predicted(list(parts)) if parts else []
+    found = _predicted(list(parts), tree.tags) if parts else []
     taken = {word for name in found for word in range(name.start, name.end)}
     tags, start = tree.tags, 0
     while start < len(tags):
