@@ -20,7 +20,7 @@ from .confidence import least_reported
 from .grammar import Grammar
 from .grammar_chart import GrammarChart
 
-BEAM, LIKELY_K = 1.0, 6
+BEAM, LIKELY_K = 0.5, 6
 """Unless k is given, a list ends so far below its best tree's score, or after so many trees."""
 LEAST_LABELLED = -5.0
 """Nor is a part labelled whose log-odds are lower. It would be in none of those trees."""
