@@ -128,6 +128,16 @@ def test_another_record_in_a_known_place_is_new():
     assert "1 new document(s), 0 changed" in said and "it keeps 1" in said
 
 
+def test_a_store_in_its_own_folder_is_not_counted_twice():
+    before = command("extract", "in", "-j", 1).stdout
+    command("parse", "in", "-j", 1, "-o", "in/s.db")
+    after = command("extract", "in", "-j", 1)
+    assert after.stdout == before and "in/s.db: a store among other files" in after.stderr
+    Path("only").mkdir()
+    Path("in/s.db").rename("only/s.db")
+    assert command("extract", "only").stdout == before
+
+
 def test_ready_tokens_and_a_nul():
     Path("in/r.csv").unlink()
     Path("in/r.jsonl").write_text('{"text": "Ann \\u0000 met Bob in Oslo ."}\n')

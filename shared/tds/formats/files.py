@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from tds.core.errors import InputError
+from tds.core.errors import InputError, notice
 from tds.core.limits import MAX_LIST_CHARACTERS
 from tds.core.lines import INDENTATION, Line, has_surrogate
 
@@ -154,6 +155,7 @@ def read_lines(
             raise _unreadable(error, path, number or None) from None
 
 
+_OF_A_STORE = re.compile(r"(?i)\.(?:db|sqlite3?)(-wal|-shm|-journal|-lock)?$")
 _OF_WINDOWS = ("desktop.ini", "thumbs.db")
 
 
@@ -174,13 +176,23 @@ def _files_in(folder: Path, above: list[str]) -> Iterator[Path]:
             yield folder / entry.name
 
 
+def _without_stores(files: list[Path]) -> list[Path]:
+    """A store among other files is mostly made of them, and would count them twice."""
+    found = [(each, _OF_A_STORE.search(each.name)) for each in files]
+    stores = [each for each, own in found if own and not own[1]]
+    others = [each for each, own in found if not own]
+    for each in stores if others else ():
+        notice(f"{source_name(each)}: a store among other files is left out; name it to read it")
+    return others or stores
+
+
 def expand_folders(paths: Iterable[StrPath]) -> Iterator[StrPath]:
     """The paths, with each folder replaced by its files in name order, hidden ones aside."""
     for path in paths:
         if os.fspath(path) == "-" or not os.path.isdir(path):
             yield path
             continue
-        files = list(_files_in(Path(path), []))
+        files = _without_stores(list(_files_in(Path(path), [])))
         if not files:
             raise InputError("the folder has no files", source_name(path))
         yield from encoded(files, InputPath.of(path).encoding)
