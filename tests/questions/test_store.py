@@ -152,6 +152,12 @@ def test_a_records_fields_cannot_pass_for_the_holding():
     assert len(list(tds.entities("h.csv", count="holding"))) == 1
 
 
+def test_a_search_counts_by_a_records_own_confidence():
+    Path("c.csv").write_text("confidence,text\nhigh,The lid broke.\n")
+    rows = tds.search("c.csv", tree="NP", count="meta.confidence")
+    assert list(rows) == [{"meta.confidence": "high", "count": 1}]
+
+
 def test_tests_of_a_sender_a_day_and_a_list():
     Path("m.eml").write_text(
         "From: Ann Lee <a@x.org>\nDate: 1 Jan 2024 10:00 +0000\n\nI sold it in May. I won."

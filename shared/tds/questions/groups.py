@@ -124,13 +124,14 @@ def _tally(answers: Iterable[Answer], names: list[str], question: Listing) -> li
     is_added = isinstance(question, Extract) and HOLDING not in names
     every = [*names, HOLDING] if is_added else names
     counts, first, groupings = Counter[tuple[object, ...]](), Row(), list(map(grouping_by, every))
-    unknown = {*every} - {*question.tested_columns, *question.columns}
+    taken = {*question.tested_columns, *question.columns}
+    unknown = {*every} - taken
     are_own, unknown = not unknown, unknown - {"file", "folder"}
     for answer in answers:
-        rows = answer.found if are_own else list(rows_of([answer], question.tested_columns))
+        rows = answer.found if are_own else list(rows_of([answer], taken))
         counts.update(zip(*[map(group_of, rows) for group_of in groupings], strict=True))
         if unknown:
-            fields = answer.place(question.tested_columns)
+            fields = answer.place(taken)
             unknown, first = unknown - {*fields}, first or fields
     if unknown and first:
         raise no_such_field(min(unknown), first | dict.fromkeys(question.columns))
