@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,11 +105,15 @@ class Stretch:
         return row
 
     @cached_property
+    def owners(self) -> list[Part]:
+        """Each sentence's part."""
+        return [each for each in self.parts for _ in range(each.size)]
+
+    @cached_property
     def _whole(self) -> tuple[Unflattener, list[Any]]:
-        parts = chain.from_iterable([each] * each.size for each in self.parts)
         firsts = [each.is_first and not n for each in self.parts for n in range(each.size)]
         around = map(self.values, ("before", "after", "page"))
-        return Unflattener(self.columns), list(zip(parts, firsts, *around, strict=True))
+        return Unflattener(self.columns), list(zip(self.owners, firsts, *around, strict=True))
 
     def sentence(self, number: int, store: str, probabilities: bool = True) -> Sentence:
         """One of them, as it was parsed."""
@@ -158,7 +161,6 @@ def stored_sentences(
     """All that a store has, or those of the documents whose source and fields are wanted."""
     with naming_damage(path):
         for stretch in stretches(path):
-            parts = (each for each in stretch.parts for _ in range(each.size))
-            for number, part in enumerate(parts):
+            for number, part in enumerate(stretch.owners):
                 if is_wanted is None or is_wanted(part.source, part.meta):
                     yield stretch.sentence(number, source_name(path), probabilities)

@@ -1,6 +1,7 @@
 """Whether a clause's own words negate it."""
 
 from tds.syntax.block_tree import BlockNode
+from tds.syntax.penn_tags import FINITE
 from tds.syntax.structure import Role
 
 from .. import lexicon as lex
@@ -43,7 +44,7 @@ def is_inverted_by_no(clause: Clause) -> bool:
     if is_condition or not first < clause.subject.node.head < clause.node.head:
         return False
     for word in range(first - 1, 0, -1):
-        if tags[word] in ("MD", "VBD", "VBP", "VBZ"):
+        if tags[word] in FINITE:
             break
         if words[word] == "no" and tags[word - 1] in ("IN", "TO"):
             return True
